@@ -1,0 +1,44 @@
+import { byteSize, limits } from "./limits.ts";
+import { Problem } from "./problem.ts";
+
+export type JsonObject = Record<string, unknown>;
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
+
+export const asString = (value: unknown) => (typeof value === "string" ? value : null);
+
+/** The value that `text` spells, or undefined if it is not JSON. */
+export function tryParse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Parses a request body. */
+export function parseBody(text: string): unknown {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    const cause = text.trim() === "" ? "it is empty" : String(error).replace(/^\w+: /, "");
+    throw new Problem(400, "invalid_json", `The body is not JSON: ${cause}. Send one JSON value.`);
+  }
+  if (deeperThan(value, limits.jsonDepth)) {
+    const message = `The body is nested more than ${limits.jsonDepth} deep. Flatten it.`;
+    throw new Problem(413, "too_deep", message);
+  }
+  return value;
+}
+
+function deeperThan(value: unknown, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth === 0 || Object.values(value).some((child) => deeperThan(child, depth - 1));
+}
+
+export const tooLarge = (maxBytes: number) =>
+  new Problem(413, "too_large", `The body is larger than ${byteSize(maxBytes)}. Send less.`);

@@ -1,0 +1,33 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+export const MINUTE_MS = 60_000;
+export const DAY_MS = 24 * 60 * MINUTE_MS;
+
+/** Every bound that a user can run into. docs/limits.md explains them. */
+export const limits = {
+  mcpBodyBytes: MIB,
+  apiBodyBytes: 256 * KIB,
+  jsonDepth: 64,
+  exchangeMs: 10 * MINUTE_MS,
+  exchangeBytes: 32 * MIB,
+  injectedMessages: 10_000,
+  /** What the placeholders of one message may expand to in memory. */
+  placeholderBytes: 4 * MIB,
+  scriptBytes: 64 * KIB,
+  rules: 50,
+  effectsPerRule: 20,
+  savedScripts: 50,
+  liveRuns: 1000,
+  endedRuns: 1000,
+  sessionsPerRun: 1000,
+  openRequests: 256,
+  observations: 100_000,
+  retentionMs: 7 * DAY_MS,
+  feedbackCharacters: 2000,
+} as const;
+
+/** A limit as it reads in a message: 20000 becomes "20,000". */
+export const figure = (value: number) => value.toLocaleString("en-US");
+
+export const byteSize = (bytes: number) =>
+  bytes % MIB === 0 ? `${bytes / MIB} MiB` : `${bytes / KIB} KiB`;

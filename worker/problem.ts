@@ -1,0 +1,66 @@
+export interface Issue {
+  /** Where in the input, such as `params.statusCodes.0`. */
+  path: string;
+  message: string;
+}
+
+interface Details {
+  issues?: Issue[];
+  retryAfterSeconds?: number | undefined;
+}
+
+/**
+ * Something that Misfire really will not or cannot do, as opposed to a scripted fault.
+ * The message names the cause and the remedy.
+ */
+export class Problem extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+    readonly details: Details = {},
+  ) {
+    super(message);
+  }
+
+  /** The problem in the words of the API. */
+  toResponse(): Response {
+    const error = { code: this.code, message: this.message, issues: this.details.issues };
+    return Response.json({ error }, { status: this.status, headers: this.#headers() });
+  }
+
+  /** The problem in the words of JSON-RPC, marked so that nobody takes it for a fault. */
+  toRefusal(id: string | number | null = null): Response {
+    const error = {
+      code: this.rpcCode,
+      message: `Misfire refused this request: ${this.message}`,
+      data: { reason: this.code },
+    };
+    const headers = { ...this.#headers(), "misfire-refused": this.code };
+    return Response.json({ jsonrpc: "2.0", id, error }, { status: this.status, headers });
+  }
+
+  get rpcCode(): number {
+    if (this.code === "invalid_json") return -32700;
+    return this.code === "not_json_rpc" ? -32600 : -32000;
+  }
+
+  #headers(): Record<string, string> {
+    const { retryAfterSeconds } = this.details;
+    return {
+      ...(retryAfterSeconds !== undefined && { "retry-after": String(retryAfterSeconds) }),
+      ...(this.status === 401 && { "www-authenticate": 'Bearer realm="Misfire"' }),
+    };
+  }
+}
+
+/** Anything thrown that is not a Problem is a bug of ours, or the platform's failure. */
+export function asProblem(error: unknown): Problem {
+  if (error instanceof Problem) return error;
+  console.error(error);
+  return new Problem(
+    500,
+    "internal",
+    "Misfire itself failed. Try again, and report it if it goes on.",
+  );
+}

@@ -1,0 +1,77 @@
+import type { RequestId } from "./incoming.ts";
+
+/** A JSON value, or text that goes out as it is. */
+export type Payload = { json: unknown } | { text: string };
+
+export type StreamItem =
+  | { kind: "message" | "response"; payload: Payload; eventId?: string }
+  /** A listening stream has sent its opening, and now waits for news. */
+  | { kind: "idle" };
+
+/** A response before it becomes bytes: what the healthy server gives and effects bend. */
+export interface Answer {
+  status: number;
+  headers: Record<string, string>;
+  /** The whole body. Absent if it is empty, or if there is a `stream`. */
+  body?: Payload;
+  /** Server-sent events. Nothing is produced until the client is ready for it. */
+  stream?: AsyncIterable<StreamItem>;
+  /** The stream stays open for news, and owes no response. */
+  listening?: boolean;
+  /** An event id from which the stream can be resumed before its first message. */
+  primingId?: string;
+  /** On a resumed stream, the request that it answers. */
+  resumes?: { id: RequestId | null; method: string | null };
+}
+
+/** What reached the client, for the record. */
+export interface Delivery {
+  /** Null if the connection ended before the headers. */
+  status: number | null;
+  headers: Record<string, string>;
+  listening: boolean;
+  resumes?: Answer["resumes"];
+  /** The response, if all of it was written. */
+  response?: Payload;
+  /** The response came twice, or in bytes that cannot be decoded. */
+  garbled?: boolean;
+}
+
+export const messageItem = (json: unknown): StreamItem => ({ kind: "message", payload: { json } });
+
+export const jsonAnswer = (status: number, json: unknown, headers = {}): Answer => ({
+  status,
+  headers: { "content-type": "application/json", ...headers },
+  body: { json },
+});
+
+export const errorAnswer = (
+  status: number,
+  id: RequestId | null,
+  error: { code: number; message: string; data?: unknown },
+  headers = {},
+) => jsonAnswer(status, { jsonrpc: "2.0", id, error }, headers);
+
+export const streamAnswer = (stream: AsyncIterable<StreamItem>): Answer => ({
+  status: 200,
+  headers: { "content-type": "text/event-stream" },
+  stream,
+});
+
+/** The answer's messages in order, whether or not it is a stream. */
+export async function* itemsOf({ body, stream }: Answer): AsyncGenerator<StreamItem> {
+  if (stream) yield* stream;
+  else if (body) yield { kind: "response", payload: body };
+}
+
+/** The same answer as server-sent events, with `items` for its messages. */
+export function asStream(
+  answer: Answer,
+  items: AsyncIterable<StreamItem> = itemsOf(answer),
+): Answer {
+  const { body: _, ...rest } = answer;
+  const headers = answer.stream
+    ? answer.headers
+    : { ...answer.headers, "content-type": "text/event-stream" };
+  return { ...rest, headers, stream: items };
+}

@@ -1,0 +1,55 @@
+import type * as z from "zod";
+import type { Answer, StreamItem } from "../protocol/answer.ts";
+import type { Incoming, RequestId } from "../protocol/incoming.ts";
+import type { Ask } from "./effects/ask.ts";
+import type { Change } from "./effects/change.ts";
+import type { Framing } from "./effects/frame.ts";
+import type { Point } from "./fields.ts";
+import type { Values } from "./template.ts";
+
+/** The parts of a run that effects reach beyond their own response. */
+export interface Host {
+  change(change: Change): void;
+  /** Sends messages on the run's listening streams. `news` is called once for each of them. */
+  broadcast(news: (listener: Listener) => AsyncIterable<StreamItem>): void;
+  /** Notes that the client is being asked something. The result waits for its reply. */
+  expectReply(id: RequestId, timeoutMs: number, signal: AbortSignal): Promise<unknown>;
+  /** Counts an injected message, and says whether the exchange's limit allows it. */
+  countInjected(): boolean;
+}
+
+/** A stream that messages are sent on. */
+export interface Listener {
+  /** The request that opened it. */
+  incoming: Incoming;
+  signal: AbortSignal;
+}
+
+export interface EffectContext {
+  values: Values;
+  host: Host;
+  /** Aborts when the work on this request should stop. */
+  signal: AbortSignal;
+}
+
+/** What an effect does, by the stage of the pipeline that asks. */
+export interface Hooks {
+  /** Runs when the exchange gets to that point. It may stall, or throw a `Cut`. */
+  stop?: { at: Point; run(context: EffectContext): void | Promise<void> };
+  /** Stands in for the healthy answer. */
+  replace?(context: EffectContext, healthy: () => Promise<Answer>): Answer | Promise<Answer>;
+  /** Changes the request before the healthy server sees it. */
+  rewrite?(body: unknown, context: EffectContext): unknown;
+  /** Changes the answer's messages. */
+  bend?(answer: Answer, context: EffectContext): Answer;
+  /** Put to the client by the healthy server, in place of the script's `server.ask`. */
+  ask?: Ask;
+  framing?: Framing;
+  ignoreCancel?: boolean;
+}
+
+/** Joins an effect's schema to its behaviour, so that the registry needs to know neither. */
+export const defineEffect = <S extends z.ZodObject>(
+  schema: S,
+  hooks: (effect: z.output<S>) => Hooks,
+) => ({ schema, compile: (effect: unknown) => hooks(schema.parse(effect)) });

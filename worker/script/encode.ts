@@ -1,0 +1,83 @@
+import { type Answer, itemsOf, type Payload } from "../protocol/answer.ts";
+import { randomId } from "../seal.ts";
+import type { Framing } from "./effects/frame.ts";
+import type { Point } from "./fields.ts";
+import { lengthOf, piece, piecesOf, slice } from "./generated.ts";
+
+/** Bytes, and between them the places where the wire has something to do. */
+export type Part =
+  | Uint8Array
+  | { point: Point }
+  /** The message that has just ended. It must reach the client without waiting for the next. */
+  | { sent: Payload | null; isResponse: boolean };
+
+const LINE_ENDINGS = { lf: "\n", crlf: "\r\n", cr: "\r" };
+
+export const textOf = (payload: Payload, multiline = false) =>
+  "text" in payload ? payload.text : JSON.stringify(payload.json, null, multiline ? 1 : undefined);
+
+/** Turns an answer into bytes: one JSON body, or server-sent events if it is a stream. */
+export async function* encode(answer: Answer, framing: Framing): AsyncGenerator<Part> {
+  const eol = LINE_ENDINGS[framing.lineEnding ?? "lf"];
+  yield { point: "headers" };
+  if (answer.stream) {
+    yield piece(
+      preamble(answer, framing)
+        .map((lines) => event(lines, eol))
+        .join(""),
+    ).bytes;
+    yield { sent: null, isResponse: false };
+  }
+
+  let responded = false;
+  for await (const item of itemsOf(answer)) {
+    responded ||= item.kind !== "message";
+    if (item.kind === "idle") {
+      yield* emptyResponse();
+      continue;
+    }
+    const text = textOf(item.payload, framing.multiline);
+    const framed = answer.stream ? event(eventLines(text, item.eventId, framing), eol) : text;
+    const pieces = piecesOf(framed);
+    const length = lengthOf(pieces);
+    if (item.kind === "message") {
+      yield* slice(pieces, 0, length);
+    } else {
+      // An event's tail is the blank line that dispatches it; a JSON body's is its last byte.
+      const tail = Math.max(0, length - (answer.stream ? eol.length : 1));
+      const half = Math.min(Math.floor(length / 2), tail);
+      yield { point: "response" };
+      yield* slice(pieces, 0, half);
+      yield { point: "body" };
+      yield* slice(pieces, half, tail);
+      yield { point: "tail" };
+      yield* slice(pieces, tail, length);
+    }
+    yield { sent: item.payload, isResponse: item.kind === "response" };
+  }
+  if (!responded) yield* emptyResponse();
+}
+
+/** Where there is no response, its three points fall together. */
+const emptyResponse = (): Part[] => [{ point: "response" }, { point: "body" }, { point: "tail" }];
+
+const event = (lines: string[], eol: string) => lines.join(eol) + eol + eol;
+
+/** The events that open a stream and carry no message. */
+function preamble({ primingId }: Answer, { priming, retryMs, extraEvent }: Framing): string[][] {
+  const retry = retryMs === undefined ? [] : [`retry: ${retryMs}`];
+  const opening = priming ? [`id: ${primingId ?? randomId()}`, ...retry, "data: "] : retry;
+  const extra = extraEvent ? [`event: ${extraEvent}`, "data: not a JSON-RPC message"] : [];
+  return [opening, extra].filter((lines) => lines.length > 0);
+}
+
+function eventLines(text: string, id: string | undefined, framing: Framing): string[] {
+  const { event: name = "message", comments } = framing;
+  return [
+    ...(comments ? [": keep-alive", ""] : []),
+    ...(name === null ? [] : [`event: ${name}`]),
+    ...(id === undefined ? [] : [`id: ${id}`]),
+    ...(comments ? [": a comment inside an event"] : []),
+    ...text.split(/\r\n|\r|\n/).map((line) => `data: ${line}`),
+  ];
+}

@@ -1,0 +1,106 @@
+import { type Incoming, isListening, isOpening } from "../protocol/incoming.ts";
+import type { Hooks } from "./effect.ts";
+import { effects } from "./effects/index.ts";
+import { valueAt } from "./pointer.ts";
+import { type Rule, type Script, scriptSchema, type When } from "./schema.ts";
+
+/** What a rule remembers between requests. */
+export interface RuleCounter {
+  matches: number;
+  windows: number;
+  windowEnd: number;
+}
+
+/** What a rule can see of a request. */
+export interface Subject {
+  incoming: Incoming;
+  moved: boolean;
+  /** The scopes of its access token, in a run with OAuth. */
+  scopes: string[];
+}
+
+/** An effect that applies to one request. */
+export interface Firing extends Hooks {
+  name: string;
+  windowEnd?: number | undefined;
+}
+
+export type CompiledScript = ReturnType<typeof compileScript>;
+
+/** Fills in a script's defaults and joins each effect to its behaviour. */
+export function compileScript(script: Script, alwaysOn: Rule[] = []) {
+  const { server, rules } = scriptSchema.parse(script);
+  const compiled = [...scriptSchema.parse({ rules: alwaysOn }).rules, ...rules].map((rule) => ({
+    when: rule.when,
+    effects: rule.do.map((effect) => ({
+      name: effect.effect,
+      ...effects[effect.effect].compile(effect),
+    })),
+  }));
+  const asks = [server, ...compiled.flatMap((rule) => rule.effects)].flatMap(
+    ({ ask }) => ask ?? [],
+  );
+  return { setup: server, rules: compiled, asks };
+}
+
+/** Advances the counter of every rule that matches, and gives the effects of those that fire. */
+export function fire(
+  { rules }: CompiledScript,
+  counters: Record<number, RuleCounter>,
+  subject: Subject,
+  now: number,
+): Firing[] {
+  return rules.flatMap(({ when, effects }, index) => {
+    if (!matches(when, subject)) return [];
+    counters[index] ??= { matches: 0, windows: 0, windowEnd: 0 };
+    const counter = counters[index];
+    if (!advance(when, counter, now)) return [];
+    const windowEnd = when.forMs === undefined ? undefined : counter.windowEnd;
+    return effects.map((effect) => ({ ...effect, windowEnd }));
+  });
+}
+
+const GROUPS = new Map<string, (incoming: Incoming) => boolean>([
+  ["*", ({ kind }) => kind === "request" || kind === "notification" || kind === "response"],
+  ["request", ({ kind }) => kind === "request"],
+  ["notification", ({ kind }) => kind === "notification"],
+  ["open", isOpening],
+  ["listen", isListening],
+  ["resume", ({ kind }) => kind === "resume"],
+]);
+
+function matches(when: When, { incoming, moved, scopes }: Subject): boolean {
+  if (incoming.kind === "batch" || (incoming.followUp && !when.followUps)) return false;
+  return (
+    (GROUPS.get(when.method)?.(incoming) ?? when.method === incoming.method) &&
+    (when.name === undefined || when.name === incoming.name) &&
+    (when.era === undefined || when.era === incoming.era) &&
+    (when.moved === undefined || when.moved === moved) &&
+    (when.lacksScope === undefined || !scopes.includes(when.lacksScope)) &&
+    Object.entries(when.params ?? {}).every(
+      ([pointer, value]) => (valueAt(incoming.params, pointer) ?? null) === value,
+    )
+  );
+}
+
+function advance(when: When, counter: RuleCounter, now: number): boolean {
+  const times = when.times === "always" ? Number.POSITIVE_INFINITY : when.times;
+  counter.matches += 1;
+  if (counter.matches < when.nth) return false;
+  const lucky = when.chance === undefined || draw(when.seed, counter.matches) < when.chance;
+  if (when.forMs === undefined) return lucky && counter.matches < when.nth + times;
+  if (!lucky) return false;
+  if (now < counter.windowEnd) return true;
+  if (counter.windows >= times) return false;
+  counter.windows += 1;
+  counter.windowEnd = now + when.forMs;
+  return true;
+}
+
+/** A number in [0, 1) that depends on the seed and the match alone: a 32-bit mixing hash. */
+function draw(seed: number, match: number): number {
+  let bits = Math.imul(seed, 0x9e3779b9) + Math.imul(match, 0x85ebca6b);
+  bits = Math.imul(bits ^ (bits >>> 16), 0x21f0aaad);
+  bits = Math.imul(bits ^ (bits >>> 15), 0x735a2d97);
+  return ((bits ^ (bits >>> 15)) >>> 0) / 2 ** 32;
+}

@@ -1,0 +1,38 @@
+import { asObject, isObject } from "../json.ts";
+
+/** JSON pointers (RFC 6901). Values are never changed in place, so scripts can be shared. */
+
+const tokensOf = (pointer: string) =>
+  pointer
+    .split("/")
+    .slice(1)
+    .map((token) => token.replaceAll("~1", "/").replaceAll("~0", "~"));
+
+const isIndex = (token: string) => /^(0|[1-9]\d*)$/.test(token);
+
+function child(value: unknown, token: string): unknown {
+  if (Array.isArray(value)) return isIndex(token) ? value[Number(token)] : undefined;
+  return isObject(value) && Object.hasOwn(value, token) ? value[token] : undefined;
+}
+
+export const valueAt = (root: unknown, pointer: string) => tokensOf(pointer).reduce(child, root);
+
+/** Makes missing parents. In an array, `-` or an index past the end appends. */
+export const withValue = (root: unknown, pointer: string, value: unknown) =>
+  replace(root, tokensOf(pointer), value);
+
+/** Removing what is not there changes nothing. */
+export const without = (root: unknown, pointer: string) =>
+  valueAt(root, pointer) === undefined ? root : replace(root, tokensOf(pointer), undefined);
+
+function replace(parent: unknown, [token, ...rest]: string[], value: unknown): unknown {
+  if (token === undefined) return value;
+  const next = replace(child(parent, token), rest, value);
+  if (Array.isArray(parent) && (token === "-" || isIndex(token))) {
+    const index = token === "-" ? parent.length : Number(token);
+    return next === undefined ? parent.toSpliced(index, 1) : parent.toSpliced(index, 1, next);
+  }
+  const object = { ...asObject(parent), [token]: next };
+  if (next === undefined) delete object[token];
+  return object;
+}

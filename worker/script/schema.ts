@@ -1,0 +1,54 @@
+import * as z from "zod";
+import { byteSize, DAY_MS, limits } from "../limits.ts";
+import { ERAS } from "../protocol/revisions.ts";
+import { effectSchema } from "./effects/index.ts";
+import { jsonPointer, occurrence, shortText, times } from "./fields.ts";
+import { setupSchema } from "./setup.ts";
+
+const whenSchema = z.strictObject({
+  method: shortText
+    .default("*")
+    .describe(
+      "A JSON-RPC method, an OAuth endpoint, or one of * (any POST), request, notification, open, listen and resume.",
+    ),
+  name: z.string().min(1).max(1024).optional().describe("The tool, prompt or resource URI."),
+  era: z.enum(ERAS).optional(),
+  params: z
+    .record(jsonPointer, z.union([z.string(), z.number(), z.boolean(), z.null()]))
+    .optional()
+    .describe("Values that the request's params must have. null matches an absent one."),
+  moved: z.boolean().optional().describe("Whether the request came to {{url}}/moved."),
+  lacksScope: shortText.optional().describe("The request's access token does not have this scope."),
+  followUps: z.boolean().default(false).describe("Match later legs of a round trip too."),
+  nth: occurrence.default(1),
+  times: times.default(1).describe("How many matches it fires for. With forMs, how many windows."),
+  forMs: z.int().min(1).max(DAY_MS).optional(),
+  chance: z.number().min(0).max(1).optional(),
+  seed: z.int().default(1),
+});
+
+const ruleSchema = z.strictObject({
+  when: whenSchema,
+  do: z.array(effectSchema).min(1).max(limits.effectsPerRule),
+});
+
+export const scriptSchema = z
+  .strictObject({
+    server: setupSchema.prefault({}),
+    rules: z.array(ruleSchema).max(limits.rules).default([]),
+  })
+  .describe(
+    `How the healthy server is set up, and the rules that bend it. At most ${byteSize(limits.scriptBytes)}.`,
+  );
+
+/** A script as it is written and stored, with its defaults left out. */
+export type Script = z.input<typeof scriptSchema>;
+export type Rule = z.input<typeof ruleSchema>;
+export type When = z.output<typeof whenSchema>;
+
+/** A script as a run holds it, with the scenario that it came from. */
+export interface Arming {
+  scenario: string;
+  params: Record<string, unknown>;
+  script: Script;
+}
