@@ -1,0 +1,55 @@
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import { asObject, type JsonObject } from "../json.ts";
+import type { Ask } from "../script/effects/ask.ts";
+import type { Setup } from "../script/setup.ts";
+import { render, type Values } from "../script/template.ts";
+import { askClient, type CompletionPage } from "./ask.ts";
+import type { ServedTool } from "./catalog.ts";
+import { codedTools } from "./coded-tools.ts";
+import type { Conversation } from "./conversation.ts";
+import type { Session } from "./sessions.ts";
+
+export interface ToolCall {
+  tool: ServedTool;
+  args: JsonObject;
+  scenarioId: string;
+  setup: Setup;
+  ask: Ask | undefined;
+  values: Values;
+  session: Session | undefined;
+  conversation(): Conversation;
+  completionPage(): CompletionPage;
+}
+
+/** Runs a tool: asks what the script says to ask, then gives the tool's result or a report. */
+export async function callTool(call: ToolCall): Promise<CallToolResult> {
+  const { tool, args, setup, ask, values, session } = call;
+  if (tool.use) {
+    const { incoming } = values;
+    const options = tool.options ?? {};
+    const conversation = call.conversation();
+    return report(
+      call,
+      await codedTools[tool.use].run({ args, options, incoming, session, conversation }),
+    );
+  }
+
+  const asked = ask && (await askClient(ask, call.conversation(), call.completionPage));
+  if (tool.result && !asked?.isError)
+    return { content: [], ...asObject(render(tool.result, values)) };
+  const fields = { ...asObject(render(setup.fields, values)), ...asked?.fields };
+  return { ...report(call, fields), ...(asked?.isError && { isError: true }) };
+}
+
+function report({ args, scenarioId, setup, values }: ToolCall, fields: JsonObject): CallToolResult {
+  const content = {
+    scenarioId,
+    invocation: values.invocation,
+    ...(typeof args.message === "string" && { message: args.message }),
+    ...fields,
+  };
+  return {
+    content: [{ type: "text", text: JSON.stringify(content) }],
+    ...(setup.structured && { structuredContent: content }),
+  };
+}

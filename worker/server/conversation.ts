@@ -1,0 +1,137 @@
+import type { InputRequest, InputRequiredResult } from "@modelcontextprotocol/server";
+import { asObject, asString, type JsonObject } from "../json.ts";
+import { messageItem, type StreamItem } from "../protocol/answer.ts";
+import type { Incoming, RequestId } from "../protocol/incoming.ts";
+import { metaKey } from "../protocol/revisions.ts";
+import type { Ask } from "../script/effects/ask.ts";
+import { randomId, type Sealer } from "../seal.ts";
+import { type Abilities, abilitiesOf, type Session } from "./sessions.ts";
+import type { Visit } from "./visit.ts";
+
+export interface Question {
+  needs: keyof Abilities;
+  request: InputRequest;
+  timeoutMs: number;
+}
+
+export type Reply =
+  { status: "answered"; result: JsonObject } | { status: "timeout" | "unsupported" | "invalid" };
+
+/** How a tool asks the client something, the same in either era. */
+export interface Conversation {
+  abilities: Abilities;
+  /** How many `input_required` results this call has been given. */
+  round: number;
+  ask(question: Question): Promise<Reply>;
+  /** Has the client send the call again, asking nothing. It does nothing in the legacy era. */
+  comeBack(): void;
+}
+
+/** Thrown through a tool to end a modern call's present leg. */
+export class InputNeeded extends Error {
+  constructor(readonly result: InputRequiredResult) {
+    super("The call needs input");
+  }
+}
+
+const QUESTION_KEY = "question";
+
+/** The `requestState` of a run's round trips. It is bound to the run and the tool. */
+export class RoundTrips {
+  constructor(
+    private readonly sealer: Sealer,
+    private readonly runId: string,
+    /** Every question in the script. A state names its own by position. */
+    private readonly asks: Ask[],
+  ) {}
+
+  seal({ incoming, values }: Visit, ask: Ask | undefined, round: number): string {
+    const position = ask ? this.asks.indexOf(ask) : -1;
+    return this.sealer.seal("state", [
+      this.#binding(incoming),
+      values.invocation,
+      round,
+      Date.now(),
+      position,
+    ]);
+  }
+
+  unseal(incoming: Incoming) {
+    const fields = this.sealer.unseal("state", asString(incoming.params.requestState) ?? "");
+    if (fields?.[0] !== this.#binding(incoming)) return undefined;
+    const [invocation = 0, round = 0, askedAt = 0, position = -1] = fields.slice(1).map(Number);
+    return { invocation, round, askedAt, ask: this.asks[position] };
+  }
+
+  #binding({ name }: Incoming) {
+    return this.sealer.digest("call", `${this.runId} ${name}`, 12);
+  }
+}
+
+/** Asks by `input_required`: the tool runs again from its start when the client comes back. */
+export function modernConversation(
+  visit: Visit,
+  ask: Ask | undefined,
+  roundTrips: RoundTrips,
+): Conversation {
+  const { incoming } = visit;
+  const state = roundTrips.unseal(incoming);
+  const round = state?.round ?? 0;
+  const interrupt = (request?: InputRequest) =>
+    new InputNeeded({
+      resultType: "input_required",
+      ...(request && { inputRequests: { [QUESTION_KEY]: request } }),
+      requestState: roundTrips.seal(visit, ask, round + 1),
+    });
+  const abilities = abilitiesOf(incoming.meta[metaKey("clientCapabilities")]);
+
+  return {
+    abilities,
+    round,
+    comeBack() {
+      throw interrupt();
+    },
+    async ask({ needs, request, timeoutMs }) {
+      const result = asObject(incoming.params.inputResponses)[QUESTION_KEY];
+      if (state && result !== undefined) {
+        visit.note("answer");
+        if (Date.now() - state.askedAt > timeoutMs) return { status: "timeout" };
+        return { status: "answered", result: asObject(result) };
+      }
+      // Without the capability the SDK turns this into the -32021 that the protocol asks for.
+      if (abilities[needs]) visit.note("question");
+      throw interrupt(request);
+    },
+  };
+}
+
+interface LegacyLine {
+  session: Session | undefined;
+  send(item: StreamItem): void;
+  expectReply(id: RequestId, timeoutMs: number): Promise<unknown>;
+}
+
+/** Asks with a request on the call's own stream, and waits for the POST that answers it. */
+export function legacyConversation({ session, send, expectReply }: LegacyLine): Conversation {
+  const abilities = session?.abilities ?? abilitiesOf({});
+  return {
+    abilities,
+    round: 0,
+    comeBack() {},
+    async ask({ needs, request, timeoutMs }) {
+      if (!abilities[needs]) return { status: "unsupported" };
+      const id = `misfire-${randomId()}`;
+      const pending = expectReply(id, timeoutMs);
+      send(messageItem({ jsonrpc: "2.0", id, ...request }));
+      const reply = await pending;
+      if (reply === undefined) {
+        const params = { requestId: id, reason: "No answer came in time" };
+        send(messageItem({ jsonrpc: "2.0", method: "notifications/cancelled", params }));
+        return { status: "timeout" };
+      }
+      const { result, error } = asObject(reply);
+      if (error === undefined) return { status: "answered", result: asObject(result) };
+      return { status: asObject(error).code === -32601 ? "unsupported" : "invalid" };
+    },
+  };
+}

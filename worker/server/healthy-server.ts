@@ -1,0 +1,300 @@
+import {
+  type Answer,
+  errorAnswer,
+  itemsOf,
+  messageItem,
+  type StreamItem,
+  streamAnswer,
+} from "../protocol/answer.ts";
+import type { Incoming, RequestId } from "../protocol/incoming.ts";
+import { addressTo, mayBeSent } from "../protocol/notifications.ts";
+import { eraOf } from "../protocol/revisions.ts";
+import type { Ask } from "../script/effects/ask.ts";
+import type { Change } from "../script/effects/change.ts";
+import { valueAt } from "../script/pointer.ts";
+import type { Setup } from "../script/setup.ts";
+import type { Sealer } from "../seal.ts";
+import type { Store } from "../store.ts";
+import { callTool } from "./call-tool.ts";
+import { Catalog, type ToolChange } from "./catalog.ts";
+import { CompletionPages } from "./completion-pages.ts";
+import {
+  type Conversation,
+  InputNeeded,
+  legacyConversation,
+  modernConversation,
+  RoundTrips,
+} from "./conversation.ts";
+import { Listeners } from "./listeners.ts";
+import { Mailbox } from "./mailbox.ts";
+import { Rendezvous } from "./rendezvous.ts";
+import type { Replays } from "./replays.ts";
+import { buildServer } from "./sdk-server.ts";
+import { askLegacy, askModern } from "./sdk-transport.ts";
+import { type Session, type SessionCounters, Sessions } from "./sessions.ts";
+import type { Visit } from "./visit.ts";
+
+/** What the server remembers. Its run stores it after each request. */
+export interface ServerMemory {
+  invocations: Record<string, number>;
+  sessions: SessionCounters;
+  toolChanges: ToolChange[];
+}
+
+export const freshMemory = (): ServerMemory => ({
+  invocations: {},
+  sessions: { opened: 0, forgotten: 0 },
+  toolChanges: [],
+});
+
+interface Parts {
+  runId: string;
+  scenarioId: string;
+  setup: Setup;
+  asks: Ask[];
+  memory: ServerMemory;
+  store: Store;
+  sealer: Sealer;
+  replays: Replays;
+  completionPath(page: number): string;
+}
+
+/**
+ * A run's correct MCP server. The SDK answers every request. What a stateless handler cannot
+ * do is added around it: legacy sessions, listening streams and questions to the client.
+ */
+export class HealthyServer {
+  readonly listeners = new Listeners();
+  readonly sessions: Sessions;
+  readonly pages: CompletionPages;
+  readonly #catalog: Catalog;
+  readonly #roundTrips: RoundTrips;
+  readonly #replies = new Rendezvous<unknown>();
+  readonly #legacyRevisions: string[];
+
+  constructor(private readonly parts: Parts) {
+    const { setup, memory, store } = parts;
+    this.sessions = new Sessions(store.within("session"), memory.sessions, (id) =>
+      this.listeners.endSession(id),
+    );
+    this.pages = new CompletionPages(store.within("page"), this.listeners, parts.completionPath);
+    this.#catalog = new Catalog(setup, memory.toolChanges);
+    this.#roundTrips = new RoundTrips(parts.sealer, parts.runId, parts.asks);
+    this.#legacyRevisions = setup.revisions
+      .filter((revision) => eraOf(revision) === "legacy")
+      .sort()
+      .reverse();
+  }
+
+  /** Numbers a call as it arrives. Any other request gets the number of the latest call. */
+  number(incoming: Incoming): number {
+    const { invocations } = this.parts.memory;
+    const isCall = incoming.kind === "request" && incoming.method === "tools/call";
+    const name = isCall && this.#serves(incoming) && this.#catalog.tool(incoming.name)?.name;
+    if (!name) return Math.max(0, ...Object.values(invocations));
+    if (!incoming.followUp) return this.#count(name);
+    return this.#roundTrips.unseal(incoming)?.invocation ?? invocations[name] ?? 0;
+  }
+
+  /** `body` is the request's own, unless an effect has edited it. */
+  async answer(visit: Visit, body: unknown): Promise<Answer> {
+    const { incoming } = visit;
+    const modern = this.#serves(incoming) === (incoming.era === "modern");
+    if (modern) return this.#answerModern(visit, body);
+    if (this.parts.setup.sessions && incoming.era === "legacy")
+      return this.#answerInSession(visit, body);
+    if (incoming.httpMethod !== "POST") return notAllowed("POST");
+    return this.#answerLegacy(visit, body, undefined);
+  }
+
+  change(change: Change): void {
+    if (change.what === "forget_sessions") {
+      this.sessions.forgetAll();
+      this.listeners.endSessions();
+      return;
+    }
+    this.#catalog.change(change);
+    const announce = () =>
+      this.listeners.broadcast(async function* ({ incoming }) {
+        const message = addressTo(incoming, {
+          jsonrpc: "2.0",
+          method: "notifications/tools/list_changed",
+        });
+        for (let i = 0; i < change.notify && mayBeSent(message, incoming); i++)
+          yield messageItem(message);
+      });
+    if (change.afterMs > 0) setTimeout(announce, change.afterMs);
+    else announce();
+  }
+
+  /** Waits for the POST that answers a request of ours. */
+  expectReply(visit: Visit, id: RequestId, timeoutMs: number, signal: AbortSignal) {
+    visit.note("question");
+    return this.#replies.wait(replyKey(visit.incoming, id), timeoutMs, signal);
+  }
+
+  #serves({ era }: Incoming) {
+    return this.parts.setup.revisions.some((revision) => eraOf(revision) === era);
+  }
+
+  /** A later leg matches no rule, so its question comes from its sealed state. */
+  #askOf({ incoming, ask }: Visit): Ask | undefined {
+    const continued = incoming.followUp ? this.#roundTrips.unseal(incoming)?.ask : undefined;
+    return continued ?? ask ?? this.parts.setup.ask;
+  }
+
+  #count(toolName: string): number {
+    const { invocations } = this.parts.memory;
+    invocations[toolName] = (invocations[toolName] ?? 0) + 1;
+    return invocations[toolName];
+  }
+
+  async #answerModern(visit: Visit, body: unknown): Promise<Answer> {
+    const { incoming } = visit;
+    const conversation = () => modernConversation(visit, this.#askOf(visit), this.#roundTrips);
+    const answer = await askModern(
+      () => this.#build(visit, body, undefined, conversation),
+      incoming,
+      body,
+    );
+    if ("status" in answer) return answer;
+    return this.listeners.subscribe(answer, { incoming, signal: visit.wire });
+  }
+
+  async #answerInSession(visit: Visit, body: unknown): Promise<Answer> {
+    const { incoming } = visit;
+    if (!["POST", "GET", "DELETE"].includes(incoming.httpMethod))
+      return notAllowed("GET, POST, DELETE");
+    if (incoming.method === "initialize") {
+      const answer = await this.#answerLegacy(visit, body, undefined);
+      const result = valueAt(answer.body, "/json/result");
+      if (result === undefined) return answer;
+      const { id } = this.sessions.open(incoming, result);
+      this.listeners.ofSession(id);
+      return { ...answer, headers: { ...answer.headers, "mcp-session-id": id } };
+    }
+
+    const session = this.sessions.find(incoming);
+    if (!session) return this.#noSession(incoming);
+    if (incoming.httpMethod === "POST") return this.#answerLegacy(visit, body, session);
+    if (incoming.httpMethod === "GET") return this.#listen(visit, session);
+    this.sessions.end(session);
+    return { status: 200, headers: {} };
+  }
+
+  #noSession({ id, headers }: Incoming): Answer {
+    if (!headers.has("mcp-session-id")) {
+      return errorAnswer(400, id, {
+        code: -32000,
+        message: "Bad Request: Mcp-Session-Id header is required",
+      });
+    }
+    return errorAnswer(this.parts.setup.unknownSessionStatus, id, {
+      code: -32001,
+      message: "Session not found",
+    });
+  }
+
+  #listen(visit: Visit, session: Session): Answer {
+    const { incoming } = visit;
+    if (!incoming.headers.get("accept")?.includes("text/event-stream")) {
+      return errorAnswer(406, null, {
+        code: -32000,
+        message: "Not Acceptable: Client must accept text/event-stream",
+      });
+    }
+    const listen = () =>
+      this.listeners.listenToSession(session.id, { incoming, signal: visit.wire });
+    if (incoming.kind === "listen") return listen();
+    const message =
+      "Bad Request: no stream can be resumed from this Last-Event-ID. Send the request again.";
+    return (
+      this.parts.replays.resume(incoming, session.id, listen) ??
+      errorAnswer(400, null, { code: -32000, message })
+    );
+  }
+
+  /** The answer is JSON, unless the tool asks a question first: then it becomes a stream. */
+  #answerLegacy(visit: Visit, body: unknown, session: Session | undefined): Promise<Answer> {
+    const { incoming } = visit;
+    if (incoming.kind === "response" && incoming.id !== null) {
+      if (this.#replies.deliver(replyKey(incoming, incoming.id), body)) visit.note("answer");
+    }
+    return new Promise((resolve, reject) => {
+      let stream: Mailbox<StreamItem> | undefined;
+      const conversation = () =>
+        legacyConversation({
+          session,
+          expectReply: (id, timeoutMs) => this.expectReply(visit, id, timeoutMs, visit.work),
+          send(item) {
+            if (!stream) {
+              stream = new Mailbox();
+              resolve(streamAnswer(stream.read(visit.work)));
+            }
+            stream.push(item);
+          },
+        });
+      askLegacy(this.#build(visit, body, session, conversation), incoming, body).then(
+        async (answer) => {
+          if (!stream) return resolve(answer);
+          for await (const item of itemsOf(answer)) stream.push(item);
+          stream.close();
+        },
+        reject,
+      );
+    });
+  }
+
+  #build(
+    visit: Visit,
+    body: unknown,
+    session: Session | undefined,
+    conversation: () => Conversation,
+  ) {
+    const { incoming } = visit;
+    const { setup, scenarioId } = this.parts;
+    // A script may invent a requestState with `edit`. Only one that a tool relies on is checked.
+    const checksState =
+      incoming.followUp && (this.parts.asks.length > 0 || this.#catalog.tool(incoming.name)?.use);
+    const verifyState = () => {
+      if (!this.#roundTrips.unseal(incoming)) throw new Error("This run did not seal that state");
+    };
+    return buildServer({
+      catalog: this.#catalog,
+      legacyRevisions: this.#legacyRevisions,
+      messages: [body].flat(),
+      values: visit.values,
+      ...(checksState && { verifyState }),
+      call: async (tool, args) => {
+        const invocation =
+          incoming.kind === "batch" ? this.#count(tool.name) : visit.values.invocation;
+        const values = { ...visit.values, invocation };
+        const completionPage = () => this.pages.offer(visit, session);
+        try {
+          const result = await callTool({
+            tool,
+            args,
+            scenarioId,
+            setup,
+            ask: this.#askOf(visit),
+            values,
+            session,
+            conversation,
+            completionPage,
+          });
+          visit.note("execution");
+          return result;
+        } catch (error) {
+          if (error instanceof InputNeeded) return error.result;
+          throw error;
+        }
+      },
+    });
+  }
+}
+
+const replyKey = ({ headers }: Incoming, id: RequestId) =>
+  JSON.stringify([headers.get("mcp-session-id"), id]);
+
+const notAllowed = (allow: string) =>
+  errorAnswer(405, null, { code: -32000, message: "Method not allowed." }, { allow });

@@ -1,0 +1,101 @@
+import {
+  type CallToolResult,
+  fromJsonSchema,
+  type InputRequiredResult,
+  type JsonSchemaValidator,
+  type jsonSchemaValidator,
+  McpServer,
+  ProtocolError,
+  ResourceNotFoundError,
+} from "@modelcontextprotocol/server";
+import * as z from "zod";
+import { version } from "../../package.json";
+import { asObject, type JsonObject } from "../json.ts";
+import { render, type Values } from "../script/template.ts";
+import type { Catalog, ServedTool } from "./catalog.ts";
+
+export interface Blueprint {
+  catalog: Catalog;
+  legacyRevisions: string[];
+  /** The messages that it will be given. Only the tools that they call are registered. */
+  messages: unknown[];
+  values: Values;
+  verifyState?(): void;
+  call(tool: ServedTool, args: JsonObject): Promise<CallToolResult | InputRequiredResult>;
+}
+
+export const SILENT = { debug() {}, warn() {} };
+
+/** A script's schemas may be odd on purpose, so nothing is checked against them. */
+const UNCHECKED: jsonSchemaValidator = {
+  getValidator<T>(): JsonSchemaValidator<T> {
+    // The SDK's interface leaves it to a validator to vouch for the type.
+    return (data) => ({ valid: true, data: data as T, errorMessage: undefined });
+  },
+};
+
+const listParams = z.looseObject({ cursor: z.string().optional() }).optional();
+
+/** The official SDK's server, set up for one request. */
+export function buildServer(blueprint: Blueprint): McpServer {
+  const { catalog, verifyState } = blueprint;
+  const mcp = new McpServer(
+    { name: "misfire", version },
+    {
+      capabilities: { tools: {}, resources: {}, prompts: {}, logging: {} },
+      supportedProtocolVersions: blueprint.legacyRevisions,
+      jsonSchemaValidator: UNCHECKED,
+      logger: SILENT,
+      ...(verifyState && { requestState: { verify: verifyState } }),
+    },
+  );
+  const messages = blueprint.messages.map(asObject);
+  const calls = messages.filter(({ method }) => method === "tools/call");
+  for (const name of new Set(calls.map(({ params }) => asObject(params).name))) {
+    const tool = catalog.tool(name);
+    if (tool) registerTool(mcp, tool, blueprint);
+  }
+  if (calls.length < messages.length) serveCatalog(mcp, blueprint);
+  return mcp;
+}
+
+function registerTool(mcp: McpServer, tool: ServedTool, { call }: Blueprint) {
+  const listed = fromJsonSchema<JsonObject>(tool.inputSchema ?? {}, UNCHECKED);
+  // The JSON Schema is made once, not per call, and zod checks the arguments of our own tools.
+  const validate = (tool.input ?? listed)["~standard"].validate;
+  const inputSchema = { "~standard": { ...listed["~standard"], validate } };
+  mcp.registerTool(tool.name, { inputSchema }, (args) => call(tool, args));
+}
+
+/** `McpServer` would repair or reject odd tools, and cannot page, so the lists are ours. */
+function serveCatalog({ server }: McpServer, { catalog, values }: Blueprint) {
+  server.setRequestHandler("tools/list", { params: listParams }, (params) => {
+    const { items, more } = catalog.page("tools", catalog.tools, params?.cursor);
+    const tools = items.map(({ result, use, options, input, ...listed }) => ({
+      ...listed,
+      inputSchema: render(listed.inputSchema, values),
+    }));
+    return { tools, ...more };
+  });
+  server.setRequestHandler("resources/list", ({ params }) => {
+    const { items, more } = catalog.page("resources", catalog.resources, params?.cursor);
+    return { resources: items, ...more };
+  });
+  server.setRequestHandler("prompts/list", ({ params }) => {
+    const { items, more } = catalog.page("prompts", catalog.prompts, params?.cursor);
+    return { prompts: items, ...more };
+  });
+  server.setRequestHandler("resources/read", ({ params: { uri } }) => {
+    const resource = catalog.resources.find((resource) => resource.uri === uri);
+    if (!resource) throw new ResourceNotFoundError(uri);
+    const text = `This is ${resource.name}, a plain text resource from Misfire.`;
+    return { contents: [{ uri, mimeType: resource.mimeType, text }] };
+  });
+  server.setRequestHandler("prompts/get", ({ params }) => {
+    if (!catalog.prompts.some(({ name }) => name === params.name)) {
+      throw new ProtocolError(-32602, `Prompt ${params.name} not found`);
+    }
+    const text = `Write one sentence about ${params.arguments?.topic ?? "testing MCP clients"}.`;
+    return { messages: [{ role: "user", content: { type: "text", text } }] };
+  });
+}

@@ -1,0 +1,43 @@
+import {
+  createMcpHandler,
+  type McpServer,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
+import { tryParse } from "../json.ts";
+import type { Answer } from "../protocol/answer.ts";
+import type { Incoming } from "../protocol/incoming.ts";
+import { SILENT } from "./sdk-server.ts";
+
+/** Puts one request through the SDK's own HTTP layer, and reads the response back as an answer. */
+
+/** It has no signal: whether a cancelled call still runs is the script's decision, not the SDK's. */
+const requestFor = ({ httpMethod, headers }: Incoming) =>
+  new Request("https://misfire.invalid/mcp", { method: httpMethod, headers });
+
+export async function askModern(build: () => McpServer, incoming: Incoming, parsedBody: unknown) {
+  const handler = createMcpHandler(build, { legacy: "reject", keepAliveMs: 0, logger: SILENT });
+  const response = await handler.fetch(requestFor(incoming), { parsedBody });
+  if (response.headers.get("content-type") !== "text/event-stream") return readAnswer(response);
+
+  // Only `subscriptions/listen` is streamed. Closing the handler at once leaves just its first
+  // and last messages, and the run sends the news in between.
+  await handler.close();
+  const events = (await response.text()).matchAll(/^data: (.*)$/gm);
+  const [acknowledgement, closing] = Array.from(events, ([, data = ""]) => tryParse(data));
+  return { acknowledgement, closing };
+}
+
+export async function askLegacy(server: McpServer, incoming: Incoming, parsedBody: unknown) {
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await server.connect(transport);
+  return readAnswer(await transport.handleRequest(requestFor(incoming), { parsedBody }));
+}
+
+async function readAnswer(response: Response): Promise<Answer> {
+  const text = await response.text();
+  return {
+    status: response.status,
+    headers: Object.fromEntries(response.headers),
+    ...(text !== "" && { body: { json: JSON.parse(text) } }),
+  };
+}
