@@ -1,0 +1,28 @@
+import type { Observation } from "./observation.ts";
+
+/** Rows, as they change, over WebSockets that let the Durable Object sleep between them. */
+export class LiveFeed {
+  constructor(private readonly state: DurableObjectState) {
+    state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
+  }
+
+  /** `tag` names the credential that the socket was opened with, so that it can be closed with it. */
+  accept(tag: string): Response {
+    const { 0: client, 1: server } = new WebSocketPair();
+    this.state.acceptWebSocket(server, [tag]);
+    return new Response(null, { status: 101, webSocket: client });
+  }
+
+  publish(observation: () => Observation): void {
+    const sockets = this.state
+      .getWebSockets()
+      .filter(({ readyState }) => readyState === WebSocket.OPEN);
+    if (sockets.length === 0) return;
+    const text = JSON.stringify(observation());
+    for (const socket of sockets) socket.send(text);
+  }
+
+  close(reason: string, tag?: string): void {
+    for (const socket of this.state.getWebSockets(tag)) socket.close(1008, reason);
+  }
+}

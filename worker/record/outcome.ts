@@ -1,0 +1,102 @@
+import { isSpecType } from "@modelcontextprotocol/server";
+import { createParser } from "eventsource-parser";
+import { asObject, isObject, type JsonObject, tryParse } from "../json.ts";
+import type { Delivery } from "../protocol/answer.ts";
+import type { Incoming } from "../protocol/incoming.ts";
+import type { Outcome } from "./observation.ts";
+
+export interface Given {
+  outcome: Outcome;
+  errorCode: number | null;
+  /** The result has a `nextCursor`. */
+  offersPage?: boolean;
+}
+
+const SOUND_RESULTS = new Map<string | null, (result: JsonObject) => boolean>([
+  ["tools/call", (result) => Array.isArray(result.content) && isSpecType.CallToolResult(result)],
+  ["tools/list", (result) => Array.isArray(result.tools)],
+  ["resources/list", isSpecType.ListResourcesResult],
+  ["resources/read", isSpecType.ReadResourceResult],
+  ["prompts/list", isSpecType.ListPromptsResult],
+  ["prompts/get", isSpecType.GetPromptResult],
+  ["initialize", isSpecType.InitializeResult],
+]);
+
+/**
+ * What the client was given, read from the response as a client would read it, and not from
+ * what the script meant. `bent` says that effects were at work, so the payload is not trusted.
+ */
+export function judge(incoming: Incoming, delivery: Delivery, bent: boolean): Given {
+  const { status, listening, resumes } = delivery;
+  if (status === null) return given("no_answer");
+  const response = responseIn(delivery);
+  if (status >= 300 && !isRedirectToClient(incoming, delivery))
+    return given("http_error", response);
+  if (incoming.kind === "oauth")
+    return given(delivery.response || status >= 300 ? "result" : "no_answer");
+  if (incoming.kind === "batch") return judgeBatch(incoming, response);
+  if (listening || (incoming.kind !== "request" && !resumes)) {
+    return "error" in asObject(response) ? given("rpc_error", response) : given("accepted");
+  }
+  if (!delivery.response) return given("no_answer");
+
+  const { id, method } = resumes ?? incoming;
+  const readable =
+    !delivery.garbled && /^(application\/json|text\/event-stream)\b/i.test(contentType(delivery));
+  if (!readable || asObject(response).id !== id) return given("malformed", response);
+  return judgeResponse(response, (result) => {
+    if (incoming.era === "modern" && result.resultType !== "complete") return false;
+    return !bent || (SOUND_RESULTS.get(method)?.(result) ?? true);
+  });
+}
+
+function judgeResponse(response: unknown, isSound: (result: JsonObject) => boolean): Given {
+  const { jsonrpc, result, error } = asObject(response);
+  if (jsonrpc !== "2.0" || (result === undefined) === (error === undefined)) {
+    return given("malformed", response);
+  }
+  if (error !== undefined) {
+    const { code, message } = asObject(error);
+    const sound = Number.isInteger(code) && typeof message === "string";
+    return given(sound ? "rpc_error" : "malformed", response);
+  }
+  if (!isObject(result)) return given("malformed");
+  if (result.resultType === "input_required") return given("input_required");
+  if (!isSound(result)) return given("malformed");
+  if (result.isError === true) return given("tool_error");
+  return { ...given("result"), offersPage: typeof result.nextCursor === "string" };
+}
+
+/** A batch is one row, so it takes the outcome of its first failure. */
+function judgeBatch({ body }: Incoming, responses: unknown): Given {
+  const asks = [body]
+    .flat()
+    .map(asObject)
+    .some((message) => "id" in message && "method" in message);
+  if (responses === undefined) return given(asks ? "no_answer" : "accepted");
+  const all = [responses].flat().map((response) => judgeResponse(response, () => true));
+  return all.find(({ outcome }) => outcome !== "result") ?? given("result");
+}
+
+/** The authorization endpoint succeeds by redirecting with a code. */
+const isRedirectToClient = ({ kind }: Incoming, { headers }: Delivery) =>
+  kind === "oauth" && /[?&]code=/.test(headers.location ?? "");
+
+const contentType = ({ headers }: Delivery) => headers["content-type"] ?? "";
+
+function responseIn(delivery: Delivery): unknown {
+  const { response } = delivery;
+  if (!response) return undefined;
+  if ("json" in response) return response.json;
+  const json = tryParse(response.text);
+  if (json !== undefined || !contentType(delivery).startsWith("text/event-stream")) return json;
+  // A script has written the events itself.
+  let last: unknown;
+  createParser({ onEvent: ({ data }) => (last = tryParse(data)) }).feed(response.text);
+  return last;
+}
+
+function given(outcome: Outcome, response?: unknown): Given {
+  const { code } = asObject(asObject(response).error);
+  return { outcome, errorCode: typeof code === "number" ? code : null };
+}

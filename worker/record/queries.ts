@@ -1,0 +1,128 @@
+import {
+  and,
+  between,
+  desc,
+  eq,
+  getTableColumns,
+  gt,
+  gte,
+  inArray,
+  lt,
+  lte,
+  or,
+  type SQL,
+  sql,
+} from "drizzle-orm";
+import { drizzle } from "drizzle-orm/d1";
+import { limits } from "../limits.ts";
+import type { Filter } from "./filter.ts";
+import type { Row } from "./observation.ts";
+import { observations as table } from "./table.ts";
+
+const { generation: _, ...rowColumns } = getTableColumns(table);
+
+/** How far back a cancellation looks for its request, so that an unknown id costs little. */
+const CANCEL_REACH = 10_000;
+/** Few enough that one delete stays far inside D1's time limit for a query. */
+export const DELETE_BATCH = 5000;
+
+/** An account's rows in D1. */
+export class Observations {
+  readonly #db;
+  readonly #own: SQL;
+
+  constructor(
+    d1: D1Database,
+    private readonly generation: string,
+  ) {
+    this.#db = drizzle(d1);
+    this.#own = eq(table.generation, generation);
+  }
+
+  /** Writing a row again replaces it, so a batch can be sent until it is known to have arrived. */
+  async write(rows: Row[]): Promise<void> {
+    const columns = Object.entries(rowColumns);
+    const values = rows.map((row) => {
+      const fields: Record<string, unknown> = row;
+      return columns.map(([key, { dataType }]) =>
+        dataType === "json" && fields[key] !== null ? JSON.stringify(fields[key]) : fields[key],
+      );
+    });
+    // D1 takes 100 bound parameters a query, so all the rows travel in one.
+    const names = sql.raw(columns.map(([, { name }]) => name).join(", "));
+    const picks = sql.raw(columns.map((_, index) => `value ->> ${index}`).join(", "));
+    await this.#db.run(
+      sql`insert or replace into ${table} (generation, ${names}) select ${this.generation}, ${picks} from json_each(${JSON.stringify(values)})`,
+    );
+  }
+
+  /** Newest first, with `seq` above `floor` and below `before`. Expired rows are hidden. */
+  page(filter: Filter, floor: number, before: number, limit: number): Promise<Row[]> {
+    const { run, from = 0, to, category, phase, caller, method, outcome } = filter;
+    // The unary plus keeps SQLite on an index that gives the order, and off the one by age.
+    const at = sql`+${table.at}`;
+    return this.#db
+      .select(rowColumns)
+      .from(table)
+      .where(
+        and(
+          this.#own,
+          gt(table.seq, floor),
+          lt(table.seq, before),
+          gte(at, Math.max(from, Date.now() - limits.retentionMs)),
+          to === undefined ? undefined : lte(at, to),
+          run === undefined ? undefined : eq(table.runId, run),
+          category && eq(table.category, category),
+          phase && eq(table.phase, phase),
+          outcome && eq(table.outcome, outcome),
+          method === undefined ? undefined : eq(table.method, method),
+          caller === undefined
+            ? undefined
+            : or(eq(table.caller, caller), sql`instr(${table.caller}, ${`${caller} `}) = 1`),
+        ),
+      )
+      .orderBy(desc(table.seq))
+      .limit(limit);
+  }
+
+  /** Marks the newest request with this id that came before `seq`, and gives its row. */
+  async cancel({
+    runId,
+    rpcId,
+    seq,
+  }: Pick<Row, "runId" | "rpcId" | "seq">): Promise<Row | undefined> {
+    const newest = this.#db
+      .select({ seq: table.seq })
+      .from(table)
+      .where(
+        and(
+          this.#own,
+          eq(table.runId, runId),
+          between(table.seq, seq - CANCEL_REACH, seq),
+          sql`${table.rpcId} = ${JSON.stringify(rpcId)} and ${table.method} is not null`,
+        ),
+      )
+      .orderBy(desc(table.seq))
+      .limit(1);
+    const [row] = await this.#db
+      .update(table)
+      .set({ cancelled: true })
+      .where(and(this.#own, inArray(table.seq, newest), sql`${table.phase} != 'listen'`))
+      .returning(rowColumns);
+    return row;
+  }
+
+  /** Deletes the rows up to `seq`. */
+  async deleteThrough(seq: number): Promise<void> {
+    const doomed = and(this.#own, lte(table.seq, seq));
+    while ((await deleteSome(this.#db.$client, doomed)) === DELETE_BATCH);
+  }
+}
+
+/** Deletes one batch of the rows that match, and says how many that was. */
+export async function deleteSome(d1: D1Database, where: SQL | undefined): Promise<number> {
+  const db = drizzle(d1);
+  const batch = db.select({ rowid: sql`rowid` }).from(table).where(where).limit(DELETE_BATCH);
+  const { meta } = await db.delete(table).where(inArray(sql`rowid`, batch));
+  return meta.changes;
+}

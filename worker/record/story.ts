@@ -1,0 +1,65 @@
+import { figure } from "../limits.ts";
+import type { Facts } from "./facts.ts";
+
+/** This many requests to listen within a second is a loop with no backoff. */
+const STORM_PER_SECOND = 5;
+
+/** A run's facts as plain sentences. They say what happened, and never whether it was right. */
+export function tellStory(facts: Facts): string[] {
+  if (facts.requests === 0) return ["No request has arrived yet."];
+  return TELLERS.map((tell) => tell(facts)).filter((sentence) => sentence !== false);
+}
+
+const some = (count: number, noun: string) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+const often = (count: number) => ["", "once", "twice"][count] || `${figure(count)} times`;
+const duration = (ms: number) => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
+
+function gaps(all: number[]): string {
+  const first = all.slice(0, 5).map(duration).join(", ");
+  return all.length > 5 ? `${first} and so on` : first;
+}
+
+const TELLERS: ((facts: Facts) => string | false)[] = [
+  ({ requests, calls }) =>
+    `The client sent ${some(requests, "request")}, with ${calls ? some(calls, "tool call") : "no tool call"}.`,
+  ({ faults }) => (faults ? `${some(faults, "request")} met a fault.` : "No request met a fault."),
+  ({ faults, retries, retryGapsMs }) =>
+    retries
+      ? `It sent a faulted request again ${often(retries)}, after ${gaps(retryGapsMs)}.`
+      : faults > 0 && "It did not send a faulted request again.",
+  ({ honouredRetryAfter }) =>
+    honouredRetryAfter !== null &&
+    (honouredRetryAfter
+      ? "It waited as long as Retry-After asked."
+      : "It retried before Retry-After had passed."),
+  ({ calls, executions }) =>
+    calls > 0 && (executions ? `A tool ran ${often(executions)}.` : "No tool ran."),
+  ({ repeatedExecutions }) =>
+    repeatedExecutions > 0 &&
+    `A retry ran a call that had already run, ${often(repeatedExecutions)}.`,
+  ({ cancelledAfterMs }) =>
+    cancelledAfterMs !== null && `It gave up on a request after ${duration(cancelledAfterMs)}.`,
+  ({ handshakesAfterFault }) =>
+    handshakesAfterFault > 0 &&
+    `After a fault it began a new handshake ${often(handshakesAfterFault)}.`,
+  ({ listens }) => listens > 1 && `It asked for a listening stream ${often(listens)}.`,
+  ({ peakListensPerSecond }) =>
+    peakListensPerSecond >= STORM_PER_SECOND &&
+    `It reconnected ${often(peakListensPerSecond)} within one second.`,
+  ({ resumes }) => resumes > 0 && `It asked to resume a stream ${often(resumes)}.`,
+  ({ pagesOffered, pagesFetched }) =>
+    pagesOffered > 0 &&
+    (pagesFetched < pagesOffered
+      ? `It never fetched ${figure(pagesOffered - pagesFetched)} of the ${some(pagesOffered, "further page")} it was offered.`
+      : `It fetched ${some(pagesFetched, "further page")}.`),
+  ({ questions, answers }) =>
+    questions > 0 &&
+    (answers < questions
+      ? `It left ${figure(questions - answers)} of the server's ${some(questions, "question")} unanswered.`
+      : `It answered the server's ${some(questions, "question")}.`),
+  ({ authorizations }) =>
+    authorizations > 0 && `It went through authorization ${often(authorizations)}.`,
+  ({ tokenRefreshes }) =>
+    tokenRefreshes > 0 && `It asked to refresh its token ${often(tokenRefreshes)}.`,
+  ({ openStreams }) => openStreams > 0 && `It still has ${some(openStreams, "stream")} open.`,
+];
