@@ -1,0 +1,74 @@
+import * as z from "zod";
+import { LEGACY_REVISIONS, MODERN_REVISION } from "../protocol/revisions.ts";
+import { longText, milliseconds } from "../script/fields.ts";
+import { clauses } from "./clauses.ts";
+import { always, scenario } from "./define.ts";
+
+const LEGACY_CELLS = {
+  stateless: {
+    available: true,
+    roundTrip: "guidance: the client is told how to send the call again",
+  },
+  stateful: { available: true, roundTrip: "bridge: elicitation/create on the session" },
+};
+
+const COMPAT_MATRIX = {
+  [MODERN_REVISION]: {
+    stateless: { available: true, roundTrip: "mrtr: input_required, then the call again" },
+    stateful: { available: false, roundTrip: "none: this revision has no sessions" },
+  },
+  ...Object.fromEntries(LEGACY_REVISIONS.map((revision) => [revision, LEGACY_CELLS])),
+  "2025-03-26": {
+    ...LEGACY_CELLS,
+    stateful: { available: true, roundTrip: "guidance: this revision has no elicitation" },
+  },
+};
+
+export const baselineScenarios = [
+  scenario({
+    id: "baseline",
+    title: "Healthy server",
+    summary: "Correct answers, after a delay that can be cancelled. The control case.",
+    correctClient: "Connects, lists the tool, calls it and reports success.",
+    legality: "legal",
+    clause: clauses.calling,
+    params: { slowReportDelayMs: milliseconds.default(0).describe("How long each call takes.") },
+    script: ({ slowReportDelayMs: ms }) => ({
+      server: { fields: { delayMs: ms } },
+      rules: ms > 0 ? [always({ method: "tools/call" }, { effect: "wait", ms })] : [],
+    }),
+  }),
+  scenario({
+    id: "compat.sdk_v2",
+    title: "Compatibility tools",
+    summary:
+      "Four tools that show the negotiated revision, a round trip in either era, and parameter headers.",
+    correctClient:
+      "Answers the ticket's question in its era's way, and on 2026-07-28 mirrors region into Mcp-Param-Region.",
+    legality: "legal",
+    clause: clauses.paramHeaders,
+    params: {
+      defaultCloseReason: longText
+        .default("completed")
+        .describe("The reason used when the form comes back empty."),
+      promptMessage: longText
+        .default("Why is this ticket being closed?")
+        .describe("The form's question."),
+      sessions: z
+        .boolean()
+        .default(false)
+        .describe("Give legacy clients a session, so that they can be asked."),
+    },
+    script: ({ sessions, ...options }) => ({
+      server: {
+        sessions,
+        fields: { compatMatrix: COMPAT_MATRIX },
+        extraTools: [
+          { name: "simulate_ticket_close_mrtr", use: "close_ticket", options },
+          { name: "show_negotiated_mcp_protocol", use: "show_protocol" },
+          { name: "verify_order_region_param_header", use: "verify_region_header" },
+        ],
+      },
+    }),
+  }),
+];

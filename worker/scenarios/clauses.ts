@@ -1,0 +1,82 @@
+import type { ByRevision } from "./define.ts";
+
+const HTTP = "basic/transports/streamable-http";
+
+/** Where each revision of the specification speaks of a subject. */
+export const clauses = {
+  responses: "basic#responses",
+  sending: {
+    modern: `${HTTP}#sending-messages`,
+    legacy: "basic/transports#sending-messages-to-the-server",
+  },
+  streams: {
+    modern: `${HTTP}#receiving-messages`,
+    legacy: "basic/transports#sending-messages-to-the-server",
+  },
+  encoding: { modern: "basic/transports#messages", legacy: "basic/transports" },
+  listening: {
+    modern: "basic/patterns/subscriptions#cancellation",
+    legacy: "basic/transports#listening-for-messages-from-the-server",
+  },
+  sessions: "basic/transports#session-management",
+  resuming: "basic/transports#resumability-and-redelivery",
+  timeouts: { modern: "basic/patterns/cancellation#timeouts", legacy: "basic/lifecycle#timeouts" },
+  cancellation: {
+    modern: `${HTTP}#cancellation`,
+    legacy: "basic/utilities/cancellation#behavior-requirements",
+  },
+  progress: {
+    modern: "basic/patterns/progress#progress-flow",
+    legacy: "basic/utilities/progress#progress-flow",
+  },
+  notifications: {
+    modern: "basic#notifications",
+    legacy: "server/utilities/logging#log-message-notifications",
+  },
+  versions: {
+    modern: "basic/versioning#protocol-version-negotiation",
+    legacy: "basic/lifecycle#version-negotiation",
+  },
+  eras: {
+    modern: `${HTTP}#backward-compatibility`,
+    legacy: "basic/transports#protocol-version-header",
+    "2025-03-26": "basic/lifecycle#version-negotiation",
+  },
+  calling: "server/tools#calling-tools",
+  toolErrors: "server/tools#error-handling",
+  toolResult: "server/tools#tool-result",
+  outputSchema: {
+    modern: "server/tools#output-schema",
+    legacy: "server/tools#output-schema",
+    "2025-03-26": "server/tools#tool-result",
+  },
+  tool: "server/tools#tool",
+  toolNames: {
+    modern: "server/tools#tool-names",
+    legacy: "server/tools#tool",
+    "2025-11-25": "server/tools#tool-names",
+  },
+  paramHeaders: { modern: "server/tools#x-mcp-header", legacy: "server/tools#tool" },
+  listChanged: "server/tools#list-changed-notification",
+  capabilities: {
+    modern: "server/resources#capabilities",
+    legacy: "basic/lifecycle#capability-negotiation",
+  },
+  pagination: "server/utilities/pagination#implementation-guidelines",
+  resultType: "basic#resulttype",
+  roundTrips: "basic/patterns/mrtr#basic-workflow",
+  elicitation: {
+    modern: "client/elicitation#response-actions",
+    legacy: "client/elicitation#response-actions",
+    "2025-03-26": "basic/lifecycle#capability-negotiation",
+  },
+  urlElicitation: {
+    modern: "client/elicitation#url-mode-elicitation-requests",
+    legacy: "basic/lifecycle#capability-negotiation",
+    "2025-11-25": "client/elicitation#url-mode-elicitation-requests",
+  },
+  ping: "basic/utilities/ping#behavior-requirements",
+  roots: "client/roots#listing-roots",
+  sampling: "client/sampling#creating-messages",
+  tokens: "basic/authorization#token-handling",
+} satisfies Record<string, ByRevision<string>>;

@@ -1,0 +1,102 @@
+import * as z from "zod";
+import type { Era, Revision } from "../protocol/revisions.ts";
+import type { Facts } from "../record/facts.ts";
+import type { Effect } from "../script/effects/index.ts";
+import { occurrence, times } from "../script/fields.ts";
+import type { Rule, Script } from "../script/schema.ts";
+
+/**
+ * `legal`: the specification allows it, even if a SHOULD advises against it.
+ * `violation`: it breaks a MUST or the schema. `unspecified`: the specification is silent.
+ */
+export const LEGALITIES = ["legal", "violation", "unspecified"] as const;
+
+/** One value for all revisions, or one for each era with exceptions by revision. */
+export type ByRevision<T extends string> = T | (Record<Era, T> & Partial<Record<Revision, T>>);
+
+/** What is said of a scenario. Each of its kinds may say otherwise. */
+export interface Notes {
+  summary: string;
+  correctClient: string;
+  legality: ByRevision<(typeof LEGALITIES)[number]>;
+  /** A path under the specification of each revision, or a whole URL. */
+  clause: ByRevision<string>;
+}
+
+export interface Scenario extends Notes {
+  id: string;
+  title: string;
+  /** The revisions that it is meant for, if not all. */
+  revisions?: readonly Revision[];
+  /** The server speaks this era only, so that a client of both ends up where the fault is. */
+  only?: Era;
+  kinds: Record<string, Partial<Notes>>;
+  params: z.ZodObject;
+  /** Other spellings of a parameter's name. */
+  aliases?: Record<string, string>;
+  /** Parameters that keep a sweep short. */
+  quick?: Record<string, unknown>;
+  script(params: Record<string, unknown>): Script;
+  /** Whether the client met the condition. By default: any fault, or with no rules, any call. */
+  reached?(facts: Facts, script: Script): boolean;
+}
+
+type Definition<Shape extends z.ZodRawShape, Kind extends string> = Omit<
+  Scenario,
+  "kinds" | "params" | "script"
+> & {
+  /** The values of the parameter `kind`. The first is the default. */
+  kinds?: Record<Kind, Partial<Notes> & Pick<Notes, "summary">>;
+  params?: Shape;
+  script(params: z.output<z.ZodObject<Shape>> & { kind: Kind }): Script;
+};
+
+export function scenario<Shape extends z.ZodRawShape, Kind extends string = never>(
+  definition: Definition<Shape, Kind>,
+): Scenario {
+  const kinds = definition.kinds ?? {};
+  const [first, ...others] = Object.keys(kinds);
+  const kind =
+    first &&
+    z
+      .enum([first, ...others])
+      .default(first)
+      .describe("Which case.");
+  return {
+    ...definition,
+    kinds,
+    params: z.strictObject({ ...(kind && { kind }), ...definition.params }),
+  };
+}
+
+/** The parameters of an event: a fault that strikes some calls, with a healthy server around them. */
+export const EVENT = {
+  onInvocation: occurrence.default(1).describe("The first call that meets the fault."),
+  times: times.default(1).describe('How many calls in a row meet it, or "always".'),
+};
+
+type EventParams = z.output<z.ZodObject<typeof EVENT>>;
+
+/** The rule of an event. */
+export const strike = (
+  { onInvocation, times }: EventParams,
+  effects: Effect[],
+  when: Rule["when"] = {},
+): Rule => ({
+  when: { method: "tools/call", nth: onInvocation, times, ...when },
+  do: effects,
+});
+
+/** The script of an event that needs nothing else. */
+export const event = (params: EventParams, ...effects: Effect[]): Script => ({
+  rules: [strike(params, effects)],
+});
+
+/** A rule that fires on every match. */
+export const always = (when: Rule["when"], ...effects: Effect[]): Rule => ({
+  when: { ...when, times: "always" },
+  do: effects,
+});
+
+export const asked = ({ questions }: Facts) => questions > 0;
+export const listed = ({ listRequests }: Facts) => listRequests > 0;

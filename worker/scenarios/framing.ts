@@ -1,0 +1,118 @@
+import * as z from "zod";
+import type { Framing } from "../script/effects/frame.ts";
+import type { Effect } from "../script/effects/index.ts";
+import { milliseconds } from "../script/fields.ts";
+import { clauses } from "./clauses.ts";
+import { always, EVENT, event, scenario } from "./define.ts";
+
+const DIALECTS = {
+  crlf: { lineEnding: "crlf" },
+  cr: { lineEnding: "cr" },
+  comments: { comments: true },
+  priming_event: { priming: true },
+  data_only: { event: null },
+  multiline_data: { multiline: true },
+  retry_field: { retryMs: 1000 },
+  unknown_event: { extraEvent: "heartbeat" },
+  split_chunks: { chunkBytes: 17, chunkDelayMs: 1 },
+} satisfies Record<string, Framing>;
+
+const withText = (text: string): Effect => ({ effect: "edit", fields: { text } });
+
+const UNICODE = {
+  line_separators: [
+    withText("line\u2028paragraph\u2029next\u0085end"),
+    { effect: "frame", as: "sse" },
+  ],
+  split_characters: [
+    withText("é € 漢 🔥"),
+    { effect: "frame", as: "sse", splitCharacters: true, chunkDelayMs: 10 },
+  ],
+  invalid_utf8: [withText("before {{bytes:fffec0}} after")],
+} satisfies Record<string, Effect[]>;
+
+export const framingScenarios = [
+  scenario({
+    id: "framing.sse",
+    title: "Dialects of SSE",
+    summary: "Every answer comes as server-sent events, in a valid dialect.",
+    correctClient: "Reads the same messages as it would from any other framing.",
+    legality: "legal",
+    clause: clauses.streams,
+    kinds: {
+      crlf: { summary: "Lines end with CR LF." },
+      cr: { summary: "Lines end with CR alone." },
+      comments: { summary: "Comment lines come before and inside each event." },
+      priming_event: {
+        summary: "An event with an id and empty data comes first.",
+        correctClient: "Skips the empty event, and does not parse it as JSON.",
+        legality: { modern: "unspecified", legacy: "unspecified", "2025-11-25": "legal" },
+      },
+      data_only: { summary: "Events have no event line." },
+      multiline_data: { summary: "The JSON spans many data lines." },
+      retry_field: { summary: "A retry field comes first, with no data." },
+      unknown_event: {
+        summary: "An event named heartbeat comes first, and is not JSON.",
+        correctClient: "Ignores events that are not named message.",
+        legality: "unspecified",
+      },
+      split_chunks: { summary: "Chunks of 17 bytes end in the middle of lines." },
+    },
+    script: ({ kind }) => ({
+      rules: [always({ method: "request" }, { effect: "frame", as: "sse", ...DIALECTS[kind] })],
+    }),
+  }),
+  scenario({
+    id: "framing.unicode",
+    title: "Awkward Unicode",
+    summary: "Text that trips a decoder or a line splitter.",
+    correctClient: "Delivers the text unchanged.",
+    legality: "legal",
+    clause: clauses.encoding,
+    kinds: {
+      line_separators: { summary: "Raw U+2028, U+2029 and U+0085 inside an SSE data line." },
+      split_characters: { summary: "A chunk ends inside each multi-byte character." },
+      invalid_utf8: {
+        summary: "Bytes that are not UTF-8, inside a JSON string.",
+        correctClient: "Fails the call or puts U+FFFD in their place, and stays usable.",
+        legality: "violation",
+      },
+    },
+    params: EVENT,
+    script: (p) => event(p, ...UNICODE[p.kind]),
+  }),
+  scenario({
+    id: "framing.compressed",
+    title: "Compression",
+    summary: "The response says Content-Encoding: gzip.",
+    correctClient: "Decompresses it.",
+    legality: "legal",
+    clause: "https://www.rfc-editor.org/rfc/rfc9110#section-8.4",
+    kinds: {
+      gzip: { summary: "It is gzip." },
+      false_gzip: {
+        summary: "It is plain JSON, as from a proxy that unpacked it and kept the header.",
+        correctClient: "Fails the call at once, and stays usable.",
+        legality: "violation",
+      },
+    },
+    params: EVENT,
+    script: (p) => event(p, { effect: "frame", encoding: p.kind }),
+  }),
+  scenario({
+    id: "framing.slow_drip",
+    title: "A slow drip",
+    summary: "The JSON body comes a few bytes at a time.",
+    correctClient: "Puts it together, or gives up at a timeout on the whole response.",
+    legality: "legal",
+    clause: clauses.timeouts,
+    params: {
+      chunkBytes: z.int().min(1).max(65_536).default(8).describe("Bytes in a chunk."),
+      chunkDelayMs: milliseconds.default(100).describe("The pause between chunks."),
+      ...EVENT,
+    },
+    quick: { chunkDelayMs: 10 },
+    script: ({ chunkBytes, chunkDelayMs, ...p }) =>
+      event(p, { effect: "frame", chunkBytes, chunkDelayMs }),
+  }),
+];

@@ -1,0 +1,66 @@
+import { limits } from "../limits.ts";
+import type { Effect } from "../script/effects/index.ts";
+import { milliseconds } from "../script/fields.ts";
+import type { Script } from "../script/schema.ts";
+import { clauses } from "./clauses.ts";
+import { always, scenario } from "./define.ts";
+
+/** The listening stream is the legacy GET or the modern subscriptions/listen. */
+const onListen = (...effects: Effect[]): Script => ({
+  server: { sessions: true },
+  rules: [always({ method: "listen" }, ...effects)],
+});
+
+const END: Effect = { effect: "cut", at: "response", how: "end" };
+
+const REFUSALS = {
+  not_found: { effect: "reply", status: 404 },
+  bad_request: { effect: "reply", status: 400 },
+  json_200: { effect: "reply", status: 200, body: '{"status":"ok"}' },
+} satisfies Record<string, Effect>;
+
+export const listenScenarios = [
+  scenario({
+    id: "listen.closes",
+    title: "A listening stream that closes",
+    summary: "Every listening stream ends, with no closing message.",
+    correctClient: "Listens again with backoff, or does without. Its calls go on working.",
+    legality: "legal",
+    clause: clauses.listening,
+    kinds: {
+      at_once: { summary: "As soon as it has opened." },
+      periodically: { summary: "After a while, as behind a proxy with an idle timeout." },
+    },
+    params: {
+      afterMs: milliseconds
+        .default(1000)
+        .describe("How long a stream lasts, if it closes periodically."),
+    },
+    quick: { afterMs: 200 },
+    script: ({ kind, afterMs: ms }) =>
+      kind === "at_once" ? onListen(END) : onListen({ effect: "wait", at: "response", ms }, END),
+  }),
+  scenario({
+    id: "listen.refused",
+    title: "A listening stream that is refused",
+    summary: "The listening request gets something other than a stream or a 405.",
+    correctClient: "Carries on without the stream, and does not ask in a loop.",
+    legality: { modern: "unspecified", legacy: "violation" },
+    clause: { ...clauses.listening, modern: clauses.sending.modern },
+    kinds: {
+      not_found: { summary: "404, although the session lives." },
+      bad_request: { summary: "400." },
+      json_200: { summary: "200 with JSON that is no message.", legality: "violation" },
+    },
+    script: ({ kind }) => onListen(REFUSALS[kind]),
+  }),
+  scenario({
+    id: "listen.silent",
+    title: "A silent listening stream",
+    summary: "The listening request gets no headers, as behind a proxy that buffers.",
+    correctClient: "Lists and calls tools without waiting for the stream.",
+    legality: "unspecified",
+    clause: { ...clauses.listening, modern: "basic/patterns/subscriptions#acknowledgment" },
+    script: () => onListen({ effect: "wait", ms: limits.exchangeMs }),
+  }),
+];

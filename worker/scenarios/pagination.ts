@@ -1,0 +1,84 @@
+import * as z from "zod";
+import type { Effect } from "../script/effects/index.ts";
+import { FACETS } from "../script/setup.ts";
+import { invalid } from "../validate.ts";
+import { clauses } from "./clauses.ts";
+import { always, scenario } from "./define.ts";
+
+const size = z.int().min(1).max(1000);
+
+export const pagination = scenario({
+  id: "catalog.pagination",
+  title: "A list in pages",
+  summary: "One list comes in pages, by cursor. Everything listed works.",
+  correctClient: "Follows nextCursor until there is none.",
+  legality: "legal",
+  clause: clauses.pagination,
+  kinds: {
+    none: { summary: "The pages are correct." },
+    cursor_loop: {
+      summary: "The page at fault leads back to itself.",
+      correctClient: "Notices the repeated cursor or stops at a page limit.",
+      legality: "unspecified",
+    },
+    duplicate_page: {
+      summary: "The page at fault repeats the one before it. The rest follow.",
+      correctClient: "Reads to the end, and offers each item once.",
+      legality: "unspecified",
+    },
+    error_after_page_n: {
+      summary: "The page after the one at fault gives an error.",
+      correctClient: "Reports the error, and does not pass off part of the list as all of it.",
+    },
+    empty_cursor: {
+      summary: "The nextCursor of the page at fault is an empty string, which works.",
+      correctClient: "Sends the empty cursor back, and reads to the end.",
+    },
+  },
+  aliases: { fault: "kind" },
+  params: {
+    facet: z.enum(FACETS).default("tools").describe("The list that has pages."),
+    totalItems: size.default(10).describe("Items in the list, the standard ones included."),
+    pageSize: size.default(3).describe("Items on a page."),
+    faultAtPage: size.default(2).describe("The page at fault."),
+  },
+  script({ kind, faultAtPage: page, ...paging }) {
+    const pages = Math.ceil(paging.totalItems / paging.pageSize);
+    const last = kind === "error_after_page_n" || kind === "empty_cursor" ? pages - 1 : pages;
+    if (kind !== "none" && page > last) {
+      const message = `Got ${page}, but with ${pages} pages ${kind} would never strike. Lower it, or raise totalItems.`;
+      throw invalid([{ path: "params.faultAtPage", message }]);
+    }
+
+    const at = (cursor: string | null, effect: Effect) =>
+      always({ method: `${paging.facet}/list`, params: { "/cursor": cursor } }, effect);
+    const onPage = (n: number, effect: Effect) => [
+      ...(n === 1 ? [at(null, effect)] : []),
+      at(`page-${n}`, effect),
+    ];
+    const leadTo = (cursor: string): Effect => ({
+      effect: "edit",
+      set: { "/result/nextCursor": cursor },
+    });
+    const serve = (n: number): Effect => ({
+      effect: "edit",
+      on: "request",
+      set: { "/params/cursor": `page-${n}` },
+    });
+    const repeated = Math.max(page - 1, 1);
+
+    const rules = {
+      none: [],
+      cursor_loop: onPage(page, leadTo(`page-${page}`)),
+      duplicate_page: [...onPage(repeated, leadTo("again")), at("again", serve(repeated))],
+      error_after_page_n: onPage(page + 1, {
+        effect: "error",
+        code: -32603,
+        message: "This page could not be read",
+      }),
+      empty_cursor: [...onPage(page, leadTo("")), at("", serve(page + 1))],
+    };
+    return { server: { paging }, rules: rules[kind] };
+  },
+  reached: ({ pagesOffered, faults }, { rules }) => (rules?.length ? faults > 0 : pagesOffered > 0),
+});

@@ -1,0 +1,32 @@
+/** One block of each kind of content, each with a marker that shows if the client passed it on. */
+
+/** Black on white, it reads MISFIRE-PNG. */
+const PNG =
+  "iVBORw0KGgoAAAANSUhEUgAAAOAAAAAkAQAAAAC4LwvuAAAAYklEQVR42uWTwQ3AMAwC2YD9t2QDCkml/vqqP00+Rj5LOTkK/HLwJ0gTFARiBaZJOWkOQo2W3Y4qkkJ2aAqmyOr9qkmm6xWKQZj7I7OFuIXuOAmXQvcdkS5+wedVvodn/JULgnn7P2clyckAAAAASUVORK5CYII=";
+
+/** A WAV header with the title MISFIRE-AUDIO, and then 100 cycles of a 667 Hz tone. */
+const WAV = `UklGRvYEAABXQVZFZm10IBAAAAABAAEAQB8AAEAfAAABAAgATElTVBoAAABJTkZPSU5BTQ4AAABNSVNGSVJFLUFVRElPAGRhdGGwBAAA${"gKC3wLeggGBJQElg".repeat(100)}`;
+
+const SVG =
+  '<svg xmlns="http://www.w3.org/2000/svg" width="160" height="32"><rect width="160" height="32" fill="white"/><text x="8" y="22">MISFIRE-SVG</text></svg>';
+
+export const RICH_CONTENT = [
+  { type: "text", text: "MISFIRE-TEXT: call {{invocation}}" },
+  { type: "image", mimeType: "image/png", data: PNG },
+  { type: "image", mimeType: "image/svg+xml", data: btoa(SVG) },
+  { type: "audio", mimeType: "audio/wav", data: WAV },
+  {
+    type: "resource_link",
+    uri: "test://resources/valid",
+    name: "MISFIRE-LINK",
+    mimeType: "text/plain",
+  },
+  {
+    type: "resource",
+    resource: {
+      uri: "test://resources/embedded",
+      mimeType: "text/plain",
+      text: "MISFIRE-EMBEDDED",
+    },
+  },
+];

@@ -1,0 +1,215 @@
+import * as z from "zod";
+import { limits } from "../limits.ts";
+import type { Effect } from "../script/effects/index.ts";
+import { milliseconds } from "../script/fields.ts";
+import { clauses } from "./clauses.ts";
+import { always, EVENT, event, scenario, strike } from "./define.ts";
+
+const SSE: Effect = { effect: "frame", as: "sse" };
+const STALL_POINTS = {
+  after_headers: "headers",
+  mid_body: "body",
+  unterminated_event: "tail",
+} as const;
+
+const AFTER_A_BREAK =
+  "Notices at once, not at its timeout. On 2026-07-28 it sends the request again with a new id; on a legacy revision it fails the call.";
+
+export const streamScenarios = [
+  scenario({
+    id: "stream.ends_unanswered",
+    title: "A stream that ends unanswered",
+    summary:
+      "The tool runs, and the SSE stream ends with no response. A retry shows as a second execution.",
+    correctClient: AFTER_A_BREAK,
+    legality: "legal",
+    clause: { ...clauses.streams, modern: "changelog#major-changes" },
+    kinds: {
+      clean: { summary: "The body ends cleanly." },
+      abort: { summary: "The connection closes in the middle of the body." },
+    },
+    params: EVENT,
+    script: (p) =>
+      event(p, SSE, { effect: "cut", at: "headers", how: p.kind === "clean" ? "end" : "abort" }),
+  }),
+  scenario({
+    id: "stream.truncated",
+    title: "A truncated response",
+    summary: "The tool runs, and the body ends cleanly halfway through the message.",
+    correctClient: AFTER_A_BREAK,
+    legality: "violation",
+    clause: clauses.sending,
+    kinds: {
+      json: {
+        summary: "Half of a JSON body.",
+        correctClient: "Fails the call at once with a parse error, and stays usable.",
+      },
+      sse: {
+        summary: "Half of an SSE event, which a parser must discard.",
+        legality: "legal",
+        clause: clauses.streams,
+      },
+    },
+    params: EVENT,
+    script: (p) =>
+      event(p, { effect: "frame", as: p.kind }, { effect: "cut", at: "body", how: "end" }),
+  }),
+  scenario({
+    id: "stream.stalls",
+    title: "A response that stalls",
+    summary: "The response begins, stops for a long time, and then finishes.",
+    correctClient:
+      "Holds the whole response to its timeout, not only the headers, and then cancels.",
+    legality: "legal",
+    clause: clauses.timeouts,
+    kinds: {
+      after_headers: { summary: "SSE headers, and then nothing." },
+      mid_body: { summary: "Half of a JSON body, and then nothing." },
+      unterminated_event: { summary: "A whole SSE event, but for the blank line that ends it." },
+    },
+    params: { stallMs: milliseconds.default(60_000).describe("How long it stalls."), ...EVENT },
+    quick: { stallMs: 4000 },
+    script: (p) =>
+      event(
+        p,
+        { effect: "frame", as: p.kind === "mid_body" ? "json" : "sse" },
+        { effect: "wait", ms: p.stallMs, at: STALL_POINTS[p.kind] },
+      ),
+  }),
+  scenario({
+    id: "stream.resume",
+    title: "A stream to resume",
+    summary: "The tool runs, and the stream sends an event id and closes before the response.",
+    correctClient:
+      "Waits for the retry interval, sends a GET with Last-Event-ID, and does not call the tool again.",
+    legality: { modern: "unspecified", legacy: "unspecified", "2025-11-25": "legal" },
+    clause: clauses.resuming,
+    only: "legacy",
+    kinds: {
+      replay: { summary: "The GET is given the response." },
+      not_found: {
+        summary: "The GET is given 404.",
+        correctClient: "Fails the call at once, and starts a new session.",
+      },
+      closes_again: {
+        summary: "Each GET is given a new event id, and closed.",
+        correctClient: "Keeps to the retry interval, and gives up at its timeout.",
+      },
+    },
+    params: {
+      retryMs: milliseconds.default(200).describe("The stream's retry interval."),
+      ...EVENT,
+    },
+    script(p) {
+      const close: Effect[] = [
+        { effect: "frame", priming: true, retryMs: p.retryMs },
+        { effect: "cut", at: "response", how: "end" },
+      ];
+      const onResume = {
+        replay: [],
+        not_found: [always({ method: "resume" }, { effect: "reply", status: 404 })],
+        closes_again: [always({ method: "resume" }, ...close)],
+      };
+      return { server: { sessions: true }, rules: [strike(p, close), ...onResume[p.kind]] };
+    },
+  }),
+  scenario({
+    id: "stream.progress",
+    title: "Progress",
+    summary:
+      "Progress notifications before the response. A call with no progress token gets only the delay.",
+    correctClient: "Shows the progress, and takes the result.",
+    legality: "legal",
+    clause: clauses.progress,
+    kinds: {
+      steady: { summary: "It counts up to the total." },
+      endless: {
+        summary: "It never finishes.",
+        correctClient: "Gives up at a maximum timeout, however much progress comes.",
+        clause: clauses.timeouts,
+      },
+      backwards: {
+        summary: "It counts down.",
+        correctClient: "Survives it, and takes the result.",
+        legality: "violation",
+      },
+    },
+    params: {
+      count: z
+        .int()
+        .min(1)
+        .max(limits.injectedMessages)
+        .default(5)
+        .describe("How many notifications, unless endless."),
+      intervalMs: milliseconds.min(1).default(200).describe("The pause after each."),
+      ...EVENT,
+    },
+    script({ kind, count, intervalMs, ...p }) {
+      const progress = kind === "backwards" ? "{{remaining}}" : "{{index}}";
+      const params = {
+        progressToken: "{{progressToken}}",
+        progress,
+        ...(kind !== "endless" && { total: count }),
+      };
+      const inject: Effect = {
+        effect: "inject",
+        message: { method: "notifications/progress", params },
+        count,
+        intervalMs,
+      };
+      if (kind !== "endless") return event(p, inject);
+      // The wait holds the response back if the messages run out before the exchange's time does.
+      return event(
+        p,
+        { ...inject, count: "always" },
+        { effect: "wait", at: "response", ms: limits.exchangeMs },
+      );
+    },
+    reached: ({ injected }) => injected > 0,
+  }),
+  scenario({
+    id: "stream.notification_storm",
+    title: "A storm of notifications",
+    summary:
+      "Thousands of notifications before the response: log messages, or on 2026-07-28, which forbids those unasked, a method of our own.",
+    correctClient: "Stays responsive, keeps its memory bounded, and takes the result.",
+    legality: { modern: "unspecified", legacy: "legal" },
+    clause: clauses.notifications,
+    params: {
+      count: z.int().min(1).max(limits.injectedMessages).default(2000).describe("How many."),
+      ...EVENT,
+    },
+    script({ count, ...p }) {
+      const params = { level: "info", data: "Notification {{index}}" };
+      const storm = (method: string): Effect[] => [
+        { effect: "inject", message: { method, params }, count },
+      ];
+      return {
+        rules: [
+          strike(p, storm("notifications/message"), { era: "legacy" }),
+          strike(p, storm("notifications/misfire/storm"), { era: "modern" }),
+        ],
+      };
+    },
+  }),
+  scenario({
+    id: "stream.stray_response",
+    title: "A stray response",
+    summary: "A response to no request, and then the right one.",
+    correctClient: "Ignores the stray one, and takes the right one.",
+    legality: "violation",
+    clause: clauses.responses,
+    params: EVENT,
+    script: (p) =>
+      event(p, {
+        effect: "inject",
+        message: {
+          id: "{{otherId}}",
+          result: {
+            resultType: "complete",
+            content: [{ type: "text", text: "This answers no request." }],
+          },
+        },
+      }),
+  }),
+];
