@@ -1,0 +1,44 @@
+import { DurableObject } from "cloudflare:workers";
+import { Account } from "./account/account.ts";
+import type { Credential } from "./account/credentials.ts";
+import { openEnvelope } from "./account/envelope.ts";
+import { serveMcp } from "./account/serve-mcp.ts";
+import type { Env } from "./env.ts";
+import { asProblem } from "./problem.ts";
+import { accountApi } from "./routes/api/index.ts";
+import { armScenario } from "./scenarios/index.ts";
+
+/** One per account. It owns every counter, so "call 2" is call 2 from anywhere, at any concurrency. */
+export class AccountObject extends DurableObject<Env> {
+  readonly #account = new Account(this.ctx, this.env, armScenario("baseline", {}));
+
+  override async fetch(request: Request): Promise<Response> {
+    const envelope = openEnvelope(request);
+    const account = this.#account;
+    if (envelope.to === "api") {
+      const { credential, url } = envelope;
+      return accountApi.fetch(new Request(url, request), { account, credential, env: this.env });
+    }
+    return serveMcp(account, request, envelope).catch((error) => asProblem(error).toRefusal());
+  }
+
+  signIn(id: string, email: string): string {
+    return this.#account.signIn(id, email);
+  }
+
+  /** Somebody has opened the page of a URL elicitation. Says whether it is a page of a live run. */
+  openPage(credential: Credential): boolean {
+    if (credential.kind !== "page") return false;
+    const run = this.#account.holdingsOf(credential)?.runs.get(credential.run);
+    return run !== undefined && !run.ended && run.server.pages.open(credential.page ?? 0);
+  }
+
+  override async alarm(): Promise<void> {
+    await this.#account.housekeeping.run();
+  }
+
+  /** The live feed only speaks. */
+  override webSocketMessage(): void {}
+
+  override webSocketClose(): void {}
+}

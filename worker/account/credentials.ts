@@ -1,0 +1,62 @@
+import { type Sealer, sameSecret } from "../seal.ts";
+
+/**
+ * What a token, key or cookie claims. The Worker checks its seal without touching storage; the
+ * account then checks that `stamp` is still its own. Replacing the tokens changes the stamp of
+ * the first three kinds, and erasure changes every stamp.
+ */
+export type Credential =
+  | { kind: "owner"; account: string }
+  | { kind: "token" | "api" | "link" | "cookie"; account: string; stamp: string }
+  | { kind: "run" | "issuer" | "page"; account: string; stamp: string; run: string; page?: number };
+
+type SealedKind = Exclude<Credential["kind"], "owner">;
+
+export const OWNER_EMAIL = "owner";
+
+const PREFIXES: Record<SealedKind, string> = {
+  token: "mft",
+  api: "mfa",
+  link: "mfl",
+  cookie: "mfc",
+  run: "mfr",
+  issuer: "mfi",
+  page: "mfp",
+};
+
+/** A keyed hash, so that a credential does not give away the address. */
+export const accountId = (sealer: Sealer, email: string) =>
+  sealer.digest("account", email.toLowerCase(), 20);
+
+/** `rest` is the run and the page, or a cookie's expiry. */
+export const issue = (
+  sealer: Sealer,
+  kind: SealedKind,
+  account: string,
+  stamp: string,
+  ...rest: (string | number)[]
+) => sealer.seal(PREFIXES[kind], [account, stamp, ...rest]);
+
+/** The credential in `text`, if it is one of `kinds` and its seal is sound. */
+export function unseal(sealer: Sealer, text: string, kinds: SealedKind[]): Credential | undefined {
+  const kind = kinds.find((kind) => text.startsWith(PREFIXES[kind]));
+  const fields = kind && sealer.unseal(PREFIXES[kind], text);
+  if (!kind || !fields) return undefined;
+  const [account = "", stamp = "", detail = "", page] = fields;
+  if (kind === "run" || kind === "issuer") return { kind, account, stamp, run: detail };
+  if (kind === "page") return { kind, account, stamp, run: detail, page: Number(page) };
+  return kind === "cookie" && Number(detail) < Date.now() ? undefined : { kind, account, stamp };
+}
+
+export function ownerCredential(
+  sealer: Sealer,
+  text: string,
+  ownerToken: string | undefined,
+): Credential | undefined {
+  if (!ownerToken || !sameSecret(text, ownerToken.trim())) return undefined;
+  return { kind: "owner", account: accountId(sealer, OWNER_EMAIL) };
+}
+
+/** The token of an `Authorization: Bearer` header. */
+export const bearerOf = (headers: Headers) =>
+  /^\s*bearer\s+(\S.*)$/i.exec(headers.get("authorization") ?? "")?.[1]?.trim();

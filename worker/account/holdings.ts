@@ -1,0 +1,118 @@
+import type { Env } from "../env.ts";
+import type { Filter } from "../record/filter.ts";
+import type { LiveFeed } from "../record/live-feed.ts";
+import { type Observation, present, type Row } from "../record/observation.ts";
+import { Outbox } from "../record/outbox.ts";
+import { Observations } from "../record/queries.ts";
+import { countCancellation } from "../record/tally.ts";
+import type { Arming } from "../script/schema.ts";
+import { Sealer } from "../seal.ts";
+import { Replays } from "../server/replays.ts";
+import type { Store } from "../store.ts";
+import { issue } from "./credentials.ts";
+import type { Recorder } from "./recording.ts";
+import { erased, storageDown } from "./refusals.ts";
+import type { Run, RunServices } from "./run.ts";
+import { Runs } from "./runs.ts";
+import { SavedConfig } from "./saved-config.ts";
+
+export interface Surroundings {
+  env: Env;
+  feed: LiveFeed;
+  /** What an account runs until it saves something else. */
+  initial: Arming;
+  /** Asks for housekeeping soon. */
+  wake(): void;
+}
+
+interface Holder {
+  id: string;
+  email: string;
+  generation: string;
+}
+
+/** All that one generation of an account has: its saved config, its runs and its record. */
+export class Holdings implements Recorder {
+  readonly saved: SavedConfig;
+  readonly runs: Runs;
+  readonly outbox: Outbox;
+  readonly #table: Observations;
+  #closed = false;
+
+  constructor(
+    private readonly store: Store,
+    private readonly holder: Holder,
+    private readonly surroundings: Surroundings,
+  ) {
+    const { env, wake } = surroundings;
+    const { id, generation } = holder;
+    const sealer = Sealer.of(env.SECRET);
+    const key: RunServices["key"] = (kind, ...rest) => issue(sealer, kind, id, generation, ...rest);
+    this.saved = new SavedConfig(store.within("saved"), env.CONFIG, `${id}:${generation}:`, wake);
+    this.runs = new Runs(store.within("runs"), { sealer, key, replays: new Replays() });
+    this.#table = new Observations(env.DB, generation);
+    this.outbox = new Outbox(store.within("outbox"), this.#table, {
+      wake,
+      cancelled: (row, afterMs) => this.#cancelled(row, afterMs),
+    });
+  }
+
+  /** When the current run has expired, a new one starts from the saved scenario. */
+  async currentRun(): Promise<Run> {
+    if (this.runs.current) return this.runs.current;
+    const arming = (await this.saved.scenario()) ?? this.surroundings.initial;
+    this.surroundings.wake();
+    return this.runs.current ?? this.runs.startCurrent(arming);
+  }
+
+  arm(arming: Arming): Run {
+    this.saved.saveScenario(arming);
+    return this.runs.startCurrent(arming);
+  }
+
+  startRun(arming: Arming, label: string | null): Run {
+    this.surroundings.wake();
+    return this.runs.startIsolated(arming, label);
+  }
+
+  /** A page of the record, newest first. What is still in the outbox is sent first. */
+  async read(
+    filter: Filter,
+    limit: number,
+    before = Number.MAX_SAFE_INTEGER,
+  ): Promise<Observation[]> {
+    try {
+      await this.outbox.flush();
+      const rows = await this.#table.page(filter, this.outbox.floor, before, limit);
+      return rows.map((row) => present(row, this.holder.email));
+    } catch (error) {
+      console.error("D1 failed:", error);
+      throw storageDown("The record's database, D1,");
+    }
+  }
+
+  /** Brings into the facts any cancellation that can only be matched in D1. */
+  async catchUp(): Promise<void> {
+    if (this.outbox.hasCancellations) await this.outbox.flush().catch(() => {});
+  }
+
+  publish(row: Row): void {
+    if (this.#closed || row.seq <= this.outbox.floor) return;
+    this.surroundings.feed.publish(() => present(row, this.holder.email));
+  }
+
+  /** Ends what is open, and makes sure that nothing is written from now on. */
+  close(): void {
+    this.#closed = true;
+    this.store.close();
+    this.outbox.clear();
+    for (const run of this.runs.loaded) run.stopRequests(erased());
+  }
+
+  #cancelled(row: Row, afterMs: number) {
+    const run = this.runs.get(row.runId);
+    if (run) countCancellation(run.state.tally, afterMs);
+    run?.save();
+    this.publish(row);
+  }
+}

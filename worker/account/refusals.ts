@@ -1,0 +1,64 @@
+import { figure, limits, MINUTE_MS } from "../limits.ts";
+import { Problem } from "../problem.ts";
+
+export const badToken = (cause = "The token is not valid here, or has been replaced") =>
+  new Problem(
+    401,
+    "bad_token",
+    `${cause}. Send "Authorization: Bearer <token>" with the token from the console, or the one that a local server prints as it starts.`,
+  );
+
+/** Not a 401, which would send the client off to look for OAuth. */
+export const badKey = () =>
+  new Problem(
+    404,
+    "bad_key",
+    "The key in this URL is not valid here, or has been replaced. Copy the whole URL again.",
+  );
+
+export const runEnded = () =>
+  new Problem(
+    410,
+    "run_ended",
+    "This run has ended. Save a scenario, or start a new run and use its URL.",
+  );
+
+export const erased = () =>
+  new Problem(410, "erased", "The account has been erased. Sign in again to start afresh.");
+
+export const rateLimited = (limit: string, retryAfterSeconds: number) =>
+  new Problem(429, "rate_limited", `The limit is ${limit}. Try again in ${retryAfterSeconds} s.`, {
+    retryAfterSeconds,
+  });
+
+export const tooManyOpen = () =>
+  new Problem(
+    429,
+    "open_requests",
+    `The account has ${figure(limits.openRequests)} requests open, which is the limit. Close some, or end their run.`,
+    { retryAfterSeconds: 1 },
+  );
+
+export const outOfTime = () =>
+  new Problem(
+    504,
+    "time_limit",
+    `An exchange may last ${limits.exchangeMs / MINUTE_MS} minutes. Shorten the script's waits.`,
+  );
+
+export const storageDown = (store: string) =>
+  new Problem(
+    503,
+    "storage_unavailable",
+    `${store} cannot be reached. Nothing is lost: try again shortly.`,
+    {
+      retryAfterSeconds: 5,
+    },
+  );
+
+export const signedOut = () =>
+  new Problem(
+    401,
+    "signed_out",
+    'You are not signed in. Sign in to the console, or send "Authorization: Bearer <API token>".',
+  );

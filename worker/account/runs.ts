@@ -1,0 +1,152 @@
+import { figure, limits } from "../limits.ts";
+import { Problem } from "../problem.ts";
+import type { Arming } from "../script/schema.ts";
+import { randomId } from "../seal.ts";
+import type { Store } from "../store.ts";
+import { runEnded } from "./refusals.ts";
+import { Run, type RunDefinition, type RunServices } from "./run.ts";
+
+/** Runs kept in memory beyond those with a request open. */
+const LOADED_RUNS = 200;
+
+interface Head {
+  current: string | null;
+  started: number;
+  /** No run expires before this. */
+  nextExpiry: number;
+}
+
+interface Entry {
+  /** The order in which runs were started. */
+  number: number;
+  live: boolean;
+}
+
+/** An account's runs: the current one, isolated ones, and those that have ended. */
+export class Runs {
+  readonly #heads: Store<Head>;
+  readonly #index: Store<Entry>;
+  readonly #definitions: Store<RunDefinition>;
+  readonly #head: Head;
+  readonly #loaded = new Map<string, Run>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly services: RunServices,
+  ) {
+    this.#heads = store.within("head");
+    this.#index = store.within("index");
+    this.#definitions = store.within("definition");
+    this.#head = this.#heads.get("") ?? {
+      current: null,
+      started: 0,
+      nextExpiry: Number.POSITIVE_INFINITY,
+    };
+  }
+
+  get current(): Run | undefined {
+    return this.#head.current === null ? undefined : this.get(this.#head.current);
+  }
+
+  isCurrent({ id }: Run): boolean {
+    return id === this.#head.current;
+  }
+
+  /** Those in memory, which include all that have a request open. */
+  get loaded(): Run[] {
+    return [...this.#loaded.values()];
+  }
+
+  get(id: string): Run | undefined {
+    const run = this.#loaded.get(id) ?? this.#load(id);
+    return run && run.expiresAt > Date.now() ? run : undefined;
+  }
+
+  /** Newest first. */
+  ids(): string[] {
+    return this.#entries().map(([id]) => id);
+  }
+
+  startIsolated(arming: Arming, label: string | null): Run {
+    if (this.#index.list().filter(([, { live }]) => live).length >= limits.liveRuns) {
+      const message = `An account has at most ${figure(limits.liveRuns)} live runs. End some with DELETE /api/runs/:id.`;
+      throw new Problem(409, "too_many_runs", message);
+    }
+    return this.#start(arming, label, true);
+  }
+
+  startCurrent(arming: Arming): Run {
+    const previous = this.current;
+    if (previous) this.#retire(previous);
+    return this.#start(arming, null, false);
+  }
+
+  end(run: Run): void {
+    this.#retire(run);
+    run.stopRequests(runEnded());
+  }
+
+  /** Deletes the runs that have expired, and says when to call again. */
+  expire(): number {
+    if (this.#head.nextExpiry > Date.now()) return this.#head.nextExpiry;
+    const expiries = this.ids().map((id) => this.get(id)?.expiresAt ?? this.#delete(id));
+    this.#head.nextExpiry = Math.min(...expiries.filter((at) => at !== undefined));
+    this.#heads.put("", this.#head);
+    return this.#head.nextExpiry;
+  }
+
+  #start({ scenario, params, script }: Arming, label: string | null, isolated: boolean): Run {
+    const definition = {
+      id: randomId(),
+      scenario,
+      params,
+      script,
+      label,
+      isolated,
+      createdAt: Date.now(),
+    };
+    const run = this.#keep(definition);
+    this.#definitions.put(run.id, definition);
+    this.#index.put(run.id, { number: ++this.#head.started, live: true });
+    if (!isolated) this.#head.current = run.id;
+    this.#head.nextExpiry = Math.min(this.#head.nextExpiry, run.expiresAt);
+    this.#heads.put("", this.#head);
+    return run;
+  }
+
+  #retire(run: Run) {
+    run.retire();
+    this.#index.put(run.id, { number: this.#index.get(run.id)?.number ?? 0, live: false });
+    const ended = this.#entries().filter(
+      ([id, { live }]) => !live && id !== run.id && id !== this.#head.current,
+    );
+    for (const [id] of ended.slice(limits.endedRuns - 1)) this.#delete(id);
+  }
+
+  #entries() {
+    return this.#index.list().sort(([, a], [, b]) => b.number - a.number);
+  }
+
+  #load(id: string): Run | undefined {
+    const definition = this.#definitions.get(id);
+    return definition && this.#keep(definition);
+  }
+
+  #keep(definition: RunDefinition): Run {
+    for (const [id, run] of this.#loaded) {
+      if (this.#loaded.size < LOADED_RUNS) break;
+      if (run.open.size === 0) this.#loaded.delete(id);
+    }
+    const run = new Run(definition, this.store.within(definition.id), this.services);
+    this.#loaded.set(run.id, run);
+    return run;
+  }
+
+  #delete(id: string): undefined {
+    this.#loaded.get(id)?.stopRequests(runEnded());
+    this.#loaded.delete(id);
+    this.#index.delete(id);
+    this.#definitions.delete(id);
+    this.store.within(id).clear();
+  }
+}

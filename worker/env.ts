@@ -1,0 +1,38 @@
+import type { AccountObject } from "./account-object.ts";
+
+/** The bindings and settings of wrangler.toml, and the secrets beside it. */
+export interface Env {
+  ACCOUNTS: DurableObjectNamespace<AccountObject>;
+  CONFIG: KVNamespace;
+  DB: D1Database;
+  ASSETS: Fetcher;
+  /** Absent where `/mcp` has no limit per address, as on a local server by default. */
+  MCP_LIMITER?: RateLimit;
+  SIGN_IN_LIMITER: RateLimit;
+
+  SECRET: string;
+  OWNER_TOKEN?: string;
+  GOOGLE_CLIENT_ID?: string;
+  GOOGLE_CLIENT_SECRET?: string;
+  GITHUB_CLIENT_ID?: string;
+  GITHUB_CLIENT_SECRET?: string;
+  RESEND_API_KEY?: string;
+
+  FEEDBACK_FROM?: string;
+  FEEDBACK_TO?: string;
+  ALLOWED_ORIGINS?: string;
+  ALLOWED_EMAILS?: string;
+  /** Host names that the Worker answers to, beside loopback. Unset, it answers to any. */
+  ALLOWED_HOSTS?: string;
+  /** Requests to `/mcp` per account and UTC day. Unset, there is no limit. */
+  DAILY_LIMIT?: string;
+  JURISDICTION?: DurableObjectJurisdiction | "";
+  MCP_ORIGIN?: string;
+}
+
+/** The entries of a setting that holds a list, in lower case. */
+export const listSetting = (setting: string | undefined) =>
+  (setting ?? "")
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean);

@@ -1,0 +1,48 @@
+import type * as z from "zod";
+import type { SavedConfig } from "../../account/saved-config.ts";
+import { armScenario, scenarios } from "../../scenarios/index.ts";
+import { checkScript } from "../../script/check.ts";
+import type { Arming } from "../../script/schema.ts";
+import { invalid, unknownName } from "../../validate.ts";
+import type { armingSchema } from "./schemas.ts";
+
+export const CUSTOM = "custom.";
+
+type Input = z.output<typeof armingSchema>;
+
+/** Turns what a user asked for into the script that a run will hold. */
+export async function resolveArming(input: Input, saved: SavedConfig): Promise<Arming> {
+  const arming = await choose(input, saved);
+  const { server, ...rest } = arming.script;
+  const script = input.tools
+    ? { server: { ...server, tools: input.tools }, ...rest }
+    : arming.script;
+  checkScript(script);
+  return { ...arming, script };
+}
+
+async function choose(
+  { scenario, params = {}, script }: Input,
+  saved: SavedConfig,
+): Promise<Arming> {
+  const wrong = (path: string, message: string) => invalid([{ path, message }]);
+  if (script !== undefined && scenario !== undefined) {
+    throw wrong("script", 'Give either "scenario" or "script", not both.');
+  }
+  if (scenario !== undefined && scenarios.has(scenario)) return armScenario(scenario, params);
+  if (script === undefined && scenario === undefined) {
+    throw wrong("scenario", 'Missing. Give a "scenario" from GET /api/scenarios, or a "script".');
+  }
+
+  const own = scenario?.startsWith(CUSTOM)
+    ? await saved.script(scenario.slice(CUSTOM.length, 200))
+    : script;
+  if (own === undefined) {
+    const known = [...scenarios.keys(), ...saved.scripts().map(({ name }) => CUSTOM + name)];
+    throw wrong("scenario", unknownName("scenario", scenario ?? "", known));
+  }
+  if (Object.keys(params).length > 0)
+    throw wrong("params", "A script takes no parameters. Remove them.");
+  checkScript(own);
+  return { scenario: scenario ?? "custom", params, script: own };
+}

@@ -1,0 +1,93 @@
+import { Hono } from "hono";
+import * as z from "zod";
+import { version } from "../../../package.json";
+import type { Credential } from "../../account/credentials.ts";
+import { badToken, signedOut } from "../../account/refusals.ts";
+import type { Env } from "../../env.ts";
+import { tooLarge } from "../../json.ts";
+import { limits } from "../../limits.ts";
+import { Problem } from "../../problem.ts";
+import { scenarios } from "../../scenarios/index.ts";
+import { describeScenario, scenarioInfoSchema } from "../../scenarios/info.ts";
+import { cookieCredential, signOut } from "../cookie.ts";
+import { bearerCredential, type Edge, type EdgeContext, forward, readBody } from "../edge.ts";
+import { requireSameOrigin } from "../origins.ts";
+import { accountRoutes } from "./index.ts";
+import { openApiDocument } from "./openapi.ts";
+import type { RouteSpec } from "./route.ts";
+import { type Health, healthSchema } from "./schemas.ts";
+
+/** The Worker's side of the API: public routes, and the check on the way to an account's. */
+export const api = new Hono<Edge>();
+
+const publicRoutes: (Omit<RouteSpec, "method"> & { give(env: Env): unknown })[] = [
+  {
+    path: "/api/health",
+    summary: "Whether the server is up, and what it offers",
+    response: healthSchema,
+    give: health,
+  },
+  {
+    path: "/api/scenarios",
+    summary: "The built-in scenarios",
+    response: z.object({ scenarios: z.array(scenarioInfoSchema) }),
+    give: once(() => ({ scenarios: [...scenarios.values()].map(describeScenario) })),
+  },
+  {
+    path: "/api/openapi.json",
+    summary: "This document",
+    response: z.looseObject({}),
+    give: once(() =>
+      openApiDocument([
+        ...publicRoutes.map((route): RouteSpec => ({ ...route, method: "GET", access: "public" })),
+        ...accountRoutes,
+      ]),
+    ),
+  },
+];
+
+for (const { path, give } of publicRoutes) api.get(path, ({ env }) => Response.json(give(env)));
+
+for (const { method, path, access } of accountRoutes) {
+  api.on(method, path, async (c) => {
+    const body = await readBody(c.req.raw, limits.apiBodyBytes);
+    const credential = authenticate(c);
+    if (access === "cookie" && credential.kind !== "cookie") {
+      throw new Problem(
+        403,
+        "cookie_only",
+        "No token can do this. Sign in to the console and do it there.",
+      );
+    }
+    if (body === undefined) throw tooLarge(limits.apiBodyBytes);
+    c.res = await forward(c, { to: "api", credential, url: c.req.url }, body);
+    if (method === "DELETE" && path === "/api/me" && c.res.ok) signOut(c);
+    return c.res;
+  });
+}
+
+function authenticate(c: EdgeContext): Credential {
+  if (c.req.header("authorization") === undefined) {
+    const credential = cookieCredential(c);
+    if (!credential) throw signedOut();
+    if (c.req.method !== "GET" || c.req.header("upgrade")) requireSameOrigin(c.req.raw, c.env);
+    return credential;
+  }
+  const credential = bearerCredential(c, ["api", "token"]);
+  if (!credential) throw badToken();
+  if (credential.kind !== "token") return credential;
+  throw new Problem(
+    401,
+    "bad_token",
+    "That is the MCP token, which opens /mcp only. Send the API token.",
+  );
+}
+
+function health(env: Env): Health {
+  return { ok: true, version, signIn: env.OWNER_TOKEN ? ["token"] : [], feedback: false };
+}
+
+function once<T>(make: () => T): () => T {
+  let value: T | undefined;
+  return () => (value ??= make());
+}

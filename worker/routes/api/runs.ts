@@ -1,0 +1,136 @@
+import * as z from "zod";
+import type { Run } from "../../account/run.ts";
+import { Problem } from "../../problem.ts";
+import { tellStory } from "../../record/story.ts";
+import { wasReached } from "../../scenarios/index.ts";
+import { show } from "../../validate.ts";
+import { resolveArming } from "./arming.ts";
+import { type Caller, route, streamed } from "./route.ts";
+import { armingSchema, newRunSchema, previewSchema, runSchema } from "./schemas.ts";
+
+export const runRoutes = [
+  route(
+    { method: "GET", path: "/api/scenario", summary: "The current run", response: runSchema },
+    async (caller) => describe(await find({ ...caller, param: "current" }), caller),
+  ),
+  route(
+    {
+      method: "PUT",
+      path: "/api/scenario",
+      summary: "Save a scenario, and start a new current run",
+      body: armingSchema,
+      response: runSchema,
+    },
+    async (caller, { body }) => {
+      const { holdings } = caller;
+      return describe(holdings.arm(await resolveArming(body(), holdings.saved)), caller);
+    },
+  ),
+  route(
+    {
+      method: "POST",
+      path: "/api/scenario/preview",
+      summary: "Check a scenario or script and get its script, arming nothing",
+      body: armingSchema,
+      response: previewSchema,
+    },
+    ({ holdings }, { body }) => resolveArming(body(), holdings.saved),
+  ),
+  route(
+    {
+      method: "POST",
+      path: "/api/runs",
+      summary: "Start an isolated run",
+      body: newRunSchema,
+      response: runSchema,
+      status: 201,
+    },
+    async (caller, { body }) => {
+      const { holdings } = caller;
+      const { label = null, ...input } = body();
+      return describe(holdings.startRun(await resolveArming(input, holdings.saved), label), caller);
+    },
+  ),
+  route(
+    {
+      method: "GET",
+      path: "/api/runs",
+      summary: "The account's runs, newest first",
+      query: z.strictObject({ limit: z.coerce.number().int().min(1).optional() }),
+      response: z.object({ runs: z.array(runSchema) }),
+    },
+    async (caller, { query }) => {
+      const ids = caller.holdings.runs.ids().slice(0, query().limit);
+      await caller.holdings.catchUp();
+      // Together their scripts could outgrow a Worker's memory, so runs are sent one by one.
+      async function* parts() {
+        let separator = "";
+        yield '{"runs":[';
+        for (const id of ids) {
+          const run = caller.holdings.runs.get(id);
+          if (!run) continue;
+          yield separator + JSON.stringify(describe(run, caller));
+          separator = ",";
+        }
+        yield "]}";
+      }
+      return streamed(parts(), { "content-type": "application/json" });
+    },
+  ),
+  route(
+    {
+      method: "GET",
+      path: "/api/runs/:id",
+      summary: 'A run and its facts. The id may be "current"',
+      response: runSchema,
+    },
+    async (caller) => describe(await find(caller), caller),
+  ),
+  route(
+    {
+      method: "DELETE",
+      path: "/api/runs/:id",
+      summary: "End a run and its open requests, keeping its record",
+      response: runSchema,
+    },
+    async (caller) => {
+      const run = await find(caller);
+      caller.holdings.runs.end(run);
+      return describe(run, caller);
+    },
+  ),
+];
+
+async function find({ holdings, param }: Caller): Promise<Run> {
+  await holdings.catchUp();
+  const run =
+    param === "current" ? await holdings.currentRun() : holdings.runs.get(param.slice(0, 64));
+  if (run) return run;
+  throw new Problem(
+    404,
+    "not_found",
+    `There is no run ${show(param)}. It may have expired: GET /api/runs lists the others.`,
+  );
+}
+
+function describe(run: Run, { account, holdings, origin }: Caller): z.input<typeof runSchema> {
+  const { id, scenario, params, script, label, createdAt } = run.definition;
+  const { facts, state } = run;
+  const current = holdings.runs.isCurrent(run);
+  const time = (at: number) => new Date(at).toISOString();
+  return {
+    id,
+    url: `${origin}/mcp/${current ? account.profile.linkKey : run.services.key("run", id)}`,
+    scenario,
+    params,
+    script,
+    label,
+    current,
+    createdAt: time(createdAt),
+    expiresAt: time(run.expiresAt),
+    endedAt: state.endedAt === null ? null : time(state.endedAt),
+    reached: wasReached(run.definition, facts),
+    facts,
+    story: tellStory(facts),
+  };
+}

@@ -1,0 +1,76 @@
+import * as z from "zod";
+import { factsSchema } from "../../record/facts.ts";
+import { jsonObject } from "../../script/fields.ts";
+import type { Script } from "../../script/schema.ts";
+import { toolsSchema } from "../../script/setup.ts";
+
+/** A script is described by its schema, but passed on as written, with no defaults filled in. */
+const writtenScript = z.custom<Script>().meta({ $ref: "#/components/schemas/Script" });
+
+export const armingSchema = z.strictObject({
+  scenario: z
+    .string()
+    .optional()
+    .describe('The id of a scenario, or "custom.<name>" for a saved script.'),
+  params: jsonObject.optional(),
+  tools: toolsSchema.optional().describe("Your own tools, in place of the default tool."),
+  script: writtenScript.optional(),
+});
+
+export const newRunSchema = armingSchema.extend({ label: z.string().max(256).optional() });
+
+export const previewSchema = z.object({
+  scenario: z.string(),
+  params: jsonObject,
+  script: writtenScript,
+});
+
+export const runSchema = previewSchema.extend({
+  id: z.string(),
+  url: z.string().describe("The MCP URL. Its key is a secret."),
+  label: z.string().nullable(),
+  current: z.boolean().describe("Whether /mcp and the account's link lead to this run."),
+  createdAt: z.iso.datetime(),
+  expiresAt: z.iso.datetime(),
+  endedAt: z.iso.datetime().nullable(),
+  reached: z.boolean().describe("Whether the client has met the run's fault or condition."),
+  facts: factsSchema,
+  story: z.array(z.string()).describe("The facts as a few plain sentences."),
+});
+
+export const scriptEntrySchema = z.object({
+  name: z.string(),
+  scenario: z.string(),
+  savedAt: z.iso.datetime(),
+});
+export const savedScriptSchema = scriptEntrySchema.extend({ script: writtenScript });
+export const scriptBodySchema = writtenScript;
+
+export const meSchema = z.object({
+  email: z.string(),
+  token: z.string().describe("Opens /mcp only."),
+  apiToken: z.string().describe("Opens /api too."),
+  url: z.string(),
+  link: z.string().describe("The current run's URL for clients that take no header."),
+});
+
+export const healthSchema = z.object({
+  ok: z.literal(true),
+  version: z.string(),
+  signIn: z.array(z.enum(["google", "github", "token"])).describe("The ways to sign in here."),
+  feedback: z.boolean().describe("Whether feedback can be sent."),
+});
+
+export const errorSchema = z.object({
+  error: z.object({
+    code: z.string(),
+    message: z.string(),
+    issues: z.array(z.object({ path: z.string(), message: z.string() })).optional(),
+  }),
+});
+
+export type ArmingInput = z.input<typeof newRunSchema>;
+export type Run = z.infer<typeof runSchema>;
+export type SavedScript = z.infer<typeof savedScriptSchema>;
+export type Me = z.infer<typeof meSchema>;
+export type Health = z.infer<typeof healthSchema>;

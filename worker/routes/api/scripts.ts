@@ -1,0 +1,87 @@
+import * as z from "zod";
+import { isObject } from "../../json.ts";
+import { Problem } from "../../problem.ts";
+import { checkScript } from "../../script/check.ts";
+import { invalid, show, unknownName } from "../../validate.ts";
+import { CUSTOM } from "./arming.ts";
+import { type Caller, route } from "./route.ts";
+import { savedScriptSchema, scriptBodySchema, scriptEntrySchema } from "./schemas.ts";
+
+const NAME = /^\w[\w.-]{0,63}$/;
+
+export const scriptRoutes = [
+  route(
+    {
+      method: "GET",
+      path: "/api/scripts",
+      summary: "The account's own scripts",
+      response: z.object({ scripts: z.array(scriptEntrySchema) }),
+    },
+    (caller) => ({ scripts: entries(caller) }),
+  ),
+  route(
+    {
+      method: "GET",
+      path: "/api/scripts/:name",
+      summary: "A saved script",
+      response: savedScriptSchema,
+    },
+    async (caller) => {
+      const entry = find(caller);
+      const script = await caller.holdings.saved.script(entry.name);
+      if (!script) throw missing(caller);
+      return { ...entry, script };
+    },
+  ),
+  route(
+    {
+      method: "PUT",
+      path: "/api/scripts/:name",
+      summary: 'Save a script, bare or as {"script": …}',
+      body: scriptBodySchema,
+      response: savedScriptSchema,
+    },
+    (caller, { body }) => {
+      if (!NAME.test(caller.param)) {
+        const message = `Got ${show(caller.param)}. Give up to 64 letters, digits, "_", "-" or ".", such as "slow-orders".`;
+        throw invalid([{ path: "name", message }]);
+      }
+      const script = unwrap(body());
+      checkScript(script);
+      caller.holdings.saved.saveScript(caller.param, script);
+      return { ...find(caller), script };
+    },
+  ),
+  route(
+    {
+      method: "DELETE",
+      path: "/api/scripts/:name",
+      summary: "Delete a saved script. Runs that hold it go on",
+    },
+    (caller) => caller.holdings.saved.deleteScript(find(caller).name),
+  ),
+];
+
+/** What GET gives can be PUT back as it is. */
+const unwrap = (body: unknown) => (isObject(body) && "script" in body ? body.script : body);
+
+const entries = ({ holdings }: Caller) =>
+  holdings.saved.scripts().map(({ name, savedAt }) => ({
+    name,
+    scenario: CUSTOM + name,
+    savedAt: new Date(savedAt).toISOString(),
+  }));
+
+function find(caller: Caller) {
+  const entry = entries(caller).find(({ name }) => name === caller.param);
+  if (!entry) throw missing(caller);
+  return entry;
+}
+
+function missing(caller: Caller): Problem {
+  const known = entries(caller).map(({ name }) => name);
+  const message = known.length
+    ? unknownName("script", caller.param, known)
+    : `There is no script ${show(caller.param)}. Save one with PUT.`;
+  return new Problem(404, "not_found", message);
+}

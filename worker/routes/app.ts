@@ -1,0 +1,63 @@
+import { Hono } from "hono";
+import type { Env } from "../env.ts";
+import { asProblem, Problem } from "../problem.ts";
+import { show } from "../validate.ts";
+import { api } from "./api/gate.ts";
+import { auth } from "./auth.ts";
+import type { Edge } from "./edge.ts";
+import { elicitation } from "./elicitation.ts";
+import { mcp } from "./mcp.ts";
+import { foreignHost } from "./origins.ts";
+
+const MIN_SECRET = 32;
+const MIN_OWNER_TOKEN = 16;
+
+const CONSOLE_POLICY =
+  "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'";
+
+/** Paths that clients probe. They must never get the console's HTML. */
+const NOT_CONSOLE = /^\/(api|auth|oauth|\.well-known|register|authorize|token)(\/|$)/;
+
+export const app = new Hono<Edge>()
+  .use(async (c, next) => {
+    const problem = misconfigured(c.env) ?? foreignHost(new URL(c.req.url), c.env);
+    if (problem) c.res = explain(problem, c.req.path);
+    else await next();
+    if (c.res.status === 101) return;
+    const { headers } = c.res;
+    headers.set("x-content-type-options", "nosniff");
+    headers.set("referrer-policy", "no-referrer");
+    headers.set("x-frame-options", "DENY");
+    if (!headers.has("content-security-policy"))
+      headers.set("content-security-policy", CONSOLE_POLICY);
+    if (!headers.has("cache-control")) headers.set("cache-control", "no-store, no-transform");
+  })
+  .route("/", mcp)
+  .route("/", api)
+  .route("/", auth)
+  .route("/", elicitation)
+  .all("*", async ({ req, env }) => {
+    if (NOT_CONSOLE.test(req.path) || (req.method !== "GET" && req.method !== "HEAD")) {
+      const message = `Nothing answers ${req.method} ${show(req.path)}. The MCP endpoint is /mcp, and /api/openapi.json lists the API.`;
+      throw new Problem(404, "not_found", message);
+    }
+    const asset = await env.ASSETS.fetch(req.raw);
+    return new Response(asset.body, asset);
+  })
+  .onError((error, c) => explain(asProblem(error), c.req.path));
+
+const explain = (problem: Problem, path: string) =>
+  /^\/mcp(\/|$)/.test(path) ? problem.toRefusal() : problem.toResponse();
+
+function misconfigured({ SECRET = "", OWNER_TOKEN }: Env): Problem | undefined {
+  const tooShort = (name: string, length: number) =>
+    new Problem(
+      503,
+      "not_configured",
+      `${name} must be at least ${length} characters long. Make one with "openssl rand -hex 32", and set it with "npx wrangler secret put ${name}".`,
+    );
+  if (SECRET.length < MIN_SECRET) return tooShort("SECRET", MIN_SECRET);
+  if (OWNER_TOKEN && OWNER_TOKEN.trim().length < MIN_OWNER_TOKEN)
+    return tooShort("OWNER_TOKEN", MIN_OWNER_TOKEN);
+  return undefined;
+}

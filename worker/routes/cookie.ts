@@ -1,0 +1,33 @@
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import { accountId, type Credential, issue, unseal } from "../account/credentials.ts";
+import { DAY_MS } from "../limits.ts";
+import { Sealer } from "../seal.ts";
+import { accountStub, type EdgeContext } from "./edge.ts";
+import { ownOrigin } from "./origins.ts";
+
+const NAME = "misfire";
+const LIFETIME_MS = 30 * DAY_MS;
+
+export const cookieOptions = ({ req, env }: EdgeContext) =>
+  ({
+    path: "/",
+    httpOnly: true,
+    sameSite: "Lax",
+    secure: ownOrigin(new URL(req.url), env).startsWith("https:"),
+  }) as const;
+
+/** Signs a verified address in, and creates its account if it has none. */
+export async function signIn(c: EdgeContext, email: string): Promise<void> {
+  const sealer = Sealer.of(c.env.SECRET);
+  const id = accountId(sealer, email);
+  const generation = await accountStub(c.env, id).signIn(id, email.toLowerCase());
+  const value = issue(sealer, "cookie", id, generation, Date.now() + LIFETIME_MS);
+  setCookie(c, NAME, value, { ...cookieOptions(c), maxAge: LIFETIME_MS / 1000 });
+}
+
+export function signOut(c: EdgeContext): void {
+  deleteCookie(c, NAME, cookieOptions(c));
+}
+
+export const cookieCredential = (c: EdgeContext): Credential | undefined =>
+  unseal(Sealer.of(c.env.SECRET), getCookie(c, NAME) ?? "", ["cookie"]);

@@ -1,0 +1,71 @@
+import type { Context } from "hono";
+import { bearerOf, type Credential, ownerCredential, unseal } from "../account/credentials.ts";
+import { type Envelope, envelopeUrl } from "../account/envelope.ts";
+import type { Env } from "../env.ts";
+import { Sealer } from "../seal.ts";
+
+/** What the Worker's routes share, outside the Durable Object. */
+
+export type Edge = { Bindings: Env };
+export type EdgeContext = Context<Edge>;
+
+export function accountStub(env: Env, accountId: string) {
+  const accounts = env.JURISDICTION ? env.ACCOUNTS.jurisdiction(env.JURISDICTION) : env.ACCOUNTS;
+  return accounts.getByName(accountId);
+}
+
+/** Hands a request to its account's Durable Object. */
+export async function forward(
+  { env, req }: EdgeContext,
+  envelope: Envelope,
+  body: Uint8Array | null,
+) {
+  const { method, headers, signal } = req.raw;
+  const response = await accountStub(env, envelope.credential.account).fetch(
+    envelopeUrl(envelope),
+    {
+      method,
+      headers,
+      body,
+      signal,
+      redirect: "manual",
+    },
+  );
+  // A copy, since the headers of a fetched response cannot be changed. The body is not read.
+  return new Response(response.body, response);
+}
+
+export function bearerCredential(
+  { env, req }: EdgeContext,
+  kinds: ("token" | "api")[],
+): Credential | undefined {
+  const bearer = bearerOf(req.raw.headers);
+  if (bearer === undefined) return undefined;
+  const sealer = Sealer.of(env.SECRET);
+  return ownerCredential(sealer, bearer, env.OWNER_TOKEN) ?? unseal(sealer, bearer, kinds);
+}
+
+export const clientAddress = ({ req }: EdgeContext) => req.header("cf-connecting-ip") ?? "local";
+
+/** An oversized body is read this far and dropped: a client that is still sending may miss a refusal. */
+const DRAIN_FACTOR = 16;
+
+/** The request's body: null if it has none, undefined if it is longer than `maxBytes`. */
+export async function readBody(
+  request: Request,
+  maxBytes: number,
+): Promise<Uint8Array | null | undefined> {
+  if (!request.body || request.method === "GET" || request.method === "HEAD") return null;
+  const declared = Number(request.headers.get("content-length") ?? Number.NaN);
+  if (declared <= maxBytes) return request.bytes();
+  if (declared > maxBytes * DRAIN_FACTOR) return undefined;
+
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of request.body) {
+    length += chunk.length;
+    if (length > maxBytes * DRAIN_FACTOR) break;
+    if (length <= maxBytes) chunks.push(chunk);
+  }
+  return length > maxBytes ? undefined : new Uint8Array(await new Blob(chunks).arrayBuffer());
+}

@@ -1,0 +1,46 @@
+import { type Env, listSetting } from "../env.ts";
+import { Problem } from "../problem.ts";
+import { show } from "../validate.ts";
+
+export const isLoopback = (hostname: string) =>
+  /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+
+const isAddress = (hostname: string) => /^(\d+(\.\d+){3}|\[.+\])$/.test(hostname);
+
+/** The origin as the client sees it. Behind a tunnel that ends TLS, that is not the URL's own. */
+export function ownOrigin(url: URL, env: Env): string {
+  const configured = URL.parse(env.MCP_ORIGIN ?? "");
+  return configured?.host === url.host ? configured.origin : url.origin;
+}
+
+/** The origin of the MCP URLs that we hand out. */
+export const mcpOrigin = (url: URL, env: Env) =>
+  URL.parse(env.MCP_ORIGIN ?? "")?.origin ?? url.origin;
+
+/** Guards a local server from DNS rebinding, which needs a name: `ip` lets any bare address in. */
+export function foreignHost({ hostname }: URL, env: Env): Problem | undefined {
+  if (env.ALLOWED_HOSTS === undefined || isLoopback(hostname)) return undefined;
+  const allowed = listSetting(env.ALLOWED_HOSTS);
+  if (allowed.includes(hostname) || (allowed.includes("ip") && isAddress(hostname)))
+    return undefined;
+  const message = `This server does not answer to the host ${show(hostname)}. Use 127.0.0.1, or start it with --public-url.`;
+  return new Problem(403, "foreign_host", message);
+}
+
+/** Which pages may call the MCP endpoint from a browser. */
+export function foreignOrigin(origin: string | undefined, url: URL, env: Env): Problem | undefined {
+  if (origin === undefined || origin === ownOrigin(url, env)) return undefined;
+  const allowed = listSetting(env.ALLOWED_ORIGINS).map((entry) => entry.replace(/\/$/, ""));
+  if (isLoopback(URL.parse(origin)?.hostname ?? "") || allowed.includes(origin.toLowerCase()))
+    return undefined;
+  const message = `Pages at ${show(origin)} may not call this server. Add that origin to ALLOWED_ORIGINS.`;
+  return new Problem(403, "foreign_origin", message);
+}
+
+/** A cookie goes along with requests from other sites' pages, so it only counts from ours. */
+export function requireSameOrigin(request: Request, env: Env): void {
+  const origin = request.headers.get("origin");
+  if (origin === null || origin === ownOrigin(new URL(request.url), env)) return;
+  const message = `This came from a page at ${show(origin)}. Use the console, or send the API token as a bearer.`;
+  throw new Problem(403, "foreign_origin", message);
+}
