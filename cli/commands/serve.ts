@@ -1,0 +1,82 @@
+import { resolve } from "node:path";
+import { Command, InvalidArgumentError } from "commander";
+import { Api } from "../api.ts";
+import { UserError } from "../errors.ts";
+import { announce, defaultDataFolder, runningServer } from "../local/data-folder.ts";
+import { print } from "../terminal.ts";
+
+const MIN_TOKEN = 16;
+
+interface Options {
+  port: number;
+  host: string;
+  publicUrl?: string;
+  data?: string;
+  rateLimit?: boolean;
+}
+
+export const serve = new Command("serve")
+  .description("run Misfire on this machine")
+  .option("--port <number>", "the port, or 0 for any free one", parsePort, 8787)
+  .option("--host <address>", "the address to listen on", "127.0.0.1")
+  .option(
+    "--public-url <url>",
+    "the URL that clients use, behind a tunnel or in a container",
+    parseOrigin,
+  )
+  .option("--data <dir>", "where runs, the record and the tokens are kept")
+  .option("--rate-limit", "apply the rate limits of a hosted copy")
+  .action(async (options: Options) => {
+    const token = process.env.MISFIRE_TOKEN?.trim() || undefined;
+    if (token && (token.length < MIN_TOKEN || /[^!-~]/.test(token))) {
+      throw new UserError(
+        `MISFIRE_TOKEN must have at least ${MIN_TOKEN} characters, all visible ASCII. Change it, or unset it to have one made.`,
+      );
+    }
+    const home = resolve(defaultDataFolder());
+    const settings = { ALLOWED_ORIGINS: process.env.ALLOWED_ORIGINS ?? "" };
+    const { startLocalServer } = await import("../local/server.ts");
+    const server = await startLocalServer({
+      ...options,
+      data: options.data ?? home,
+      settings,
+      ...(token && { token }),
+    });
+    // Other commands look in the default folder, so a server with another one leaves word there.
+    const withdraw = runningServer(home)
+      ? undefined
+      : announce(home, { url: server.url, token: server.token, data: server.data });
+
+    // Miniflare's own handlers would exit before anything had been cleaned up.
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+      process.removeAllListeners(signal).on(signal, async () => {
+        withdraw?.();
+        await server.stop();
+        process.exit(0);
+      });
+    }
+
+    const me = await new Api(server).me();
+    print(`
+Misfire is running. Stop it with Ctrl-C.
+
+  Console   ${options.publicUrl ?? server.url}/#token=${encodeURIComponent(server.token)}
+  MCP URL   ${me.url}
+  Token     ${server.token}
+
+The token is the owner's: it opens /mcp and /api. A client that takes no header can use
+${me.link}
+`);
+  });
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("Give a whole number from 0 to 65535.");
+}
+
+function parseOrigin(text: string): string {
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol) && /^\/(mcp\/?)?$/.test(url.pathname))
+    return url.origin;
+  throw new InvalidArgumentError("Give a URL with no path, such as https://misfire.example.com.");
+}

@@ -1,0 +1,2 @@
+export { Api } from "./api.ts";
+export { startLocalServer } from "./local/server.ts";

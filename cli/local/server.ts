@@ -1,0 +1,154 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { convertV4MiniflareOptions, Miniflare, type V4MiniflareOptions } from "miniflare";
+import type { Address } from "../api.ts";
+import { describeError, UserError } from "../errors.ts";
+import { packageRoot } from "../package-root.ts";
+import { serveAsset } from "./assets.ts";
+import { announce, loadSecrets, runningServer } from "./data-folder.ts";
+import { migrate } from "./migrate.ts";
+import { openRelay } from "./relay.ts";
+
+const EXPIRY_INTERVAL_MS = 15 * 60_000;
+const ANY_ADDRESS = ["0.0.0.0", "::"];
+
+export interface ServerOptions {
+  /** By default, any free one. */
+  port?: number;
+  host?: string;
+  /** The URL that clients reach it by, behind a tunnel or in a container. */
+  publicUrl?: string;
+  /** Where runs and the record are kept. By default, a temporary folder that `stop` deletes. */
+  data?: string;
+  /** Apply the limits of a hosted copy to `/mcp`. */
+  rateLimit?: boolean;
+  /** The owner's token. By default, the one in the data folder. */
+  token?: string;
+  /** Deployment settings, such as `ALLOWED_ORIGINS`. */
+  settings?: Record<string, string>;
+}
+
+export interface LocalServer extends Address {
+  data: string;
+  miniflare: Miniflare;
+  /** Runs the cron trigger now. */
+  expire(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Runs the built Worker in Miniflare. Tests put their own parts in with `adjust`. */
+export async function startLocalServer(
+  options: ServerOptions = {},
+  adjust = (miniflare: V4MiniflareOptions) => miniflare,
+): Promise<LocalServer> {
+  const { host = "127.0.0.1", port = 0 } = options;
+  const cleanUps: (() => unknown)[] = [];
+  const stop = async () => {
+    for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
+  };
+
+  try {
+    const data = resolve(options.data ?? mkdtempSync(join(tmpdir(), "misfire-")));
+    if (!options.data) cleanUps.push(() => rmSync(data, { recursive: true, force: true }));
+    const other = runningServer(data);
+    if (other?.data === data) {
+      throw new UserError(
+        `Misfire is already running from ${data}, at ${other.url}. Use that one, or choose another folder with --data.`,
+      );
+    }
+    const { secret, ownerToken } = loadSecrets(data);
+    const token = options.token ?? ownerToken;
+
+    const relay = await openRelay(host, port);
+    cleanUps.push(relay.close);
+    const url = `http://${hostInUrl(host)}:${relay.port}`;
+    cleanUps.push(announce(data, { url, token, data }));
+
+    const secrets = { SECRET: secret, OWNER_TOKEN: token };
+    const miniflare = new Miniflare(
+      convertV4MiniflareOptions(adjust(miniflareOptions(options, data, secrets))),
+    );
+    cleanUps.push(() => miniflare.dispose());
+    await migrate(miniflare);
+    relay.forwardTo(Number((await miniflare.unsafeGetDirectURL()).port));
+
+    const expire = async () => {
+      const response = await miniflare.dispatchFetch("http://localhost/cdn-cgi/local/scheduled");
+      const text = await response.text();
+      if (!response.ok) throw new Error(text);
+    };
+    let expiring = Promise.resolve();
+    const expireInBackground = () => {
+      expiring = expire().catch((error) => console.error(`Expiry failed: ${describeError(error)}`));
+    };
+    const timer = setInterval(expireInBackground, EXPIRY_INTERVAL_MS).unref();
+    cleanUps.push(
+      () => expiring,
+      () => clearInterval(timer),
+    );
+    if (options.data) expireInBackground();
+
+    return { url, token, data, miniflare, expire, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+function hostInUrl(host: string): string {
+  if (ANY_ADDRESS.includes(host)) return "127.0.0.1";
+  return host.includes(":") ? `[${host}]` : host;
+}
+
+function miniflareOptions(
+  options: ServerOptions,
+  data: string,
+  secrets: Record<string, string>,
+): V4MiniflareOptions {
+  const { host = "127.0.0.1", publicUrl, rateLimit, settings } = options;
+  const built = join(packageRoot, "dist/worker");
+  const worker = JSON.parse(readFileSync(join(built, "options.json"), "utf8"));
+  if (!rateLimit) {
+    delete worker.ratelimits.MCP_LIMITER;
+    delete worker.bindings.DAILY_LIMIT;
+  }
+  // Settings that a deployment keeps in wrangler.toml do not hold for a local server.
+  delete worker.bindings.JURISDICTION;
+  const hosts = [
+    ANY_ADDRESS.includes(host) ? "ip" : hostInUrl(host),
+    publicUrl && new URL(publicUrl).hostname,
+  ];
+
+  return {
+    ...worker,
+    name: "misfire",
+    modulesRoot: built,
+    modules: [{ type: "ESModule", path: join(built, "index.js") }],
+    bindings: {
+      ...worker.bindings,
+      ...secrets,
+      ALLOWED_HOSTS: hosts.filter(Boolean).join(","),
+      MCP_ORIGIN: publicUrl ?? "",
+      ...settings,
+    },
+    serviceBindings: { ASSETS: serveAsset },
+    resourcePersistencePath: join(data, "state"),
+    // Miniflare's front door rewrites requests and responses. This socket leads straight in.
+    unsafeDirectSockets: [{ host: "127.0.0.1", port: 0 }],
+    unsafeTriggerHandlers: true,
+    port: 0,
+    cf: false,
+    handleStructuredLogs: logUnlessScripted,
+  };
+}
+
+/** workerd reports every broken stream and lost connection, and here those are the point. */
+function logUnlessScripted({ message }: { message: string }) {
+  if (
+    !/The script cut|[Dd]isconnected|Network connection lost|Connection reset|Broken pipe/.test(
+      message,
+    )
+  )
+    console.error(message);
+}

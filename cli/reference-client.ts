@@ -1,0 +1,126 @@
+// A small MCP client on the official SDK. It is meant to be read, and copied.
+import {
+  Client,
+  type ElicitRequest,
+  type ElicitResult,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  type Transport,
+} from "@modelcontextprotocol/client";
+
+export const MODERN_REVISION = "2026-07-28";
+export const CALL_OUTCOMES = [
+  "success",
+  "tool_error",
+  "protocol_error",
+  "transport_error",
+  "timeout",
+] as const;
+
+export type Action =
+  | { tool: string | undefined; arguments: Record<string, unknown> }
+  | { resource: string }
+  | { prompt: string; arguments: Record<string, string> };
+
+export interface Attempt {
+  transport: Transport;
+  revision: string;
+  action: Action;
+  /** For each request. The time that a person takes to answer does not count. */
+  timeoutMs: number;
+  elicit?(request: ElicitRequest["params"]): Promise<ElicitResult>;
+  onConnected?(revision: string | undefined): void;
+  onTools?(names: string[]): void;
+}
+
+export interface Report {
+  outcome: (typeof CALL_OUTCOMES)[number];
+  result?: unknown;
+  error?: unknown;
+  httpStatus?: number;
+}
+
+/** Connects, does one thing, and says which of five ways it ended. */
+export async function attempt(options: Attempt): Promise<Report> {
+  const { transport, revision, timeoutMs, elicit } = options;
+  const client = new Client(
+    { name: "misfire-reference-client", version: "1.0.0" },
+    {
+      capabilities: elicit ? { elicitation: { form: {}, url: {} } } : {},
+      ...(revision === MODERN_REVISION
+        ? { versionNegotiation: { mode: { pin: revision } } }
+        : { supportedProtocolVersions: [revision] }),
+    },
+  );
+
+  // The SDK's own timeout keeps running while a person thinks, so the clock here is ours.
+  const clock = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+  const restartClock = () => {
+    clearTimeout(timer);
+    timer = setTimeout(
+      () => clock.abort(new SdkError(SdkErrorCode.RequestTimeout, `No answer in ${timeoutMs} ms`)),
+      timeoutMs,
+    );
+    return { signal: clock.signal, timeout: 2 ** 31 - 1 };
+  };
+  if (elicit) {
+    client.setRequestHandler("elicitation/create", ({ params }) => {
+      clearTimeout(timer);
+      return elicit(params).finally(restartClock);
+    });
+  }
+
+  try {
+    await client.connect(transport, { ...restartClock(), timeout: timeoutMs });
+    options.onConnected?.(client.getNegotiatedProtocolVersion());
+    const result = await perform(client, options, restartClock);
+    return { outcome: result.isError === true ? "tool_error" : "success", result };
+  } catch (error) {
+    return clock.signal.aborted
+      ? { outcome: "timeout", error: clock.signal.reason }
+      : classify(error);
+  } finally {
+    clearTimeout(timer);
+    await client.close();
+  }
+}
+
+async function perform(
+  client: Client,
+  { action, onTools }: Attempt,
+  limit: () => { signal: AbortSignal },
+): Promise<Record<string, unknown>> {
+  if ("resource" in action) return client.readResource({ uri: action.resource }, limit());
+  if ("prompt" in action)
+    return client.getPrompt({ name: action.prompt, arguments: action.arguments }, limit());
+  const { tools } = await client.listTools(undefined, limit());
+  onTools?.(tools.map(({ name }) => name));
+  return client.callTool(
+    { name: action.tool ?? tools[0]?.name ?? "", arguments: action.arguments },
+    limit(),
+  );
+}
+
+/** The server answered, and the answer was an error or made no sense. */
+const BAD_ANSWERS = [
+  SdkErrorCode.InvalidResult,
+  SdkErrorCode.UnsupportedResultType,
+  SdkErrorCode.InputRequiredRoundsExceeded,
+  SdkErrorCode.ListPaginationExceeded,
+];
+
+function classify(error: unknown): Report {
+  if (error instanceof SdkHttpError)
+    return { outcome: "transport_error", error, httpStatus: error.status };
+  if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout)
+    return { outcome: "timeout", error };
+  const badAnswer =
+    error instanceof ProtocolError ||
+    error instanceof SyntaxError ||
+    (error instanceof Error && error.name === "ZodError") ||
+    (error instanceof SdkError && BAD_ANSWERS.includes(error.code));
+  return { outcome: badAnswer ? "protocol_error" : "transport_error", error };
+}

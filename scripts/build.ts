@@ -1,0 +1,75 @@
+// Builds dist/. A target is skipped if its sources are as they were at its last build.
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+process.chdir(join(import.meta.dirname, ".."));
+process.env.WRANGLER_SEND_METRICS = "false";
+process.env.WRANGLER_HIDE_BANNER = "true";
+
+const targets = {
+  console: { sources: ["console/**"], build: buildConsole },
+  worker: { sources: ["worker/**", "wrangler.toml"], build: buildWorker },
+  cli: { sources: ["cli/**"], build: buildCli },
+};
+
+for (const [name, { sources, build }] of Object.entries(targets)) {
+  const stamp = `dist/.${name}.sha256`;
+  const digest = digestOf([...sources, "package.json", "package-lock.json", "scripts/build.ts"]);
+  if (existsSync(`dist/${name}`) && existsSync(stamp) && readFileSync(stamp, "utf8") === digest)
+    continue;
+  console.error(`Building the ${name}…`);
+  rmSync(`dist/${name}`, { recursive: true, force: true });
+  rmSync(stamp, { force: true });
+  mkdirSync(`dist/${name}`, { recursive: true });
+  await build();
+  writeFileSync(stamp, digest);
+}
+
+function digestOf(patterns: string[]): string {
+  const files = globSync(patterns, { withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
+  const hash = createHash("sha256");
+  for (const file of files.sort()) hash.update(file).update(readFileSync(file));
+  return hash.digest("hex");
+}
+
+async function buildConsole() {
+  const { build } = await import("vite");
+  await build({
+    root: "console",
+    logLevel: "warn",
+    build: { outDir: "../dist/console", emptyOutDir: true },
+  });
+}
+
+/** The bundle is the very one that a deployment uploads. */
+async function buildWorker() {
+  const wrangler = "node_modules/wrangler/bin/wrangler.js";
+  execFileSync(process.execPath, [wrangler, "deploy", "--dry-run", "--outdir", "dist/worker"], {
+    stdio: ["ignore", "ignore", "inherit"],
+  });
+  rmSync("dist/worker/README.md", { force: true });
+
+  // Wrangler is slow to load, so its reading of wrangler.toml is kept for the local server.
+  const { unstable_getMiniflareWorkerOptions } = await import("wrangler");
+  const { modulesRules, assets, rootPath, ...options } =
+    unstable_getMiniflareWorkerOptions("wrangler.toml").workerOptions;
+  writeFileSync("dist/worker/options.json", JSON.stringify(options));
+}
+
+async function buildCli() {
+  const { build } = await import("esbuild");
+  await build({
+    entryPoints: ["cli/main.ts", "cli/index.ts"],
+    outdir: "dist/cli",
+    bundle: true,
+    splitting: true,
+    packages: "external",
+    platform: "node",
+    format: "esm",
+    target: "node20",
+  });
+}
