@@ -36,3 +36,11 @@ export const listSetting = (setting: string | undefined) =>
     .toLowerCase()
     .split(/[\s,]+/)
     .filter(Boolean);
+
+/** Whether ALLOWED_EMAILS has an address or its domain, with or without "@". Empty, it has all. */
+export function allowsEmail({ ALLOWED_EMAILS }: Env, email: string): boolean {
+  const allowed = listSetting(ALLOWED_EMAILS);
+  const address = email.toLowerCase();
+  const domain = address.slice(address.lastIndexOf("@") + 1);
+  return allowed.length === 0 || [address, domain, `@${domain}`].some((it) => allowed.includes(it));
+}

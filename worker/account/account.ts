@@ -1,5 +1,5 @@
-import type { Env } from "../env.ts";
-import type { Problem } from "../problem.ts";
+import { allowsEmail, type Env } from "../env.ts";
+import { Problem } from "../problem.ts";
 import { LiveFeed } from "../record/live-feed.ts";
 import type { Arming } from "../script/schema.ts";
 import { randomId, Sealer } from "../seal.ts";
@@ -21,6 +21,15 @@ interface Identity {
   tokenStamp: string;
 }
 
+interface Occupant {
+  identity: Identity;
+  holdings: Holdings;
+  /** What a cookie, and a replaceable credential, must carry. */
+  stamps: { cookie: string; token: string };
+  /** False once the address has left ALLOWED_EMAILS. A change of settings restarts this object. */
+  allowed: boolean;
+}
+
 const REPLACEABLE = new Set<Credential["kind"]>(["token", "api", "link"]);
 
 /** Who an account is, which credentials are still its own, and its erasure. */
@@ -29,7 +38,7 @@ export class Account {
   readonly throttles: Throttles;
   readonly housekeeping: Housekeeping;
   readonly #identities: Store<Identity>;
-  #signedIn: { identity: Identity; holdings: Holdings } | undefined;
+  #signedIn: Occupant | undefined;
 
   constructor(
     private readonly state: DurableObjectState,
@@ -52,7 +61,7 @@ export class Account {
 
   /** Creates the account if it is new or was erased. Gives the stamp for its cookie. */
   signIn(id: string, email: string): string {
-    if (this.#signedIn) return this.#signedIn.identity.generation;
+    if (this.#signedIn) return this.#signedIn.stamps.cookie;
     const identity: Identity = {
       format: 1,
       id,
@@ -61,31 +70,35 @@ export class Account {
       tokenStamp: randomId(),
     };
     this.#identities.put("", identity);
-    this.#open(identity);
-    return identity.generation;
+    return this.#open(identity).stamps.cookie;
   }
 
   /** What a credential opens, unless it is no longer this account's. */
   holdingsOf(credential: Credential): Holdings | undefined {
     if (credential.kind === "owner") this.signIn(credential.account, OWNER_EMAIL);
-    if (!this.#signedIn) return undefined;
-    const { identity, holdings } = this.#signedIn;
-    const stamp = REPLACEABLE.has(credential.kind) ? identity.tokenStamp : identity.generation;
-    return credential.kind === "owner" || credential.stamp === stamp ? holdings : undefined;
+    const occupant = this.#signedIn;
+    return occupant?.allowed && belongsTo(occupant, credential) ? occupant.holdings : undefined;
   }
 
   admit(credential: Credential): Holdings {
     const holdings = this.holdingsOf(credential);
-    if (!holdings) throw stale(credential);
-    return holdings;
+    if (holdings) return holdings;
+    // A cookie is only told to sign in, and signing in then says why it cannot.
+    const barred = this.#signedIn?.allowed === false && credential.kind !== "cookie";
+    throw barred ? notAllowed() : stale(credential);
   }
 
   /** The address, and the credentials that can be replaced. They are sealed anew, never stored. */
   get profile() {
-    const { id, email, tokenStamp } = this.#require().identity;
+    const { identity, stamps } = this.#require();
     const seal = (kind: "token" | "api" | "link") =>
-      issue(Sealer.of(this.env.SECRET), kind, id, tokenStamp);
-    return { email, token: seal("token"), apiToken: seal("api"), linkKey: seal("link") };
+      issue(Sealer.of(this.env.SECRET), kind, identity.id, stamps.token);
+    return {
+      email: identity.email,
+      token: seal("token"),
+      apiToken: seal("api"),
+      linkKey: seal("link"),
+    };
   }
 
   overDailyLimit(): Problem | undefined {
@@ -95,8 +108,10 @@ export class Account {
 
   replaceTokens(): void {
     this.throttles.take("tokens");
-    const { identity, holdings } = this.#require();
+    const occupant = this.#require();
+    const { identity, holdings } = occupant;
     identity.tokenStamp = randomId();
+    occupant.stamps = this.#stampsOf(identity);
     this.#identities.put("", identity);
     this.feed.close("The token has been replaced", "api");
     for (const exchange of holdings.runs.loaded.flatMap((run) => [...run.open])) {
@@ -115,22 +130,34 @@ export class Account {
     this.housekeeping.purge(identity.generation, holdings.saved.kvKeys());
     this.throttles.carryOver(holdings.outbox.seq);
     holdings.close();
-    this.#holdingsStore().clear();
+    this.#storeOf(identity).clear();
     this.#identities.delete("");
     this.#signedIn = undefined;
     this.feed.close("The account has been erased");
     await this.housekeeping.run(holdings.outbox.idle());
   }
 
-  #open(identity: Identity) {
+  #open(identity: Identity): Occupant {
     const { env, feed, initial } = this;
     const wake = () => this.housekeeping.wake();
-    const holdings = new Holdings(this.#holdingsStore(), identity, { env, feed, initial, wake });
-    this.#signedIn = { identity, holdings };
+    const holdings = new Holdings(this.#storeOf(identity), identity, { env, feed, initial, wake });
+    const allowed = identity.email === OWNER_EMAIL || allowsEmail(env, identity.email);
+    this.#signedIn = { identity, holdings, stamps: this.#stampsOf(identity), allowed };
+    return this.#signedIn;
   }
 
-  #holdingsStore() {
-    return new Store(this.state.storage.kv, "holdings:");
+  /** The owner's depend on OWNER_TOKEN, so that changing it withdraws what was got with the old one. */
+  #stampsOf({ email, generation, tokenStamp }: Identity): Occupant["stamps"] {
+    if (email !== OWNER_EMAIL) return { cookie: generation, token: tokenStamp };
+    const { SECRET, OWNER_TOKEN = "" } = this.env;
+    const bind = (stamp: string) =>
+      Sealer.of(SECRET).digest("owner", stamp + OWNER_TOKEN.trim(), stamp.length);
+    return { cookie: bind(generation), token: bind(tokenStamp) };
+  }
+
+  /** Apart for each generation: a flush that outlives an erasure must not find the next one's rows. */
+  #storeOf({ generation }: Identity) {
+    return new Store(this.state.storage.kv, `holdings:${generation}:`);
   }
 
   #require() {
@@ -138,6 +165,20 @@ export class Account {
     return this.#signedIn;
   }
 }
+
+function belongsTo({ identity, stamps }: Occupant, credential: Credential): boolean {
+  if (credential.kind === "owner") return true;
+  if (credential.kind === "cookie") return credential.stamp === stamps.cookie;
+  const stamp = REPLACEABLE.has(credential.kind) ? stamps.token : identity.generation;
+  return credential.stamp === stamp;
+}
+
+const notAllowed = () =>
+  new Problem(
+    403,
+    "not_allowed",
+    "This account's address is no longer allowed here. Ask whoever runs this copy to add it to ALLOWED_EMAILS.",
+  );
 
 function stale(credential: Credential): Problem {
   if (credential.kind === "cookie") return signedOut();

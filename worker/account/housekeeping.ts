@@ -14,7 +14,7 @@ export class Housekeeping {
   /** When the alarm is set for, as far as this instance knows. */
   #due = NEVER;
   #failures = 0;
-  #running: Promise<unknown> = Promise.resolve();
+  #running = Promise.resolve();
 
   constructor(
     private readonly storage: DurableObjectStorage,
@@ -35,9 +35,11 @@ export class Housekeeping {
   }
 
   /** Rounds take turns, and this one also waits for `after`: a purge must be the last write. */
-  run(after?: Promise<void>): Promise<unknown> {
-    this.#running = Promise.all([this.#running, after]).then(() => this.#round());
-    return this.#running;
+  run(after?: Promise<void>): Promise<void> {
+    const turn = Promise.all([this.#running, after]).then(() => this.#round());
+    // The caller hears of a failure. The rounds after it must still run.
+    this.#running = turn.catch(() => {});
+    return turn;
   }
 
   async #round() {
