@@ -9,9 +9,12 @@ import { limits } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
 import { scenarios } from "../../scenarios/index.ts";
 import { describeScenario, scenarioInfoSchema } from "../../scenarios/info.ts";
+import { authRoutes } from "../auth.ts";
 import { cookieCredential, signOut } from "../cookie.ts";
 import { bearerCredential, type Edge, type EdgeContext, forward, readBody } from "../edge.ts";
 import { requireSameOrigin } from "../origins.ts";
+import { appOf, providers } from "../providers/index.ts";
+import { feedbackSettings } from "./feedback.ts";
 import { accountRoutes } from "./index.ts";
 import { openApiDocument } from "./openapi.ts";
 import type { RouteSpec } from "./route.ts";
@@ -41,6 +44,7 @@ const publicRoutes: (Omit<RouteSpec, "method"> & { give(env: Env): unknown })[] 
       openApiDocument([
         ...publicRoutes.map((route): RouteSpec => ({ ...route, method: "GET", access: "public" })),
         ...accountRoutes,
+        ...authRoutes.map((route): RouteSpec => ({ ...route, access: "public" })),
       ]),
     ),
   },
@@ -84,7 +88,13 @@ function authenticate(c: EdgeContext): Credential {
 }
 
 function health(env: Env): Health {
-  return { ok: true, version, signIn: env.OWNER_TOKEN ? ["token"] : [], feedback: false };
+  const apps = providers.filter((provider) => appOf(provider, env)).map(({ name }) => name);
+  return {
+    ok: true,
+    version,
+    signIn: env.OWNER_TOKEN ? [...apps, "token"] : apps,
+    feedback: feedbackSettings(env) !== undefined,
+  };
 }
 
 function once<T>(make: () => T): () => T {

@@ -4,12 +4,19 @@ import type { Credential } from "../../account/credentials.ts";
 import type { Env } from "../../env.ts";
 import { asProblem } from "../../problem.ts";
 import { mcpOrigin } from "../origins.ts";
+import { feedbackRoute } from "./feedback.ts";
 import { meRoutes } from "./me.ts";
 import { observationRoutes } from "./observations.ts";
 import { runRoutes } from "./runs.ts";
 import { scriptRoutes } from "./scripts.ts";
 
-export const accountRoutes = [...meRoutes, ...runRoutes, ...scriptRoutes, ...observationRoutes];
+export const accountRoutes = [
+  ...meRoutes,
+  ...runRoutes,
+  ...scriptRoutes,
+  ...observationRoutes,
+  feedbackRoute,
+];
 
 /** The routes of an account. They run inside its Durable Object, behind the gate. */
 export const accountApi = new Hono<{

@@ -1,0 +1,29 @@
+import { decodeIdToken } from "arctic";
+import * as z from "zod";
+import type { Provider } from "./provider.ts";
+
+const claimsSchema = z.object({
+  iss: z.enum(["https://accounts.google.com", "accounts.google.com"]),
+  aud: z.string(),
+  exp: z.number(),
+  email: z.string().optional(),
+  email_verified: z.boolean().optional(),
+});
+
+export const google: Provider = {
+  name: "google",
+  title: "Google",
+  authorizationEndpoint: "https://accounts.google.com/o/oauth2/v2/auth",
+  tokenEndpoint: "https://oauth2.googleapis.com/token",
+  scopes: ["openid", "email"],
+  app: (env) => ({ id: env.GOOGLE_CLIENT_ID, secret: env.GOOGLE_CLIENT_SECRET }),
+
+  verifiedEmails(tokens, clientId) {
+    // It came straight from the token endpoint, so TLS stands in for its signature
+    // (OpenID Connect Core, 3.1.3.7).
+    const { aud, exp, email, email_verified } = claimsSchema.parse(decodeIdToken(tokens.idToken()));
+    if (aud !== clientId) throw new Error("The ID token is for another app");
+    if (exp * 1000 < Date.now()) throw new Error("The ID token has expired");
+    return email && email_verified ? [email] : [];
+  },
+};
