@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { TOOL } from "./support/peer.js";
-import { connect, reportOf, SDKS } from "./support/sdk-clients.js";
-import { sharedServer } from "./support/server.js";
+import { TOOL } from "../support/peer.js";
+import { connect, reportOf, SDKS } from "../support/sdk-clients.js";
+import { sharedServer } from "../support/server.js";
 
 const server = sharedServer();
 const call = (client, name = TOOL, args = {}) => client.callTool({ name, arguments: args });
