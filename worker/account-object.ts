@@ -2,7 +2,7 @@ import { DurableObject } from "cloudflare:workers";
 import { Account } from "./account/account.ts";
 import type { Credential } from "./account/credentials.ts";
 import { openEnvelope } from "./account/envelope.ts";
-import { serveMcp } from "./account/serve-mcp.ts";
+import { serveRun } from "./account/serve-run.ts";
 import type { Env } from "./env.ts";
 import { asProblem } from "./problem.ts";
 import { accountApi } from "./routes/api/index.ts";
@@ -19,7 +19,7 @@ export class AccountObject extends DurableObject<Env> {
       const { credential, url } = envelope;
       return accountApi.fetch(new Request(url, request), { account, credential, env: this.env });
     }
-    return serveMcp(account, request, envelope).catch((error) => asProblem(error).toRefusal());
+    return serveRun(account, request, envelope).catch((error) => asProblem(error).toRefusal());
   }
 
   signIn(id: string, email: string): string {

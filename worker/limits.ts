@@ -20,6 +20,8 @@ export const limits = {
   liveRuns: 1000,
   endedRuns: 1000,
   sessionsPerRun: 1000,
+  oauthClients: 100,
+  oauthGrants: 1000,
   openRequests: 256,
   observations: 100_000,
   retentionMs: 7 * DAY_MS,

@@ -40,6 +40,16 @@ export class Problem extends Error {
     return Response.json({ jsonrpc: "2.0", id, error }, { status: this.status, headers });
   }
 
+  /** The problem in the words of OAuth, marked in the same way. */
+  toOAuthRefusal(): Response {
+    const error = this.status === 429 ? "temporarily_unavailable" : "invalid_request";
+    const headers = { ...this.#headers(), "misfire-refused": this.code };
+    return Response.json(
+      { error, error_description: this.message },
+      { status: this.status, headers },
+    );
+  }
+
   get rpcCode(): number {
     if (this.code === "invalid_json") return -32700;
     return this.code === "not_json_rpc" ? -32600 : -32000;

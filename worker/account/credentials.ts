@@ -38,7 +38,11 @@ export const issue = (
 ) => sealer.seal(PREFIXES[kind], [account, stamp, ...rest]);
 
 /** The credential in `text`, if it is one of `kinds` and its seal is sound. */
-export function unseal(sealer: Sealer, text: string, kinds: SealedKind[]): Credential | undefined {
+export function unseal(
+  sealer: Sealer,
+  text: string,
+  kinds: readonly SealedKind[],
+): Credential | undefined {
   const kind = kinds.find((kind) => text.startsWith(PREFIXES[kind]));
   const fields = kind && sealer.unseal(PREFIXES[kind], text);
   if (!kind || !fields) return undefined;
@@ -56,7 +60,3 @@ export function ownerCredential(
   if (!ownerToken || !sameSecret(text, ownerToken.trim())) return undefined;
   return { kind: "owner", account: accountId(sealer, OWNER_EMAIL) };
 }
-
-/** The token of an `Authorization: Bearer` header. */
-export const bearerOf = (headers: Headers) =>
-  /^\s*bearer\s+(\S.*)$/i.exec(headers.get("authorization") ?? "")?.[1]?.trim();

@@ -1,22 +1,20 @@
+import type { OAuthEndpoint } from "../protocol/oauth-endpoints.ts";
 import type { Credential } from "./credentials.ts";
 
 /** What the Worker has found out about a request, sent along with it to the account. */
-export type Envelope = { credential: Credential } & (
-  | {
-      to: "mcp";
-      /** The run's URL, as this client knows it. */
-      url: string;
-      moved: boolean;
-      /** The Worker refuses the request, and the account is only to record that. */
-      refusal?: {
-        status: number;
-        code: string;
-        message: string;
-        retryAfterSeconds?: number | undefined;
-      };
-    }
-  | { to: "api"; url: string }
-);
+export type Envelope = RunEnvelope | { to: "api"; credential: Credential; url: string };
+
+/** For the MCP endpoint and the OAuth endpoints. */
+export interface RunEnvelope {
+  to: "run";
+  credential: Credential;
+  /** As the client sees it. */
+  origin: string;
+  moved?: boolean;
+  oauth?: { endpoint: OAuthEndpoint; query: string };
+  /** The Worker refuses the request, and the account is only to record that. */
+  refusal?: { status: number; code: string; message: string; retryAfterSeconds?: number };
+}
 
 /** It travels in the URL, so that the headers are exactly the client's. */
 export const envelopeUrl = (envelope: Envelope) =>

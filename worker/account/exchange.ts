@@ -2,6 +2,7 @@ import { limits } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import type { Answer, Delivery } from "../protocol/answer.ts";
 import { type Incoming, isListening } from "../protocol/incoming.ts";
+import type { OAuthEndpoint } from "../protocol/oauth-endpoints.ts";
 import type { Host } from "../script/effect.ts";
 import { Cut } from "../script/effects/cut.ts";
 import { type Firing, fire } from "../script/match.ts";
@@ -21,6 +22,7 @@ export interface Arrival {
   /** The run's URL, as this client knows it. */
   url: string;
   moved: boolean;
+  endpoint: OAuthEndpoint | undefined;
   /** Aborts when the client disconnects. */
   signal: AbortSignal;
 }
@@ -55,8 +57,11 @@ export class Exchange implements Passage, Visit {
     const { incoming, url, moved } = arrival;
     this.incoming = incoming;
     this.session = run.server.sessions.find(incoming);
-    this.values = { incoming, url, invocation: run.server.number(incoming) };
-    this.firings = fire(run.script, run.state.rules, { incoming, moved, scopes: [] }, Date.now());
+    // A request that OAuth turns away has not reached the server, so nothing counts it.
+    const admitted = !this.#challenge();
+    const subject = { incoming, moved, scopes: run.authority?.scopesOf(incoming) ?? [] };
+    this.values = { incoming, url, invocation: admitted ? run.server.number(incoming) : 0 };
+    this.firings = admitted ? fire(run.script, run.state.rules, subject, Date.now()) : [];
     this.recording = new Recording(run, recorder, incoming, {
       faults: this.firings.map(({ name }) => name),
       client: this.session?.client ?? null,
@@ -93,9 +98,12 @@ export class Exchange implements Passage, Visit {
   }
 
   get host(): Host {
-    const { server, state } = this.run;
+    const { server, authority, state } = this.run;
     return {
-      change: (change) => server.change(change),
+      change: (change) =>
+        change.what === "expire_tokens"
+          ? authority?.grants.expireAccessTokens()
+          : server.change(change),
       broadcast: (news) => server.listeners.broadcast(news),
       expectReply: (...reply) => server.expectReply(this, ...reply),
       countInjected: () => {
@@ -107,8 +115,14 @@ export class Exchange implements Passage, Visit {
     };
   }
 
-  healthy(body: unknown): Promise<Answer> {
-    return this.run.server.answer(this, body);
+  async healthy(body: unknown): Promise<Answer> {
+    const { authority, server } = this.run;
+    const { endpoint, incoming, url } = this.arrival;
+    if (!authority || !endpoint) return this.#challenge() ?? server.answer(this, body);
+    return authority.answer(
+      { endpoint, incoming, url, authorized: () => this.note("authorization") },
+      body,
+    );
   }
 
   prepareStream(answer: Answer): Answer {
@@ -156,6 +170,11 @@ export class Exchange implements Passage, Visit {
 
   get #ignoresCancel(): boolean {
     return this.firings.some(({ ignoreCancel }) => ignoreCancel);
+  }
+
+  #challenge(): Answer | undefined {
+    const { endpoint, incoming, url } = this.arrival;
+    return endpoint ? undefined : this.run.authority?.challenge(incoming, url);
   }
 
   #abort(reason: Error) {

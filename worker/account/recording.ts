@@ -95,8 +95,7 @@ export class Recording {
   refuse(problem: Problem): Response {
     if (!this.settled)
       this.#finish({ status: problem.status, outcome: "refused", errorCode: problem.rpcCode });
-    const { id, kind } = this.incoming;
-    return problem.toRefusal(kind === "request" ? id : null);
+    return refusalOf(problem, this.incoming);
   }
 
   #update(change: Partial<Row>) {
@@ -112,3 +111,6 @@ export class Recording {
     this.recorder.publish(this.#row);
   }
 }
+
+export const refusalOf = (problem: Problem, { kind, id }: Incoming) =>
+  kind === "oauth" ? problem.toOAuthRefusal() : problem.toRefusal(kind === "request" ? id : null);

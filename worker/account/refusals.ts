@@ -62,3 +62,17 @@ export const signedOut = () =>
     "signed_out",
     'You are not signed in. Sign in to the console, or send "Authorization: Bearer <API token>".',
   );
+
+export const noOAuth = () =>
+  new Problem(
+    404,
+    "not_found",
+    "There is no OAuth server here. Arm an oauth scenario, and give the client its run's URL.",
+  );
+
+export const needsKeyUrl = () =>
+  new Problem(
+    400,
+    "needs_key_url",
+    "This run has OAuth, which needs the Authorization header for itself. Give the client the account's link, and no token.",
+  );

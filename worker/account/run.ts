@@ -1,4 +1,5 @@
 import { limits } from "../limits.ts";
+import { Authority } from "../oauth/authority.ts";
 import type { Problem } from "../problem.ts";
 import type { Facts } from "../record/facts.ts";
 import { freshTally, type Tally } from "../record/tally.ts";
@@ -43,6 +44,7 @@ export class Run {
   throttledAt = 0;
   readonly #states: Store<RunState>;
   #script: CompiledScript | undefined;
+  #authority: Authority | undefined;
   #server: HealthyServer | undefined;
 
   constructor(
@@ -96,6 +98,22 @@ export class Run {
       completionPath: (page) => `/elicitation/${key("page", this.id, page)}`,
     });
     return this.#server;
+  }
+
+  /** The run's authorization server, if its script has one. */
+  get authority(): Authority | undefined {
+    const setup = this.script.setup.oauth;
+    if (!setup) return undefined;
+    const { sealer, key } = this.services;
+    const store = this.store.within("oauth");
+    this.#authority ??= new Authority({
+      runId: this.id,
+      issuerKey: key("issuer", this.id),
+      setup,
+      store,
+      sealer,
+    });
+    return this.#authority;
   }
 
   save(): void {

@@ -20,6 +20,8 @@ export interface Answer {
   listening?: boolean;
   /** An event id from which the stream can be resumed before its first message. */
   primingId?: string;
+  /** The body's fields go in the query of a redirect to this URI, as an OAuth callback. */
+  callback?: string;
   /** On a resumed stream, the request that it answers. */
   resumes?: { id: RequestId | null; method: string | null };
 }

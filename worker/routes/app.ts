@@ -7,6 +7,7 @@ import { auth } from "./auth.ts";
 import type { Edge } from "./edge.ts";
 import { elicitation } from "./elicitation.ts";
 import { mcp } from "./mcp.ts";
+import { oauth } from "./oauth.ts";
 import { foreignHost } from "./origins.ts";
 
 const MIN_SECRET = 32;
@@ -33,6 +34,7 @@ export const app = new Hono<Edge>()
     if (!headers.has("cache-control")) headers.set("cache-control", "no-store, no-transform");
   })
   .route("/", mcp)
+  .route("/", oauth)
   .route("/", api)
   .route("/", auth)
   .route("/", elicitation)

@@ -1,7 +1,8 @@
 import type { Context } from "hono";
-import { bearerOf, type Credential, ownerCredential, unseal } from "../account/credentials.ts";
+import { type Credential, ownerCredential, unseal } from "../account/credentials.ts";
 import { type Envelope, envelopeUrl } from "../account/envelope.ts";
 import type { Env } from "../env.ts";
+import { bearerOf } from "../protocol/bearer.ts";
 import { Sealer } from "../seal.ts";
 
 /** What the Worker's routes share, outside the Durable Object. */

@@ -1,9 +1,9 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
 import { unseal } from "../account/credentials.ts";
+import { page } from "../page.ts";
 import { Sealer } from "../seal.ts";
 import { accountStub, type Edge } from "./edge.ts";
-import { page } from "./page.ts";
 
 /** The page that a URL elicitation sends a person to. Opening it completes the elicitation. */
 export const elicitation = new Hono<Edge>().get("/elicitation/:key", async ({ env, req }) => {

@@ -1,9 +1,7 @@
 import { type Env, listSetting } from "../env.ts";
 import { Problem } from "../problem.ts";
+import { isLoopback } from "../protocol/loopback.ts";
 import { show } from "../validate.ts";
-
-export const isLoopback = (hostname: string) =>
-  /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
 const isAddress = (hostname: string) => /^(\d+(\.\d+){3}|\[.+\])$/.test(hostname);
 

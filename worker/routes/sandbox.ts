@@ -22,7 +22,10 @@ export const sandbox = createMiddleware<Edge>(async (c, next) => {
     await next();
   }
   const { headers } = c.res;
-  headers.set("content-security-policy", "sandbox; default-src 'none'");
+  // The one exception is our own consent page, whose form a sandbox would block.
+  if (!c.req.path.endsWith("/authorize") || !headers.has("content-security-policy")) {
+    headers.set("content-security-policy", "sandbox; default-src 'none'");
+  }
   if (!welcome) return;
   headers.set("access-control-allow-origin", origin);
   headers.set("access-control-expose-headers", EXPOSED);

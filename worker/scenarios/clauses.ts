@@ -78,5 +78,22 @@ export const clauses = {
   ping: "basic/utilities/ping#behavior-requirements",
   roots: "client/roots#listing-roots",
   sampling: "client/sampling#creating-messages",
+  rotation: {
+    modern: "basic/authorization/security-considerations#token-theft",
+    legacy: "basic/authorization#token-theft",
+  },
+  pkce: {
+    modern: "basic/authorization/security-considerations#authorization-code-protection",
+    legacy: "basic/authorization#authorization-code-protection",
+  },
+  stepUp: {
+    modern: "basic/authorization#scope-challenge-handling",
+    legacy: "basic/authorization#scope-challenge-handling",
+    "2025-06-18": "basic/authorization#error-handling",
+  },
+  issuer: {
+    modern: "basic/authorization#authorization-response-validation",
+    legacy: "https://www.rfc-editor.org/rfc/rfc9207#section-2.4",
+  },
   tokens: "basic/authorization#token-handling",
 } satisfies Record<string, ByRevision<string>>;

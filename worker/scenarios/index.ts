@@ -11,6 +11,7 @@ import { errorScenarios } from "./errors.ts";
 import { framingScenarios } from "./framing.ts";
 import { httpScenarios } from "./http.ts";
 import { listenScenarios } from "./listen.ts";
+import { oauthScenarios } from "./oauth.ts";
 import { resultScenarios } from "./result.ts";
 import { sessionScenarios } from "./session.ts";
 import { streamScenarios } from "./stream.ts";
@@ -32,6 +33,7 @@ export const scenarios = new Map(
     ...versionScenarios,
     ...elicitationScenarios,
     ...askScenarios,
+    ...oauthScenarios,
   ].map((scenario) => [scenario.id, scenario]),
 );
 

@@ -16,10 +16,12 @@ export const oauthSetupSchema = z
       .default([])
       .describe("Granted on request, but not advertised: a rule can demand them."),
     accessTokenSeconds: z.int().min(1).max(86_400).default(3600),
-    rotateRefreshTokens: z
-      .boolean()
-      .default(true)
-      .describe("A refresh token works once, and its reuse revokes the grant."),
+    refreshGraceSeconds: z
+      .int()
+      .min(0)
+      .max(3600)
+      .default(30)
+      .describe("How long a spent refresh token still works. Later, its reuse revokes the grant."),
   })
   .describe("Puts an OAuth 2.1 authorization server in front of the run's key URL.");
 

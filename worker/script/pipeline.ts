@@ -41,7 +41,7 @@ export async function respond(passage: Passage): Promise<Response> {
     for (const firing of passage.firings) {
       answer = firing.bend?.(answer, contextOf(passage, firing)) ?? answer;
     }
-    return send(passage, answer);
+    return send(passage, answer.callback ? asRedirect(answer, answer.callback) : answer);
   } catch (reason) {
     if (reason instanceof Cut) return endEarly(passage, reason);
     throw reason;
@@ -71,6 +71,16 @@ async function firstAnswer(passage: Passage): Promise<Answer> {
     );
   const firing = passage.firings.find(({ replace }) => replace);
   return firing?.replace ? firing.replace(contextOf(passage, firing), healthy) : healthy();
+}
+
+/** Effects can change what a callback says, but never where it goes. */
+function asRedirect({ status, headers, body }: Answer, callback: string): Answer {
+  const url = new URL(callback);
+  for (const [name, value] of Object.entries(asObject(body && "json" in body && body.json))) {
+    const text = typeof value === "string" ? value : JSON.stringify(value);
+    if (!hasGenerated(text)) url.searchParams.set(name, text);
+  }
+  return { status, headers: { ...headers, location: url.href } };
 }
 
 function endEarly(passage: Passage, cut: Cut): Response {

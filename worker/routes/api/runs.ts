@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Run } from "../../account/run.ts";
+import { runUrl } from "../../account/run-url.ts";
 import { Problem } from "../../problem.ts";
 import { tellStory } from "../../record/story.ts";
 import { wasReached } from "../../scenarios/index.ts";
@@ -116,16 +117,15 @@ async function find({ holdings, param }: Caller): Promise<Run> {
 function describe(run: Run, { account, holdings, origin }: Caller): z.input<typeof runSchema> {
   const { id, scenario, params, script, label, createdAt } = run.definition;
   const { facts, state } = run;
-  const current = holdings.runs.isCurrent(run);
   const time = (at: number) => new Date(at).toISOString();
   return {
     id,
-    url: `${origin}/mcp/${current ? account.profile.linkKey : run.services.key("run", id)}`,
+    url: runUrl(origin, account, holdings, run),
     scenario,
     params,
     script,
     label,
-    current,
+    current: holdings.runs.isCurrent(run),
     createdAt: time(createdAt),
     expiresAt: time(run.expiresAt),
     endedAt: state.endedAt === null ? null : time(state.endedAt),

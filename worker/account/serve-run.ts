@@ -1,56 +1,86 @@
 import { limits, MINUTE_MS } from "../limits.ts";
+import { consentPage } from "../oauth/consent.ts";
+import { readOAuth } from "../oauth/request.ts";
 import { Problem } from "../problem.ts";
 import { bare, type Incoming, isRequestId, readIncoming } from "../protocol/incoming.ts";
 import { recordedId } from "../record/redact.ts";
 import type { Account } from "./account.ts";
-import type { Envelope } from "./envelope.ts";
+import type { RunEnvelope } from "./envelope.ts";
 import { Exchange } from "./exchange.ts";
 import type { Holdings } from "./holdings.ts";
-import { Recording } from "./recording.ts";
-import { runEnded, tooManyOpen } from "./refusals.ts";
+import { Recording, refusalOf } from "./recording.ts";
+import { needsKeyUrl, noOAuth, runEnded, tooManyOpen } from "./refusals.ts";
 import type { Run } from "./run.ts";
+import { runUrl } from "./run-url.ts";
 
 /** A burst of 429s gets one row in this time. */
 const BURST_MS = MINUTE_MS;
 
 /** Finds a request's run, and either refuses the request or starts its exchange. */
-export async function serveMcp(
+export async function serveRun(
   account: Account,
   request: Request,
-  { credential, url, moved, refusal }: Extract<Envelope, { to: "mcp" }>,
+  envelope: RunEnvelope,
 ): Promise<Response> {
+  const { credential, origin, moved = false, oauth, refusal } = envelope;
   const text = await request.text();
   const holdings = account.admit(credential);
   const run = "run" in credential ? holdings.runs.get(credential.run) : await holdings.currentRun();
+  if (oauth && !run?.authority) return noOAuth().toResponse();
   if (!run) throw runEnded();
 
-  const { incoming, problem: malformed } = parse(request, text);
+  const hasKey = credential.kind === "link" || "run" in credential;
+  const { incoming, problem: malformed } = parse(request, text, envelope);
   const problem =
     (refusal && new Problem(refusal.status, refusal.code, refusal.message, refusal)) ??
     (run.ended ? runEnded() : undefined) ??
     account.overDailyLimit() ??
     malformed ??
+    (run.authority && !hasKey ? needsKeyUrl() : undefined) ??
     (isFull(holdings, incoming) ? tooManyOpen() : undefined);
   if (problem) return refuse(run, holdings, incoming, problem);
 
-  const exchange = new Exchange(run, holdings, {
+  const consent =
+    oauth?.endpoint === "oauth/authorize" &&
+    run.authority &&
+    consentPage(run.authority, incoming, origin);
+  if (consent) return recordPage(new Recording(run, holdings, incoming), await consent);
+
+  const url = hasKey ? runUrl(origin, account, holdings, run) : `${origin}/mcp`;
+  const arrival = {
     incoming,
     credential,
     url,
     moved,
+    endpoint: oauth?.endpoint,
     signal: request.signal,
-  });
+  };
+  const exchange = new Exchange(run, holdings, arrival);
   if (incoming.method === "notifications/cancelled") cancel(run, holdings, exchange);
   return exchange.serve();
 }
 
-function parse(request: Request, text: string): { incoming: Incoming; problem?: Problem } {
+function parse(
+  request: Request,
+  text: string,
+  { oauth }: RunEnvelope,
+): { incoming: Incoming; problem?: Problem } {
   try {
-    return { incoming: readIncoming(request, text) };
+    return {
+      incoming: oauth
+        ? readOAuth(request, oauth.endpoint, oauth.query, text)
+        : readIncoming(request, text),
+    };
   } catch (problem) {
-    if (problem instanceof Problem) return { incoming: bare(request, "malformed"), problem };
-    throw problem;
+    if (!(problem instanceof Problem)) throw problem;
+    return { incoming: bare(request, oauth ? "oauth" : "malformed"), problem };
   }
+}
+
+/** A page of ours is in the record, and no rule sees it. */
+function recordPage(recording: Recording, page: Response): Response {
+  recording.settle({ status: page.status, headers: {}, listening: false, response: { text: "" } });
+  return page;
 }
 
 /** Cancellations, replies and DELETE always get through, since they are what frees a place. */
@@ -62,7 +92,7 @@ function isFull({ runs }: Holdings, { kind, method }: Incoming): boolean {
 
 function refuse(run: Run, holdings: Holdings, incoming: Incoming, problem: Problem): Response {
   if (problem.status === 429) {
-    if (Date.now() - run.throttledAt < BURST_MS) return problem.toRefusal(incoming.id);
+    if (Date.now() - run.throttledAt < BURST_MS) return refusalOf(problem, incoming);
     run.throttledAt = Date.now();
   }
   return new Recording(run, holdings, incoming).refuse(problem);

@@ -18,6 +18,9 @@ ${content}
 </html>`;
   return new Response(document.toString(), {
     status,
-    headers: { "content-type": "text/html; charset=utf-8" },
+    headers: {
+      "content-type": "text/html; charset=utf-8",
+      "content-security-policy": "default-src 'none'",
+    },
   });
 }

@@ -1,0 +1,219 @@
+import { MODERN_REVISION } from "../protocol/revisions.ts";
+import type { Facts } from "../record/facts.ts";
+import type { Effect } from "../script/effects/index.ts";
+import { milliseconds, occurrence } from "../script/fields.ts";
+import type { Rule, Script } from "../script/schema.ts";
+import { clauses } from "./clauses.ts";
+import { always, scenario } from "./define.ts";
+import { htmlPage } from "./http.ts";
+
+const revisions = [MODERN_REVISION, "2025-11-25", "2025-06-18"] as const;
+
+const withOAuth = (...rules: Rule[]): Script => ({ server: { oauth: {} }, rules });
+
+const EXPIRY = {
+  params: {
+    onInvocation: occurrence.default(2).describe("The call at which the access token dies."),
+  },
+  quick: { onInvocation: 1 },
+};
+
+const expireAt = (nth: number): Rule => ({
+  when: { method: "tools/call", nth },
+  do: [{ effect: "change", what: "expire_tokens" }],
+});
+
+const onRefresh = (effect: Effect) =>
+  always({ method: "oauth/token", params: { "/grant_type": "refresh_token" } }, effect);
+
+const oauthError = (status: number, error: string, headers = {}): Effect => ({
+  effect: "reply",
+  status,
+  headers,
+  body: JSON.stringify({ error }),
+});
+
+const challenge = (status: number, error: string, scope: string) =>
+  oauthError(status, error, {
+    "www-authenticate": `Bearer error="${error}", scope="${scope}", resource_metadata="{{resourceMetadataUrl}}"`,
+  });
+
+const REFUSALS = {
+  invalid_grant: oauthError(400, "invalid_grant"),
+  invalid_client: oauthError(401, "invalid_client", {
+    "www-authenticate": 'Basic realm="Misfire"',
+  }),
+  html_503: htmlPage(503, "Down for maintenance"),
+};
+
+const CALLBACKS = {
+  access_denied: { effect: "edit", remove: ["/code"], set: { "/error": "access_denied" } },
+  wrong_state: { effect: "edit", set: { "/state": "not-the-state-that-was-sent" } },
+  wrong_iss: { effect: "edit", set: { "/iss": "https://another-issuer.invalid" } },
+} satisfies Record<string, Effect>;
+
+const METADATA = {
+  issuer_mismatch: always(
+    { method: "oauth/server_metadata" },
+    { effect: "edit", set: { "/issuer": "https://another-issuer.invalid" } },
+  ),
+  resource_mismatch: always(
+    { method: "oauth/resource_metadata" },
+    { effect: "edit", set: { "/resource": "https://another-resource.invalid/mcp" } },
+  ),
+  html: always({ method: "oauth/server_metadata" }, htmlPage(200, "Welcome")),
+  no_pkce: always(
+    { method: "oauth/server_metadata" },
+    { effect: "edit", remove: ["/code_challenge_methods_supported"] },
+  ),
+};
+
+const refreshed = ({ tokenRefreshes }: Facts) => tokenRefreshes > 0;
+
+export const oauthScenarios = [
+  scenario({
+    id: "oauth.healthy",
+    title: "Healthy OAuth",
+    summary: "A correct OAuth 2.1 flow stands in front of the run. The control case for OAuth.",
+    correctClient:
+      "Follows the 401 to the metadata, registers, authorizes once with PKCE, and sends its token with every request.",
+    legality: "legal",
+    clause: "basic/authorization#authorization-flow-steps",
+    revisions,
+    script: () => withOAuth(),
+    reached: ({ authorizations }) => authorizations > 0,
+  }),
+  scenario({
+    id: "oauth.token_expiry",
+    title: "An access token that dies",
+    summary: "The access token dies in mid-run, before its time. The refresh token works.",
+    correctClient: "Refreshes the token and sends the call again, without asking the person.",
+    legality: "legal",
+    clause: clauses.tokens,
+    revisions,
+    ...EXPIRY,
+    script: ({ onInvocation }) => withOAuth(expireAt(onInvocation)),
+  }),
+  scenario({
+    id: "oauth.refresh_rotation",
+    title: "Refresh tokens that work once",
+    summary:
+      "After an expiry the refresh is slow. A refresh token works once, and its reuse revokes the whole family.",
+    correctClient:
+      "Makes one refresh at a time, however many requests wait for it, and keeps the new refresh token.",
+    legality: "legal",
+    clause: clauses.rotation,
+    revisions,
+    ...EXPIRY,
+    params: {
+      refreshDelayMs: milliseconds.default(500).describe("How long a refresh takes."),
+      ...EXPIRY.params,
+    },
+    script: ({ onInvocation, refreshDelayMs: ms }) => ({
+      server: { oauth: { refreshGraceSeconds: 0 } },
+      rules: [expireAt(onInvocation), onRefresh({ effect: "wait", at: "ran", ms })],
+    }),
+    reached: refreshed,
+  }),
+  scenario({
+    id: "oauth.refresh_refused",
+    title: "A refresh that is refused",
+    summary: "After an expiry, every refresh fails. A new authorization works.",
+    correctClient: "Drops its tokens, and authorizes again.",
+    legality: "legal",
+    clause: "https://www.rfc-editor.org/rfc/rfc6749#section-5.2",
+    revisions,
+    kinds: {
+      invalid_grant: { summary: "400 invalid_grant." },
+      invalid_client: {
+        summary: "401 invalid_client.",
+        correctClient: "Drops its registration, registers again and authorizes again.",
+      },
+      html_503: {
+        summary: "503 with an HTML page.",
+        correctClient: "Keeps its refresh token for a later try, and reports the outage.",
+        legality: "unspecified",
+      },
+    },
+    ...EXPIRY,
+    script: ({ kind, onInvocation }) =>
+      withOAuth(expireAt(onInvocation), onRefresh(REFUSALS[kind])),
+    reached: refreshed,
+  }),
+  scenario({
+    id: "oauth.always_401",
+    title: "401, whatever the token",
+    summary: "Authorization succeeds, and every POST still gets 401, even with a fresh token.",
+    correctClient:
+      "Gives up after a try or two, and does not send the person round a sign-in loop.",
+    legality: "unspecified",
+    clause: clauses.tokens,
+    revisions,
+    script: () => withOAuth(always({ method: "*" }, challenge(401, "invalid_token", "mcp"))),
+  }),
+  scenario({
+    id: "oauth.scope_step_up",
+    title: "A call that needs more scope",
+    summary:
+      "Tool calls get 403 insufficient_scope until the client authorizes again, for mcp:write too.",
+    correctClient:
+      "Authorizes again for the scopes in the challenge, since a refresh cannot add one, and sends the call again.",
+    legality: "legal",
+    clause: clauses.stepUp,
+    revisions,
+    script: () => ({
+      server: { oauth: { extraScopes: ["mcp:write"] } },
+      rules: [
+        always(
+          { method: "tools/call", lacksScope: "mcp:write" },
+          challenge(403, "insufficient_scope", "mcp mcp:write"),
+        ),
+      ],
+    }),
+  }),
+  scenario({
+    id: "oauth.bad_callback",
+    title: "A bad callback",
+    summary: "The authorization endpoint sends back something that must not be used.",
+    correctClient: "Stops, says why, and sends no code to the token endpoint.",
+    legality: "violation",
+    clause: "https://www.rfc-editor.org/rfc/rfc6749#section-4.1.2",
+    revisions,
+    kinds: {
+      access_denied: {
+        summary: "error=access_denied, and no code.",
+        correctClient: "Reports the refusal, and does not ask again by itself.",
+        legality: "legal",
+      },
+      wrong_state: { summary: "A state that the client did not send." },
+      wrong_iss: { summary: "The iss of another server.", clause: clauses.issuer },
+    },
+    script: ({ kind }) => withOAuth(always({ method: "oauth/authorize" }, CALLBACKS[kind])),
+  }),
+  scenario({
+    id: "oauth.bad_metadata",
+    title: "Bad metadata",
+    summary: "One of the two discovery documents is wrong.",
+    correctClient: "Stops before it authorizes, and says what is wrong.",
+    legality: "violation",
+    clause: "https://www.rfc-editor.org/rfc/rfc8414#section-3.3",
+    revisions,
+    kinds: {
+      issuer_mismatch: { summary: "The server metadata names another issuer." },
+      resource_mismatch: {
+        summary: "The resource metadata names another resource.",
+        clause: "https://www.rfc-editor.org/rfc/rfc9728#section-3.3",
+      },
+      html: {
+        summary: "The server metadata is an HTML page.",
+        clause: "https://www.rfc-editor.org/rfc/rfc8414#section-3.2",
+      },
+      no_pkce: {
+        summary: "The server metadata does not offer PKCE.",
+        legality: { modern: "violation", legacy: "violation", "2025-06-18": "unspecified" },
+        clause: clauses.pkce,
+      },
+    },
+    script: ({ kind }) => withOAuth(METADATA[kind]),
+  }),
+];
