@@ -13,6 +13,8 @@ export function peer(
   { capabilities = {}, headers: always = {}, revision = REVISIONS[era] } = {},
 ) {
   let lastId = 0;
+  const exchanges = [];
+  const keep = (exchange) => exchanges[exchanges.push(exchange) - 1];
 
   const headersFor = (more) => ({
     accept: "application/json, text/event-stream",
@@ -26,19 +28,26 @@ export function peer(
     url,
     era,
     session: undefined,
+    /** All that it has begun. Those of requests have the `id` and `method`. */
+    exchanges,
 
     post: (body, headers) =>
-      open(self.url, {
-        headers: headersFor({ "content-type": "application/json", ...headers }),
-        body: typeof body === "string" || Buffer.isBuffer(body) ? body : JSON.stringify(body),
-      }),
+      keep(
+        open(self.url, {
+          headers: headersFor({ "content-type": "application/json", ...headers }),
+          body: typeof body === "string" || Buffer.isBuffer(body) ? body : JSON.stringify(body),
+        }),
+      ),
 
-    http: (method, headers) => open(self.url, { method, headers: headersFor(headers) }),
+    http: (method, headers) => keep(open(self.url, { method, headers: headersFor(headers) })),
 
     /** Sends a request, and gives the exchange while it is still under way. */
     begin(method, params = {}, { id = ++lastId, headers } = {}) {
       if (era === "legacy")
-        return Object.assign(self.post({ jsonrpc: "2.0", id, method, params }, headers), { id });
+        return Object.assign(self.post({ jsonrpc: "2.0", id, method, params }, headers), {
+          id,
+          method,
+        });
       const _meta = {
         "io.modelcontextprotocol/protocolVersion": revision,
         "io.modelcontextprotocol/clientInfo": CLIENT,
@@ -49,7 +58,7 @@ export function peer(
       const mirrored = { "mcp-method": method, ...(name && { "mcp-name": name }), ...headers };
       return Object.assign(
         self.post({ jsonrpc: "2.0", id, method, params: { ...params, _meta } }, mirrored),
-        { id },
+        { id, method },
       );
     },
 

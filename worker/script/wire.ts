@@ -1,5 +1,6 @@
 import { concatBytes } from "@noble/hashes/utils.js";
 import { limits } from "../limits.ts";
+import { Problem } from "../problem.ts";
 import type { Payload } from "../protocol/answer.ts";
 import { sleep } from "../sleep.ts";
 import { Cut } from "./effects/cut.ts";
@@ -34,7 +35,8 @@ export function write(parts: AsyncIterable<Part>, wire: Wire): ReadableStream<Ui
     wire.closed(false);
     if (reason instanceof Cut && reason.how === "end") return controller.close();
     await new Promise((resolve) => setTimeout(resolve, DRAIN_BEFORE_ABORT_MS));
-    controller.error(reason);
+    // The runtime logs what a stream fails with, and only a bug of ours is worth that.
+    controller.error(reason instanceof Problem ? new Cut("abort") : reason);
   }
 
   return new ReadableStream<Uint8Array>(

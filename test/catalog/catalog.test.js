@@ -1,0 +1,115 @@
+import { globSync, readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { ERAS } from "../support/peer.js";
+import { sharedServer } from "../support/server.js";
+import { askCases } from "./cases/ask.js";
+import { errorCases } from "./cases/errors.js";
+import { framingCases } from "./cases/framing.js";
+import { httpCases } from "./cases/http.js";
+import { listCases } from "./cases/lists.js";
+import { oauthCases } from "./cases/oauth.js";
+import { resultCases } from "./cases/results.js";
+import { sessionCases } from "./cases/sessions.js";
+import { streamCases } from "./cases/streams.js";
+import { schemaErrors } from "./sdk-schemas.js";
+
+/**
+ * What each case must do on the wire, written from its description and not from its script.
+ *
+ *   era           the one era that it serves, if not both
+ *   params        beside its kind
+ *   capabilities  that the client declares
+ *   opens         false if the check makes the opening itself
+ *   event         the check is given the first call, and the second must be healthy
+ *   row           what the record must say of that first call
+ *   check         the assertions
+ */
+const CASES = {
+  ...errorCases,
+  ...streamCases,
+  ...resultCases,
+  ...framingCases,
+  ...httpCases,
+  ...sessionCases,
+  ...listCases,
+  ...askCases,
+  ...oauthCases,
+};
+
+const REVISIONS = { modern: "2026-07-28", legacy: "2025-11-25" };
+const server = sharedServer();
+let catalog;
+const scenarios = async () => (catalog ??= server.api.scenarios());
+
+test("the table has every case in the catalog, and no other", async () => {
+  const all = await scenarios();
+  expect(Object.keys(CASES).sort()).toEqual(
+    all.flatMap(({ cases }) => cases.map(({ id }) => id)).sort(),
+  );
+  const plain = all.filter(({ group }) => group !== "oauth");
+  expect([plain.length, plain.flatMap(({ cases }) => cases).length]).toEqual([61, 116]);
+});
+
+test("no scenario is named outside its definition", async () => {
+  const engine = globSync("worker/{account,oauth,protocol,record,script,server}/**/*.ts");
+  const source = engine.map((file) => readFileSync(file, "utf8")).join("\n");
+  expect(engine.length).toBeGreaterThan(40);
+  expect(
+    (await scenarios()).map(({ id }) => id).filter((id) => new RegExp(`["'\`]${id}`).test(source)),
+  ).toEqual([]);
+});
+
+describe.concurrent.each(Object.entries(CASES))(
+  "%s",
+  (id, { era: only, params, capabilities, opens = true, event, row, check }) => {
+    const [scenario, kind] = id.split(":");
+
+    test.each(only ? [only] : ERAS)("on the %s wire", async (era) => {
+      const run = await server.arm(scenario, { ...(kind && { kind }), ...params });
+      const peer = run.peer(era, { capabilities });
+      if (opens) expect((await peer.open()).json.result).toHaveProperty("capabilities");
+      const call = event && (await peer.call({ _meta: { progressToken: "token" } }));
+      await check({ run, peer, era, call, server });
+
+      if (event) {
+        expect((await run.calls())[0]).toMatchObject(row);
+        const next = await peer.call({ arguments: { message: "again" } });
+        expect(next.report).toMatchObject({ scenarioId: scenario, message: "again" });
+        expect((await run.calls()).at(-1)).toMatchObject({
+          status: 200,
+          outcome: "result",
+          faults: [],
+        });
+      }
+      expect(await run.reached()).toBe(true);
+
+      const { cases } = (await scenarios()).find((info) => info.id === scenario);
+      const { legality } = cases.find((each) => each.id === id);
+      expect(Object.hasOwn(legality, REVISIONS[era])).toBe(true);
+      if (legality[REVISIONS[era]] === "legal")
+        expect(peer.exchanges.flatMap((each) => schemaErrors(each, era))).toEqual([]);
+      await run.end();
+    });
+
+    if (only) {
+      test("turns the other era away, and keeps its fault for the right one", async () => {
+        const run = await server.arm(scenario, kind && { kind });
+        const other = run.peer(ERAS.find((era) => era !== only));
+        expect([(await other.open()).status, (await other.call()).status]).toEqual([400, 400]);
+        expect((await run.facts()).faults).toBe(0);
+      });
+    }
+
+    if (event) {
+      test("strikes the calls that onInvocation and times choose", async () => {
+        const chosen = { ...(kind && { kind }), ...params, onInvocation: 2, times: 2 };
+        const run = await server.arm(scenario, chosen);
+        const peer = run.peer(only, { capabilities });
+        await peer.open();
+        for (let i = 0; i < 4; i++) await peer.call();
+        const struck = (await run.calls()).map(({ faults }) => faults.length > 0);
+        expect(struck).toEqual([false, true, true, false]);
+      });
+    }
+  },
+);
