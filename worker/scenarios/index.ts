@@ -10,6 +10,7 @@ import { elicitationScenarios } from "./elicitation.ts";
 import { errorScenarios } from "./errors.ts";
 import { framingScenarios } from "./framing.ts";
 import { httpScenarios } from "./http.ts";
+import { describeScenario } from "./info.ts";
 import { listenScenarios } from "./listen.ts";
 import { oauthScenarios } from "./oauth.ts";
 import { resultScenarios } from "./result.ts";
@@ -36,6 +37,8 @@ export const scenarios = new Map(
     ...oauthScenarios,
   ].map((scenario) => [scenario.id, scenario]),
 );
+
+export const describeScenarios = () => [...scenarios.values()].map(describeScenario);
 
 /** Checks a built-in scenario's parameters, and makes its script. */
 export function armScenario(id: string, given: JsonObject): Arming {
