@@ -84,7 +84,7 @@ export async function member({ url }, standIns, email = `${randomUUID()}@example
   return { browser, me, ...helpers({ url, token: me.apiToken }) };
 }
 
-/** The live feed. `opened` says whether the server took it, and `closed` gives the close event. */
+/** The live feed. `opened` says whether the server took it. */
 export function liveFeed(url, headers) {
   const socket = new WebSocket(`${url.replace("http", "ws")}/api/observations/live`, { headers });
   const rows = [];
@@ -93,8 +93,9 @@ export function liveFeed(url, headers) {
     socket.onopen = () => resolve(true);
     socket.onerror = () => resolve(false);
   });
-  const closed = new Promise((resolve) => socket.addEventListener("close", resolve));
-  return { rows, opened, closed, close: () => socket.close() };
+  // Not the close event: workerd sends its close frame at once, but may hold the connection for 10 s.
+  const isOpen = () => socket.readyState === WebSocket.OPEN;
+  return { rows, opened, isOpen, close: () => socket.close() };
 }
 
 export const bearer = (token) => ({ authorization: `Bearer ${token}` });
