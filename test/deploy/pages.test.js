@@ -30,17 +30,20 @@ beforeAll(async () => {
     [...lines, "GITHUB_CLIENT_ID=id", "GITHUB_CLIENT_SECRET=secret"].join("\n"),
   );
 
-  const configs = ["-c", "wrangler.toml", "-c", "../wrangler.toml"];
-  const ports = ["--ip", "127.0.0.1", "--port", "0", "--inspector-port", "0"];
-  pages = spawn(process.execPath, [WRANGLER, "pages", "dev", ...configs, ...ports], {
-    cwd: join(home, "console"),
-    env: {
-      ...person.env,
-      CLOUDFLARE_CF_FETCH_ENABLED: "false",
-      WRANGLER_SEND_METRICS: "false",
-      WRANGLER_HIDE_BANNER: "true",
-    },
-  });
+  const env = {
+    ...person.env,
+    CLOUDFLARE_CF_FETCH_ENABLED: "false",
+    WRANGLER_SEND_METRICS: "false",
+    WRANGLER_HIDE_BANNER: "true",
+  };
+  const wrangler = (cwd, line) =>
+    spawn(process.execPath, [WRANGLER, ...line.split(" ")], { cwd, env });
+  // The commands of docs/deploy.md, on free ports.
+  await once(wrangler(home, "d1 migrations apply DB --local --force"), "exit");
+  pages = wrangler(
+    join(home, "console"),
+    "pages dev -c wrangler.toml -c ../wrangler.toml --persist-to ../.wrangler/state --ip 127.0.0.1 --port 0 --inspector-port 0",
+  );
   let output = "";
   for (const stream of [pages.stdout, pages.stderr]) stream.on("data", (text) => (output += text));
   await until(() => /Ready on \S+\n/.test(output) || pages.exitCode !== null, 50_000);
@@ -75,7 +78,7 @@ test("the cookie works on the Pages origin, and the URLs handed out are the Work
   expect((await browser.request("POST", "/api/me/token", undefined, foreign)).status).toBe(403);
 });
 
-test("a fault is armed, met from the page and seen on the live feed", async () => {
+test("a fault is armed, met from the page, and seen live and in the record", async () => {
   const feed = liveFeed(url, { cookie: browser.cookie(), origin: url });
   onTestFinished(feed.close);
   expect(await feed.opened).toBe(true);
@@ -85,6 +88,7 @@ test("a fault is armed, met from the page and seen on the live feed", async () =
   const client = peer(`${url}/mcp`, "modern", { headers: { ...bearer(token), origin: url } });
   expect([(await client.call()).status, (await client.call()).status]).toEqual([503, 200]);
   await expect.poll(() => feed.rows.map(({ outcome }) => outcome)).toContain("http_error");
+  expect((await browser.get("/api/observations")).json.observations).toHaveLength(2);
 });
 
 test("a provider is told to send people back to the Pages origin", async () => {
