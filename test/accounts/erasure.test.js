@@ -1,11 +1,15 @@
 import { expect, test } from "vitest";
 import { peer, until } from "../support/peer.js";
 import { onCall, sharedServer } from "../support/server.js";
+import { SlowDatabase } from "./slow-database.js";
 import { SETTINGS, StandIns } from "./stand-ins.js";
 import { bearer, liveFeed, member, Visitor } from "./visitor.js";
 
 const standIns = new StandIns();
-const server = sharedServer({ settings: SETTINGS }, standIns.adjust);
+const slow = new SlowDatabase();
+const server = sharedServer({ settings: SETTINGS }, (options) =>
+  slow.adjust(standIns.adjust(options)),
+);
 const join = (email) => member(server, standIns, email);
 const SCRIPT = onCall({ effect: "reply", status: 503 });
 
@@ -104,26 +108,22 @@ test("the sixth erasure in ten minutes is refused, though five have gone before 
   expect(Number(headers.get("retry-after"))).toBeGreaterThan(0);
 });
 
-test("the owner can erase while clients go on calling, and only later rows are left", async () => {
+test("a write on its way to D1 is erased too, while the owner's next account goes on", async () => {
   const browser = new Visitor(server.url);
-  await browser.request("POST", "/auth/token", { token: server.token });
-  const before = await server.api.use({ scenario: "baseline" });
+  const signIn = () => browser.request("POST", "/auth/token", { token: server.token });
   const client = peer(`${server.url}/mcp`, "legacy", { headers: bearer(server.token) });
-  let calls = 0;
-  const keepBusy = async (act) => {
-    while (calls < 150) await act();
-  };
-  const busy = [
-    ...Array.from({ length: 6 }, () => keepBusy(() => client.call().then(() => calls++))),
-    keepBusy(() => server.fetch("/api/observations?limit=1").then((answer) => answer.text())),
-  ];
-  await until(() => calls > 40);
-  expect((await browser.erase()).status).toBe(204);
-  await Promise.all(busy);
+  await signIn();
+  slow.hold();
+  await client.call();
+  await until(() => slow.waiting > 0);
 
-  const rows = await server.api.observations({ limit: 1000 });
-  expect(rows.filter(({ runId }) => runId === before.id)).toEqual([]);
-  expect(await stored()).toEqual({ rows: rows.length, keys: 0 });
-  await browser.request("POST", "/auth/token", { token: server.token });
+  const erasing = browser.erase();
+  await until(async () => (await browser.email()) === undefined);
+  await client.request("ping");
+  slow.release();
+  expect((await erasing).status).toBe(204);
+  expect(await server.api.observations()).toMatchObject([{ method: "ping" }]);
+  expect((await stored()).rows).toBe(1);
+  await signIn();
   await browser.erase();
 });
