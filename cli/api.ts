@@ -1,5 +1,11 @@
-import type { ArmingInput, Me, Observation, Run, ScenarioInfo } from "../worker/types.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ArmingInput, Issue, Me, Observation, Run, ScenarioInfo } from "../worker/types.ts";
 import { describeError, UserError } from "./errors.ts";
+
+/** A longer Retry-After is a daily limit, which nobody wants to sit out. */
+const LONGEST_WAIT_S = 90;
+const RATE_LIMIT_RETRIES = 3;
+const REQUEST_TIMEOUT_MS = 60_000;
 
 export interface Address {
   /** The server's origin. */
@@ -8,19 +14,36 @@ export interface Address {
   token: string;
 }
 
+interface Page {
+  observations: Observation[];
+  nextCursor: string | null;
+}
+
 /** What the server would not do, in its own words. */
 export class ApiError extends UserError {
-  constructor(
-    readonly status: number,
-    message: string,
-  ) {
+  readonly status: number;
+  readonly issues: Issue[];
+
+  constructor(status: number, message: string, issues: Issue[] = []) {
     super(message);
+    this.status = status;
+    this.issues = issues;
   }
+}
+
+/** How long a 429 asks us to wait, if that is a wait worth making. */
+export function retryAfterMs({ status, headers }: Response): number | undefined {
+  const seconds = Number(headers.get("retry-after") ?? Number.NaN);
+  return status === 429 && seconds <= LONGEST_WAIT_S ? seconds * 1000 : undefined;
 }
 
 /** A client of Misfire's API. */
 export class Api {
-  constructor(readonly address: Address) {}
+  readonly address: Address;
+
+  constructor({ url, token }: Address) {
+    this.address = { url, token };
+  }
 
   me(): Promise<Me> {
     return this.request("GET", "/api/me");
@@ -40,6 +63,11 @@ export class Api {
     return this.request("POST", "/api/runs", arming);
   }
 
+  /** Has the server check a scenario or script, and arms nothing. */
+  async validate(arming: ArmingInput): Promise<void> {
+    await this.request("POST", "/api/scenario/preview", arming);
+  }
+
   run(id: string): Promise<Run> {
     return this.request("GET", `/api/runs/${encodeURIComponent(id)}`);
   }
@@ -51,29 +79,56 @@ export class Api {
   /** One page of the record, newest first. */
   async observations(filter: Record<string, string> = {}): Promise<Observation[]> {
     const path = `/api/observations?${new URLSearchParams(filter)}`;
-    return (await this.request<{ observations: Observation[] }>("GET", path)).observations;
+    return (await this.request<Page>("GET", path)).observations;
+  }
+
+  /** The whole record of a run, oldest first. */
+  async record(run: string): Promise<Observation[]> {
+    const rows: Observation[] = [];
+    const query = new URLSearchParams({ run, limit: "1000" });
+    for (;;) {
+      const { observations, nextCursor } = await this.request<Page>(
+        "GET",
+        `/api/observations?${query}`,
+      );
+      rows.push(...observations);
+      if (nextCursor === null) return rows.reverse();
+      query.set("cursor", nextCursor);
+    }
   }
 
   async request<T>(method: string, path: string, body?: unknown): Promise<T> {
-    const { url, token } = this.address;
-    const response = await fetch(new URL(path, url), {
-      method,
-      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
-      ...(body !== undefined && { body: JSON.stringify(body) }),
-    }).catch((error) => {
-      throw new UserError(
-        `Cannot reach ${url} (${describeError(error)}). Check that it is running.`,
-      );
-    });
+    const response = await this.#send(method, path, body);
+    const isJson = response.headers.get("content-type")?.includes("json");
     const text = await response.text();
-    if (!response.headers.get("content-type")?.includes("json") && response.status !== 204) {
-      throw new ApiError(
-        response.status,
-        `${url} answered ${response.status}, and not as Misfire does. Check the URL.`,
-      );
+    const json = JSON.parse((isJson && text) || "null");
+    if (response.ok && (isJson || response.status === 204)) return json;
+    const { message, issues } = json?.error ?? {};
+    throw new ApiError(
+      response.status,
+      message ??
+        `${this.address.url} answered ${response.status}, and not as Misfire does. Check the URL.`,
+      issues,
+    );
+  }
+
+  async #send(method: string, path: string, body: unknown): Promise<Response> {
+    const { url, token } = this.address;
+    for (let retries = 0; ; retries++) {
+      const response = await fetch(new URL(path, url), {
+        method,
+        headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+        signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+        ...(body !== undefined && { body: JSON.stringify(body) }),
+      }).catch((error) => {
+        throw new UserError(
+          `Cannot reach ${url} (${describeError(error)}). Check that it is running.`,
+        );
+      });
+      const wait = retryAfterMs(response);
+      if (wait === undefined || retries === RATE_LIMIT_RETRIES) return response;
+      await response.body?.cancel();
+      await sleep(wait);
     }
-    const json = JSON.parse(text || "null");
-    if (!response.ok) throw new ApiError(response.status, json?.error?.message ?? text);
-    return json;
   }
 }

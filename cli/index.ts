@@ -1,2 +1,59 @@
-export { Api } from "./api.ts";
-export { startLocalServer } from "./local/server.ts";
+// The library, for people's own test suites. It runs on Node 20 too.
+import type { ArmingInput, Facts, Observation, Run } from "../worker/types.ts";
+import { type Address, Api } from "./api.ts";
+import { startHosted } from "./library/start.ts";
+import type { ServerOptions } from "./local/options.ts";
+
+export type * from "../worker/types.ts";
+export { type Address, Api, ApiError } from "./api.ts";
+export type { ServerOptions };
+
+export interface ArmedRun {
+  id: string;
+  /** Give this to the client. It needs no token. */
+  url: string;
+  facts(): Promise<Facts>;
+  /** The run as it is now, with `reached` and `story`. */
+  read(): Promise<Run>;
+  /** Every request of the run, oldest first. */
+  record(): Promise<Observation[]>;
+  /** Ends the run and its open requests. Its facts and record stay. */
+  end(): Promise<Run>;
+}
+
+export interface Misfire extends Address {
+  /** Starts an isolated run of a scenario or a script. */
+  arm(arming: ArmingInput): Promise<ArmedRun>;
+  /** The rest of the API. */
+  api: Api;
+}
+
+export interface StartedMisfire extends Misfire, AsyncDisposable {
+  stop(): Promise<void>;
+}
+
+/** Starts a private server on a free port. It stops by itself when this process ends. */
+export async function startMisfire(options: ServerOptions = {}): Promise<StartedMisfire> {
+  const { stop, ...address } = await startHosted(options);
+  return { ...connectMisfire(address), stop, [Symbol.asyncDispose]: stop };
+}
+
+/** Uses a server that is running already, such as a deployment. */
+export function connectMisfire(address: Address): Misfire {
+  const api = new Api(address);
+  return {
+    ...api.address,
+    api,
+    async arm(arming) {
+      const { id, url } = await api.arm(arming);
+      return {
+        id,
+        url,
+        facts: async () => (await api.run(id)).facts,
+        read: () => api.run(id),
+        record: () => api.record(id),
+        end: () => api.end(id),
+      };
+    },
+  };
+}

@@ -1,9 +1,6 @@
 import type { ScenarioInfo } from "../worker/types.ts";
 import { UserError } from "./errors.ts";
 
-/** For commander: gathers every use of a flag. */
-export const collect = (value: string, earlier: string[] = []) => [...earlier, value];
-
 /**
  * Reads `name=value` pairs. A value is JSON where it can be, unless the schema wants a string,
  * and a list may be given with commas alone.
@@ -30,7 +27,7 @@ export function parsePairs(
   );
 }
 
-function jsonOrText(text: string): unknown {
+export function jsonOrText(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

@@ -11,7 +11,11 @@ process.env.WRANGLER_HIDE_BANNER = "true";
 const targets = {
   console: { sources: ["console/**"], build: buildConsole },
   worker: { sources: ["worker/**", "wrangler.toml"], build: buildWorker },
-  cli: { sources: ["cli/**"], build: buildCli },
+  cli: { sources: ["cli/**", "bin/**"], build: buildCli },
+  // Only a package needs these, so npm start does not wait for them.
+  ...(process.argv.includes("--types") && {
+    types: { sources: ["cli/**", "worker/**"], build: buildTypes },
+  }),
 };
 
 for (const [name, { sources, build }] of Object.entries(targets)) {
@@ -63,13 +67,25 @@ async function buildWorker() {
 async function buildCli() {
   const { build } = await import("esbuild");
   await build({
-    entryPoints: ["cli/main.ts", "cli/index.ts"],
+    entryPoints: { main: "cli/main.ts", index: "cli/index.ts", host: "cli/library/host.ts" },
     outdir: "dist/cli",
     bundle: true,
     splitting: true,
     packages: "external",
+    // It finds files by its own place. From dist/cli, its import's path is the same as in the source.
+    external: ["../../bin/node.js"],
     platform: "node",
     format: "esm",
     target: "node20",
   });
+}
+
+async function buildTypes() {
+  execFileSync(
+    process.execPath,
+    ["node_modules/typescript/bin/tsc", "-p", "cli/tsconfig.types.json"],
+    {
+      stdio: ["ignore", 2, 2],
+    },
+  );
 }

@@ -3,6 +3,8 @@ import { Command, InvalidArgumentError } from "commander";
 import { Api } from "../api.ts";
 import { UserError } from "../errors.ts";
 import { announce, defaultDataFolder, runningServer } from "../local/data-folder.ts";
+import { httpUrl, isToken, wholeNumber } from "../options.ts";
+import { STOP_SIGNALS } from "../process/exit.ts";
 import { print } from "../terminal.ts";
 
 const MIN_TOKEN = 16;
@@ -17,7 +19,7 @@ interface Options {
 
 export const serve = new Command("serve")
   .description("run Misfire on this machine")
-  .option("--port <number>", "the port, or 0 for any free one", parsePort, 8787)
+  .option("--port <number>", "the port, or 0 for any free one", wholeNumber(0, 65_535), 8787)
   .option("--host <address>", "the address to listen on", "127.0.0.1")
   .option(
     "--public-url <url>",
@@ -28,7 +30,7 @@ export const serve = new Command("serve")
   .option("--rate-limit", "apply the rate limits of a hosted copy")
   .action(async (options: Options) => {
     const token = process.env.MISFIRE_TOKEN?.trim() || undefined;
-    if (token && (token.length < MIN_TOKEN || /[^!-~]/.test(token))) {
+    if (token && (token.length < MIN_TOKEN || !isToken(token))) {
       throw new UserError(
         `MISFIRE_TOKEN must have at least ${MIN_TOKEN} characters, all visible ASCII. Change it, or unset it to have one made.`,
       );
@@ -47,14 +49,10 @@ export const serve = new Command("serve")
       ? undefined
       : announce(home, { url: server.url, token: server.token, data: server.data });
 
-    // Miniflare's own handlers would exit before anything had been cleaned up.
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-      process.removeAllListeners(signal).on(signal, async () => {
-        withdraw?.();
-        await server.stop();
-        process.exit(0);
-      });
-    }
+    // The handlers in place would exit at once. Under npm, one Ctrl-C arrives more than once.
+    const stopped = new Promise((resolve) => {
+      for (const signal of STOP_SIGNALS) process.removeAllListeners(signal).on(signal, resolve);
+    });
 
     const me = await new Api(server).me();
     print(`
@@ -67,16 +65,14 @@ Misfire is running. Stop it with Ctrl-C.
 The token is the owner's: it opens /mcp and /api. A client that takes no header can use
 ${me.link}
 `);
+
+    await stopped;
+    withdraw?.();
+    await server.stop();
   });
 
-function parsePort(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError("Give a whole number from 0 to 65535.");
-}
-
 function parseOrigin(text: string): string {
-  const url = URL.parse(text);
-  if (url && /^https?:$/.test(url.protocol) && /^\/(mcp\/?)?$/.test(url.pathname))
-    return url.origin;
+  const url = httpUrl(text);
+  if (url && /^\/(mcp\/?)?$/.test(url.pathname)) return url.origin;
   throw new InvalidArgumentError("Give a URL with no path, such as https://misfire.example.com.");
 }

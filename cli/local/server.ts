@@ -5,29 +5,15 @@ import { convertV4MiniflareOptions, Miniflare, type V4MiniflareOptions } from "m
 import type { Address } from "../api.ts";
 import { describeError, UserError } from "../errors.ts";
 import { packageRoot } from "../package-root.ts";
+import { atExit } from "../process/exit.ts";
 import { serveAsset } from "./assets.ts";
 import { announce, loadSecrets, runningServer } from "./data-folder.ts";
 import { migrate } from "./migrate.ts";
+import type { ServerOptions } from "./options.ts";
 import { openRelay } from "./relay.ts";
 
 const EXPIRY_INTERVAL_MS = 15 * 60_000;
 const ANY_ADDRESS = ["0.0.0.0", "::"];
-
-export interface ServerOptions {
-  /** By default, any free one. */
-  port?: number;
-  host?: string;
-  /** The URL that clients reach it by, behind a tunnel or in a container. */
-  publicUrl?: string;
-  /** Where runs and the record are kept. By default, a temporary folder that `stop` deletes. */
-  data?: string;
-  /** Apply the limits of a hosted copy to `/mcp`. */
-  rateLimit?: boolean;
-  /** The owner's token. By default, the one in the data folder. */
-  token?: string;
-  /** Deployment settings, such as `ALLOWED_ORIGINS`. */
-  settings?: Record<string, string>;
-}
 
 export interface LocalServer extends Address {
   data: string;
@@ -50,7 +36,9 @@ export async function startLocalServer(
 
   try {
     const data = resolve(options.data ?? mkdtempSync(join(tmpdir(), "misfire-")));
-    if (!options.data) cleanUps.push(() => rmSync(data, { recursive: true, force: true }));
+    if (!options.data) {
+      cleanUps.push(atExit(() => rmSync(data, { recursive: true, force: true, maxRetries: 3 })));
+    }
     const other = runningServer(data);
     if (other?.data === data) {
       throw new UserError(
@@ -63,7 +51,7 @@ export async function startLocalServer(
     const relay = await openRelay(host, port);
     cleanUps.push(relay.close);
     const url = `http://${hostInUrl(host)}:${relay.port}`;
-    cleanUps.push(announce(data, { url, token, data }));
+    cleanUps.push(atExit(announce(data, { url, token, data })));
 
     const secrets = { SECRET: secret, OWNER_TOKEN: token };
     const miniflare = new Miniflare(

@@ -11,6 +11,7 @@ import {
 } from "@modelcontextprotocol/client";
 
 export const MODERN_REVISION = "2026-07-28";
+export const REVISIONS = [MODERN_REVISION, "2025-11-25", "2025-06-18", "2025-03-26"] as const;
 export const CALL_OUTCOMES = [
   "success",
   "tool_error",
@@ -26,8 +27,10 @@ export type Action =
 
 export interface Attempt {
   transport: Transport;
-  revision: string;
-  action: Action;
+  /** Without one, the client opens with `initialize` and takes the revision that it is offered. */
+  revision?: string | undefined;
+  /** Without one, the client only connects. */
+  action?: Action | undefined;
   /** For each request. The time that a person takes to answer does not count. */
   timeoutMs: number;
   elicit?(request: ElicitRequest["params"]): Promise<ElicitResult>;
@@ -40,6 +43,8 @@ export interface Report {
   result?: unknown;
   error?: unknown;
   httpStatus?: number;
+  /** Of the last request, whether it was answered or not. */
+  durationMs: number;
 }
 
 /** Connects, does one thing, and says which of five ways it ended. */
@@ -51,15 +56,18 @@ export async function attempt(options: Attempt): Promise<Report> {
       capabilities: elicit ? { elicitation: { form: {}, url: {} } } : {},
       ...(revision === MODERN_REVISION
         ? { versionNegotiation: { mode: { pin: revision } } }
-        : { supportedProtocolVersions: [revision] }),
+        : revision && { supportedProtocolVersions: [revision] }),
     },
   );
 
   // The SDK's own timeout keeps running while a person thinks, so the clock here is ours.
   const clock = new AbortController();
   let timer: NodeJS.Timeout | undefined;
+  let since = 0;
+  const elapsed = () => ({ durationMs: Math.round(performance.now() - since) });
   const restartClock = () => {
     clearTimeout(timer);
+    since = performance.now();
     timer = setTimeout(
       () => clock.abort(new SdkError(SdkErrorCode.RequestTimeout, `No answer in ${timeoutMs} ms`)),
       timeoutMs,
@@ -77,11 +85,9 @@ export async function attempt(options: Attempt): Promise<Report> {
     await client.connect(transport, { ...restartClock(), timeout: timeoutMs });
     options.onConnected?.(client.getNegotiatedProtocolVersion());
     const result = await perform(client, options, restartClock);
-    return { outcome: result.isError === true ? "tool_error" : "success", result };
+    return { outcome: result.isError === true ? "tool_error" : "success", result, ...elapsed() };
   } catch (error) {
-    return clock.signal.aborted
-      ? { outcome: "timeout", error: clock.signal.reason }
-      : classify(error);
+    return { ...classify(clock.signal.aborted ? clock.signal.reason : error), ...elapsed() };
   } finally {
     clearTimeout(timer);
     await client.close();
@@ -93,6 +99,7 @@ async function perform(
   { action, onTools }: Attempt,
   limit: () => { signal: AbortSignal },
 ): Promise<Record<string, unknown>> {
+  if (!action) return {};
   if ("resource" in action) return client.readResource({ uri: action.resource }, limit());
   if ("prompt" in action)
     return client.getPrompt({ name: action.prompt, arguments: action.arguments }, limit());
@@ -112,7 +119,7 @@ const BAD_ANSWERS = [
   SdkErrorCode.ListPaginationExceeded,
 ];
 
-function classify(error: unknown): Report {
+function classify(error: unknown): Omit<Report, "durationMs"> {
   if (error instanceof SdkHttpError)
     return { outcome: "transport_error", error, httpStatus: error.status };
   if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout)

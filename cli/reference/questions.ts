@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import type { ElicitRequest, ElicitResult } from "@modelcontextprotocol/client";
-import { inert } from "./terminal.ts";
+import { inert } from "../terminal.ts";
 
 type Field = { type?: string; title?: string };
 

@@ -1,0 +1,45 @@
+// Miniflare crashes on Node 20, which many machines still have. This file must run there.
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
+import spawn from "cross-spawn";
+
+const PINNED = createRequire(import.meta.url)("../package.json").devDependencies.node;
+const NEEDED = "22.19";
+
+/** @param {string} version */
+const isRecent = (version) => version.localeCompare(NEEDED, "en", { numeric: true }) >= 0;
+
+/**
+ * The path of a Node that can run the server: this one, else the pinned one, which is in a
+ * checkout already and otherwise comes from npm's cache or the registry.
+ */
+export function recentNode() {
+  if (isRecent(process.versions.node)) return process.execPath;
+  console.error(
+    `Misfire needs Node ${NEEDED} or later and this is ${process.versions.node}, so it runs on Node ${PINNED} from npm.`,
+  );
+  const inCheckout = fileURLToPath(new URL("../node_modules/node/bin/node", import.meta.url));
+  const fromNpm = ["exec", "--yes", "--prefer-offline", `--package=node@${PINNED}`, "--", "node"];
+  const found = (existsSync(inCheckout) && ask(inCheckout, [])) || ask("npm", fromNpm);
+  if (found) return found;
+  throw new Error(
+    `npm could not provide Node ${PINNED}: it needs the registry once, and ignore-scripts off. Mend that, or install Node ${NEEDED} or later.`,
+  );
+}
+
+/**
+ * Signals would not reach a Node that npm had started, so it is only asked where it is. With
+ * ignore-scripts the answer comes from the old one, so it is asked its version too.
+ *
+ * @param {string} command
+ * @param {string[]} args
+ */
+function ask(command, args) {
+  const { stdout } = spawn.sync(command, [...args, "-p", "process.version+process.execPath"], {
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const [, version, path] = /^v(\d+\.\d+\.\d+)(.+?)\r?$/m.exec(stdout ?? "") ?? [];
+  return version && isRecent(version) ? path : undefined;
+}

@@ -1,0 +1,72 @@
+import { markup } from "../markup.ts";
+import { inertLine, some } from "../terminal.ts";
+import type { CheckResult, Distribution } from "./judge.ts";
+
+const LABELS = { met: "PASS ", unmet: "FAIL ", error: "ERROR" };
+
+export function countResults(results: CheckResult[]) {
+  const count = (wanted: CheckResult["status"]) =>
+    results.filter(({ status }) => status === wanted).length;
+  return {
+    total: results.length,
+    met: count("met"),
+    unmet: count("unmet"),
+    errors: count("error"),
+  };
+}
+
+export const describeResult = (result: CheckResult) =>
+  [
+    inertLine(`${LABELS[result.status]} ${result.name} (${result.durationMs} ms)`),
+    ...particulars(result).map((line) => `      ${inertLine(line)}`),
+  ].join("\n");
+
+export function describeTotals(results: CheckResult[]): string {
+  const { total, met, unmet, errors } = countResults(results);
+  const rest = errors > 0 ? `, ${errors} could not run` : "";
+  return `${some(total, "check")}: ${met} met, ${unmet} unmet${rest}.`;
+}
+
+function particulars({ status, reasons, distribution, attempts }: CheckResult): string[] {
+  const detail = attempts.find((attempt) => attempt.unmet.length > 0 && attempt.detail)?.detail;
+  return [
+    ...reasons,
+    ...(status === "unmet" && detail ? [`detail: ${detail}`] : []),
+    ...(distribution && distribution.attempts > 1 ? describeDistribution(distribution) : []),
+  ];
+}
+
+function describeDistribution({ attempts, passed, stalled, outcomes, durationMs }: Distribution) {
+  const pairs = (values: Record<string, number>, unit = "") =>
+    Object.entries(values)
+      .map(([name, value]) => `${name} ${value}${unit}`)
+      .join(", ");
+  return [
+    `${passed} of ${attempts} passed, ${stalled} stalled: ${pairs(outcomes)}`,
+    pairs(durationMs, " ms"),
+  ];
+}
+
+export function renderJunit(suite: string, results: CheckResult[]): string {
+  const { total, unmet, errors } = countResults(results);
+  const time = results.reduce((sum, { durationMs }) => sum + durationMs, 0) / 1000;
+  const totals = markup`tests="${total}" failures="${unmet}" errors="${errors}" time="${time}"`;
+  const cases = results.map((result) => {
+    const { name, status, reasons, durationMs } = result;
+    const text = particulars(result).join("\n");
+    const message = reasons.join("; ");
+    const body = {
+      met: text && markup`<system-out>${text}</system-out>`,
+      unmet: markup`<failure message="${message}">${text}</failure>`,
+      error: markup`<error message="${message}">${text}</error>`,
+    }[status];
+    return markup`
+    <testcase name="${name}" classname="${suite}" time="${durationMs / 1000}">${body}</testcase>`;
+  });
+  return markup`<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="misfire" ${totals}>
+  <testsuite name="${suite}" ${totals}>${cases}
+  </testsuite>
+</testsuites>
+`.text;
+}

@@ -1,0 +1,81 @@
+import { request as httpRequest, type IncomingHttpHeaders } from "node:http";
+import { request as httpsRequest } from "node:https";
+
+/** What came back, with nothing decoded, followed or repaired as fetch would. */
+export interface Wire {
+  /** Undefined if no response began. */
+  status?: number | undefined;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+  /** `broken`: the connection ended before the response did. `abandoned`: we hung up. */
+  ending: "complete" | "broken" | "abandoned";
+  /** Milliseconds from the request, to the headers and to each piece of the body. */
+  headersAt?: number;
+  piecesAt: number[];
+}
+
+const CALL = JSON.stringify({
+  jsonrpc: "2.0",
+  id: 1,
+  method: "tools/call",
+  params: { name: "run_configured_test_scenario", arguments: {} },
+});
+
+/** One legacy tool call, which needs no handshake, on a connection of its own. */
+export function callOnWire(url: URL, hangUpAfterMs: number): Promise<Wire> {
+  const started = performance.now();
+  const now = () => performance.now() - started;
+  const pieces: Buffer[] = [];
+  const seen: Omit<Wire, "body" | "ending"> = { headers: {}, piecesAt: [] };
+  const signal = AbortSignal.timeout(hangUpAfterMs);
+
+  return new Promise((resolve) => {
+    const finish = (complete: boolean) => {
+      const early = signal.aborted ? "abandoned" : "broken";
+      resolve({ ...seen, body: Buffer.concat(pieces), ending: complete ? "complete" : early });
+    };
+    (url.protocol === "https:" ? httpsRequest : httpRequest)(url, {
+      method: "POST",
+      agent: false,
+      signal,
+      headers: {
+        accept: "application/json, text/event-stream",
+        // As real clients do. It is what tempts an edge to compress, and so to buffer.
+        "accept-encoding": "gzip, deflate, br",
+        // With "close", the end of the connection could pass for the end of the body.
+        connection: "keep-alive",
+        "content-type": "application/json",
+        "mcp-protocol-version": "2025-11-25",
+        "user-agent": "misfire-doctor",
+      },
+    })
+      .on("error", () => finish(false))
+      .on("response", (response) => {
+        Object.assign(seen, {
+          status: response.statusCode,
+          headers: response.headers,
+          headersAt: now(),
+        });
+        response.on("data", (piece: Buffer) => {
+          pieces.push(piece);
+          seen.piecesAt.push(now());
+        });
+        response.on("error", () => {}).on("close", () => finish(response.complete));
+      })
+      .end(CALL);
+  });
+}
+
+export function describeWire({ status, headers, body, ending, piecesAt }: Wire): string {
+  if (status === undefined) return ending === "broken" ? "a closed connection" : "no response";
+  const encoding = headers["content-encoding"] ?? "identity";
+  return [
+    `HTTP ${status}`,
+    headers["content-type"]?.split(";")[0],
+    encoding !== "identity" && encoding,
+    `${body.length} bytes in ${piecesAt.length === 1 ? "one piece" : `${piecesAt.length} pieces`}`,
+    ending,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}

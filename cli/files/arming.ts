@@ -1,0 +1,56 @@
+import * as z from "zod";
+import type { ArmingInput } from "../../worker/types.ts";
+import { type Api, ApiError } from "../api.ts";
+import { InputFile, type Path } from "./input-file.ts";
+import { unquote } from "./scalars.ts";
+
+/** The server owns the schemas of these, and `validateArming` has it apply them. */
+export const scriptField = z.custom<ArmingInput["script"]>();
+export const toolsField = z.custom<ArmingInput["tools"]>();
+
+/**
+ * Has the server check an arming from a file, and tells what it finds with the file's lines.
+ * Where it objects to a quoted number or boolean, the quotes are taken off, in place.
+ */
+export async function validateArming(
+  api: Api,
+  arming: ArmingInput,
+  file: InputFile,
+  inFile: (path: Path) => Path,
+): Promise<void> {
+  try {
+    await api.validate(arming);
+  } catch (error) {
+    if (!(error instanceof ApiError) || ![400, 413].includes(error.status)) throw error;
+    const issues = error.issues.length > 0 ? error.issues : [{ path: "", message: error.message }];
+    const problems = issues.map(({ path, message }) => ({ path: splitPath(path), message }));
+    const mended = problems.filter(({ path }) => unquoteAt(arming, path));
+    if (mended.length > 0) return validateArming(api, arming, file, inFile);
+    throw file.error(problems.map(({ path, message }) => ({ path: inFile(path), message })));
+  }
+}
+
+const splitPath = (path: string): Path =>
+  (path.match(/[^.[\]"]+/g) ?? []).map((key) => (/^\d+$/.test(key) ? Number(key) : key));
+
+function unquoteAt(root: unknown, path: Path): boolean {
+  const key = path.at(-1) ?? "";
+  const parent = Object(path.slice(0, -1).reduce((value, step) => Object(value)[step], root));
+  const value = unquote(parent[key]);
+  return value !== parent[key] && Reflect.set(parent, key, value);
+}
+
+/** A list of tools: bare, or as `tools/list` gives it, with or without its JSON-RPC envelope. */
+export async function readTools(api: Api, name: string): Promise<ArmingInput["tools"]> {
+  const file = new InputFile(name);
+  for (const at of [[], ["tools"], ["result", "tools"]]) {
+    const list = at.reduce((value, key) => Object(value)[key], file.value);
+    if (!Array.isArray(list) || list.length === 0) continue;
+    const arming = { scenario: "baseline", tools: toolsField.parse(list) };
+    await validateArming(api, arming, file, ([, ...rest]) => [...at, ...rest]);
+    return arming.tools;
+  }
+  throw file.error([
+    { path: [], message: 'There are no tools here. Give a list of them, or {"tools": [...]}.' },
+  ]);
+}

@@ -1,0 +1,153 @@
+import { closest, distance } from "fastest-levenshtein";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+} from "yaml";
+import * as z from "zod";
+import { describeError, UserError } from "../errors.ts";
+import { clip } from "../terminal.ts";
+import { readText } from "./text.ts";
+
+const MAX_PROBLEMS = 10;
+
+export type Path = PropertyKey[];
+
+export interface Problem {
+  path: Path;
+  message: string;
+}
+
+/** A YAML or JSON file that a person wrote. Whatever is wrong with it is told with its line. */
+export class InputFile {
+  readonly value: unknown;
+  readonly #name: string;
+  readonly #lines = new LineCounter();
+  readonly #document: Document;
+
+  constructor(name: string) {
+    this.#name = name;
+    this.#document = parseDocument(readText(name), {
+      lineCounter: this.#lines,
+      merge: true,
+      prettyErrors: false,
+      logLevel: "error",
+    });
+    const [error] = this.#document.errors;
+    if (error) {
+      const cause =
+        error.code === "MULTIPLE_DOCS"
+          ? 'A second document starts here. Remove the "---"'
+          : error.message;
+      throw new UserError(`${this.#place(error.pos[0])}: ${cause}.`);
+    }
+    keepCommandsAsTyped(this.#document);
+    try {
+      // By way of JSON, so that an alias is a copy and one that contains itself is refused.
+      this.value = JSON.parse(JSON.stringify(this.#document.toJS()));
+    } catch (cause) {
+      throw new UserError(`${name}: ${describeError(cause)}. Check its anchors and aliases.`);
+    }
+    if (this.value === null) throw new UserError(`${name}, line 1: The file is empty.`);
+  }
+
+  /** Parses the file, or `value`, which stands for the part of it at `at`. */
+  parse<T>(schema: z.ZodType<T>, at: Path = [], value = this.value): T {
+    const result = schema.safeParse(value, { reportInput: true, error: inPlainWords });
+    if (result.success) return result.data;
+    // A misspelt key is the cause of the missing one, so it comes first.
+    const { unknown = [], other = [] } = Object.groupBy(result.error.issues, ({ code }) =>
+      code === "unrecognized_keys" ? "unknown" : "other",
+    );
+    throw this.error([...unknown, ...other].map((issue) => toProblem(issue, at)));
+  }
+
+  error(problems: Problem[]): UserError {
+    const lines = problems.slice(0, MAX_PROBLEMS).map(({ path, message }) => {
+      const field = spell(path);
+      return `${this.#place(this.#offsetOf(path))}: ${field && `${field}: `}${message}`;
+    });
+    return new UserError(lines.join("\n"));
+  }
+
+  #place(offset: number): string {
+    return `${this.#name}, line ${this.#lines.linePos(offset).line}`;
+  }
+
+  /** Where the last part of `path` that exists begins. */
+  #offsetOf(path: Path): number {
+    let node: unknown = this.#document.contents;
+    let offset = startOf(node) ?? 0;
+    for (const key of path) {
+      if (isAlias(node)) node = node.resolve(this.#document);
+      const pair = isMap(node)
+        ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === String(key))
+        : undefined;
+      node = isSeq(node) ? node.items[Number(key)] : pair?.value;
+      offset = startOf(pair?.key ?? node) ?? offset;
+    }
+    return offset;
+  }
+}
+
+export function unknownKey(key: string, known: string[]): string {
+  const nearest = closest(key, known);
+  return distance(key.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, key.length / 3)
+    ? `Unknown key. Did you mean "${nearest}"?`
+    : `Unknown key. The keys here are ${known.join(", ")}.`;
+}
+
+const startOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined);
+
+const spell = (path: Path) =>
+  path
+    .map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`))
+    .join("")
+    .replace(/^\./, "");
+
+/** To YAML, `1.10` is a number and `{url}` a mapping. In a command they are words. */
+function keepCommandsAsTyped(document: Document) {
+  visit(document, {
+    Pair(_, { key, value }, ancestors) {
+      const owner = ancestors.at(-2);
+      const ownerKey = owner && "key" in owner ? String(owner.key) : "";
+      if (String(key) !== "command" || !["client", "server"].includes(ownerKey)) return;
+      if (!isSeq(value)) return;
+      value.items = value.items.map((word) => {
+        if (isScalar(word)) word.value = word.source;
+        const isUrl = isMap(word) && word.items.length === 1 && word.has("url") && !word.get("url");
+        return isUrl ? "{url}" : word;
+      });
+    },
+  });
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  object: "a mapping of keys to values",
+  record: "a mapping of keys to values",
+  array: "a list",
+  string: "text",
+};
+
+const inPlainWords: z.core.$ZodErrorMap = (issue) => {
+  if (issue.code === "invalid_type") return `Give ${TYPE_NAMES[issue.expected] ?? issue.expected}.`;
+  if (issue.code === "invalid_value") return `Give one of ${issue.values.join(", ")}.`;
+  if (issue.code === "too_small") return "It must not be empty.";
+  if (issue.code !== "unrecognized_keys" || !(issue.inst instanceof z.ZodObject)) return undefined;
+  return unknownKey(issue.keys[0] ?? "", Object.keys(issue.inst.shape));
+};
+
+function toProblem(issue: z.core.$ZodIssue, at: Path): Problem {
+  const path = [...at, ...issue.path];
+  const { code, input, message } = issue;
+  if (code === "unrecognized_keys") return { path: [...path, ...issue.keys.slice(0, 1)], message };
+  if (code === "custom") return { path, message };
+  const got = input === undefined ? "Missing" : `Got ${clip(JSON.stringify(input), 60)}`;
+  return { path, message: `${got}. ${message}` };
+}

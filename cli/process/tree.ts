@@ -1,0 +1,64 @@
+import { type ChildProcess, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import spawn from "cross-spawn";
+import { describeError, errorCode, UserError } from "../errors.ts";
+import { atExit } from "./exit.ts";
+
+const WINDOWS = process.platform === "win32";
+
+export interface Tree {
+  child: ChildProcess;
+  /** Ends the process and all that it started. That also happens when this one exits. */
+  kill(): void;
+}
+
+/** Starts a user's command, with no shell, as the leader of a process group of its own. */
+export async function startTree(
+  [program = "", ...args]: string[],
+  { stdin, env }: { stdin: "pipe" | "ignore"; env?: Record<string, string> },
+): Promise<Tree> {
+  try {
+    const child = spawn(program, args, {
+      stdio: [stdin, "pipe", "pipe"],
+      env: { ...process.env, ...env },
+      detached: !WINDOWS,
+    });
+    const kill = atExit(() => killTree(child));
+    await once(child, "spawn").finally(() => child.pid ?? kill());
+    return { child, kill };
+  } catch (error) {
+    const cause = errorCode(error) === "ENOENT" ? "there is no such program" : describeError(error);
+    throw new UserError(
+      `Cannot start "${program}": ${cause}. Give a program on PATH and then its arguments, each as a word of its own.`,
+    );
+  }
+}
+
+function killTree({ pid, exitCode, signalCode }: ChildProcess) {
+  if (pid === undefined) return;
+  const running = exitCode === null && signalCode === null;
+  if (WINDOWS) {
+    if (running) spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
+    return;
+  }
+  // A descendant may have left the group, and may lead one of its own.
+  const members = [pid, ...(running ? descendantsOf(pid) : [])];
+  for (const target of [...members.map((member) => -member), ...members.slice(1)]) {
+    try {
+      process.kill(target, "SIGKILL");
+    } catch {
+      // It has gone already, or it led no group.
+    }
+  }
+}
+
+/** Empty where there is no `ps`, as in a slim container. The group is then all that we can reach. */
+function descendantsOf(root: number): number[] {
+  const { stdout } = spawnSync("ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8" });
+  const children = Map.groupBy((stdout ?? "").matchAll(/(\d+) +(\d+)/g), ([, , parent]) =>
+    Number(parent),
+  );
+  const below = (pid: number): number[] =>
+    (children.get(pid) ?? []).flatMap(([, child]) => [Number(child), ...below(Number(child))]);
+  return below(root);
+}
