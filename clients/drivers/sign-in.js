@@ -1,0 +1,55 @@
+/**
+ * The storage and the browser that each library's own OAuth code asks the application for.
+ * Misfire approves a loopback redirect URI at once, so the browser is one request.
+ */
+export class HeadlessSignIn {
+  redirectUrl = "http://127.0.0.1/callback";
+  clientMetadata = {
+    client_name: "Misfire client driver",
+    redirect_uris: [this.redirectUrl],
+    grant_types: ["authorization_code", "refresh_token"],
+    response_types: ["code"],
+    token_endpoint_auth_method: "none",
+  };
+  #kept = {};
+  #state;
+  #callback;
+
+  clientInformation = () => this.#kept.client;
+  saveClientInformation = (client) => this.#keep({ client });
+  tokens = () => this.#kept.tokens;
+  saveTokens = (tokens) => this.#keep({ tokens });
+  codeVerifier = () => this.#kept.verifier;
+  saveCodeVerifier = (verifier) => this.#keep({ verifier });
+  discoveryState = () => this.#kept.discovery;
+  saveDiscoveryState = (discovery) => this.#keep({ discovery });
+
+  invalidateCredentials = (scope) => {
+    if (scope === "all") this.#kept = {};
+    else delete this.#kept[scope];
+  };
+
+  state = () => {
+    this.#state = crypto.randomUUID();
+    return this.#state;
+  };
+
+  redirectToAuthorization = async (url) => {
+    const { status, headers } = await fetch(url, { redirect: "manual" });
+    if (!headers.has("location")) throw new Error(`The authorization endpoint answered ${status}`);
+    this.#callback = new URL(headers.get("location")).searchParams;
+  };
+
+  /** The redirect that the browser got, if one is waiting. Checking it is the application's job. */
+  takeCallback() {
+    const callback = this.#callback;
+    this.#callback = undefined;
+    if (callback && callback.get("state") !== this.#state) throw new Error("The state is not ours");
+    if (callback?.has("error")) throw new Error(`Authorization failed: ${callback.get("error")}`);
+    return callback;
+  }
+
+  #keep(fields) {
+    Object.assign(this.#kept, fields);
+  }
+}
