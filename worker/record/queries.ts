@@ -1,13 +1,12 @@
 import {
   and,
+  asc,
   between,
   desc,
   eq,
   getTableColumns,
-  gt,
   gte,
   inArray,
-  lt,
   lte,
   or,
   type SQL,
@@ -17,9 +16,9 @@ import { drizzle } from "drizzle-orm/d1";
 import { limits } from "../limits.ts";
 import type { Filter } from "./filter.ts";
 import type { Row } from "./observation.ts";
-import { observations as table } from "./table.ts";
+import { FACETS, isUnusual, observations as table, USUAL } from "./table.ts";
 
-const { generation: _, ...rowColumns } = getTableColumns(table);
+const { generation, callerWord, ...rowColumns } = getTableColumns(table);
 
 /** How far back a cancellation looks for its request, so that an unknown id costs little. */
 const CANCEL_REACH = 10_000;
@@ -58,31 +57,36 @@ export class Observations {
 
   /** Newest first, with `seq` above `floor` and below `before`. Expired rows are hidden. */
   page(filter: Filter, floor: number, before: number, limit: number): Promise<Row[]> {
-    const { run, from = 0, to, category, phase, caller, method, outcome } = filter;
-    // The unary plus keeps SQLite on an index that gives the order, and off the one by age.
-    const at = sql`+${table.at}`;
+    const { run, caller, to } = filter;
+    const from = Math.max(filter.from ?? 0, Date.now() - limits.retentionMs);
+    // Rows arrive in order, so times become bounds on `seq`, which every index ends with.
+    const first = this.#seqAt(gte(table.at, from), asc);
+    const last = to === undefined ? before : this.#seqAt(lte(table.at, to), desc);
     return this.#db
       .select(rowColumns)
       .from(table)
       .where(
         and(
           this.#own,
-          gt(table.seq, floor),
-          lt(table.seq, before),
-          gte(at, Math.max(from, Date.now() - limits.retentionMs)),
-          to === undefined ? undefined : lte(at, to),
+          between(table.seq, sql`max(${floor + 1}, ${first})`, sql`min(${before - 1}, ${last})`),
+          // The unary plus keeps SQLite off the indexes by time, which do not give this order.
+          between(sql`+${table.at}`, from, to ?? Number.MAX_SAFE_INTEGER),
           run === undefined ? undefined : eq(table.runId, run),
-          category && eq(table.category, category),
-          phase && eq(table.phase, phase),
-          outcome && eq(table.outcome, outcome),
-          method === undefined ? undefined : eq(table.method, method),
-          caller === undefined
-            ? undefined
-            : or(eq(table.caller, caller), sql`instr(${table.caller}, ${`${caller} `}) = 1`),
+          caller === undefined ? undefined : calledBy(caller),
+          ...FACETS.map((facet) => having(facet, filter[facet])),
         ),
       )
       .orderBy(desc(table.seq))
       .limit(limit);
+  }
+
+  #seqAt(time: SQL, order: typeof asc) {
+    return this.#db
+      .select({ seq: table.seq })
+      .from(table)
+      .where(and(this.#own, time))
+      .orderBy(order(table.at), order(table.seq))
+      .limit(1);
   }
 
   /** Marks the newest request with this id that came before `seq`, and gives its row. */
@@ -117,6 +121,20 @@ export class Observations {
     const doomed = and(this.#own, lte(table.seq, seq));
     while ((await deleteSome(this.#db.$client, doomed)) === DELETE_BATCH);
   }
+}
+
+const calledBy = (caller: string) =>
+  and(
+    eq(table.callerWord, caller.split(" ", 1).join()),
+    or(eq(table.caller, caller), sql`instr(${table.caller}, ${`${caller} `}) = 1`),
+  );
+
+function having(facet: (typeof FACETS)[number], value: string | undefined): SQL | undefined {
+  if (value === undefined) return undefined;
+  return and(
+    sql`${table[facet]} = ${value}`,
+    value === USUAL[facet] ? undefined : isUnusual(facet),
+  );
 }
 
 /** Deletes one batch of the rows that match, and says how many that was. */
