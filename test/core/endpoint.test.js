@@ -144,6 +144,12 @@ describe("the protocol", () => {
     expect(response.json.result).toEqual({});
   });
 
+  test("a subscription's id may hold a line separator", async () => {
+    const client = (await server.arm("baseline")).peer("modern");
+    const stream = client.begin("subscriptions/listen", { notifications: {} }, { id: "a\u2028b" });
+    expect((await stream.done).json).toMatchObject({ id: "a\u2028b", result: {} });
+  });
+
   test("a batch is served healthy, as one row", async () => {
     const run = await server.arm(onCall({ effect: "reply", status: 503 }));
     const call = (id) => ({ jsonrpc: "2.0", id, method: "tools/call", params: { name: TOOL } });

@@ -1,8 +1,8 @@
 import { isSpecType } from "@modelcontextprotocol/server";
-import { createParser } from "eventsource-parser";
 import { asObject, isObject, type JsonObject, tryParse } from "../json.ts";
 import type { Delivery } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
+import { messagesIn } from "../protocol/sse.ts";
 import type { Outcome } from "./observation.ts";
 
 export interface Given {
@@ -91,9 +91,7 @@ function responseIn(delivery: Delivery): unknown {
   const json = tryParse(response.text);
   if (json !== undefined || !contentType(delivery).startsWith("text/event-stream")) return json;
   // A script has written the events itself.
-  let last: unknown;
-  createParser({ onEvent: ({ data }) => (last = tryParse(data)) }).feed(response.text);
-  return last;
+  return messagesIn(response.text).at(-1);
 }
 
 function given(outcome: Outcome, response?: unknown): Given {

@@ -3,9 +3,9 @@ import {
   type McpServer,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import { tryParse } from "../json.ts";
 import type { Answer } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
+import { messagesIn } from "../protocol/sse.ts";
 import { SILENT } from "./sdk-server.ts";
 
 /** Puts one request through the SDK's own HTTP layer, and reads the response back as an answer. */
@@ -22,8 +22,7 @@ export async function askModern(build: () => McpServer, incoming: Incoming, pars
   // Only `subscriptions/listen` is streamed. Closing the handler at once leaves just its first
   // and last messages, and the run sends the news in between.
   await handler.close();
-  const events = (await response.text()).matchAll(/^data: (.*)$/gm);
-  const [acknowledgement, closing] = Array.from(events, ([, data = ""]) => tryParse(data));
+  const [acknowledgement, closing] = messagesIn(await response.text());
   return { acknowledgement, closing };
 }
 

@@ -1,0 +1,9 @@
+import { createParser } from "eventsource-parser";
+import { tryParse } from "../json.ts";
+
+/** The JSON of each event in a whole SSE body. It is undefined where an event has none. */
+export function messagesIn(text: string): unknown[] {
+  const messages: unknown[] = [];
+  createParser({ onEvent: ({ data }) => messages.push(tryParse(data)) }).feed(text);
+  return messages;
+}
