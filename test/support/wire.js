@@ -10,6 +10,7 @@ export function open(url, { method = "POST", headers = {}, body } = {}) {
   const since = () => performance.now() - began;
   const chunks = [];
   const seen = {
+    sent: { headers, body },
     status: null,
     headers: {},
     headersAt: null,
@@ -53,9 +54,9 @@ export function open(url, { method = "POST", headers = {}, body } = {}) {
       status: response.statusCode,
       headers: response.headers,
       headersAt: since(),
-      response,
     });
     response.on("data", (bytes) => chunks.push({ bytes, at: since() }));
+    seen.onResponse?.(response);
     response.on("end", () => end("clean"));
     response.on("error", () => end("aborted"));
   });

@@ -1,0 +1,95 @@
+import { beforeAll, expect, test } from "vitest";
+import { probeOf, withProbe } from "../support/probe.js";
+import { sharedServer } from "../support/server.js";
+
+const server = sharedServer({}, withProbe);
+let probe;
+let rare;
+
+/** A full record: three odd rows at its far end, and healthy calls after them. */
+beforeAll(async () => {
+  probe = await probeOf(server);
+  rare = await server.arm("errors.tool_error");
+  await rare.peer("legacy", { headers: { "user-agent": "rare/1" } }).call();
+  await rare.peer("legacy").request("prompts/list");
+  await rare.peer("legacy").request("ping");
+  await (await server.arm("baseline")).peer().call();
+  await probe.multiply(100_000);
+}, 120_000);
+
+test("a filtered page of a full record reads about as many rows as it gives", async () => {
+  const [{ at }] = await rare.rows();
+  const filters = [
+    [{}, 100],
+    [{ outcome: "result" }, 100],
+    [{ caller: "wire-test" }, 100],
+    [{ cursor: 50_000 }, 100],
+    [{ run: rare.id }, 3],
+    [{ outcome: "tool_error" }, 1],
+    [{ category: "prompts" }, 1],
+    [{ phase: "discovery" }, 1],
+    [{ method: "ping" }, 1],
+    [{ caller: "rare/1" }, 1],
+    [{ to: at }, 1],
+    [{ from: "2999-01-01" }, 0],
+  ];
+  for (const [filter, length] of filters) {
+    await probe.set();
+    const page = await server.api.observations(filter);
+    const { d1RowsRead } = await probe.set();
+    expect({ filter, length: page.length, fewRead: d1RowsRead < 250 }).toEqual({
+      filter,
+      length,
+      fewRead: true,
+    });
+  }
+});
+
+test("a call and a run's facts ask nothing of D1 or KV", async () => {
+  await probe.set({ d1: "down", kv: "down" });
+  expect((await rare.peer().call()).status).toBe(200);
+  expect((await rare.facts()).calls).toBe(2);
+  expect(await probe.set({ d1: "up", kv: "up" })).toMatchObject({ kvReads: 0, kvWrites: [] });
+});
+
+test("a healthy call costs what docs/performance.md says", async () => {
+  await server.api.observations();
+  await probe.set();
+  await Promise.all(Array.from({ length: 100 }, () => rare.peer().call()));
+  await expect
+    .poll(async () => (await probe.storage()).keys.some((key) => key.includes(":settled:")))
+    .toBe(false);
+  const { d1Queries, d1RowsWritten, storageWrites, alarms } = await probe.set();
+  expect(d1RowsWritten).toBe(600);
+  // Each batch is one alarm, one query and one more write.
+  expect(storageWrites).toBe(300 + d1Queries);
+  expect(d1Queries).toBeLessThanOrEqual(2 * alarms);
+  expect(alarms).toBeLessThan(50);
+});
+
+test("the record is the newest 100,000 rows, and exports within 50 queries", async () => {
+  await probe.set();
+  let [lines, tail] = [0, ""];
+  for await (const text of (await server.fetch("/api/observations/export")).body.pipeThrough(
+    new TextDecoderStream(),
+  )) {
+    lines += text.split("\n").length - 1;
+    tail = (tail + text).slice(-2000);
+  }
+  expect([lines, JSON.parse(tail.split("\n").at(-2)).seq]).toEqual([100_000, 102]);
+  expect((await probe.set()).d1Queries).toBeLessThanOrEqual(50);
+
+  await probe.multiply(101_500);
+  await server.api.observations();
+  expect(await probe.storedRows()).toBe(100_000);
+});
+
+test("expiry clears a backlog of every account's rows, in at most 50 queries an invocation", async () => {
+  await probe.db
+    .prepare("update observations set generation = 'an idle account' where seq % 10 = 0")
+    .run();
+  await probe.set({ clockAheadMs: 7 * 86_400_000 + 60_000 });
+  await server.expire();
+  expect((await probe.set()).d1Queries).toSatisfy((queries) => queries > 1 && queries <= 50);
+  expect(await probe.storedRows()).toBe(0);
+});
