@@ -1,0 +1,56 @@
+import { queryClient } from "../api/queries.ts";
+import { send } from "../api/request.ts";
+import { navigate } from "../ui/router.tsx";
+
+/** What the sign-in page says about how the person came to it. */
+export interface Greeting {
+  tone: "good" | "bad";
+  text: string;
+}
+
+const SIGN_IN_ERRORS = new Map([
+  ["denied", "You declined at the provider, so you are not signed in."],
+  ["wrong_state", "That sign-in expired, or began in another browser. Start it again from here."],
+  [
+    "unverified_email",
+    "That account has no verified email. Verify it with the provider, then try again.",
+  ],
+  ["not_allowed", "That email is not allowed here. Use another, or ask whoever runs this copy."],
+  ["not_configured", "That way of signing in is not set up on this copy."],
+  ["provider_failed", "The provider did not complete the sign-in. Try again in a moment."],
+  ["rate_limited", "There have been too many sign-ins from your address. Wait a minute."],
+]);
+
+export async function signInWithToken(token: string): Promise<void> {
+  await send("POST", "/auth/token", { body: { token } });
+  // What is cached may be another account's.
+  await queryClient.resetQueries();
+}
+
+/** Loads the console afresh, so that nothing of the account stays in memory. */
+export function leave(fragment: "" | "#erased" = ""): void {
+  history.replaceState(null, "", `/${fragment}`);
+  location.reload();
+}
+
+/** Acts on the URL's fragment, after taking it out of the address bar: it may hold a token. */
+export async function readArrival(): Promise<Greeting | undefined> {
+  if (!location.hash) return undefined;
+  // A token that someone chose may have a "+" in it, which is not a space here.
+  const fragment = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
+  navigate(location.pathname + location.search, { replace: true });
+
+  const token = fragment.get("token");
+  if (token !== null) {
+    return signInWithToken(token).then(
+      () => undefined,
+      ({ message }: Error) => ({ tone: "bad", text: message }),
+    );
+  }
+  const code = fragment.get("signin-error");
+  if (code !== null)
+    return { tone: "bad", text: SIGN_IN_ERRORS.get(code) ?? "The sign-in failed. Try again." };
+  if (fragment.has("erased"))
+    return { tone: "good", text: "Everything has been erased, and you are signed out." };
+  return undefined;
+}

@@ -1,0 +1,103 @@
+import {
+  MutationCache,
+  QueryCache,
+  QueryClient,
+  queryOptions,
+  skipToken,
+} from "@tanstack/react-query";
+import type {
+  Arming,
+  ArmingInput,
+  Health,
+  Me,
+  Run,
+  SavedScript,
+  ScenarioInfo,
+} from "../../../worker/types.ts";
+import { hasCode, request } from "./request.ts";
+
+/** The start of the id of a saved script. Alone, without its dot, it is a script with no name. */
+export const CUSTOM = "custom.";
+export const UNNAMED = "custom";
+
+function noticeSignOut(error: Error) {
+  if (hasCode(error, "signed_out")) queryClient.setQueryData(meQuery.queryKey, null);
+}
+
+export const queryClient: QueryClient = new QueryClient({
+  queryCache: new QueryCache({ onError: noticeSignOut }),
+  mutationCache: new MutationCache({ onError: noticeSignOut }),
+  // A local server is there even when the browser believes itself offline.
+  defaultOptions: {
+    queries: {
+      networkMode: "always",
+      retry: (failures, error) =>
+        failures < 2 && hasCode(error, "unreachable", "storage_unavailable"),
+    },
+    mutations: { networkMode: "always" },
+  },
+});
+
+export const healthQuery = queryOptions({
+  queryKey: ["health"],
+  queryFn: () => request<Health>("GET", "/api/health"),
+  staleTime: Number.POSITIVE_INFINITY,
+});
+
+/** Null when nobody is signed in. */
+export const meQuery = queryOptions({
+  queryKey: ["me"],
+  queryFn: () =>
+    request<Me>("GET", "/api/me").catch((error: unknown) => {
+      if (hasCode(error, "signed_out")) return null;
+      throw error;
+    }),
+});
+
+export const scenariosQuery = queryOptions({
+  queryKey: ["scenarios"],
+  queryFn: async () =>
+    (await request<{ scenarios: ScenarioInfo[] }>("GET", "/api/scenarios")).scenarios,
+  staleTime: Number.POSITIVE_INFINITY,
+});
+
+export const runQuery = (id: string) =>
+  queryOptions({
+    queryKey: ["run", id],
+    queryFn: () => request<Run>("GET", `/api/runs/${encodeURIComponent(id)}`),
+  });
+
+export const currentRunQuery = runQuery("current");
+
+export const recentRunsQuery = queryOptions({
+  queryKey: ["runs"],
+  queryFn: async () => (await request<{ runs: Run[] }>("GET", "/api/runs?limit=50")).runs,
+});
+
+export const scriptsQuery = queryOptions({
+  queryKey: ["scripts"],
+  queryFn: async () =>
+    (await request<{ scripts: Omit<SavedScript, "script">[] }>("GET", "/api/scripts")).scripts,
+});
+
+export const scriptPath = (name: string) => `/api/scripts/${encodeURIComponent(name)}`;
+
+export const scriptQuery = (name: string) =>
+  queryOptions({
+    queryKey: ["script", name],
+    queryFn: () => request<SavedScript>("GET", scriptPath(name)),
+    // An editor starts from this once, so it must never start from an old copy.
+    gcTime: 0,
+  });
+
+export const preview = (body: ArmingInput) =>
+  request<Arming>("POST", "/api/scenario/preview", { body });
+
+/** The Worker is the only judge of what is valid, so forms ask it as the person types. */
+export const previewQuery = (input: ArmingInput | undefined) =>
+  queryOptions({
+    queryKey: ["preview", input],
+    queryFn: input ? () => preview(input) : skipToken,
+    refetchOnWindowFocus: false,
+    gcTime: 0,
+  });

@@ -1,0 +1,34 @@
+import type { ArmingInput, Run } from "../../../worker/types.ts";
+import { currentRunQuery, preview, queryClient, recentRunsQuery } from "../api/queries.ts";
+import { hasCode, request } from "../api/request.ts";
+import { sameJson } from "../ui/format.ts";
+
+async function show(run: Run) {
+  // A fetch that began earlier would bring the old run back.
+  await queryClient.cancelQueries(currentRunQuery);
+  queryClient.setQueryData(currentRunQuery.queryKey, run);
+  queryClient.invalidateQueries(recentRunsQuery);
+}
+
+export async function arm(body: ArmingInput): Promise<void> {
+  await show(await request<Run>("PUT", "/api/scenario", { body }));
+}
+
+export async function endRun({ id }: Run): Promise<void> {
+  await request<Run>("DELETE", `/api/runs/${id}`);
+  await queryClient.invalidateQueries({ queryKey: ["run"] });
+}
+
+/** Arms the very same script again, under its scenario's name if that still leads to it. */
+export async function restartRun({ scenario, params, script }: Run): Promise<void> {
+  for (const input of [
+    { scenario, params },
+    { scenario, params, tools: script.server?.tools },
+  ]) {
+    const candidate = await preview(input).catch((error: unknown) => {
+      if (!hasCode(error, "invalid_input")) throw error;
+    });
+    if (sameJson(candidate?.script, script)) return arm(input);
+  }
+  return arm({ script });
+}

@@ -1,0 +1,82 @@
+import "./armed.css";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import type { Run } from "../../../worker/types.ts";
+import { scenariosQuery } from "../api/queries.ts";
+import { scenarioHref } from "../scenarios/scenario-list.tsx";
+import { Button } from "../ui/button.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Failure } from "../ui/notice.tsx";
+import { Link } from "../ui/router.tsx";
+import { endRun, restartRun } from "./arm.ts";
+import { reasonToReconnect } from "./reconnect.ts";
+import { TryButton } from "./trial.tsx";
+import { TrialReport } from "./trial-report.tsx";
+
+export function ArmedBar({ run }: { run: Run }) {
+  const title = useQuery(scenariosQuery).data?.find(({ id }) => id === run.scenario)?.title;
+  const change = useMutation({ mutationFn: (act: (run: Run) => Promise<void>) => act(run) });
+  const ended = run.endedAt !== null;
+  const params = Object.entries(run.params)
+    .map(([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`)
+    .join("  ");
+
+  return (
+    <section className="armed" aria-label="Current run" data-ended={ended}>
+      <div className="armed-line">
+        <span className="armed-state">
+          <Icon name={ended ? "stop" : "bolt"} />
+          <span>{ended ? "Ended" : "Armed"}</span>
+        </span>
+        <p className="armed-what">
+          <Link href={scenarioHref(run.scenario)}>{title ?? "Your script"}</Link>
+          <code title={params}>
+            {`${run.scenario}  ${ended ? "Requests get 410 until you restart." : params}`}
+          </code>
+        </p>
+        <div className="row">
+          <Button icon="restart" busy={change.isPending} onClick={() => change.mutate(restartRun)}>
+            Restart
+          </Button>
+          <Button icon="stop" busy={ended} onClick={() => change.mutate(endRun)}>
+            End
+          </Button>
+          <TryButton run={run} />
+        </div>
+      </div>
+      <Failure error={change.error} />
+      <Advice run={run} />
+      <TrialReport run={run} />
+    </section>
+  );
+}
+
+/** Speaks when the current run gives way to another, whether here, in the CLI or by the API. */
+function Advice({ run }: { run: Run }) {
+  const [seen, setSeen] = useState<{ run: Run; before?: Run }>({ run });
+  if (seen.run.id !== run.id) setSeen({ run, before: seen.run });
+  const { before } = seen;
+  const reason = before && reasonToReconnect(before.script, run.script);
+  // Once a client has been here, the advice has been taken or is too late.
+  const stale = run.endedAt !== null || (reason ? run.facts.handshakes : run.facts.requests) > 0;
+
+  return (
+    <div role="status">
+      {before && !stale && (
+        <div className="aside-line">
+          <p>
+            <strong>A new run has started.</strong>{" "}
+            {reason ? (
+              <>
+                <mark>Reconnect your client</mark>: {reason}.
+              </>
+            ) : (
+              "A connected client meets it on its next request."
+            )}
+          </p>
+          <Button look="quiet" icon="close" aria-label="Dismiss" onClick={() => setSeen({ run })} />
+        </div>
+      )}
+    </div>
+  );
+}

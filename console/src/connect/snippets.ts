@@ -1,0 +1,121 @@
+import type { Script } from "../../../worker/types.ts";
+import { type Post, postsFor, toolCall, toolOf } from "../mcp/requests.ts";
+import { formatJson } from "../ui/format.ts";
+
+export interface Target {
+  url: string;
+  /** Absent when the URL carries a key. */
+  token?: string;
+  script: Script;
+}
+
+export interface Snippet {
+  name: string;
+  /** Where it goes. */
+  caption: string;
+  write(target: Target): string;
+}
+
+const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
+const command = (...lines: (string | false | undefined)[]) => lines.filter(Boolean).join(" \\\n  ");
+
+const bearer = ({ token }: Target) => token && { Authorization: `Bearer ${token}` };
+const server = (target: Target) => ({ url: target.url, headers: bearer(target) });
+const headerFlag = ({ token }: Target) =>
+  token && `--header ${quote(`Authorization: Bearer ${token}`)}`;
+
+export const SNIPPETS: [Snippet, ...Snippet[]] = [
+  {
+    name: "mcpServers",
+    caption: "For any client that reads an mcpServers file, such as .mcp.json",
+    write: (target) => formatJson({ mcpServers: { misfire: { type: "http", ...server(target) } } }),
+  },
+  {
+    name: "Claude Code",
+    caption: "Run this in your project. Later, /mcp reconnects",
+    write: (target) =>
+      command(`claude mcp add --transport http misfire ${quote(target.url)}`, headerFlag(target)),
+  },
+  {
+    name: "VS Code",
+    caption: "Save as .vscode/mcp.json",
+    write: (target) => formatJson({ servers: { misfire: { type: "http", ...server(target) } } }),
+  },
+  {
+    name: "Cursor",
+    caption: "Save as .cursor/mcp.json",
+    write: (target) => formatJson({ mcpServers: { misfire: server(target) } }),
+  },
+  {
+    name: "Inspector",
+    caption: "Opens MCP Inspector on this server",
+    write: (target) =>
+      command(
+        "npx @modelcontextprotocol/inspector --transport http",
+        `--server-url ${quote(target.url)}`,
+        headerFlag(target),
+      ),
+  },
+  { name: "curl", caption: "One tool call, in a revision that this run speaks", write: curl },
+  {
+    name: "TypeScript",
+    caption: "Save as client.mts. Node 22.18 or later runs it as it is",
+    write: typeScriptClient,
+  },
+];
+
+function curl(target: Target): string {
+  const { script, url } = target;
+  const send = ({ headers, body }: Post, session?: string) =>
+    command(
+      `curl -sSiNL ${quote(url)}`,
+      ...Object.entries({ ...bearer(target), ...headers }).map(
+        ([name, value]) => `-H ${quote(`${name}: ${value}`)}`,
+      ),
+      session && `-H "Mcp-Session-Id: ${session}"`,
+      `-d ${quote(body)}`,
+    );
+  return postsFor(script, toolCall(script), "curl")
+    .map((post, index, { length }) => {
+      if (length === 1 || !script.server?.sessions) return send(post);
+      if (index > 0) return send(post, "$session");
+      const pick = `tr -d '\\r' | awk 'tolower($1) == "mcp-session-id:" { print $2 }'`;
+      return `session=$(${send(post)} |\n  ${pick})`;
+    })
+    .join("\n\n");
+}
+
+function typeScriptClient({ url, token, script }: Target): string {
+  const options = token
+    ? `, {\n  requestInit: { headers: { Authorization: "Bearer ${token}" } },\n}`
+    : "";
+  const oauth = script.server?.oauth
+    ? "// This run asks for OAuth: give the transport your authProvider to get past the 401.\n"
+    : "";
+  return `// npm install @modelcontextprotocol/client@2 && node client.mts
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+
+const url = new URL(${JSON.stringify(url)});
+${oauth}const transport = new StreamableHTTPClientTransport(url${options});
+const client = new Client(
+  { name: "my-client", version: "1.0.0" },
+  { versionNegotiation: { mode: "auto" } },
+);
+
+try {
+  await client.connect(transport);
+  const { tools } = await client.listTools();
+  console.log("Tools:", tools.map((tool) => tool.name).join(", "));
+  const result = await client.callTool({ name: ${JSON.stringify(toolOf(script))}, arguments: {} });
+  console.log(result.isError ? "The tool failed:" : "Result:", JSON.stringify(result.content));
+} catch (error: unknown) {
+  console.error("The call failed:", error);
+  process.exitCode = 1;
+} finally {
+  await client.close();
+}
+`;
+}
+
+export const agentPrompt = (script: Script) =>
+  `Call the ${toolOf(script)} tool of the misfire MCP server. Then tell me exactly what came back, whether it worked, and anything you did about it.`;

@@ -1,0 +1,65 @@
+import type { Revision, Script } from "../../../worker/types.ts";
+
+/** The least that a client must send to do one thing. "Try it" and the curl command share it. */
+
+const MODERN: Revision = "2026-07-28";
+
+export interface Action {
+  method: "tools/call" | "resources/read" | "prompts/get";
+  params: { name: string; arguments: Record<string, string> } | { uri: string };
+}
+
+export interface Post {
+  method: string;
+  headers: Record<string, string>;
+  body: string;
+}
+
+export const toolOf = ({ server }: Script) =>
+  server?.tools?.[0]?.name ?? "run_configured_test_scenario";
+
+export const toolCall = (script: Script): Action => ({
+  method: "tools/call",
+  params: { name: toolOf(script), arguments: {} },
+});
+
+/** The posts of one action, in the newest revision that the script serves. */
+export function postsFor(script: Script, action: Action, caller: string) {
+  const revision = script.server?.revisions?.toSorted().at(-1) ?? MODERN;
+  const clientInfo = { name: caller, version: "1.0.0" };
+  const { method, params } = action;
+
+  const post = (message: { id?: number; method: string; params?: object }, more = {}): Post => ({
+    method: message.method,
+    headers: {
+      "Content-Type": "application/json",
+      Accept: "application/json, text/event-stream",
+      "MCP-Protocol-Version": revision,
+      ...more,
+    },
+    body: JSON.stringify({ jsonrpc: "2.0", ...message }),
+  });
+
+  if (revision === MODERN) {
+    const _meta = {
+      "io.modelcontextprotocol/protocolVersion": revision,
+      "io.modelcontextprotocol/clientInfo": clientInfo,
+      "io.modelcontextprotocol/clientCapabilities": {},
+    };
+    const name = headerValue("uri" in params ? params.uri : params.name);
+    const mirrored = { "Mcp-Method": method, "Mcp-Name": name };
+    return [post({ id: 1, method, params: { ...params, _meta } }, mirrored)];
+  }
+  const hello = { protocolVersion: revision, capabilities: {}, clientInfo };
+  return [
+    post({ id: 1, method: "initialize", params: hello }),
+    post({ method: "notifications/initialized" }),
+    post({ id: 2, method, params }),
+  ];
+}
+
+/** The specification's way to put text in a header that could not hold it as it is. */
+function headerValue(text: string): string {
+  if (/^[!-~]+$/.test(text) && !text.startsWith("=?base64?")) return text;
+  return `=?base64?${btoa(String.fromCharCode(...new TextEncoder().encode(text)))}?=`;
+}

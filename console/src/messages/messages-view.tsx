@@ -1,0 +1,89 @@
+import "./messages.css";
+import { useMemo, useState, useSyncExternalStore } from "react";
+import type { Run } from "../../../worker/types.ts";
+import { TryButton } from "../armed/trial.tsx";
+import { Button } from "../ui/button.tsx";
+import { useDebounced, usePhone } from "../ui/hooks.ts";
+import { Failure } from "../ui/notice.tsx";
+import { Link, updateSearch, useSearch } from "../ui/router.tsx";
+import { Details } from "./details.tsx";
+import { filterOf } from "./filter.ts";
+import { clearFilters, Filters } from "./filters.tsx";
+import { LiveRecord } from "./live-record.ts";
+import { Story } from "./story.tsx";
+import { Table } from "./table.tsx";
+import { Toolbar } from "./toolbar.tsx";
+
+export function MessagesView({ run }: { run: Run }) {
+  const search = useSearch();
+  const filter = filterOf(search);
+  const resolved = new URLSearchParams(filter);
+  if (filter.get("run") === "current") resolved.set("run", run.id);
+  const query = useDebounced(String(resolved), 150);
+  const record = useMemo(() => new LiveRecord(new URLSearchParams(query)), [query]);
+  const snapshot = useSyncExternalStore(record.subscribe, record.snapshot);
+  const { rows, loaded, error } = snapshot;
+
+  const phone = usePhone();
+  const [unfolded, setUnfolded] = useState(false);
+  const seq = Number(search.get("row"));
+  const selected = seq ? rows.find((row) => row.seq === seq) : undefined;
+
+  return (
+    <div className="messages">
+      <h1 className="unseen">Messages</h1>
+      <Story runId={filter.get("run") ?? "current"} />
+      <Toolbar snapshot={snapshot} query={String(resolved)} onCleared={record.reload}>
+        {phone && (
+          <Button icon="filter" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
+            {filter.size > 0 ? `Filters (${filter.size})` : "Filters"}
+          </Button>
+        )}
+        {filter.size > 0 && (
+          <Button look="quiet" icon="close" onClick={clearFilters}>
+            Remove filters
+          </Button>
+        )}
+      </Toolbar>
+      {(unfolded || !phone) && <Filters filter={filter} rows={rows} />}
+      {error && (
+        <div className="row trouble">
+          <Failure error={error} />
+          <Button onClick={record.reload}>Try again</Button>
+        </div>
+      )}
+      <div className="split">
+        {rows.length > 0 && (
+          <Table
+            // Rows have another height on a phone, and another filter starts from the top.
+            key={`${phone} ${query}`}
+            rows={rows}
+            selected={selected}
+            onSelect={(row) => updateSearch({ row: String(row.seq) })}
+            onNearEnd={record.readOlder}
+          />
+        )}
+        {rows.length === 0 && !error && <Empty run={run} loaded={loaded} filtered={query !== ""} />}
+        {selected && <Details row={selected} onClose={() => updateSearch({ row: "" })} />}
+      </div>
+    </div>
+  );
+}
+
+function Empty({ run, loaded, filtered }: { run: Run; loaded: boolean; filtered: boolean }) {
+  if (!loaded) return <p className="empty loading">Loading…</p>;
+  return filtered ? (
+    <div className="empty">
+      <h2>No message matches</h2>
+      <p className="muted">One that does will appear here as it arrives.</p>
+    </div>
+  ) : (
+    <div className="empty">
+      <h2>Waiting for a first request</h2>
+      <p className="muted">
+        <Link href="/">Connect a client</Link>, or let the console make a call.
+      </p>
+      <TryButton run={run} look="plain" />
+    </div>
+  );
+}

@@ -1,0 +1,55 @@
+import type { Observation } from "../../../worker/types.ts";
+import { OUTCOMES } from "./vocabulary.ts";
+
+/** One time axis for a week of rows would make every bar a dot, so each burst has its own. */
+const IDLE_MS = 10_000;
+const BURST_ROWS = 24;
+/** A request that comes again later than this is a new attempt by a person, not a retry. */
+const RETRY_MS = 120_000;
+
+export interface Burst {
+  runId: string;
+  start: number;
+  end: number;
+  size: number;
+  /** A request in it is still waiting, so its axis runs to the present. */
+  open: boolean;
+}
+
+export interface Timing {
+  burst: Burst;
+  start: number;
+  /** When the same request last failed, if this row looks like its retry. */
+  failedAt: number | undefined;
+}
+
+/** Where each row stands in the waterfall. Both lists are newest first. */
+export function timingsOf(rows: Observation[]): Timing[] {
+  const failures = new Map<string, number>();
+  let burst: Burst | undefined;
+
+  const timings = rows.toReversed().map((row) => {
+    const { runId, method, name, httpMethod, durationMs } = row;
+    const start = Date.parse(row.at);
+    const end = start + (durationMs ?? 0);
+
+    const request = `${runId} ${httpMethod} ${method} ${name}`;
+    const last = failures.get(request) ?? Number.NEGATIVE_INFINITY;
+    const failedAt = last <= start && start - last < RETRY_MS ? last : undefined;
+    const failed = row.faults.length > 0 && OUTCOMES[row.outcome].tone === "bad";
+    if (failed) failures.set(request, end);
+    else failures.delete(request);
+
+    const paused = burst && !burst.open && start - burst.end > IDLE_MS && failedAt === undefined;
+    if (!burst || burst.runId !== runId || burst.size === BURST_ROWS || paused)
+      burst = { runId, start, end: start, size: 0, open: false };
+    burst.size += 1;
+    burst.start = Math.min(burst.start, failedAt ?? start);
+    // A listening stream lasts as long as its client, and would flatten everything else.
+    const listening = row.phase === "listen";
+    burst.end = Math.max(burst.end, listening ? start : end);
+    burst.open ||= durationMs === null && !listening;
+    return { burst, start, failedAt };
+  });
+  return timings.reverse();
+}

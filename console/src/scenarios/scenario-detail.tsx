@@ -1,0 +1,136 @@
+import { useMutation } from "@tanstack/react-query";
+import { type SyntheticEvent, useMemo, useState } from "react";
+import type { Case, Issue, Run, ScenarioInfo } from "../../../worker/types.ts";
+import { preview } from "../api/queries.ts";
+import { issuesOf } from "../api/request.ts";
+import { arm } from "../armed/arm.ts";
+import { Button } from "../ui/button.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { type Draft, toDraft, toValue, withItem } from "./form/draft.ts";
+import { Fields } from "./form/fields.tsx";
+import { membersOf, objectOf } from "./form/shape.ts";
+import { LegalityByRevision, LegalityTag } from "./legality.tsx";
+import { ScriptEditor } from "./script-editor.tsx";
+import { useCheck } from "./use-check.ts";
+
+export function ScenarioDetail({ scenario, run }: { scenario: ScenarioInfo; run: Run }) {
+  const { id, title, summary, cases } = scenario;
+  const shape = useMemo(
+    () => ({ type: "group" as const, members: membersOf(scenario.paramsSchema) }),
+    [scenario],
+  );
+  const [draft, setDraft] = useState(() => toDraft(shape, run.scenario === id ? run.params : {}));
+  const { input, mistakes } = useMemo(() => {
+    const mistakes: Issue[] = [];
+    const params = objectOf(toValue(shape, draft, "params", mistakes));
+    return { input: { scenario: id, params }, mistakes };
+  }, [id, shape, draft]);
+
+  const check = useCheck(input);
+  const save = useMutation({ mutationFn: arm });
+  const customise = useMutation({ mutationFn: preview });
+  const refusal = save.error ?? customise.error;
+  const issues = [...mistakes, ...(refusal ? issuesOf(refusal) : check.issues)];
+
+  function edit(changed: Draft) {
+    setDraft(changed);
+    save.reset();
+    customise.reset();
+  }
+
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    if (mistakes.length === 0) save.mutate(input);
+  }
+
+  if (customise.data) {
+    const name = `my-${id.split(".").at(-1)?.replaceAll("_", "-")}`;
+    const { script } = customise.data;
+    return (
+      <ScriptEditor title={`Customise: ${title}`} {...{ name, script }} onBack={customise.reset} />
+    );
+  }
+
+  const kind = draft.items.find(({ key }) => key === "kind");
+  const chosen = cases.find(({ params }) => params.kind === kind?.text) ?? scenario;
+  const members = shape.members.filter(({ name }) => name !== "kind");
+  const unplaced = issues.filter(
+    ({ path }) => !members.some(({ name }) => path.split(".")[1] === name),
+  );
+
+  return (
+    <form className="detail" onSubmit={submit} noValidate>
+      <div className="page-head">
+        <code>{id}</code>
+        <h2>{title}</h2>
+        <p>{summary}</p>
+      </div>
+      {kind && (
+        <Cases
+          cases={cases}
+          kind={kind.text}
+          onChange={(text) => edit(withItem(draft, { ...kind, text }))}
+        />
+      )}
+      <div className="card verdicts">
+        <div>
+          <h3 className="eyebrow">A correct client</h3>
+          <p>{chosen.correctClient}</p>
+        </div>
+        <div>
+          <h3 className="eyebrow">The server's behaviour</h3>
+          <LegalityByRevision {...chosen} />
+        </div>
+      </div>
+      {members.length > 0 && (
+        <div className="stack">
+          <h3>Parameters</h3>
+          <Fields members={members} path="params" issues={issues} draft={draft} onChange={edit} />
+        </div>
+      )}
+      {unplaced.length > 0 && (
+        <Notice tone="bad">{unplaced.map(({ message }) => message).join(" ")}</Notice>
+      )}
+      <div className="row actions">
+        <Button type="submit" look="primary" icon="bolt" busy={save.isPending}>
+          Save and arm
+        </Button>
+        <Button icon="code" busy={mistakes.length > 0} onClick={() => customise.mutate(input)}>
+          Customise
+        </Button>
+        {members.length > 0 && (
+          <Button look="quiet" onClick={() => edit(toDraft(shape, { kind: kind?.text }))}>
+            Reset
+          </Button>
+        )}
+        {issues.length > unplaced.length && <p className="error">Mend the marked fields first.</p>}
+      </div>
+    </form>
+  );
+}
+
+function Cases(props: { cases: Case[]; kind: string; onChange(kind: string): void }) {
+  return (
+    <fieldset className="cases">
+      <legend>Kind</legend>
+      <div className="card">
+        {props.cases.map((it) => {
+          const kind = String(it.params.kind);
+          return (
+            <label key={kind}>
+              <input
+                type="radio"
+                name="kind"
+                checked={kind === props.kind}
+                onChange={() => props.onChange(kind)}
+              />
+              <code>{kind}</code>
+              <span className="muted">{it.summary}</span>
+              <LegalityTag cases={[it]} />
+            </label>
+          );
+        })}
+      </div>
+    </fieldset>
+  );
+}

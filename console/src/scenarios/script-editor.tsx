@@ -1,0 +1,186 @@
+import "./editor.css";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { type SyntheticEvent, useId, useMemo, useState } from "react";
+import type { Issue, SavedScript, Script } from "../../../worker/types.ts";
+import { queryClient, scriptPath, scriptsQuery } from "../api/queries.ts";
+import { issuesOf, request, send } from "../api/request.ts";
+import { arm } from "../armed/arm.ts";
+import { Button } from "../ui/button.tsx";
+import { Confirm } from "../ui/dialog.tsx";
+import { formatJson } from "../ui/format.ts";
+import { Notice } from "../ui/notice.tsx";
+import { navigate } from "../ui/router.tsx";
+import { scenarioHref } from "./scenario-list.tsx";
+import { useCheck } from "./use-check.ts";
+
+interface Props {
+  title: string;
+  name: string;
+  script: Script;
+  /** The account already has this script under this name. */
+  saved?: boolean;
+  onBack?(): void;
+}
+
+function parse(text: string): { input?: { script: Script }; mistakes: Issue[] } {
+  try {
+    return { input: { script: JSON.parse(text) }, mistakes: [] };
+  } catch (error) {
+    const message = error instanceof Error ? error.message : String(error);
+    return { mistakes: [{ path: "", message: `This is not JSON. ${message}` }] };
+  }
+}
+
+export function ScriptEditor({ title, saved = false, onBack, ...initial }: Props) {
+  const id = useId();
+  const [name, setName] = useState(initial.name);
+  const [text, setText] = useState(() => formatJson(initial.script));
+  const { input, mistakes } = useMemo(() => parse(text), [text]);
+  const check = useCheck(input);
+  const scripts = useQuery(scriptsQuery).data ?? [];
+
+  const save = useMutation({
+    async mutationFn(thenArm: boolean) {
+      const { scenario } = await request<SavedScript>("PUT", scriptPath(name), { body: input });
+      if (thenArm) await arm({ scenario });
+      await queryClient.invalidateQueries(scriptsQuery);
+      return scenario;
+    },
+  });
+
+  const refused = issuesOf(save.error);
+  const nameIssue = refused.find(({ path }) => path === "name");
+  const issues = [...mistakes, ...(refused.length > 0 && !nameIssue ? refused : check.issues)];
+  const replaces = !(saved && name === initial.name) && scripts.some((it) => it.name === name);
+  // A browser would resolve a name of dots as a path, before the Worker could refuse it.
+  const blocked = save.isPending || !input || /^\.*$/.test(name);
+
+  function submit(event: SyntheticEvent, thenArm: boolean) {
+    event.preventDefault();
+    save.mutate(thenArm, {
+      onSuccess: (scenario) => navigate(scenarioHref(scenario), { replace: saved }),
+    });
+  }
+
+  const editing =
+    (set: (value: string) => void) =>
+    ({ target }: { target: { value: string } }) => {
+      set(target.value);
+      save.reset();
+    };
+
+  const lines = text.split("\n");
+  return (
+    <form className="detail" onSubmit={(event) => submit(event, true)}>
+      <div className="page-head">
+        <h2>{title}</h2>
+        <p>
+          Each rule says <code>when</code> it fires and what to <code>do</code> to a healthy answer.
+          The <a href="/api/openapi.json">API's schema</a> lists every field.
+        </p>
+      </div>
+      <div className="field script-name">
+        <label htmlFor={id}>Name</label>
+        <input
+          id={id}
+          value={name}
+          spellCheck={false}
+          aria-invalid={nameIssue !== undefined}
+          aria-describedby={`${id}-name`}
+          onChange={editing(setName)}
+        />
+        <p
+          id={`${id}-name`}
+          className={nameIssue || replaces ? "error" : "hint"}
+          aria-live="polite"
+        >
+          {nameIssue?.message ??
+            (replaces
+              ? "You have a script of this name. Saving replaces it."
+              : `The API and the CLI know it as custom.${name || "<name>"}.`)}
+        </p>
+      </div>
+      <div className="editor">
+        <pre aria-hidden="true">{lines.map((_, index) => index + 1).join("\n")}</pre>
+        <textarea
+          aria-label="Script"
+          aria-invalid={issues.length > 0}
+          aria-describedby={`${id}-issues`}
+          wrap="off"
+          spellCheck={false}
+          autoCapitalize="none"
+          rows={lines.length + 1}
+          value={text}
+          onChange={editing(setText)}
+        />
+      </div>
+      <div className="stack actions">
+        <div id={`${id}-issues`}>
+          <Verdict issues={issues} passed={check.passed} saved={save.isSuccess} />
+        </div>
+        <div className="row">
+          <Button type="submit" look="primary" icon="bolt" busy={blocked}>
+            Save and arm
+          </Button>
+          <Button busy={blocked} onClick={(event) => submit(event, false)}>
+            Save
+          </Button>
+          {onBack && (
+            <Button look="quiet" onClick={onBack}>
+              Cancel
+            </Button>
+          )}
+          {saved && <DeleteButton name={initial.name} />}
+        </div>
+      </div>
+    </form>
+  );
+}
+
+function Verdict({ issues, passed, saved }: { issues: Issue[]; passed: boolean; saved: boolean }) {
+  if (issues.length > 0) {
+    return (
+      <Notice tone="bad">
+        {issues.map(({ path, message }) => (
+          <p key={path + message}>
+            <code>{path.replace(/^script\.?/, "")}</code> {message}
+          </p>
+        ))}
+      </Notice>
+    );
+  }
+  if (saved) return <Notice tone="good">Saved.</Notice>;
+  return passed ? (
+    <Notice tone="good">The script is valid.</Notice>
+  ) : (
+    <Notice tone="neutral">Checking…</Notice>
+  );
+}
+
+function DeleteButton({ name }: { name: string }) {
+  const [asking, setAsking] = useState(false);
+  const remove = useMutation({
+    mutationFn: () => send("DELETE", scriptPath(name)),
+    onSuccess() {
+      navigate("/scenarios", { replace: true });
+      return queryClient.invalidateQueries(scriptsQuery);
+    },
+  });
+  return (
+    <>
+      <Button look="quiet" icon="trash" onClick={() => setAsking(true)}>
+        Delete
+      </Button>
+      {asking && (
+        <Confirm
+          title={`Delete ${name}?`}
+          verb="Delete"
+          action={remove}
+          onClose={() => setAsking(false)}
+        >
+          <p>A run that already holds this script goes on.</p>
+        </Confirm>
+      )}
+    </>
+  );
+}
