@@ -14,7 +14,9 @@ import { TryButton } from "./trial.tsx";
 import { TrialReport } from "./trial-report.tsx";
 
 export function ArmedBar({ run }: { run: Run }) {
-  const title = useQuery(scenariosQuery).data?.find(({ id }) => id === run.scenario)?.title;
+  const scenarios = useQuery(scenariosQuery).data;
+  const title =
+    scenarios && (scenarios.find(({ id }) => id === run.scenario)?.title ?? "Your script");
   const change = useMutation({ mutationFn: (act: (run: Run) => Promise<void>) => act(run) });
   const ended = run.endedAt !== null;
   const params = Object.entries(run.params)
@@ -29,7 +31,7 @@ export function ArmedBar({ run }: { run: Run }) {
           <span>{ended ? "Ended" : "Armed"}</span>
         </span>
         <p className="armed-what">
-          <Link href={scenarioHref(run.scenario)}>{title ?? "Your script"}</Link>
+          <Link href={scenarioHref(run.scenario)}>{title ?? run.scenario}</Link>
           <code title={params}>
             {`${run.scenario}  ${ended ? "Requests get 410 until you restart." : params}`}
           </code>

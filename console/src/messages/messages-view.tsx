@@ -59,7 +59,7 @@ export function MessagesView({ run }: { run: Run }) {
             key={`${phone} ${query}`}
             rows={rows}
             selected={selected}
-            onSelect={(row) => updateSearch({ row: String(row.seq) })}
+            onSelect={(row) => updateSearch({ row: String(row?.seq ?? "") })}
             onNearEnd={record.readOlder}
           />
         )}

@@ -6,6 +6,9 @@ import { formatCount, formatTime } from "../ui/format.ts";
 
 const FIGURES = ["requests", "faults", "retries", "executions"] as const;
 
+/** A line never breaks between a number and its unit. */
+const told = ({ story }: Run) => story.join(" ").replace(/(\d) (m?s)\b/g, "$1\u00a0$2");
+
 /** Facts, beside what the scenario says of a correct client. The verdict is the reader's. */
 export function Story({ runId }: { runId: string }) {
   const { data: run, error } = useQuery(runQuery(runId));
@@ -22,7 +25,7 @@ export function Story({ runId }: { runId: string }) {
             </p>
           )}
         </div>
-        <p className="told">{run?.story.join(" ") ?? absence ?? "Loading…"}</p>
+        <p className="told">{run ? told(run) : (absence ?? "Loading…")}</p>
         {run && <Expectation run={run} />}
       </div>
       {run && (

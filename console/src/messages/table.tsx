@@ -23,7 +23,7 @@ const READ_AHEAD = 200;
 interface Props {
   rows: Observation[];
   selected: Observation | undefined;
-  onSelect(row: Observation): void;
+  onSelect(row: Observation | undefined): void;
   onNearEnd(): void;
 }
 
@@ -68,6 +68,7 @@ export function Table({ rows, selected, onSelect, onNearEnd }: Props) {
   useLayoutEffect(focusWanted);
 
   function move(event: KeyboardEvent, from: number) {
+    if (event.key === "Escape") return onSelect(undefined);
     const page = Math.floor((scroller.current?.clientHeight ?? 0) / height) - 1;
     const step = {
       ArrowUp: -1,

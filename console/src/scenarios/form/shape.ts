@@ -38,7 +38,7 @@ export function shapeOf(given: unknown): Shape {
   if (schema.type === "boolean") return { type: "flag" };
   if (schema.type === "string") {
     if (schema.enum) return { type: "choice", options: arrayOf(schema.enum).filter(isString) };
-    return { type: "text", long: Number(schema.maxLength) > 256 };
+    return { type: "text", long: Number(schema.maxLength) > 1024 };
   }
   if (schema.type === "array")
     return { type: "list", item: shapeOf(schema.items), max: Number(schema.maxItems ?? Infinity) };
