@@ -68,6 +68,13 @@ export class Problem extends Error {
 export function asProblem(error: unknown): Problem {
   if (error instanceof Problem) return error;
   console.error(error);
+  const { retryable, overloaded, durableObjectReset } = Object(error);
+  // Trying again here could count a call twice, so that is left to the client.
+  if (retryable || overloaded || durableObjectReset) {
+    const message =
+      "The account's Durable Object was restarted or is overloaded. Try again shortly.";
+    return new Problem(503, "interrupted", message, { retryAfterSeconds: 1 });
+  }
   return new Problem(
     500,
     "internal",

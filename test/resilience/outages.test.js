@@ -147,6 +147,19 @@ test("eviction of the Durable Object between any two requests changes nothing th
   expect((await probe.set()).starts).toBeGreaterThanOrEqual(15);
 });
 
+test("a reset under a call is a marked refusal, and the call's row and number are kept", async () => {
+  const run = await server.arm(onCall({ effect: "wait", ms: 600_000 }));
+  const waiting = run.peer().call();
+  await expect.poll(run.calls).toMatchObject([{ outcome: "pending" }]);
+  await probe.storage({ reset: true });
+  expect(await waiting).toMatchObject({
+    status: 503,
+    headers: { "misfire-refused": "interrupted", "retry-after": "1" },
+  });
+  expect((await run.peer().call()).report.invocation).toBe(2);
+  expect(await run.calls()).toMatchObject([{ outcome: "no_answer" }, { outcome: "result" }]);
+});
+
 test("the live feed outlasts an eviction", async () => {
   const socket = new WebSocket(`${server.url.replace("http", "ws")}/api/observations/live`, {
     headers: { authorization: `Bearer ${server.token}` },

@@ -85,7 +85,8 @@ export class AccountObject extends RealAccountObject {
     return super.alarm();
   }
 
-  async probe({ put = {}, ring }) {
+  async probe({ put = {}, ring, reset }) {
+    if (reset) this.ctx.abort("Probe: reset");
     for (const [key, value] of Object.entries(put)) this.ctx.storage.kv.put(key, value);
     if (ring) await super.alarm();
     return {
@@ -100,7 +101,10 @@ export default {
     if (new URL(request.url).pathname !== "/probe")
       return worker.fetch(request, probed(env), context);
     const { account, storage, ...changes } = await request.json();
-    if (account) return Response.json(await env.ACCOUNTS.getByName(account).probe(storage));
+    if (account) {
+      const stub = env.ACCOUNTS.getByName(account);
+      return Response.json(await stub.probe(storage).catch(({ message }) => ({ message })));
+    }
     Object.assign(world, changes);
     const taken = counts;
     counts = freshCounts();

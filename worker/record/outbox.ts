@@ -57,10 +57,11 @@ export class Outbox {
       const outcome = row.outcome === "pending" ? "no_answer" : row.outcome;
       this.#settled.put(key, { ...row, outcome, durationMs: 0 });
       this.#open.delete(key);
+      // Other rows have an alarm already, and setting one here would put off the one that is due.
+      owner.wake();
     }
     const [newest] = this.#settled.list({ reverse: true, limit: 1 });
     this.#seq = Math.max(this.#marks.seq, newest?.[1].seq ?? 0);
-    if (newest) owner.wake();
   }
 
   /** The `seq` of the latest arrival. */

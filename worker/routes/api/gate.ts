@@ -7,8 +7,8 @@ import type { Env } from "../../env.ts";
 import { tooLarge } from "../../json.ts";
 import { limits } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
-import { scenarios } from "../../scenarios/index.ts";
-import { describeScenario, scenarioInfoSchema } from "../../scenarios/info.ts";
+import { describeScenarios } from "../../scenarios/index.ts";
+import { scenarioInfoSchema } from "../../scenarios/info.ts";
 import { authRoutes } from "../auth.ts";
 import { cookieCredential, signOut } from "../cookie.ts";
 import { bearerCredential, type Edge, type EdgeContext, forward, readBody } from "../edge.ts";
@@ -34,7 +34,7 @@ const publicRoutes: (Omit<RouteSpec, "method"> & { give(env: Env): unknown })[] 
     path: "/api/scenarios",
     summary: "The built-in scenarios",
     response: z.object({ scenarios: z.array(scenarioInfoSchema) }),
-    give: once(() => ({ scenarios: [...scenarios.values()].map(describeScenario) })),
+    give: once(() => ({ scenarios: describeScenarios() })),
   },
   {
     path: "/api/openapi.json",
