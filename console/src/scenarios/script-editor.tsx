@@ -3,15 +3,17 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type SyntheticEvent, useId, useMemo, useState } from "react";
 import type { Issue, SavedScript, Script } from "../../../worker/types.ts";
 import { queryClient, scriptPath, scriptsQuery } from "../api/queries.ts";
-import { issuesOf, request, send } from "../api/request.ts";
+import { issuesOf, request } from "../api/request.ts";
 import { arm } from "../armed/arm.ts";
 import { Button } from "../ui/button.tsx";
-import { Confirm } from "../ui/dialog.tsx";
 import { formatJson } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { navigate } from "../ui/router.tsx";
+import { Crib } from "./crib.tsx";
+import { DeleteScript } from "./delete-script.tsx";
 import { scenarioHref } from "./scenario-list.tsx";
 import { useCheck } from "./use-check.ts";
+import { useUnsaved } from "./use-unsaved.ts";
 
 interface Props {
   title: string;
@@ -34,7 +36,7 @@ function parse(text: string): { input?: { script: Script }; mistakes: Issue[] } 
 export function ScriptEditor({ title, saved = false, onBack, ...initial }: Props) {
   const id = useId();
   const [name, setName] = useState(initial.name);
-  const [text, setText] = useState(() => formatJson(initial.script));
+  const { text, edit, forget } = useUnsaved(title, formatJson(initial.script));
   const { input, mistakes } = useMemo(() => parse(text), [text]);
   const check = useCheck(input);
   const scripts = useQuery(scriptsQuery).data ?? [];
@@ -42,6 +44,7 @@ export function ScriptEditor({ title, saved = false, onBack, ...initial }: Props
   const save = useMutation({
     async mutationFn(thenArm: boolean) {
       const { scenario } = await request<SavedScript>("PUT", scriptPath(name), { body: input });
+      forget();
       if (thenArm) await arm({ scenario });
       await queryClient.invalidateQueries(scriptsQuery);
       return scenario;
@@ -69,14 +72,21 @@ export function ScriptEditor({ title, saved = false, onBack, ...initial }: Props
       save.reset();
     };
 
+  function cancel() {
+    forget();
+    onBack?.();
+  }
+
   const lines = text.split("\n");
   return (
     <form className="detail" onSubmit={(event) => submit(event, true)}>
       <div className="page-head">
-        <h2>{title}</h2>
+        {/* "Customise" is gone once it is pressed, and would take the focus with it. */}
+        <h2 tabIndex={-1} ref={onBack && takeFocus}>
+          {title}
+        </h2>
         <p>
           Each rule says <code>when</code> it fires and what to <code>do</code> to a healthy answer.
-          The <a href="/api/openapi.json">API's schema</a> lists every field.
         </p>
       </div>
       <div className="field script-name">
@@ -111,9 +121,10 @@ export function ScriptEditor({ title, saved = false, onBack, ...initial }: Props
           autoCapitalize="none"
           rows={lines.length + 1}
           value={text}
-          onChange={editing(setText)}
+          onChange={editing(edit)}
         />
       </div>
+      <Crib />
       <div className="stack actions">
         <div id={`${id}-issues`}>
           <Verdict issues={issues} passed={check.passed} saved={save.isSuccess} />
@@ -126,15 +137,19 @@ export function ScriptEditor({ title, saved = false, onBack, ...initial }: Props
             Save
           </Button>
           {onBack && (
-            <Button look="quiet" onClick={onBack}>
+            <Button look="quiet" onClick={cancel}>
               Cancel
             </Button>
           )}
-          {saved && <DeleteButton name={initial.name} />}
+          {saved && <DeleteScript name={initial.name} />}
         </div>
       </div>
     </form>
   );
+}
+
+function takeFocus(heading: HTMLElement | null) {
+  heading?.focus();
 }
 
 function Verdict({ issues, passed, saved }: { issues: Issue[]; passed: boolean; saved: boolean }) {
@@ -154,33 +169,5 @@ function Verdict({ issues, passed, saved }: { issues: Issue[]; passed: boolean; 
     <Notice tone="good">The script is valid.</Notice>
   ) : (
     <Notice tone="neutral">Checking…</Notice>
-  );
-}
-
-function DeleteButton({ name }: { name: string }) {
-  const [asking, setAsking] = useState(false);
-  const remove = useMutation({
-    mutationFn: () => send("DELETE", scriptPath(name)),
-    onSuccess() {
-      navigate("/scenarios", { replace: true });
-      return queryClient.invalidateQueries(scriptsQuery);
-    },
-  });
-  return (
-    <>
-      <Button look="quiet" icon="trash" onClick={() => setAsking(true)}>
-        Delete
-      </Button>
-      {asking && (
-        <Confirm
-          title={`Delete ${name}?`}
-          verb="Delete"
-          action={remove}
-          onClose={() => setAsking(false)}
-        >
-          <p>A run that already holds this script goes on.</p>
-        </Confirm>
-      )}
-    </>
   );
 }
