@@ -8,6 +8,7 @@ import { Notice } from "../ui/notice.tsx";
 import { Link } from "../ui/router.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { agentPrompt, SNIPPETS, type Target } from "./snippets.ts";
+import { Starters } from "./starters.tsx";
 
 export function ConnectView({ me, run }: { me: Me; run: Run }) {
   const { script } = run;
@@ -53,9 +54,10 @@ export function ConnectView({ me, run }: { me: Me; run: Run }) {
 
         <Step title="Choose how it fails">
           <p className="muted">
-            <Link href="/scenarios">Pick a scenario</Link> or write your own. The URL stays the
-            same, and the bar above always shows what is armed.
+            Arm one of these, or <Link href="/scenarios">pick from all the scenarios</Link>. The bar
+            above always shows what is armed.
           </p>
+          <Starters run={run} />
         </Step>
 
         <Step title="Make a call, and watch">

@@ -1,10 +1,11 @@
 import type { Script } from "../../../worker/types.ts";
 import { type Post, postsFor, toolCall, toolOf } from "../mcp/requests.ts";
 import { formatJson } from "../ui/format.ts";
+import { typeScriptClient } from "./typescript-client.ts";
 
 export interface Target {
   url: string;
-  /** Absent when the URL carries a key. */
+  /** Absent in a run with OAuth, whose URL carries a key. */
   token?: string;
   script: Script;
 }
@@ -83,38 +84,6 @@ function curl(target: Target): string {
       return `session=$(${send(post)} |\n  ${pick})`;
     })
     .join("\n\n");
-}
-
-function typeScriptClient({ url, token, script }: Target): string {
-  const options = token
-    ? `, {\n  requestInit: { headers: { Authorization: "Bearer ${token}" } },\n}`
-    : "";
-  const oauth = script.server?.oauth
-    ? "// This run asks for OAuth: give the transport your authProvider to get past the 401.\n"
-    : "";
-  return `// npm install @modelcontextprotocol/client@2 && node client.mts
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-
-const url = new URL(${JSON.stringify(url)});
-${oauth}const transport = new StreamableHTTPClientTransport(url${options});
-const client = new Client(
-  { name: "my-client", version: "1.0.0" },
-  { versionNegotiation: { mode: "auto" } },
-);
-
-try {
-  await client.connect(transport);
-  const { tools } = await client.listTools();
-  console.log("Tools:", tools.map((tool) => tool.name).join(", "));
-  const result = await client.callTool({ name: ${JSON.stringify(toolOf(script))}, arguments: {} });
-  console.log(result.isError ? "The tool failed:" : "Result:", JSON.stringify(result.content));
-} catch (error: unknown) {
-  console.error("The call failed:", error);
-  process.exitCode = 1;
-} finally {
-  await client.close();
-}
-`;
 }
 
 export const agentPrompt = (script: Script) =>
