@@ -8,26 +8,41 @@ const REFRESH_MS = 400;
 export function useFreshRuns(): void {
   useEffect(() => {
     let timer: number | undefined;
+    let stale = false;
     const touched = new Set<string>();
 
-    function refresh() {
-      timer = undefined;
+    function refreshSoon() {
+      stale = true;
+      timer ??= window.setTimeout(refresh, REFRESH_MS);
+    }
+
+    // One at a time: a refresh cancels the last, so on a slow network none would ever finish.
+    async function refresh() {
       const known = queryClient.getQueryData(recentRunsQuery.queryKey) ?? [];
-      if ([...touched].some((id) => !known.some((run) => run.id === id)))
-        queryClient.invalidateQueries(recentRunsQuery);
+      const unknown = [...touched].some((id) => !known.some((run) => run.id === id));
       touched.clear();
-      queryClient.invalidateQueries({ queryKey: ["run"] });
+      stale = false;
+      await Promise.all([
+        queryClient.invalidateQueries({ queryKey: ["run"] }),
+        unknown && queryClient.invalidateQueries(recentRunsQuery),
+      ]);
+      timer = undefined;
+      if (stale) refreshSoon();
     }
 
     const unsubscribe = liveFeed.subscribe((event) => {
       // A socket cannot say why it was refused. The account may have been erased in another tab.
       if (event.type === "closed") return void queryClient.invalidateQueries(meQuery);
       if (event.type === "row") touched.add(event.row.runId);
-      timer ??= window.setTimeout(refresh, REFRESH_MS);
+      refreshSoon();
     });
+    // The feed does not tell of a run that was armed in the terminal beside this window.
+    addEventListener("focus", refreshSoon);
     return () => {
+      stale = false;
       clearTimeout(timer);
       unsubscribe();
+      removeEventListener("focus", refreshSoon);
     };
   }, []);
 }
