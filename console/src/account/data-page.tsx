@@ -10,17 +10,14 @@ const STORES = [
     howLong: "7 days",
   },
   {
-    what: "Runs, with their scripts, counters and MCP sessions, and rows on their way to D1.",
+    what: "Runs, with their scripts, counters, MCP sessions and test OAuth grants, and rows on their way to D1.",
     where: "Your Durable Object",
     howLong: "7 days after a run's last request",
   },
   { what: "Your email.", where: "Your Durable Object", howLong: "Until you erase it" },
   { what: "Your saved scenario and your scripts.", where: "KV", howLong: "Until you erase them" },
-  {
-    what: "A sign-in cookie, and the theme if you chose one.",
-    where: "Your browser",
-    howLong: "The cookie, until it expires or you sign out",
-  },
+  { what: "A sign-in cookie.", where: "Your browser", howLong: "30 days, or until you sign out" },
+  { what: "The theme, if you chose one.", where: "Your browser", howLong: "Until you change it" },
 ];
 
 export function DataPage() {
@@ -48,8 +45,8 @@ export function DataPage() {
             {STORES.map(({ what, where, howLong }) => (
               <tr key={what}>
                 <td>{what}</td>
-                <td>{where}</td>
-                <td>{howLong}</td>
+                <td data-heading="Where">{where}</td>
+                <td data-heading="How long">{howLong}</td>
               </tr>
             ))}
           </tbody>
@@ -62,9 +59,9 @@ export function DataPage() {
       <section className="stack">
         <h2>What is never stored</h2>
         <p>
-          Tool arguments, your answers to the server's questions, response bodies, credentials, and
-          any token from Google or GitHub. There are no analytics, and no third-party scripts or
-          fonts.
+          Tool arguments, your answers to the server's questions, response bodies, IP addresses,
+          credentials, and any token from Google or GitHub. There are no analytics, and no
+          third-party scripts or fonts.
         </p>
       </section>
       <section className="stack">

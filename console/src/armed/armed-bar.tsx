@@ -33,7 +33,8 @@ export function ArmedBar({ run }: { run: Run }) {
         <p className="armed-what">
           <Link href={scenarioHref(run.scenario)}>{title ?? run.scenario}</Link>
           <code title={params}>
-            {`${run.scenario}  ${ended ? "Requests get 410 until you restart." : params}`}
+            {run.scenario}
+            <span className="armed-params">{`  ${ended ? "Requests get 410 until you restart." : params}`}</span>
           </code>
         </p>
         <div className="row">
