@@ -59,6 +59,21 @@ test("no scenario is named outside its definition", async () => {
   ).toEqual([]);
 });
 
+test("a client that reads only the first page has not reached its duplicate", async () => {
+  const run = await server.arm("catalog.pagination", { kind: "duplicate_page" });
+  await run.peer().request("tools/list");
+  await run.peer().request("tools/list");
+  expect(await run.reached()).toBe(false);
+});
+
+test("with the parameters of a sweep, three requests are enough to reach http.flaky", async () => {
+  const { quickParams } = (await scenarios()).find(({ id }) => id === "http.flaky");
+  const run = await server.arm("http.flaky", quickParams);
+  const peer = run.peer();
+  const answers = [await peer.open(), await peer.request("tools/list"), await peer.call()];
+  expect(answers.map(({ status }) => status)).toEqual([200, 200, 503]);
+});
+
 describe.concurrent.each(Object.entries(CASES))(
   "%s",
   (id, { era: only, params, capabilities, opens = true, event, row, check }) => {

@@ -145,6 +145,8 @@ export const httpScenarios = [
       seed: z.int32().default(1).describe("Chooses which."),
       status: httpStatus.min(400).default(503).describe("The status that they get."),
     },
+    // The default seed first strikes the sixth POST, which a short visit never sends.
+    quick: { seed: 21 },
     script: ({ chance, seed, status }) => ({
       rules: [always({ method: "*", chance, seed }, { effect: "reply", status })],
     }),

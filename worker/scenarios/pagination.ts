@@ -5,6 +5,9 @@ import { invalid } from "../validate.ts";
 import { clauses } from "./clauses.ts";
 import { always, scenario } from "./define.ts";
 
+/** The cursor that leads to a page a second time. */
+const AGAIN = "again";
+
 const size = z.int().min(1).max(1000);
 
 export const pagination = scenario({
@@ -70,7 +73,7 @@ export const pagination = scenario({
     const rules = {
       none: [],
       cursor_loop: onPage(page, leadTo(`page-${page}`)),
-      duplicate_page: [...onPage(repeated, leadTo("again")), at("again", serve(repeated))],
+      duplicate_page: [...onPage(repeated, leadTo(AGAIN)), at(AGAIN, serve(repeated))],
       error_after_page_n: onPage(page + 1, {
         effect: "error",
         code: -32603,
@@ -80,5 +83,10 @@ export const pagination = scenario({
     };
     return { server: { paging }, rules: rules[kind] };
   },
-  reached: ({ pagesOffered, faults }, { rules }) => (rules?.length ? faults > 0 : pagesOffered > 0),
+  reached({ pagesOffered, pagesFetched, faults }, { rules = [] }) {
+    if (rules.length === 0) return pagesOffered > 0;
+    // The way to a duplicate is laid on the page before it, where nothing is wrong yet.
+    const duplicates = rules.some(({ when }) => when?.params?.["/cursor"] === AGAIN);
+    return duplicates ? faults > 1 && pagesFetched > 0 : faults > 0;
+  },
 });
