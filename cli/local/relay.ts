@@ -23,7 +23,9 @@ export async function openRelay(host: string, port: number): Promise<Relay> {
     client.on("error", () => {}).on("close", () => clients.delete(client));
     const port = await target.promise;
     if (client.destroyed) return;
-    const upstream = connect({ host: "127.0.0.1", port, noDelay: true });
+    // Half open, so that it never starts to shut down. Node cannot reset a socket that is doing
+    // so: it leaks the descriptor, and then spins for ever as the process exits.
+    const upstream = connect({ host: "127.0.0.1", port, noDelay: true, allowHalfOpen: true });
     upstream.on("error", () => client.destroy());
     const reset = () => upstream.destroyed || upstream.resetAndDestroy();
     client.once("end", reset).once("close", reset);
