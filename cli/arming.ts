@@ -1,7 +1,15 @@
 import { posix } from "node:path";
 import type { ArmingInput } from "../worker/types.ts";
 import type { Api } from "./api.ts";
-import { parsePairs } from "./params.ts";
+import { UserError } from "./errors.ts";
+import { readScript } from "./files/arming.ts";
+import { splitPairs, typeValues } from "./params.ts";
+
+export interface ArmingFlags {
+  scenario?: string | undefined;
+  param?: string[];
+  script?: string;
+}
 
 /** A case's id, such as "framing.sse:crlf", is a scenario and its `kind`. */
 export function splitCase(id: string): { scenario: string; params: { kind?: string } } {
@@ -9,11 +17,23 @@ export function splitCase(id: string): { scenario: string; params: { kind?: stri
   return { scenario, params: kind === undefined ? {} : { kind } };
 }
 
-/** What a scenario or case and its `--param` flags ask for. */
-export async function armingFromFlags(api: Api, id: string, pairs: string[]): Promise<ArmingInput> {
-  const { scenario, params } = splitCase(id);
+/** Whether the flags ask for anything to be armed. Throws if they are at odds. */
+export function asksToArm({ scenario, param, script }: ArmingFlags): boolean {
+  if (scenario !== undefined && script !== undefined) {
+    throw new UserError("Give a scenario or --script, not both.");
+  }
+  if (scenario === undefined && param)
+    throw new UserError("--param needs a scenario to belong to.");
+  return (scenario ?? script) !== undefined;
+}
+
+/** A script's file, or a scenario or case with its `--param` flags. */
+export async function armingFromFlags(api: Api, flags: ArmingFlags): Promise<ArmingInput> {
+  if (flags.script !== undefined) return { script: await readScript(api, flags.script) };
+  const { scenario, params } = splitCase(flags.scenario ?? "");
   const known = (await api.scenarios()).find((info) => info.id === scenario);
-  return { scenario, params: { ...params, ...parsePairs(pairs, "--param", known?.paramsSchema) } };
+  const given = typeValues(splitPairs(flags.param ?? [], "--param"), known?.paramsSchema);
+  return { scenario, params: { ...params, ...given } };
 }
 
 /** Patterns such as "stream.*", which match a case by its own id or its scenario's. */

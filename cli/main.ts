@@ -1,16 +1,19 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
-import { call } from "./commands/call.ts";
-import { check } from "./commands/check.ts";
-import { doctor } from "./commands/doctor.ts";
-import { scenarios } from "./commands/scenarios.ts";
-import { serve } from "./commands/serve.ts";
-import { sweep } from "./commands/sweep.ts";
-import { tail } from "./commands/tail.ts";
-import { use } from "./commands/use.ts";
 import { errorCode, UserError } from "./errors.ts";
 import { exitOnSignals } from "./process/exit.ts";
 import { note } from "./terminal.ts";
+
+const COMMANDS = {
+  serve: async () => (await import("./commands/serve.ts")).serve,
+  call: async () => (await import("./commands/call.ts")).call,
+  scenarios: async () => (await import("./commands/scenarios.ts")).scenarios,
+  use: async () => (await import("./commands/use.ts")).use,
+  tail: async () => (await import("./commands/tail.ts")).tail,
+  sweep: async () => (await import("./commands/sweep.ts")).sweep,
+  check: async () => (await import("./commands/check.ts")).check,
+  doctor: async () => (await import("./commands/doctor.ts")).doctor,
+};
 
 const program = new Command("misfire")
   .description("An MCP server that fails on command")
@@ -18,8 +21,11 @@ const program = new Command("misfire")
   .enablePositionalOptions()
   .exitOverride();
 
-for (const command of [serve, call, scenarios, use, tail, sweep, check, doctor]) {
-  program.addCommand(command.exitOverride());
+// A command loads only what it needs. Help, and the hint after a misspelt name, need them all.
+const all = Object.entries(COMMANDS);
+const named = all.filter(([name]) => name === process.argv[2]);
+for (const [, load] of named.length > 0 ? named : all) {
+  program.addCommand((await load()).exitOverride());
 }
 
 exitOnSignals();

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import type { Run } from "../worker/types.ts";
-import { type Address, Api } from "./api.ts";
+import { type Address, Api, ApiError } from "./api.ts";
 import { UserError } from "./errors.ts";
 import { defaultDataFolder, runningServer } from "./local/data-folder.ts";
 import { httpUrl, isToken } from "./options.ts";
@@ -43,8 +43,14 @@ export async function withServer<T>(
 ): Promise<T> {
   const folder = options.data ?? defaultDataFolder();
   const wantsLocal = fallback !== "private" || options.data !== undefined;
-  const address = givenAddress(options) ?? (wantsLocal ? runningServer(folder) : undefined);
-  if (address) return work({ api: new Api(address), started: false });
+  const address = givenAddress(options) ?? (wantsLocal ? await runningServer(folder) : undefined);
+  if (address) {
+    // Some of the API is public, so a missing token is a mistake only once the server says so.
+    return work({ api: new Api(address), started: false }).catch((error) => {
+      if (address.token || !(error instanceof ApiError) || error.status !== 401) throw error;
+      throw new UserError(`${address.url} wants an API token. Give --token, or set MISFIRE_TOKEN.`);
+    });
+  }
 
   // Miniflare takes a while to load, and the commands that find a server do without it.
   const { startLocalServer } = await import("./local/server.ts");

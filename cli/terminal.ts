@@ -11,7 +11,7 @@ export const inert = (text: string) =>
   );
 
 /** The same on one line, so that it cannot pass for a line of ours. */
-export const inertLine = (text: string) => inert(text).replace(/[\n\t]+/g, " ");
+export const inertLine = (text: string) => inert(text).replace(/[\n\t][\n\t ]*/g, " ");
 
 export const print = (text = "") => console.log(inert(text));
 

@@ -33,7 +33,7 @@ async function attemptServer(check: ServerCheck): Promise<CheckAttempt> {
   const { outcome, error, durationMs } = await attempt({
     transport,
     revision: protocol,
-    action: tool && { tool: tool.name, arguments: tool.arguments ?? {} },
+    action: tool && { tool: tool.name, argumentsFor: () => tool.arguments ?? {} },
     timeoutMs: (check.timeout ?? DEFAULT_TIMEOUT_S) * 1000,
     onConnected() {
       connected = true;

@@ -2,10 +2,10 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { Option } from "commander";
 import type { Run } from "../../worker/types.ts";
 import type { Api } from "../api.ts";
-import { armingFromFlags } from "../arming.ts";
-import { describeError, UserError } from "../errors.ts";
+import { type ArmingFlags, armingFromFlags, asksToArm } from "../arming.ts";
+import { describeError } from "../errors.ts";
 import { collect, seconds } from "../options.ts";
-import { parsePairs } from "../params.ts";
+import { splitPairs, typeValues } from "../params.ts";
 import {
   type Action,
   attempt,
@@ -23,14 +23,12 @@ import {
   type TargetOptions,
   withServer,
 } from "../target.ts";
-import { clip, inertLine, print } from "../terminal.ts";
+import { clip, inertLine, note, print } from "../terminal.ts";
 
 const MAX_PRINTED = 4000;
 
-interface Options extends TargetOptions {
+interface Options extends TargetOptions, ArmingFlags {
   protocol?: string;
-  scenario?: string;
-  param?: string[];
   tool?: string;
   arg?: string[];
   resource?: string;
@@ -43,6 +41,7 @@ export const call = serverCommand("call")
   .description("make one call with the reference client; exits 0 on success, else 1")
   .option("--scenario <id>", "arm an isolated run of this scenario first")
   .option("--param <name=value>", "a parameter of the scenario", collect)
+  .option("--script <file>", "arm an isolated run of your own script first")
   .addOption(
     new Option(
       "--protocol <revision>",
@@ -61,20 +60,20 @@ export const call = serverCommand("call")
   .option("--timeout <seconds>", "how long to wait for each answer", seconds, 30)
   .option("--json", "print one line of JSON")
   .action(async (options: Options) => {
-    const { url, scenario, param = [] } = options;
-    if (scenario === undefined && param.length > 0) {
-      throw new UserError("--param needs a --scenario to belong to.");
-    }
-    if (scenario === undefined && url !== undefined) {
-      const given = givenUrl(url);
+    const arms = asksToArm(options);
+    if (!arms && options.url !== undefined) {
+      const given = givenUrl(options.url);
       const endpoint = given.pathname === "/" ? new URL("/mcp", given) : given;
       // MISFIRE_TOKEN is not for a URL that carries a key of its own.
       const bearer = options.token !== undefined || /^\/mcp\/?$/.test(endpoint.pathname);
       return callAndPrint(endpoint, options, bearer ? givenToken(options) : undefined);
     }
-    await withServer(options, "running", async ({ api }) => {
-      if (scenario === undefined) return callRun(api, await api.run("current"), options);
-      const arming = await armingFromFlags(api, scenario, param);
+    await withServer(options, "running", async ({ api, started }) => {
+      if (!arms) {
+        if (started) note("No server is running, so this calls baseline on a private one.");
+        return callRun(api, await api.run("current"), options);
+      }
+      const arming = await armingFromFlags(api, options);
       const run = await api.arm({ ...arming, label: "misfire call" });
       try {
         await callRun(api, run, options);
@@ -116,14 +115,9 @@ async function callAndPrint(url: URL, options: Options, token?: string) {
 
 function actionOf({ tool, resource, prompt, arg = [] }: Options): Action {
   if (resource !== undefined) return { resource };
-  const args = parsePairs(arg, "--arg", { properties: { message: { type: "string" } } });
-  if (prompt === undefined) return { tool, arguments: args };
-  return {
-    prompt,
-    arguments: Object.fromEntries(
-      Object.entries(args).map(([name, value]) => [name, String(value)]),
-    ),
-  };
+  const texts = splitPairs(arg, "--arg");
+  if (prompt !== undefined) return { prompt, arguments: texts };
+  return { tool, argumentsFor: (listed) => typeValues(texts, listed?.inputSchema) };
 }
 
 function printField(name: string, text: string) {

@@ -45,7 +45,7 @@ export const serve = new Command("serve")
       ...(token && { token }),
     });
     // Other commands look in the default folder, so a server with another one leaves word there.
-    const withdraw = runningServer(home)
+    const withdraw = (await runningServer(home))
       ? undefined
       : announce(home, { url: server.url, token: server.token, data: server.data });
 

@@ -40,6 +40,16 @@ function unquoteAt(root: unknown, path: Path): boolean {
   return value !== parent[key] && Reflect.set(parent, key, value);
 }
 
+/** A script: bare, or as the API takes and gives it, under "script". */
+export async function readScript(api: Api, name: string): Promise<ArmingInput["script"]> {
+  const file = new InputFile(name);
+  const { script: wrapped } = Object(file.value);
+  const at = wrapped === undefined ? [] : ["script"];
+  const arming = { script: scriptField.parse(wrapped ?? file.value) };
+  await validateArming(api, arming, file, ([, ...rest]) => [...at, ...rest]);
+  return arming.script;
+}
+
 /** A list of tools: bare, or as `tools/list` gives it, with or without its JSON-RPC envelope. */
 export async function readTools(api: Api, name: string): Promise<ArmingInput["tools"]> {
   const file = new InputFile(name);

@@ -1,11 +1,15 @@
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Address } from "../api.ts";
 import { describeError, errorCode, UserError } from "../errors.ts";
 import { packageRoot } from "../package-root.ts";
+
+const CONNECT_MS = 2000;
 
 /** Inside a checkout; for an installed package, in the home folder. */
 export const defaultDataFolder = () =>
@@ -14,7 +18,7 @@ export const defaultDataFolder = () =>
 
 const secretsSchema = z.object({ secret: z.string().min(32), ownerToken: z.string().min(16) });
 const runningSchema = z.object({
-  url: z.string(),
+  url: z.url(),
   token: z.string(),
   data: z.string(),
   pid: z.int(),
@@ -36,17 +40,23 @@ export function loadSecrets(folder: string): z.infer<typeof secretsSchema> {
   );
 }
 
-/** The server that says it is running from this folder, if its process is alive. */
-export function runningServer(folder: string): z.infer<typeof runningSchema> | undefined {
-  const running = runningSchema.safeParse(readJson(join(folder, "server.json"))).data;
-  return running && isAlive(running.pid) ? running : undefined;
+const announced = (folder: string) =>
+  runningSchema.safeParse(readJson(join(folder, "server.json"))).data;
+
+/**
+ * The server that is running from this folder. One that was killed leaves its word behind, and
+ * after a reboot, or in a container, another process may have its id. So its port is tried too.
+ */
+export async function runningServer(folder: string) {
+  const running = announced(folder);
+  return running && isAlive(running.pid) && (await isListening(running.url)) ? running : undefined;
 }
 
 /** Lets other commands find this process's server. Gives the function that takes that back. */
 export function announce(folder: string, address: Address & { data: string }): () => void {
   writePrivate(folder, "server.json", { ...address, pid: process.pid });
   return () => {
-    if (runningServer(folder)?.url === address.url) rmSync(join(folder, "server.json"));
+    if (announced(folder)?.url === address.url) rmSync(join(folder, "server.json"));
   };
 }
 
@@ -68,6 +78,19 @@ function readJson(file: string): unknown {
     return JSON.parse(readFileSync(file, "utf8"));
   } catch {
     return undefined;
+  }
+}
+
+async function isListening(url: string): Promise<boolean> {
+  const { hostname, port } = new URL(url);
+  const socket = connect(Number(port || 80), hostname.replace(/^\[|\]$/g, ""));
+  try {
+    await once(socket, "connect", { signal: AbortSignal.timeout(CONNECT_MS) });
+    return true;
+  } catch {
+    return false;
+  } finally {
+    socket.destroy();
   }
 }
 

@@ -39,7 +39,7 @@ export async function startLocalServer(
     if (!options.data) {
       cleanUps.push(atExit(() => rmSync(data, { recursive: true, force: true, maxRetries: 3 })));
     }
-    const other = runningServer(data);
+    const other = await runningServer(data);
     if (other?.data === data) {
       throw new UserError(
         `Misfire is already running from ${data}, at ${other.url}. Use that one, or choose another folder with --data.`,

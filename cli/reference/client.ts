@@ -7,6 +7,7 @@ import {
   SdkError,
   SdkErrorCode,
   SdkHttpError,
+  type Tool,
   type Transport,
 } from "@modelcontextprotocol/client";
 
@@ -21,7 +22,8 @@ export const CALL_OUTCOMES = [
 ] as const;
 
 export type Action =
-  | { tool: string | undefined; arguments: Record<string, unknown> }
+  /** By default the first tool. One that the server does not list is called all the same. */
+  | { tool: string | undefined; argumentsFor(listed: Tool | undefined): Record<string, unknown> }
   | { resource: string }
   | { prompt: string; arguments: Record<string, string> };
 
@@ -105,10 +107,9 @@ async function perform(
     return client.getPrompt({ name: action.prompt, arguments: action.arguments }, limit());
   const { tools } = await client.listTools(undefined, limit());
   onTools?.(tools.map(({ name }) => name));
-  return client.callTool(
-    { name: action.tool ?? tools[0]?.name ?? "", arguments: action.arguments },
-    limit(),
-  );
+  const name = action.tool ?? tools[0]?.name ?? "";
+  const listed = tools.find((tool) => tool.name === name);
+  return client.callTool({ name, arguments: action.argumentsFor(listed) }, limit());
 }
 
 /** The server answered, and the answer was an error or made no sense. */
