@@ -1,0 +1,121 @@
+import { once } from "node:events";
+import { existsSync, mkdirSync, statSync } from "node:fs";
+import { createServer } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
+import { peer } from "../support/peer.js";
+import { helpers } from "../support/server.js";
+import { open } from "../support/wire.js";
+import { user } from "./support/command.js";
+import { descendantsOf, survivorsOf } from "./support/processes.js";
+
+async function takePort() {
+  const server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close());
+  return { port: server.address().port, release: () => once(server.close(), "close") };
+}
+
+test("it prints what a client needs, stops at Ctrl-C, and starts again as it was", async () => {
+  const me = user();
+  const first = await me.serve();
+  expect(first.command.stdout).toContain(`Console   ${first.url}/#token=${first.token}`);
+  expect(first.command.stdout).toContain(`MCP URL   ${first.url}/mcp\n`);
+  expect(await (await fetch(first.url)).text()).toMatch(/<title>.*Misfire/);
+  expect(statSync(me.path("data/secrets.json")).mode & 0o077).toBe(0);
+
+  // With no flags, other commands find it.
+  await me.run("use", "errors.tool_error", "--param", "onInvocation=2");
+  const headers = { authorization: `Bearer ${first.token}` };
+  expect((await peer(`${first.url}/mcp`, "modern", { headers }).call()).report.invocation).toBe(1);
+  expect(await me.run("serve", "--port", "0")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(`already running from ${me.path("data")}, at ${first.url}`),
+  });
+
+  const helping = descendantsOf(first.command.pid);
+  expect(helping).not.toEqual([]);
+  expect(await first.command.pressCtrlC()).toMatchObject({ code: 0, stderr: "" });
+  await expect.poll(() => survivorsOf(helping)).toEqual([]);
+  expect(existsSync(me.path("data/server.json"))).toBe(false);
+
+  const second = await me.serve("--port", new URL(first.url).port);
+  expect(second).toMatchObject({ token: first.token, link: first.link });
+  const { json, report } = await peer(first.link).call();
+  expect([report.invocation, json.result.isError]).toEqual([2, true]);
+  expect(await helpers(second).api.observations()).toHaveLength(2);
+});
+
+test("it takes its address, folder, token and limits from the flags and MISFIRE_TOKEN", async () => {
+  const me = user();
+  const { port, release } = await takePort();
+  await release();
+  const token = "a-token-of-my-own-choosing";
+  const served = await me.serve(
+    ["--port", port, "--host", "localhost", "--data", "elsewhere", "--rate-limit"],
+    ["--public-url", "https://misfire.example/mcp"],
+    { env: { MISFIRE_TOKEN: ` ${token}\n` } },
+  );
+  expect(served).toMatchObject({ url: "https://misfire.example", token });
+  expect(served.link).toMatch(/^https:\/\/misfire\.example\/mcp\/\w+$/);
+  expect(existsSync(me.path("elsewhere/secrets.json"))).toBe(true);
+  expect((await me.run("call")).stdout).toContain("Outcome   success");
+
+  const url = `http://localhost:${port}`;
+  const asHost = (host) => open(`${url}/api/health`, { method: "GET", headers: { host } }).done;
+  expect((await asHost("misfire.example")).status).toBe(200);
+  expect((await asHost("other.example")).status).toBe(403);
+
+  // Twice the limit and one, since the burst may straddle two minutes.
+  const client = peer(url + new URL(served.link).pathname, "legacy");
+  let status = 200;
+  for (let sent = 0; sent < 241 && status === 200; sent++) ({ status } = await client.call());
+  expect(status).toBe(429);
+});
+
+test("what a killed server left does not stop the next, even if its process id is taken", async () => {
+  const me = user();
+  const { port, release } = await takePort();
+  await release();
+  mkdirSync(me.path("data"));
+  me.write("data/server.json", {
+    url: `http://127.0.0.1:${port}`,
+    token: "old",
+    data: me.path("data"),
+    pid: process.pid,
+  });
+  const { url } = await me.serve();
+  expect(me.readJson("data/server.json").url).toBe(url);
+});
+
+test("it stops after many connections that both ends closed at once", async () => {
+  const { url, command } = await user().serve();
+  for (let count = 0; count < 100; count++) await open(`${url}/api/health`, { method: "GET" }).done;
+  expect((await command.stop("SIGTERM")).code).toBe(0);
+});
+
+test("a port that is taken is named", async () => {
+  const { port } = await takePort();
+  expect(await user().run("serve", "--port", port)).toMatchObject({
+    code: 2,
+    stderr: `Port ${port} is in use. Stop what is on it, or choose another with --port.\n`,
+  });
+});
+
+test("damaged secrets are reported, and not replaced", async () => {
+  const me = user();
+  me.write("secrets.json", "{");
+  const { code, stderr } = await me.run("serve", "--data", ".");
+  expect([code, me.read("secrets.json")]).toEqual([2, "{"]);
+  expect(stderr).toMatch(/secrets\.json is damaged\. Restore it, or delete it/);
+});
+
+test.each([
+  [["--port", "80800"], /'80800' is invalid\. Give a whole number from 0 to 65535/],
+  [["--public-url", "misfire.example"], /Give a URL with no path/],
+  [[{ env: { MISFIRE_TOKEN: "short" } }], /MISFIRE_TOKEN must have at least 16 characters/],
+])("it refuses %j", async (words, message) => {
+  expect(await user().run("serve", words)).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(message),
+  });
+});
