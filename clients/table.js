@@ -82,7 +82,7 @@ function tables() {
 function cell(result) {
   if (!result?.reached) return "–";
   const { outcome = "killed", stage = "call", next, tools } = result.client.output ?? {};
-  const { retries, repeatedExecutions, authorizations, tokenRefreshes } = result.facts;
+  const { retries, resumes, repeatedExecutions, authorizations, tokenRefreshes } = result.facts;
   const word = (each) => ({ success: "ok", tool_error: "tool error" })[each] ?? each;
   const count = (number, one, many) => number > 0 && `${number} ${number === 1 ? one : many}`;
   return [
@@ -94,7 +94,7 @@ function cell(result) {
           count(authorizations, "sign-in", "sign-ins"),
           count(tokenRefreshes, "refresh", "refreshes"),
         ]
-      : count(retries, "retry", "retries"),
+      : count(resumes, "resume", "resumes") || count(retries, "retry", "retries"),
     repeatedExecutions > 0 && "**ran twice**",
   ]
     .flat()

@@ -17,6 +17,8 @@ export class HeadlessSignIn {
 
   clientInformation = () => this.#kept.client;
   saveClientInformation = (client) => this.#keep({ client });
+  /** The AI SDK drops a registration that the server has forgotten only if this says it may. */
+  isClientInformationDynamicallyRegistered = () => true;
   tokens = () => this.#kept.tokens;
   saveTokens = (tokens) => this.#keep({ tokens });
   codeVerifier = () => this.#kept.verifier;
