@@ -5,15 +5,17 @@ import { show } from "../validate.ts";
 
 const isAddress = (hostname: string) => /^(\d+(\.\d+){3}|\[.+\])$/.test(hostname);
 
+/** A parse that fails is slow, and this is asked on every request. */
+const configuredUrl = ({ MCP_ORIGIN }: Env) => (MCP_ORIGIN ? URL.parse(MCP_ORIGIN) : null);
+
 /** The origin as the client sees it. Behind a tunnel that ends TLS, that is not the URL's own. */
 export function ownOrigin(url: URL, env: Env): string {
-  const configured = URL.parse(env.MCP_ORIGIN ?? "");
+  const configured = configuredUrl(env);
   return configured?.host === url.host ? configured.origin : url.origin;
 }
 
 /** The origin of the MCP URLs that we hand out. */
-export const mcpOrigin = (url: URL, env: Env) =>
-  URL.parse(env.MCP_ORIGIN ?? "")?.origin ?? url.origin;
+export const mcpOrigin = (url: URL, env: Env) => configuredUrl(env)?.origin ?? url.origin;
 
 /** Guards a local server from DNS rebinding, which needs a name: `ip` lets any bare address in. */
 export function foreignHost({ hostname }: URL, env: Env): Problem | undefined {
