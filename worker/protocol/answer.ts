@@ -54,6 +54,9 @@ export const errorAnswer = (
   headers = {},
 ) => jsonAnswer(status, { jsonrpc: "2.0", id, error }, headers);
 
+export const notAllowed = (allow: string) =>
+  errorAnswer(405, null, { code: -32000, message: "Method not allowed." }, { allow });
+
 export const streamAnswer = (stream: AsyncIterable<StreamItem>): Answer => ({
   status: 200,
   headers: { "content-type": "text/event-stream" },

@@ -1,8 +1,8 @@
 import {
   type Answer,
-  errorAnswer,
   itemsOf,
   messageItem,
+  notAllowed,
   type StreamItem,
   streamAnswer,
 } from "../protocol/answer.ts";
@@ -11,7 +11,6 @@ import { addressTo, mayBeSent } from "../protocol/notifications.ts";
 import { eraOf } from "../protocol/revisions.ts";
 import type { Ask } from "../script/effects/ask.ts";
 import type { Change } from "../script/effects/change.ts";
-import { valueAt } from "../script/pointer.ts";
 import type { Setup } from "../script/setup.ts";
 import type { Sealer } from "../seal.ts";
 import type { Store } from "../store.ts";
@@ -31,6 +30,7 @@ import { Rendezvous } from "./rendezvous.ts";
 import type { Replays } from "./replays.ts";
 import { buildServer } from "./sdk-server.ts";
 import { askLegacy, askModern } from "./sdk-transport.ts";
+import { answerInSession } from "./session-transport.ts";
 import { type Session, type SessionCounters, Sessions } from "./sessions.ts";
 import type { Visit } from "./visit.ts";
 
@@ -101,10 +101,13 @@ export class HealthyServer {
     const { incoming } = visit;
     const modern = this.#serves(incoming) === (incoming.era === "modern");
     if (modern) return this.#answerModern(visit, body);
-    if (this.parts.setup.sessions && incoming.era === "legacy")
-      return this.#answerInSession(visit, body);
-    if (incoming.httpMethod !== "POST") return notAllowed("POST");
-    return this.#answerLegacy(visit, body, undefined);
+    const { setup, replays } = this.parts;
+    const post = (session?: Session) => this.#answerLegacy(visit, body, session);
+    if (setup.sessions && incoming.era === "legacy") {
+      const { sessions, listeners } = this;
+      return answerInSession({ setup, sessions, listeners, replays, post }, visit);
+    }
+    return incoming.httpMethod === "POST" ? post() : notAllowed("POST");
   }
 
   change(change: Change): void {
@@ -159,59 +162,6 @@ export class HealthyServer {
     );
     if ("status" in answer) return answer;
     return this.listeners.subscribe(answer, { incoming, signal: visit.wire });
-  }
-
-  async #answerInSession(visit: Visit, body: unknown): Promise<Answer> {
-    const { incoming } = visit;
-    if (!["POST", "GET", "DELETE"].includes(incoming.httpMethod))
-      return notAllowed("GET, POST, DELETE");
-    if (incoming.method === "initialize") {
-      const answer = await this.#answerLegacy(visit, body, undefined);
-      const result = valueAt(answer.body, "/json/result");
-      if (result === undefined) return answer;
-      const { id } = this.sessions.open(incoming, result);
-      this.listeners.ofSession(id);
-      return { ...answer, headers: { ...answer.headers, "mcp-session-id": id } };
-    }
-
-    const session = this.sessions.find(incoming);
-    if (!session) return this.#noSession(incoming);
-    if (incoming.httpMethod === "POST") return this.#answerLegacy(visit, body, session);
-    if (incoming.httpMethod === "GET") return this.#listen(visit, session);
-    this.sessions.end(session);
-    return { status: 200, headers: {} };
-  }
-
-  #noSession({ id, headers }: Incoming): Answer {
-    if (!headers.has("mcp-session-id")) {
-      return errorAnswer(400, id, {
-        code: -32000,
-        message: "Bad Request: Mcp-Session-Id header is required",
-      });
-    }
-    return errorAnswer(this.parts.setup.unknownSessionStatus, id, {
-      code: -32001,
-      message: "Session not found",
-    });
-  }
-
-  #listen(visit: Visit, session: Session): Answer {
-    const { incoming } = visit;
-    if (!incoming.headers.get("accept")?.includes("text/event-stream")) {
-      return errorAnswer(406, null, {
-        code: -32000,
-        message: "Not Acceptable: Client must accept text/event-stream",
-      });
-    }
-    const listen = () =>
-      this.listeners.listenToSession(session.id, { incoming, signal: visit.wire });
-    if (incoming.kind === "listen") return listen();
-    const message =
-      "Bad Request: no stream can be resumed from this Last-Event-ID. Send the request again.";
-    return (
-      this.parts.replays.resume(incoming, session.id, listen) ??
-      errorAnswer(400, null, { code: -32000, message })
-    );
   }
 
   /** The answer is JSON, unless the tool asks a question first: then it becomes a stream. */
@@ -295,6 +245,3 @@ export class HealthyServer {
 
 const replyKey = ({ headers }: Incoming, id: RequestId) =>
   JSON.stringify([headers.get("mcp-session-id"), id]);
-
-const notAllowed = (allow: string) =>
-  errorAnswer(405, null, { code: -32000, message: "Method not allowed." }, { allow });
