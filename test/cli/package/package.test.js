@@ -1,0 +1,94 @@
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { fixture, ROOT, user } from "../support/command.js";
+import { descendantsOf, survivorsOf } from "../support/processes.js";
+import { commitTree, findNode20, install, packTarball, shellWith } from "./install.js";
+
+const folder = mkdtempSync(join(tmpdir(), "misfire-package-"));
+const nodes = { "the pinned Node": process.execPath };
+
+beforeAll(async () => {
+  const old = await findNode20(folder);
+  nodes["Node 20"] = old;
+  await Promise.all([
+    packTarball(folder).then((tarball) => install(join(folder, "tarball"), tarball, old)),
+    commitTree(folder).then((url) => install(join(folder, "git"), url, old)),
+  ]);
+});
+afterAll(() => rmSync(folder, { recursive: true, force: true }));
+
+const SUITE = `import { type Facts, startMisfire } from "mcp-misfire";
+
+const misfire = await startMisfire();
+const run = await misfire.arm({
+  script: { rules: [{ when: { method: "*" }, do: [{ effect: "reply", status: 503 }] }] },
+});
+const { status } = await fetch(run.url, {
+  method: "POST",
+  headers: { "content-type": "application/json" },
+  body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" }),
+});
+const facts: Facts = await run.facts();
+console.log(status, facts.faults);
+await misfire.stop();
+
+export const mistakes = () => [
+  // @ts-expect-error There is no such fact.
+  facts.fauts,
+  // @ts-expect-error There is no such effect.
+  misfire.arm({ script: { rules: [{ when: { method: "*" }, do: [{ effect: "explode" }] }] } }),
+];
+`;
+
+describe.each([
+  ["tarball", "the pinned Node"],
+  ["tarball", "Node 20"],
+  ["git", "Node 20"],
+])("installed from %s, on %s", (source, node) => {
+  const project = join(folder, source);
+  const running = (...bin) => user({ bin, env: shellWith(nodes[node]) });
+  const misfire = () => running(join(project, "node_modules/.bin/misfire"));
+  const relaunches = node === "Node 20";
+
+  test("serve has its console, call and sweep work, and Ctrl-C ends it all", async () => {
+    const me = misfire();
+    const { url, command } = await me.serve();
+    const notice = /^Misfire needs Node .* this is 20\..* so it runs on Node 24\S+ from npm\.$/m;
+    expect(notice.test(command.stderr)).toBe(relaunches);
+
+    const files = (await (await fetch(url)).text()).match(/(?<=(src|href)=")\/[^"]+/g);
+    expect(files).toContainEqual(expect.stringMatching(/\.js$/));
+    for (const file of files) expect((await fetch(url + file)).status, file).toBe(200);
+
+    expect(await me.run("call", "--scenario", "errors.tool_error")).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("Outcome   tool_error"),
+    });
+
+    // The client is run on the user's own Node, whichever one Misfire runs on.
+    const [, client] = fixture("client.js");
+    const words = ["sh", "-c", `node --version > version; node "$0"`, client];
+    const { stdout } = await me.run("sweep", "--only", "errors.jsonrpc_error", "--", words);
+    expect(stdout).toMatch(/^errors\.jsonrpc_error +protocol_error, exit 3/m);
+    expect(me.read("version").startsWith("v20.")).toBe(relaunches);
+
+    const family = descendantsOf(command.pid);
+    expect((await command.pressCtrlC()).code).toBe(0);
+    await expect.poll(() => survivorsOf(family)).toEqual([]);
+    expect(existsSync(me.path("data/server.json"))).toBe(false);
+  });
+
+  test("the library has types that need nothing else, and runs", async () => {
+    writeFileSync(join(project, "suite.ts"), SUITE);
+    const options = { strict: true, module: "nodenext", target: "esnext", types: [] };
+    writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions: options }));
+    const tsc = user({ bin: [process.execPath, join(ROOT, "node_modules/typescript/bin/tsc")] });
+    expect(await tsc.run("--project", project)).toMatchObject({ code: 0, stdout: "" });
+    expect(await running("node").run(join(project, "suite.js"))).toMatchObject({
+      code: 0,
+      stdout: "503 1\n",
+    });
+  });
+});
