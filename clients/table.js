@@ -71,11 +71,19 @@ function versions() {
 
 function tables() {
   const sweeps = CLIENTS.map(({ id }) => readJson(`clients/results/${id}.json`).cases);
-  const rows = sweeps[0].map(({ id }) => [
+  const head = ["Case", ...CLIENTS.map(({ title }) => title)];
+  const row = ({ id }) => [
     `\`${id}\``,
     ...sweeps.map((cases) => cell(cases.find((each) => each.id === id))),
-  ]);
-  return `## Every case\n\n${table(["Case", ...CLIENTS.map(({ title }) => title)], rows)}`;
+  ];
+  const sections = Map.groupBy(sweeps[0], (result) => (isOAuth(result) ? "OAuth" : "MCP"));
+  return [...sections]
+    .map(([name, results]) => `## ${name} cases\n\n${table(head, results.map(row))}`)
+    .join("\n\n");
+}
+
+function isOAuth({ scenario }) {
+  return scenario.startsWith("oauth.");
 }
 
 /** The key is in docs/clients.md. */
@@ -89,7 +97,7 @@ function cell(result) {
     stage === "call" ? word(outcome) : `**${word(outcome)} at ${stage}**`,
     next !== undefined && next !== "success" && `**then ${word(next)}**`,
     result.scenario.startsWith("catalog.") && tools !== undefined && `${tools} listed`,
-    result.scenario.startsWith("oauth.")
+    isOAuth(result)
       ? [
           count(authorizations, "sign-in", "sign-ins"),
           count(tokenRefreshes, "refresh", "refreshes"),
