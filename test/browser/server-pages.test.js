@@ -37,6 +37,9 @@ browserTest("the consent page names the destination, and goes there only on a cl
 
   await expectText(page.getByRole("main"), /<b>Bold<\/b> client.*https:\/\/client\.example\//s);
   await expectAccessible(page);
+  expect(await page.evaluate(() => getComputedStyle(document.body).fontFamily)).toMatch(
+    /system-ui/,
+  );
   expect(arrivals).toEqual([]);
 
   const denied = await answer("Deny");
