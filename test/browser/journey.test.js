@@ -3,6 +3,7 @@ import { TOOL } from "../support/peer.js";
 import { connect, SDKS } from "../support/sdk-clients.js";
 import { sharedServer } from "../support/server.js";
 import {
+  barOf,
   browserTest,
   button,
   copied,
@@ -48,10 +49,7 @@ browserTest(
     await page.getByRole("link", { name: /errors\.tool_error/ }).click();
     await field(page, "errorMessage").fill("Out of stock");
     await button(page, "Save and arm").click();
-    await expectText(
-      page.getByRole("region", { name: "Current run" }),
-      /errorMessage=Out of stock/,
-    );
+    await expectText(barOf(page), /errorMessage=Out of stock/);
     await expectAccessible(page);
 
     await goTo(page, "Messages");

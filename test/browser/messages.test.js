@@ -4,6 +4,8 @@ import { probeOf, withProbe } from "../support/probe.js";
 import { onCall, sharedServer } from "../support/server.js";
 import {
   armCurrent,
+  armFromOutside,
+  barOf,
   browserTest,
   button,
   expectAccessible,
@@ -137,7 +139,7 @@ browserTest("a client's text stays text, on screen and in the export", async () 
 browserTest("a failure that claims success is not green", async () => {
   await armCurrent(server, { scenario: "result.false_success" });
   const page = await open("/messages");
-  const tryIt = button(page.getByRole("region", { name: "Current run" }), "Try it");
+  const tryIt = button(barOf(page), "Try it");
   const tones = () => rowsOf(page).evaluateAll((rows) => rows.map((row) => row.dataset.tone));
   await tryIt.click();
   await expect.poll(tones).toEqual(["fault"]);
@@ -154,6 +156,21 @@ browserTest("a newcomer has a first fault on screen in two clicks", async () => 
   await button(page.getByRole("main"), "Try it").click();
   await expectText(rowsOf(page), /429HTTP errorInjected: reply/);
   await expectAccessible(page);
+});
+
+browserTest("the console's own call shows a question, and says what it cannot show", async () => {
+  await armCurrent(server, { scenario: "elicitation.approval" });
+  const page = await open("/messages");
+  await button(barOf(page), "Try it").click();
+  await expectText(rowsOf(page), /Input required/);
+  for (const [scenario, caveat] of [
+    ["listen.closes", /strikes other requests/],
+    ["errors.connection_close", /a browser may send again/],
+  ]) {
+    await armFromOutside(server, page, { scenario });
+    await button(barOf(page), "Try it").click();
+    await expectText(barOf(page), caveat);
+  }
 });
 
 browserTest("the console can give up on a call that hangs", async () => {

@@ -5,6 +5,8 @@ import { expect } from "vitest";
 import { sharedServer } from "../support/server.js";
 import {
   armCurrent,
+  armFromOutside,
+  barOf,
   browserTest,
   button,
   copied,
@@ -20,7 +22,6 @@ const server = sharedServer();
 const open = sharedBrowser(server);
 
 const current = () => server.api.run("current");
-const bar = (page) => page.getByRole("region", { name: "Current run" });
 const choose = (page, id) => page.locator(`.catalog a[href$="id=${id}"]`).click();
 const notesOf = async (input) =>
   input.page().locator(`[id="${await input.getAttribute("aria-describedby")}"]`);
@@ -93,7 +94,7 @@ browserTest("a save says when the client must reconnect", async () => {
   ]) {
     await choose(page, id);
     await button(page, "Save and arm").click();
-    await expectText(bar(page), advice);
+    await expectText(barOf(page), advice);
   }
 
   await goTo(page, "Connect");
@@ -111,16 +112,16 @@ browserTest("a run is tried, ended, and restarted with the tools it had", async 
     tools: [{ name: "créer commande" }],
   });
   const page = await open("/");
-  await button(bar(page), "Try it").click();
-  await expectText(bar(page), /sent tools\/call and got HTTP 200\..*"invocation\\":1/s);
+  await button(barOf(page), "Try it").click();
+  await expectText(barOf(page), /sent tools\/call and got HTTP 200\..*"invocation\\":1/s);
   await expectText(rowsOf(page).first(), /créer commande/);
 
   await button(page, "End").click();
-  await expectText(bar(page), /^Ended/);
+  await expectText(barOf(page), /^Ended/);
   expect((await current()).endedAt).not.toBeNull();
 
   await button(page, "Restart").click();
-  await expectText(bar(page), /^Armed.*session ended/);
+  await expectText(barOf(page), /^Armed.*session ended/);
   expect(await current()).toMatchObject({
     scenario: first.scenario,
     script: first.script,
@@ -191,24 +192,18 @@ browserTest("the curl command and the TypeScript client run as they are copied",
     const flags = ["--input-type=module-typescript", "-e", await snippet("TypeScript")];
     return (await execute(process.execPath, flags, { cwd })).stdout;
   }
-  /** Arms from outside, as the CLI does, and comes back to the window. */
-  async function follow(arming) {
-    await armCurrent(server, arming);
-    await page.evaluate(() => dispatchEvent(new Event("focus")));
-    await bar(page).getByText(arming.scenario).waitFor();
-  }
 
   for (const arming of [
     { scenario: "baseline", tools: [{ name: `it's "$HOME" é` }] },
     { scenario: "session.healthy" },
   ]) {
-    await follow(arming);
+    await armFromOutside(server, page, arming);
     const curl = await execute("sh", ["-c", await snippet("curl")]);
     expect(curl.stdout).toContain('\\"invocation\\":1');
     expect(await runClient()).toMatch(/Result: .*\\"invocation\\":2/);
   }
 
-  await follow({ scenario: "oauth.healthy" });
+  await armFromOutside(server, page, { scenario: "oauth.healthy" });
   expect(await runClient()).toMatch(/Result: .*\\"invocation\\":1/);
   expect((await current()).facts.authorizations).toBe(1);
 });

@@ -61,7 +61,7 @@ export function sharedBrowser(server) {
     });
     await prepare?.(page);
     await page.goto(signedIn ? `${path}#token=${server.token}` : path);
-    if (signedIn) await page.getByRole("region", { name: "Current run" }).waitFor();
+    if (signedIn) await barOf(page).waitFor();
     return page;
   };
 }
@@ -87,6 +87,7 @@ export async function expectAccessible(page) {
 
 export const button = (within, name) => within.getByRole("button", { name, exact: true });
 export const field = (within, name) => within.getByLabel(name, { exact: true });
+export const barOf = (page) => page.getByRole("region", { name: "Current run" });
 export const rowsOf = (page) => page.locator("table.record tbody tr");
 
 export const goTo = (page, name) =>
@@ -109,4 +110,11 @@ export async function armCurrent(server, body) {
   const response = await server.fetch("/api/scenario", { method: "PUT", body });
   expect(response.status).toBe(200);
   return response.json();
+}
+
+/** Arms a scenario as the CLI does, and comes back to the console's window. */
+export async function armFromOutside(server, page, body) {
+  await armCurrent(server, body);
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await barOf(page).getByText(body.scenario).waitFor();
 }

@@ -22,7 +22,8 @@ const listed = ({ server = {} }: Script) => [
  * Clients settle the revision, list the tools and open their stream once, as they connect.
  */
 export function reasonToReconnect(before: Script, after: Script): string | undefined {
-  if (after.server?.oauth) return "this run asks for OAuth, and works only on the link";
+  if (after.server?.oauth)
+    return "this run asks for OAuth, so it needs the URL with a key, under Connect";
   if (before.server?.oauth) return "its OAuth grant ended with the last run";
   if (!sameJson(before.server?.revisions, after.server?.revisions))
     return "the server now speaks other protocol revisions, and clients keep the one they agreed";

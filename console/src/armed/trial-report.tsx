@@ -1,6 +1,7 @@
 import type { Run } from "../../../worker/types.ts";
 import type { Progress } from "../mcp/perform.ts";
 import { Button } from "../ui/button.tsx";
+import { caveatOf } from "./caveat.ts";
 import { useTrials } from "./trial.tsx";
 
 function describe({ state, status }: Progress): string {
@@ -24,9 +25,7 @@ export function TrialReport({ run }: { run: Run }) {
           <strong>
             The console sent <code>{latest.method}</code> and {describe(latest)}
           </strong>{" "}
-          {run.script.server?.oauth
-            ? "It does not go through OAuth: that part is for your client."
-            : "That counts in this run: restart it to give your client the same start."}
+          {caveatOf(run.script, latest.method)}
         </p>
         {latest.body && (
           <details>

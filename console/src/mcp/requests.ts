@@ -4,6 +4,9 @@ import type { Revision, Script } from "../../../worker/types.ts";
 
 const MODERN: Revision = "2026-07-28";
 
+/** With these a modern server gives its question as the result. Without, it refuses the call. */
+const CAPABILITIES = { elicitation: { form: {}, url: {} }, roots: {}, sampling: {} };
+
 export interface Action {
   method: "tools/call" | "resources/read" | "prompts/get";
   params: { name: string; arguments: Record<string, string> } | { uri: string };
@@ -23,9 +26,13 @@ export const toolCall = (script: Script): Action => ({
   params: { name: toolOf(script), arguments: {} },
 });
 
+const newestRevision = ({ server }: Script) => server?.revisions?.toSorted().at(-1) ?? MODERN;
+
+export const needsHandshake = (script: Script) => newestRevision(script) !== MODERN;
+
 /** The posts of one action, in the newest revision that the script serves. */
 export function postsFor(script: Script, action: Action, caller: string) {
-  const revision = script.server?.revisions?.toSorted().at(-1) ?? MODERN;
+  const revision = newestRevision(script);
   const clientInfo = { name: caller, version: "1.0.0" };
   const { method, params } = action;
 
@@ -44,7 +51,7 @@ export function postsFor(script: Script, action: Action, caller: string) {
     const _meta = {
       "io.modelcontextprotocol/protocolVersion": revision,
       "io.modelcontextprotocol/clientInfo": clientInfo,
-      "io.modelcontextprotocol/clientCapabilities": {},
+      "io.modelcontextprotocol/clientCapabilities": CAPABILITIES,
     };
     const name = headerValue("uri" in params ? params.uri : params.name);
     const mirrored = { "Mcp-Method": method, "Mcp-Name": name };

@@ -40,8 +40,8 @@ export function MessagesView({ run }: { run: Run }) {
           </Button>
         )}
         {filter.size > 0 && (
-          <Button look="quiet" icon="close" onClick={clearFilters}>
-            Remove filters
+          <Button look="quiet" icon="close" aria-label="Remove filters" onClick={clearFilters}>
+            {!phone && "Remove filters"}
           </Button>
         )}
       </Toolbar>
