@@ -1,5 +1,8 @@
 import { constants } from "node:os";
 
+/** How long work gets to undo itself after a signal. */
+const UNWIND_MS = 3000;
+
 const tasks = new Set<() => void>();
 
 function runTasks() {
@@ -23,7 +26,26 @@ export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** The exit code that a shell gives a process that this signal ended. */
 export const signalExitCode = (signal: NodeJS.Signals) => 128 + constants.signals[signal];
 
+const exitFor = (signal: NodeJS.Signals) => process.exit(signalExitCode(signal));
+
+let onSignal: (signal: NodeJS.Signals) => void = exitFor;
+
 /** Left to itself, a signal ends Node without the exit event, and so without `atExit`. */
 export function exitOnSignals(): void {
-  for (const signal of STOP_SIGNALS) process.on(signal, () => process.exit(signalExitCode(signal)));
+  for (const signal of STOP_SIGNALS) process.on(signal, () => onSignal(signal));
+}
+
+/** For work that has something to put back on a server: a signal aborts it before the exit. */
+export async function unwindOnSignal<T>(work: (aborted: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  onSignal = (signal) => {
+    controller.abort(signal);
+    setTimeout(exitFor, UNWIND_MS, signal);
+  };
+  try {
+    return await work(controller.signal);
+  } finally {
+    onSignal = exitFor;
+    if (controller.signal.aborted) exitFor(controller.signal.reason);
+  }
 }

@@ -2,6 +2,7 @@ import pMap from "p-map";
 import type { ArmingInput, Facts, Run } from "../../worker/types.ts";
 import type { Api } from "../api.ts";
 import { type ClientCommand, type ClientResult, runClient } from "../process/client.ts";
+import { unwindOnSignal } from "../process/exit.ts";
 import { clientUrl } from "../target.ts";
 import { Trials } from "../trials.ts";
 import type { SweepCase } from "./cases.ts";
@@ -52,28 +53,32 @@ export async function attemptClient(
 }
 
 export async function runSweep(api: Api, sweep: Sweep): Promise<CaseResult[]> {
-  const { cases, client, repeat, current, tools } = sweep;
+  if (!sweep.current) return runCases(api, sweep);
+  // A gateway that uses the account's URL must not be left with a fault.
+  const saved = armingOf(await api.run("current"));
+  return unwindOnSignal((signal) =>
+    runCases(api, { ...sweep, concurrency: 1 }, signal).finally(() => api.use(saved)),
+  );
+}
+
+async function runCases(api: Api, sweep: Sweep, signal?: AbortSignal): Promise<CaseResult[]> {
+  const { cases, client, concurrency, repeat, current, tools } = sweep;
   const trials = new Trials(api, { current });
-  const saved = current ? await api.run("current") : undefined;
-  try {
-    const attempts = await pMap(
-      cases.flatMap((each) => Array.from({ length: repeat }, () => each)),
-      async ({ id, scenario, params }) => {
-        const arming = { scenario, params, tools, label: `sweep ${id}` };
-        const attempt = await attemptClient(api, trials, arming, client);
-        sweep.onAttempt(id, attempt);
-        return attempt;
-      },
-      { concurrency: current ? 1 : sweep.concurrency },
-    );
-    return cases.flatMap(({ id, scenario, params, correctClient, spec }, index) => {
-      const own = attempts.slice(index * repeat, (index + 1) * repeat);
-      const notes = { correctClient, spec, ...(repeat > 1 && { attempts: own }) };
-      return own.slice(0, 1).map((first) => ({ id, scenario, params, ...first, ...notes }));
-    });
-  } finally {
-    if (saved) await api.use(armingOf(saved));
-  }
+  const attempts = await pMap(
+    cases.flatMap((each) => Array.from({ length: repeat }, () => each)),
+    async ({ id, scenario, params }) => {
+      const arming = { scenario, params, tools, label: `sweep ${id}` };
+      const attempt = await attemptClient(api, trials, arming, client);
+      sweep.onAttempt(id, attempt);
+      return attempt;
+    },
+    { concurrency, signal },
+  );
+  return cases.flatMap(({ id, scenario, params, correctClient, spec }, index) => {
+    const own = attempts.slice(index * repeat, (index + 1) * repeat);
+    const notes = { correctClient, spec, ...(repeat > 1 && { attempts: own }) };
+    return own.slice(0, 1).map((first) => ({ id, scenario, params, ...first, ...notes }));
+  });
 }
 
 const armingOf = ({ scenario, params, script }: Run): ArmingInput =>

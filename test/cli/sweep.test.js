@@ -106,6 +106,18 @@ test("--current goes through the account's one URL, with --tools, and puts back 
   expect((await server.api.run("current")).script).toEqual(before.script);
 });
 
+test("--current puts back what was there after Ctrl-C too", async () => {
+  const me = user();
+  await server.api.use({ scenario: "http.html_error" });
+  const command = me.start("sweep", at(server), "--current", "--", fixture("family.js", "pids"));
+  await until(() => existsSync(me.path("pids")));
+  expect((await server.api.run("current")).scenario).toBe("baseline");
+
+  expect((await command.pressCtrlC()).code).toBe(130);
+  expect((await server.api.run("current")).scenario).toBe("http.html_error");
+  await expect.poll(() => survivorsOf(me.readJson("pids"))).toEqual([]);
+});
+
 test("--baseline fails on a change of behaviour, and not on timings or new cases", async () => {
   const me = user();
   const only = ["--only", "errors.connection_close"];
