@@ -13,6 +13,7 @@ import {
 import * as z from "zod";
 import { describeError, UserError } from "../errors.ts";
 import { clip } from "../terminal.ts";
+import { findPasted } from "./pasted.ts";
 import { readText } from "./text.ts";
 
 const MAX_PROBLEMS = 10;
@@ -33,12 +34,15 @@ export class InputFile {
 
   constructor(name: string) {
     this.#name = name;
-    this.#document = parseDocument(readText(name), {
+    const text = readText(name);
+    this.#document = parseDocument(text, {
       lineCounter: this.#lines,
       merge: true,
       prettyErrors: false,
       logLevel: "error",
     });
+    const pasted = findPasted(text, this.#document);
+    if (pasted) throw new UserError(`${this.#place(pasted.offset)}: ${pasted.cause}.`);
     const [error] = this.#document.errors;
     if (error) {
       const cause =
@@ -96,7 +100,7 @@ export class InputFile {
   }
 }
 
-export function unknownKey(key: string, known: string[]): string {
+function unknownKey(key: string, known: string[]): string {
   const nearest = closest(key, known);
   return distance(key.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, key.length / 3)
     ? `Unknown key. Did you mean "${nearest}"?`

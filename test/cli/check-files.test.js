@@ -53,12 +53,21 @@ test("the words of a command stay as they were typed, and a tool's arguments kee
   expect(check.tool.arguments).toEqual({ a: 1, b: "2" });
 });
 
+test("inside quotes and blocks, fences and comments are text", () => {
+  const code = "tool:\n  name: run\n  arguments:\n    code: |\n      // Ours\n      \u00a0x\n";
+  const [check] = read(`server: { command: [node] }\n${code}expected: success`);
+  expect(check.tool.arguments.code).toBe("// Ours\n\u00a0x\n");
+});
+
 describe("a message gives the line and the cause", () => {
   const server = "server: { command: [node, server.js] }\n";
 
   test.each([
     ["an empty file", "# Nothing\n", /line 1: The file is empty/],
     ["a tab", SAMPLE.replace("    repeat", "\trepeat"), /line 6: Tabs are not allowed/],
+    ["a Markdown fence", `\`\`\`yaml\n${SAMPLE}\`\`\``, /line 1: This line is a Markdown fence/],
+    ["a comment in JSON", '{\n  // Ours\n  "checks": []\n}', /line 2: This is no comment/],
+    ["a no-break space", SAMPLE.replace(" 20", "\u00a020"), /line 6: There is a no-break space/],
     ["a key given twice", `${SAMPLE}    repeat: 2\n`, /line 9: .*unique/],
     ["two documents", `${SAMPLE}---\n${SAMPLE}`, /line 9: A second document starts here/],
     ["Latin-1", Buffer.from(SAMPLE, "latin1"), /line 2: This is not UTF-8 text/],
