@@ -56,6 +56,8 @@ export async function scale(report) {
     );
   }
 
+  report("A row in D1, bytes", large.databaseBytes() / 100_000);
+
   for (const [misfire, rows] of [
     [small, "10,000"],
     [large, "100,000"],

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { globSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import autocannon from "autocannon";
@@ -67,6 +67,12 @@ export async function launchMisfire() {
         .find(([parent]) => parent === server.pid);
       return kib / 1024;
     },
+    /** The size of its D1 database, with the indexes. */
+    databaseBytes: () =>
+      globSync(join(data, "state/d1/*/*.sqlite")).reduce(
+        (sum, file) => sum + statSync(file).size,
+        0,
+      ),
     async [Symbol.asyncDispose]() {
       await server[Symbol.asyncDispose]();
       rmSync(data, { recursive: true, force: true });
