@@ -1,11 +1,12 @@
 import { once } from "node:events";
-import { existsSync, mkdirSync, statSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, statSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { peer } from "../support/peer.js";
 import { helpers } from "../support/server.js";
 import { open } from "../support/wire.js";
-import { user } from "./support/command.js";
+import { ROOT, user } from "./support/command.js";
 import { descendantsOf, survivorsOf } from "./support/processes.js";
 
 async function takePort() {
@@ -107,6 +108,16 @@ test("damaged secrets are reported, and not replaced", async () => {
   const { code, stderr } = await me.run("serve", "--data", ".");
   expect([code, me.read("secrets.json")]).toEqual([2, "{"]);
   expect(stderr).toMatch(/secrets\.json is damaged\. Restore it, or delete it/);
+});
+
+test("a copy that was never built says so", async () => {
+  const me = user({ bin: [process.execPath, "bin/misfire.js"] });
+  cpSync(join(ROOT, "bin"), me.path("bin"), { recursive: true });
+  for (const name of ["package.json", "node_modules"]) symlinkSync(join(ROOT, name), me.path(name));
+  expect(await me.run("serve")).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^Misfire has not been built\./),
+  });
 });
 
 test.each([
