@@ -38,7 +38,7 @@ const NOTHING: Delivery = { status: null, headers: {}, listening: false };
 export class Exchange implements Passage, Visit {
   readonly incoming: Incoming;
   readonly values: Values;
-  readonly firings: Firing[];
+  firings: Firing[];
   readonly session: Session | undefined;
   readonly recording: Recording;
   #controls: Record<"work" | "wire", AbortController> | undefined;
@@ -48,6 +48,7 @@ export class Exchange implements Passage, Visit {
   #resumable = false;
   #gone = false;
   #injected = 0;
+  #asked = false;
 
   constructor(
     private readonly run: Run,
@@ -63,7 +64,7 @@ export class Exchange implements Passage, Visit {
     this.values = { incoming, url, invocation: admitted ? run.server.number(incoming) : 0 };
     this.firings = admitted ? fire(run.script, run.state.rules, subject, Date.now()) : [];
     this.recording = new Recording(run, recorder, incoming, {
-      faults: this.firings.map(({ name }) => name),
+      faults: this.firings,
       client: this.session?.client ?? null,
     });
     run.open.add(this);
@@ -83,6 +84,11 @@ export class Exchange implements Passage, Visit {
 
   get streaming(): boolean {
     return this.#started !== undefined;
+  }
+
+  /** It has put a question on its own stream, which another request must answer. */
+  get asking(): boolean {
+    return this.#asked && this.incoming.era === "legacy";
   }
 
   get ask() {
@@ -125,6 +131,12 @@ export class Exchange implements Passage, Visit {
     );
   }
 
+  withdraw(firings: Firing[]): void {
+    if (firings.length === 0) return;
+    this.firings = this.firings.filter((firing) => !firings.includes(firing));
+    this.recording.amend(this.firings);
+  }
+
   prepareStream(answer: Answer): Answer {
     const sessionId = this.session?.id;
     if (!sessionId || answer.status !== 200) return answer;
@@ -133,6 +145,7 @@ export class Exchange implements Passage, Visit {
   }
 
   note(event: Parameters<Recording["note"]>[0]): void {
+    this.#asked ||= event === "question";
     this.recording.note(event);
   }
 

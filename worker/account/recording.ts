@@ -5,7 +5,7 @@ import type { Row } from "../record/observation.ts";
 import type { Outbox } from "../record/outbox.ts";
 import { judge } from "../record/outcome.ts";
 import { redact } from "../record/redact.ts";
-import { countCancellation, Trace } from "../record/tally.ts";
+import { countCancellation, type Fault, Trace } from "../record/tally.ts";
 import type { Run } from "./run.ts";
 
 /** Where rows go. */
@@ -24,11 +24,11 @@ export class Recording {
     private readonly run: Run,
     private readonly recorder: Recorder,
     private readonly incoming: Incoming,
-    { faults = [], client = null }: { faults?: string[]; client?: string | null } = {},
+    { faults = [], client = null }: { faults?: Fault[]; client?: string | null } = {},
   ) {
     const at = Date.now();
     const hash = (text: string) => run.services.sealer.digest("retry", run.id + text, 16);
-    this.#trace = new Trace(run.state.tally, incoming, faults.length > 0, hash);
+    this.#trace = new Trace(run.state.tally, incoming, faults, hash);
     if (!run.ended) run.state.lastRequestAt = at;
     this.#row = {
       runId: run.id,
@@ -39,7 +39,7 @@ export class Recording {
       status: null,
       outcome: "pending",
       errorCode: null,
-      faults: [...new Set(faults)],
+      faults: namesOf(faults),
       durationMs: null,
       cancelled: false,
     };
@@ -69,6 +69,12 @@ export class Recording {
     if (this.#held) this.run.save();
   }
 
+  /** Of the faults that the request arrived to, only these have applied. */
+  amend(faults: Fault[]): void {
+    this.#trace.amend(faults);
+    this.#row = { ...this.#row, faults: namesOf(faults) };
+  }
+
   start({ status, listening }: Delivery): void {
     const accepted = listening && status !== null && status < 300;
     this.#update({ status, ...(accepted && { outcome: "accepted" }) });
@@ -92,6 +98,11 @@ export class Recording {
     this.#finish({ status: delivery.status, outcome, errorCode });
   }
 
+  /** The request was given a page of ours, for a person to read. */
+  settlePage(status: number): void {
+    this.#finish({ status, outcome: status < 300 ? "result" : "http_error" });
+  }
+
   refuse(problem: Problem): Response {
     if (!this.settled)
       this.#finish({ status: problem.status, outcome: "refused", errorCode: problem.rpcCode });
@@ -111,6 +122,8 @@ export class Recording {
     this.recorder.publish(this.#row);
   }
 }
+
+const namesOf = (faults: Fault[]) => [...new Set(faults.map(({ name }) => name))];
 
 export const refusalOf = (problem: Problem, { kind, id }: Incoming) =>
   kind === "oauth" ? problem.toOAuthRefusal() : problem.toRefusal(kind === "request" ? id : null);

@@ -11,12 +11,12 @@ import { freshMemory, HealthyServer, type ServerMemory } from "../server/healthy
 import type { Replays } from "../server/replays.ts";
 import type { Store } from "../store.ts";
 import type { Exchange } from "./exchange.ts";
+import { runEnded } from "./refusals.ts";
 
 /** The part of a run that never changes. It can be large, so it is stored apart from the state. */
 export interface RunDefinition extends Arming {
   id: string;
   label: string | null;
-  isolated: boolean;
   createdAt: number;
 }
 
@@ -125,6 +125,8 @@ export class Run {
     this.state.endedAt ??= Date.now();
     this.save();
     this.#server?.listeners.endAll();
+    // The answer to a question would be a further request, so it can no longer come.
+    for (const exchange of [...this.open]) if (exchange.asking) exchange.stop(runEnded());
   }
 
   stopRequests(reason: Problem): void {

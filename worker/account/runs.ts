@@ -102,7 +102,6 @@ export class Runs {
       params,
       script,
       label,
-      isolated,
       createdAt: Date.now(),
     };
     const run = this.#keep(definition);

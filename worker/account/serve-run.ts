@@ -79,7 +79,7 @@ function parse(
 
 /** A page of ours is in the record, and no rule sees it. */
 function recordPage(recording: Recording, page: Response): Response {
-  recording.settle({ status: page.status, headers: {}, listening: false, response: { text: "" } });
+  recording.settlePage(page.status);
   return page;
 }
 

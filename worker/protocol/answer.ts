@@ -33,9 +33,11 @@ export interface Delivery {
   headers: Record<string, string>;
   listening: boolean;
   resumes?: Answer["resumes"];
+  /** The body was framed as server-sent events, whatever its headers say. */
+  events?: boolean;
   /** The response, if all of it was written. */
   response?: Payload;
-  /** The response came twice, or in bytes that cannot be decoded. */
+  /** The response came twice, in bytes that cannot be decoded, or in an event that is no message. */
   garbled?: boolean;
 }
 

@@ -114,9 +114,13 @@ function readMessage(request: Request, body: unknown): Incoming {
     name: asString(method.startsWith("resources/") ? params.uri : params.name),
     revision: claimed ?? (initializing ? asString(params.protocolVersion) : http.revision),
     client: describeClient(initializing ? params.clientInfo : meta[metaKey("clientInfo")]),
-    followUp: era === "modern" && ("requestState" in params || "inputResponses" in params),
+    followUp: era === "modern" && continues(params),
   };
 }
+
+/** Some clients send these two empty on a first call. */
+const continues = ({ requestState, inputResponses }: JsonObject) =>
+  Boolean(requestState) || Object.keys(asObject(inputResponses)).length > 0;
 
 function describeClient(info: unknown): string | null {
   const { name, version } = asObject(info);

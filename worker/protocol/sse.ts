@@ -1,9 +1,13 @@
 import { createParser } from "eventsource-parser";
 import { tryParse } from "../json.ts";
 
-/** The JSON of each event in a whole SSE body. It is undefined where an event has none. */
+/** The JSON of each message event in a whole SSE body. It is undefined where an event has none. */
 export function messagesIn(text: string): unknown[] {
   const messages: unknown[] = [];
-  createParser({ onEvent: ({ data }) => messages.push(tryParse(data)) }).feed(text);
+  createParser({
+    onEvent({ event = "message", data }) {
+      if (event === "message") messages.push(tryParse(data));
+    },
+  }).feed(text);
   return messages;
 }

@@ -32,18 +32,17 @@ export function judge(incoming: Incoming, delivery: Delivery, bent: boolean): Gi
   const response = responseIn(delivery);
   if (status >= 300 && !isRedirectToClient(incoming, delivery))
     return given("http_error", response);
-  if (incoming.kind === "oauth")
-    return given(delivery.response || status >= 300 ? "result" : "no_answer");
+  if (incoming.kind === "oauth") return given(judgeOAuth(delivery, response));
   if (incoming.kind === "batch") return judgeBatch(incoming, response);
   if (listening || (incoming.kind !== "request" && !resumes)) {
-    return "error" in asObject(response) ? given("rpc_error", response) : given("accepted");
+    if ("error" in asObject(response)) return given("rpc_error", response);
+    const wantsStream = listening || incoming.httpMethod === "GET";
+    return given(wantsStream && !declaresEvents(delivery) ? "malformed" : "accepted");
   }
   if (!delivery.response) return given("no_answer");
 
   const { id, method } = resumes ?? incoming;
-  const readable =
-    !delivery.garbled && /^(application\/json|text\/event-stream)\b/i.test(contentType(delivery));
-  if (!readable || asObject(response).id !== id) return given("malformed", response);
+  if (!isReadable(delivery) || asObject(response).id !== id) return given("malformed", response);
   return judgeResponse(response, (result) => {
     if (incoming.era === "modern" && result.resultType !== "complete") return false;
     return !bent || (SOUND_RESULTS.get(method)?.(result) ?? true);
@@ -67,6 +66,12 @@ function judgeResponse(response: unknown, isSound: (result: JsonObject) => boole
   return { ...given("result"), offersPage: typeof result.nextCursor === "string" };
 }
 
+function judgeOAuth(delivery: Delivery, response: unknown): Outcome {
+  if (delivery.headers.location) return "result";
+  if (!delivery.response) return "no_answer";
+  return isReadable(delivery) && isObject(response) ? "result" : "malformed";
+}
+
 /** A batch is one row, so it takes the outcome of its first failure. */
 function judgeBatch({ body }: Incoming, responses: unknown): Given {
   const asks = [body]
@@ -84,14 +89,21 @@ const isRedirectToClient = ({ kind }: Incoming, { headers }: Delivery) =>
 
 const contentType = ({ headers }: Delivery) => headers["content-type"] ?? "";
 
+const declaresEvents = (delivery: Delivery) => /^text\/event-stream\b/i.test(contentType(delivery));
+
+const isReadable = (delivery: Delivery) =>
+  !delivery.garbled &&
+  (declaresEvents(delivery) ||
+    (!delivery.events && /^application\/json\b/i.test(contentType(delivery))));
+
 function responseIn(delivery: Delivery): unknown {
-  const { response } = delivery;
+  const { response, events } = delivery;
   if (!response) return undefined;
-  if ("json" in response) return response.json;
-  const json = tryParse(response.text);
-  if (json !== undefined || !contentType(delivery).startsWith("text/event-stream")) return json;
-  // A script has written the events itself.
-  return messagesIn(response.text).at(-1);
+  if (events || !declaresEvents(delivery))
+    return "json" in response ? response.json : tryParse(response.text);
+  // The script has claimed events for its own text, and a client finds only those that are there.
+  const messages = "text" in response ? messagesIn(response.text) : [];
+  return messages.findLast((message) => !("method" in asObject(message)));
 }
 
 function given(outcome: Outcome, response?: unknown): Given {

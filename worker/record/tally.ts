@@ -8,6 +8,12 @@ const FAULTED_KEPT = 256;
 /** Timers round, and two clocks are involved, so a retry may seem this much early. */
 const RETRY_AFTER_SLACK_MS = 20;
 
+/** An effect that a request was given. */
+export interface Fault {
+  name: string;
+  alwaysOn: boolean;
+}
+
 /** A faulted request that has not yet arrived again. */
 interface Faulted {
   hash: string;
@@ -21,6 +27,8 @@ interface Faulted {
 /** Facts are counted as requests come and go, so reading them never touches the record. */
 export interface Tally {
   facts: Facts;
+  /** `facts.faults`, less the requests that met only an always-on resource or prompt. */
+  scriptedFaults: number;
   faulted: Faulted[];
   /** A fault has struck something other than the opening of a connection. */
   disturbed: boolean;
@@ -29,6 +37,7 @@ export interface Tally {
 
 export const freshTally = (): Tally => ({
   facts: freshFacts(),
+  scriptedFaults: 0,
   faulted: [],
   disturbed: false,
   listenBurst: { since: 0, count: 0 },
@@ -44,15 +53,14 @@ export class Trace {
   constructor(
     private readonly tally: Tally,
     incoming: Incoming,
-    faulted: boolean,
+    private faults: Fault[],
     hash: (text: string) => string,
   ) {
     const now = Date.now();
     countArrival(tally, incoming, now);
-    if (faulted) {
-      tally.facts.faults += 1;
-      tally.disturbed ||= !isOpening(incoming) && incoming.kind !== "oauth";
-    }
+    this.#count(1);
+    const faulted = faults.length > 0;
+    tally.disturbed ||= faulted && !isOpening(incoming) && incoming.kind !== "oauth";
     if (incoming.followUp || (!faulted && tally.faulted.length === 0)) return;
 
     const key = hash(identity(incoming));
@@ -63,6 +71,15 @@ export class Trace {
     this.#own = { hash: key, at: now, executed: this.#earlier?.executed ?? false };
     tally.faulted.push(this.#own);
     if (tally.faulted.length > FAULTED_KEPT) tally.faulted.shift();
+  }
+
+  amend(faults: Fault[]): void {
+    this.#count(-1);
+    this.faults = faults;
+    this.#count(1);
+    if (faults.length > 0) return;
+    this.tally.faulted = this.tally.faulted.filter((entry) => entry !== this.#own);
+    this.tally.disturbed &&= this.tally.facts.faults > 0;
   }
 
   executed(): void {
@@ -80,6 +97,11 @@ export class Trace {
       ? now + Number(retryAfter) * 1000
       : Date.parse(retryAfter);
     if (!Number.isNaN(notBefore)) this.#own.notBefore = notBefore;
+  }
+
+  #count(step: number) {
+    if (this.faults.length > 0) this.tally.facts.faults += step;
+    if (this.faults.some(({ alwaysOn }) => !alwaysOn)) this.tally.scriptedFaults += step;
   }
 }
 

@@ -80,6 +80,7 @@ export const catalogScenarios = [
           do: mutations.map(
             ({ action, toolName: name, newName, afterMs, listChangedNotifications: notify }) => ({
               effect: "change",
+              at: "ran",
               what: `${action}_tool`,
               name,
               ...(newName && { newName }),

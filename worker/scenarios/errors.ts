@@ -154,6 +154,9 @@ export const errorScenarios = [
     params: {
       rules: z
         .record(shortText, httpStatus)
+        .refine((rules) => Object.keys(rules).length <= limits.rules, {
+          error: `There are too many. Give at most ${limits.rules} methods.`,
+        })
         .default({ "tools/call": 401 })
         .describe("A status for each JSON-RPC method."),
     },

@@ -42,6 +42,8 @@ export interface Hooks {
   rewrite?(body: unknown, context: EffectContext): unknown;
   /** Changes the answer's messages. */
   bend?(answer: Answer, context: EffectContext): Answer;
+  /** What it bends is a result, so it has nothing to do to an error. */
+  needsResult?: boolean;
   /** Put to the client by the healthy server, in place of the script's `server.ask`. */
   ask?: Ask;
   framing?: Framing;

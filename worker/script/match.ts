@@ -22,6 +22,8 @@ export interface Subject {
 /** An effect that applies to one request. */
 export interface Firing extends Hooks {
   name: string;
+  /** It is of a rule that every run has, and not of the script. */
+  alwaysOn: boolean;
   windowEnd?: number | undefined;
 }
 
@@ -30,13 +32,16 @@ export type CompiledScript = ReturnType<typeof compileScript>;
 /** Fills in a script's defaults and joins each effect to its behaviour. */
 export function compileScript(script: Script, alwaysOn: Rule[] = []) {
   const { server, rules } = scriptSchema.parse(script);
-  const compiled = [...scriptSchema.parse({ rules: alwaysOn }).rules, ...rules].map((rule) => ({
-    when: rule.when,
-    effects: rule.do.map((effect) => ({
-      name: effect.effect,
-      ...effects[effect.effect].compile(effect),
-    })),
-  }));
+  const compiled = [...scriptSchema.parse({ rules: alwaysOn }).rules, ...rules].map(
+    (rule, index) => ({
+      when: rule.when,
+      effects: rule.do.map((effect) => ({
+        name: effect.effect,
+        alwaysOn: index < alwaysOn.length,
+        ...effects[effect.effect].compile(effect),
+      })),
+    }),
+  );
   const asks = [server, ...compiled.flatMap((rule) => rule.effects)].flatMap(
     ({ ask }) => ask ?? [],
   );

@@ -7,12 +7,13 @@ import { encode, textOf } from "./encode.ts";
 import type { Point } from "./fields.ts";
 import { hasGenerated, hasInvalidBytes } from "./generated.ts";
 import type { Firing } from "./match.ts";
+import { valueAt } from "./pointer.ts";
 import type { Values } from "./template.ts";
 import { brokenBody, write } from "./wire.ts";
 
 /** One request on its way through the pipeline, as its owner lends it. */
 export interface Passage {
-  firings: Firing[];
+  readonly firings: Firing[];
   values: Values;
   host: Host;
   /** Aborts when the work should stop. */
@@ -20,6 +21,8 @@ export interface Passage {
   /** Aborts when nothing more may be written. */
   readonly wire: AbortSignal;
   healthy(body: unknown): Promise<Answer>;
+  /** These effects fired, and turn out not to apply. */
+  withdraw(firings: Firing[]): void;
   /** The last word on a stream before it becomes bytes: a session gives it event ids. */
   prepareStream(answer: Answer): Answer;
   /** The headers of a streamed body are on their way. */
@@ -38,6 +41,7 @@ export async function respond(passage: Passage): Promise<Response> {
     await reach(passage, "start");
     let answer = await firstAnswer(passage);
     await reach(passage, "ran");
+    passage.withdraw(outOfPlace(passage.firings, answer));
     for (const firing of passage.firings) {
       answer = firing.bend?.(answer, contextOf(passage, firing)) ?? answer;
     }
@@ -73,6 +77,21 @@ async function firstAnswer(passage: Passage): Promise<Answer> {
   return firing?.replace ? firing.replace(contextOf(passage, firing), healthy) : healthy();
 }
 
+/**
+ * When the healthy server turns a request down, the mistake is the client's own. Bending that
+ * answer would hide its cause, and break two things at once.
+ */
+function outOfPlace(firings: Firing[], { status, body }: Answer): Firing[] {
+  if (firings.some(({ replace, rewrite }) => replace || rewrite)) return [];
+  if (status >= 400) return firings.filter((firing) => firing.bend || paces(firing));
+  const failed = valueAt(body, "/json/error") !== undefined;
+  return failed ? firings.filter(({ needsResult }) => needsResult) : [];
+}
+
+/** Whether an effect works on the bytes of a body. */
+const paces = ({ framing, stop }: Firing) =>
+  framing !== undefined || (stop !== undefined && stop.at !== "start" && stop.at !== "ran");
+
 /** Effects can change what a callback says, but never where it goes. */
 function asRedirect({ status, headers, body }: Answer, callback: string): Answer {
   const url = new URL(callback);
@@ -95,17 +114,20 @@ function send(passage: Passage, bent: Answer): Response {
   const framed = bent.body && wantsSse(framing) ? asStream(bent) : bent;
   const answer = framed.stream ? passage.prepareStream(framed) : framed;
   const { status, headers, listening = false, resumes } = answer;
-  const delivery: Delivery = { status, headers, listening, resumes };
+  const delivery: Delivery = {
+    status,
+    headers,
+    listening,
+    resumes,
+    events: Boolean(answer.stream),
+  };
 
   if (BODILESS_STATUSES.has(status)) {
     passage.settled({ ...delivery, listening: false });
     return new Response(null, { status, headers });
   }
   const text = answer.body ? textOf(answer.body) : "";
-  const paced = passage.firings.some(
-    ({ framing, stop }) => framing || (stop && stop.at !== "start" && stop.at !== "ran"),
-  );
-  if (answer.stream || paced || hasGenerated(text)) {
+  if (answer.stream || passage.firings.some(paces) || hasGenerated(text)) {
     return stream(passage, answer, framing, delivery);
   }
   passage.settled({ ...delivery, ...(answer.body && { response: answer.body }) });
@@ -115,7 +137,7 @@ function send(passage: Passage, bent: Answer): Response {
 function stream(passage: Passage, answer: Answer, framing: Framing, delivery: Delivery): Response {
   passage.wire.throwIfAborted();
   const { id } = answer.resumes ?? passage.values.incoming;
-  let garbled = framing.encoding === "false_gzip";
+  let garbled = framing.encoding === "false_gzip" || (framing.event ?? "message") !== "message";
 
   passage.started(delivery);
   const body = write(encode(answer, framing), {

@@ -52,7 +52,7 @@ export const setupSchema = z.strictObject({
   structured: z
     .boolean()
     .default(false)
-    .describe("Tools that report declare an outputSchema and give structuredContent."),
+    .describe("Tools with no outputSchema declare one, and give structuredContent."),
   ask: questionSchema.optional().describe("What every call asks the client before it completes."),
   paging: z
     .strictObject({

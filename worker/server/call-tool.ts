@@ -35,10 +35,16 @@ export async function callTool(call: ToolCall): Promise<CallToolResult> {
   }
 
   const asked = ask && (await askClient(ask, call.conversation(), call.completionPage));
-  if (tool.result && !asked?.isError)
-    return { content: [], ...asObject(render(tool.result, values)) };
+  if (tool.result && !asked?.isError) return ownResult(call);
   const fields = { ...asObject(render(setup.fields, values)), ...asked?.fields };
   return { ...report(call, fields), ...(asked?.isError && { isError: true }) };
+}
+
+function ownResult({ tool, scenarioId, values }: ToolCall): CallToolResult {
+  const result = asObject(render(tool.result, values));
+  const { invocation } = values;
+  const structuredContent = { ...asObject(result.structuredContent), scenarioId, invocation };
+  return { content: [], ...result, ...(tool.structured && { structuredContent }) };
 }
 
 function report({ args, scenarioId, setup, values }: ToolCall, fields: JsonObject): CallToolResult {

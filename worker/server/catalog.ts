@@ -14,6 +14,8 @@ export type ToolChange = Pick<Change, "what" | "name" | "newName"> & { at: numbe
 export interface ServedTool extends Tool {
   /** Holds the arguments to the schema. Only our own tools have one. */
   input?: z.ZodObject;
+  /** Its outputSchema is the report's, so its result must have the report's fields. */
+  structured?: boolean;
 }
 
 const REPORT_INPUT = z.object({
@@ -123,7 +125,8 @@ export class Catalog {
     return {
       inputSchema: coded ? jsonSchemaOf(coded.input) : { type: "object" },
       ...(coded && { description: coded.description, input: coded.input }),
-      ...(this.setup.structured && !tool.result && { outputSchema: REPORT_OUTPUT }),
+      ...(this.setup.structured &&
+        !tool.outputSchema && { outputSchema: REPORT_OUTPUT, structured: true }),
       ...tool,
     };
   }

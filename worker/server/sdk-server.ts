@@ -71,7 +71,7 @@ function registerTool(mcp: McpServer, tool: ServedTool, { call }: Blueprint) {
 function serveCatalog({ server }: McpServer, { catalog, values }: Blueprint) {
   server.setRequestHandler("tools/list", { params: listParams }, (params) => {
     const { items, more } = catalog.page("tools", catalog.tools, params?.cursor);
-    const tools = items.map(({ result, use, options, input, ...listed }) => ({
+    const tools = items.map(({ result, use, options, input, structured, ...listed }) => ({
       ...listed,
       inputSchema: render(listed.inputSchema, values),
     }));

@@ -3,6 +3,7 @@ import {
   type McpServer,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
+import { asObject } from "../json.ts";
 import type { Answer } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { messagesIn } from "../protocol/sse.ts";
@@ -26,10 +27,21 @@ export async function askModern(build: () => McpServer, incoming: Incoming, pars
   return { acknowledgement, closing };
 }
 
-export async function askLegacy(server: McpServer, incoming: Incoming, parsedBody: unknown) {
+export async function askLegacy(server: McpServer, incoming: Incoming, body: unknown) {
+  const parsedBody = Array.isArray(body) ? withoutOwnCancellations(body) : body;
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
   await server.connect(transport);
   return readAnswer(await transport.handleRequest(requestFor(incoming), { parsedBody }));
+}
+
+/** The SDK would wait for ever for the response to a request that its own batch cancels. */
+function withoutOwnCancellations(batch: unknown[]): unknown[] {
+  const ids = new Set<unknown>(batch.flatMap((message) => asObject(message).id ?? []));
+  return batch.filter((message) => {
+    const { id, method, params } = asObject(message);
+    const cancels = id === undefined && method === "notifications/cancelled";
+    return !(cancels && ids.has(asObject(params).requestId));
+  });
 }
 
 async function readAnswer(response: Response): Promise<Answer> {

@@ -1,6 +1,7 @@
 import { asObject, asString, type JsonObject } from "../json.ts";
 import { limits } from "../limits.ts";
 import type { Incoming } from "../protocol/incoming.ts";
+import { MODERN_REVISION } from "../protocol/revisions.ts";
 import { clip } from "../record/redact.ts";
 import { randomId } from "../seal.ts";
 import type { Store } from "../store.ts";
@@ -21,13 +22,17 @@ export interface SessionCounters {
   forgotten: number;
 }
 
-export function abilitiesOf(capabilities: unknown): Abilities {
+/** A capability counts only in the revisions that have it. */
+export function abilitiesOf(capabilities: unknown, revision: string = MODERN_REVISION): Abilities {
   const { elicitation, roots, sampling } = asObject(capabilities);
   const modes: JsonObject = asObject(elicitation);
   return {
     // An empty `elicitation` object declares forms.
-    form: elicitation !== undefined && ("form" in modes || !("url" in modes)),
-    url: "url" in modes,
+    form:
+      revision >= "2025-06-18" &&
+      elicitation !== undefined &&
+      ("form" in modes || !("url" in modes)),
+    url: revision >= "2025-11-25" && "url" in modes,
     roots: roots !== undefined,
     sampling: sampling !== undefined,
   };
@@ -43,11 +48,12 @@ export class Sessions {
 
   open(initialize: Incoming, result: unknown): Session {
     const number = ++this.counters.opened;
+    const revision = asString(asObject(result).protocolVersion) ?? "";
     const session = {
       id: `${number}-${randomId(16)}`,
-      revision: asString(asObject(result).protocolVersion) ?? "",
+      revision,
       client: initialize.client && clip(initialize.client),
-      abilities: abilitiesOf(initialize.params.capabilities),
+      abilities: abilitiesOf(initialize.params.capabilities, revision),
     };
     this.store.put(String(number), session);
     const oldest = this.store.get(String(number - limits.sessionsPerRun));

@@ -2,7 +2,8 @@ import type * as z from "zod";
 import type { SavedConfig } from "../../account/saved-config.ts";
 import { armScenario, scenarios } from "../../scenarios/index.ts";
 import { checkScript } from "../../script/check.ts";
-import type { Arming } from "../../script/schema.ts";
+import type { Arming, Script } from "../../script/schema.ts";
+import { DEFAULT_TOOL, type Tool } from "../../script/setup.ts";
 import { invalid, unknownName } from "../../validate.ts";
 import type { armingSchema } from "./schemas.ts";
 
@@ -13,12 +14,17 @@ type Input = z.output<typeof armingSchema>;
 /** Turns what a user asked for into the script that a run will hold. */
 export async function resolveArming(input: Input, saved: SavedConfig): Promise<Arming> {
   const arming = await choose(input, saved);
-  const { server, ...rest } = arming.script;
-  const script = input.tools
-    ? { server: { ...server, tools: input.tools }, ...rest }
-    : arming.script;
+  const script = input.tools ? withTools(arming.script, input.tools) : arming.script;
   checkScript(script);
   return { ...arming, script };
+}
+
+/** An extra tool that shares the default tool's name is to share that of its stand-in. */
+function withTools({ server, ...rest }: Script, tools: Tool[]): Script {
+  const extraTools = server?.extraTools?.map((tool) =>
+    tool.name === DEFAULT_TOOL ? { ...tool, name: tools[0]?.name ?? tool.name } : tool,
+  );
+  return { server: { ...server, tools, ...(extraTools && { extraTools }) }, ...rest };
 }
 
 async function choose(

@@ -3,17 +3,12 @@ import { Problem } from "../../problem.ts";
 import { EXPORT_FORMATS } from "../../record/export.ts";
 import { type Filter, filterSchema } from "../../record/filter.ts";
 import { observationSchema } from "../../record/observation.ts";
-import { invalid, show } from "../../validate.ts";
+import { invalid } from "../../validate.ts";
 import { type Caller, route, streamed } from "./route.ts";
+import { digits } from "./schemas.ts";
 
 /** A full record then takes 40 queries, and the free plan allows 50 in one invocation. */
 const EXPORT_PAGE = 2500;
-
-const digits = (remedy: string) =>
-  z
-    .string()
-    .regex(/^\d{1,15}$/, { error: ({ input }) => `Got ${show(input)}. ${remedy}` })
-    .transform(Number);
 
 export const observationRoutes = [
   route(

@@ -7,7 +7,7 @@ import { wasReached } from "../../scenarios/index.ts";
 import { show } from "../../validate.ts";
 import { resolveArming } from "./arming.ts";
 import { type Caller, route, streamed } from "./route.ts";
-import { armingSchema, newRunSchema, previewSchema, runSchema } from "./schemas.ts";
+import { armingSchema, digits, newRunSchema, previewSchema, runSchema } from "./schemas.ts";
 
 export const runRoutes = [
   route(
@@ -57,7 +57,9 @@ export const runRoutes = [
       method: "GET",
       path: "/api/runs",
       summary: "The account's runs, newest first",
-      query: z.strictObject({ limit: z.coerce.number().int().min(1).optional() }),
+      query: z.strictObject({
+        limit: digits("Give a whole number from 1.").pipe(z.int().min(1)).optional(),
+      }),
       response: z.object({ runs: z.array(runSchema) }),
     },
     async (caller, { query }) => {
@@ -129,7 +131,7 @@ function describe(run: Run, { account, holdings, origin }: Caller): z.input<type
     createdAt: time(createdAt),
     expiresAt: time(run.expiresAt),
     endedAt: state.endedAt === null ? null : time(state.endedAt),
-    reached: wasReached(run.definition, facts),
+    reached: wasReached(run.definition, { ...facts, faults: state.tally.scriptedFaults }),
     facts,
     story: tellStory(facts),
   };

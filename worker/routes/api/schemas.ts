@@ -3,6 +3,14 @@ import { factsSchema } from "../../record/facts.ts";
 import { jsonObject } from "../../script/fields.ts";
 import type { Script } from "../../script/schema.ts";
 import { toolsSchema } from "../../script/setup.ts";
+import { show } from "../../validate.ts";
+
+/** A whole number in a query string. */
+export const digits = (remedy: string) =>
+  z
+    .string()
+    .regex(/^\d{1,15}$/, { error: ({ input }) => `Got ${show(input)}. ${remedy}` })
+    .transform(Number);
 
 /** A script is described by its schema, but passed on as written, with no defaults filled in. */
 const writtenScript = z.custom<Script>().meta({ $ref: "#/components/schemas/Script" });

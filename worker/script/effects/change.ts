@@ -6,6 +6,7 @@ const schema = z
   .strictObject({
     effect: z.literal("change"),
     what: z.enum(["forget_sessions", "expire_tokens", "add_tool", "remove_tool", "rename_tool"]),
+    at: z.enum(["start", "ran"]).default("start").describe("Before the tool runs, or after."),
     name: toolName.optional().describe("The tool to add, remove or rename."),
     newName: toolName.optional(),
     afterMs: milliseconds.default(0).describe("How long until a tool changes."),
@@ -17,10 +18,10 @@ const schema = z
     if (what.endsWith("_tool") && !name) missing("name", `the name of the tool for ${what}`);
     if (what === "rename_tool" && !newName) missing("newName", "the tool's new name");
   })
-  .describe("Changes what the server remembers, before it answers.");
+  .describe("Changes what the server remembers.");
 
 export type Change = z.output<typeof schema>;
 
 export const change = defineEffect(schema, (effect) => ({
-  stop: { at: "start", run: ({ host }) => host.change(effect) },
+  stop: { at: effect.at, run: ({ host }) => host.change(effect) },
 }));

@@ -26,7 +26,9 @@ type Edit = z.output<typeof schema>;
 export const edit = defineEffect(schema, (effect) => {
   if (effect.on === "request")
     return { rewrite: (body, { values }) => patch(body, effect, values) };
+  const pointers = [...Object.keys(effect.set), ...effect.remove];
   return {
+    needsResult: effect.fields !== undefined || pointers.some((it) => /^\/result(\/|$)/.test(it)),
     bend(answer, { values }) {
       const bend = (payload: Payload): Payload => {
         const response = "json" in payload ? payload.json : tryParse(payload.text);
