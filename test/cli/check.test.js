@@ -170,7 +170,7 @@ describe("a server", () => {
   test("that never answers is ended, with all that it started", async () => {
     const me = user();
     const silent = { command: fixture("family.js", "pids") };
-    const config = { server: silent, tool: TOOL, timeout: 1, expected: "success" };
+    const config = { server: silent, tool: TOOL, timeout: 3, expected: "success" };
     expect((await check(config, { me })).stdout).toContain("expected success, observed timeout");
     await expect.poll(() => survivorsOf(me.readJson("pids"))).toEqual([]);
   });

@@ -161,7 +161,7 @@ test("a client's text stays text in the terminal and the HTML, and its key stays
 describe("no process is left", () => {
   test("by a client that is killed at the timeout", async () => {
     const me = user();
-    const flags = ["--only", "baseline", "--timeout", "2"];
+    const flags = ["--only", "baseline", "--timeout", "3"];
     const { cases, stdout } = await sweep(flags, fixture("family.js", "pids"), me);
     expect(cases[0].client.exit).toBeNull();
     expect(stdout).toContain("It was killed at the timeout in 1.");
