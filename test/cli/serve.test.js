@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { peer } from "../support/peer.js";
 import { helpers } from "../support/server.js";
 import { open } from "../support/wire.js";
-import { ROOT, user } from "./support/command.js";
+import { fixture, ROOT, user } from "./support/command.js";
 import { descendantsOf, survivorsOf } from "./support/processes.js";
 
 async function takePort() {
@@ -88,10 +88,9 @@ test("what a killed server left does not stop the next, even if its process id i
   expect(me.readJson("data/server.json").url).toBe(url);
 });
 
-test("it stops after many connections that both ends closed at once", async () => {
-  const { url, command } = await user().serve();
-  for (let count = 0; count < 100; count++) await open(`${url}/api/health`, { method: "GET" }).done;
-  expect((await command.stop("SIGTERM")).code).toBe(0);
+test("a connection that both ends close at once does not keep it from exiting", async () => {
+  const done = await user({ bin: fixture("both-ends-close.js") }).run();
+  expect(done).toMatchObject({ code: 0, stderr: "" });
 });
 
 test("a port that is taken is named", async () => {
