@@ -3,6 +3,7 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, randomBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 
 const SIGNATURE_DIGITS = 32;
+const SEALS_KEPT = 1000;
 
 export const randomId = (bytes = 6) => bytesToHex(randomBytes(bytes));
 
@@ -24,6 +25,8 @@ export class Sealer {
   static #latest: Sealer | undefined;
   readonly #secret: string;
   readonly #keyed = new Map<string, ReturnType<typeof hmac.create>>();
+  /** A client sends the same credential with every request, so recent signatures are kept. */
+  readonly #signatures = new Map<string, string>();
 
   /** The sealer of a secret. It is kept, so that keys are derived once and not per request. */
   static of(secret: string): Sealer {
@@ -48,7 +51,11 @@ export class Sealer {
   /** `purpose_field_…_signature`. The fields stay readable, and must not contain `_`. */
   seal(purpose: string, fields: (string | number)[]): string {
     const payload = fields.join("_");
-    return `${purpose}_${payload}_${this.digest(purpose, payload)}`;
+    const claim = `${purpose}_${payload}`;
+    const signature = this.#signatures.get(claim) ?? this.digest(purpose, payload);
+    if (this.#signatures.size >= SEALS_KEPT) this.#signatures.clear();
+    this.#signatures.set(claim, signature);
+    return `${claim}_${signature}`;
   }
 
   /** The fields of a value that was sealed for this purpose, or undefined. */

@@ -1,7 +1,8 @@
 import { launchMisfire, launchPeer, load, median } from "./tools.js";
 
-const ROUNDS = 5;
-const SECONDS = 4;
+const WARM_UP_ROUNDS = 3;
+const ROUNDS = 9;
+const SECONDS = 3;
 
 /** Calls a second beside the peers. Rounds are interleaved, so that a busy moment hits all alike. */
 export async function throughput(report) {
@@ -19,8 +20,7 @@ export async function throughput(report) {
     ["SDK server", sdk.url, "modern"],
   ].map(([name, url, era]) => ({ name, url, era, rates: [], answered: 0 }));
 
-  // Round 0 warms the JITs.
-  for (let round = 0; round <= ROUNDS; round++) {
+  for (let round = 1 - WARM_UP_ROUNDS; round <= ROUNDS; round++) {
     for (const contestant of contestants) {
       const { answered, perSecond } = await load(contestant.url, contestant.era, {
         duration: SECONDS,

@@ -143,3 +143,14 @@ describe("the outcome is what a client can read", () => {
     ]);
   });
 });
+
+test("a modern call inherits nothing from the client before it", async () => {
+  const run = await server.arm("elicitation.approval");
+  const [able, unable] = [run.peer("modern", { capabilities: { elicitation: {} } }), run.peer()];
+  const answers = [await able.call(), await unable.call(), await able.call()];
+  expect(answers.map(({ json }) => json.result?.resultType ?? json.error.code)).toEqual([
+    "input_required",
+    -32021,
+    "input_required",
+  ]);
+});

@@ -122,13 +122,15 @@ export class Exchange implements Passage, Visit {
   }
 
   async healthy(body: unknown): Promise<Answer> {
-    const { authority, server } = this.run;
+    const { authority, server, services } = this.run;
     const { endpoint, incoming, url } = this.arrival;
-    if (!authority || !endpoint) return this.#challenge() ?? server.answer(this, body);
-    return authority.answer(
-      { endpoint, incoming, url, authorized: () => this.note("authorization") },
-      body,
-    );
+    if (authority && endpoint) {
+      const authorized = () => this.note("authorization");
+      return authority.answer({ endpoint, incoming, url, authorized }, body);
+    }
+    const answer = this.#challenge() ?? (await server.answer(this, body));
+    await services.commits.join();
+    return answer;
   }
 
   withdraw(firings: Firing[]): void {

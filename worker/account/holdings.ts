@@ -9,6 +9,7 @@ import type { Arming } from "../script/schema.ts";
 import { Sealer } from "../seal.ts";
 import { Replays } from "../server/replays.ts";
 import type { Store } from "../store.ts";
+import { CommitGroup } from "./commit-group.ts";
 import { issue } from "./credentials.ts";
 import type { Recorder } from "./recording.ts";
 import { erased, storageDown } from "./refusals.ts";
@@ -49,7 +50,12 @@ export class Holdings implements Recorder {
     const sealer = Sealer.of(env.SECRET);
     const key: RunServices["key"] = (kind, ...rest) => issue(sealer, kind, id, generation, ...rest);
     this.saved = new SavedConfig(store.within("saved"), env.CONFIG, `${id}:${generation}:`, wake);
-    this.runs = new Runs(store.within("runs"), { sealer, key, replays: new Replays() });
+    this.runs = new Runs(store.within("runs"), {
+      sealer,
+      key,
+      replays: new Replays(),
+      commits: new CommitGroup(),
+    });
     this.#table = new Observations(env.DB, generation);
     this.outbox = new Outbox(store.within("outbox"), this.#table, {
       wake,

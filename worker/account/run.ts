@@ -10,6 +10,7 @@ import { ALWAYS_ON_RULES } from "../server/fixtures.ts";
 import { freshMemory, HealthyServer, type ServerMemory } from "../server/healthy-server.ts";
 import type { Replays } from "../server/replays.ts";
 import type { Store } from "../store.ts";
+import type { CommitGroup } from "./commit-group.ts";
 import type { Exchange } from "./exchange.ts";
 import { runEnded } from "./refusals.ts";
 
@@ -32,6 +33,7 @@ interface RunState {
 export interface RunServices {
   sealer: Sealer;
   replays: Replays;
+  commits: CommitGroup;
   /** Seals a key to one run. */
   key(kind: "run" | "issuer" | "page", runId: string, ...rest: number[]): string;
 }

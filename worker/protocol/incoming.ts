@@ -18,6 +18,8 @@ export interface Incoming {
     | "bodiless"
     | "oauth"
     | "malformed";
+  /** Its body has been read. */
+  request: Request;
   httpMethod: string;
   headers: Headers;
   body: unknown;
@@ -40,6 +42,7 @@ export function bare(request: Request, kind: Incoming["kind"]): Incoming {
   const revision = request.headers.get("mcp-protocol-version");
   return {
     kind,
+    request,
     httpMethod: request.method,
     headers: request.headers,
     body: undefined,

@@ -2,6 +2,9 @@ import type { Observation } from "./observation.ts";
 
 /** Rows, as they change, over WebSockets that let the Durable Object sleep between them. */
 export class LiveFeed {
+  /** Spares each row the asking. Sockets outlast a sleep, so at first it is not known. */
+  #knownEmpty = false;
+
   constructor(private readonly state: DurableObjectState) {
     state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
   }
@@ -10,14 +13,17 @@ export class LiveFeed {
   accept(tag: string): Response {
     const { 0: client, 1: server } = new WebSocketPair();
     this.state.acceptWebSocket(server, [tag]);
+    this.#knownEmpty = false;
     return new Response(null, { status: 101, webSocket: client });
   }
 
   publish(observation: () => Observation): void {
+    if (this.#knownEmpty) return;
     const sockets = this.state
       .getWebSockets()
       .filter(({ readyState }) => readyState === WebSocket.OPEN);
-    if (sockets.length === 0) return;
+    this.#knownEmpty = sockets.length === 0;
+    if (this.#knownEmpty) return;
     const text = JSON.stringify(observation());
     for (const socket of sockets) socket.send(text);
   }

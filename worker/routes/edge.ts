@@ -19,7 +19,7 @@ export function accountStub(env: Env, accountId: string) {
 export async function forward(
   { env, req }: EdgeContext,
   envelope: Envelope,
-  body: Uint8Array | null,
+  body: BodyInit | null,
 ) {
   const { method, headers, signal } = req.raw;
   const response = await accountStub(env, envelope.credential.account).fetch(
@@ -51,13 +51,22 @@ export const clientAddress = ({ req }: EdgeContext) => req.header("cf-connecting
 /** An oversized body is read this far and dropped: a client that is still sending may miss a refusal. */
 const DRAIN_FACTOR = 16;
 
+const declaredLength = ({ headers }: Request) =>
+  Number(headers.get("content-length") ?? Number.NaN);
+
+/** As `readBody`, but a POST that declares a length within the limit is passed on unread. */
+export const boundedBody = (request: Request, maxBytes: number) =>
+  request.method === "POST" && declaredLength(request) <= maxBytes
+    ? request.body
+    : readBody(request, maxBytes);
+
 /** The request's body: null if it has none, undefined if it is longer than `maxBytes`. */
 export async function readBody(
   request: Request,
   maxBytes: number,
 ): Promise<Uint8Array | null | undefined> {
   if (!request.body || request.method === "GET" || request.method === "HEAD") return null;
-  const declared = Number(request.headers.get("content-length") ?? Number.NaN);
+  const declared = declaredLength(request);
   if (declared <= maxBytes) return request.bytes();
   if (declared > maxBytes * DRAIN_FACTOR) return undefined;
 

@@ -3,7 +3,7 @@ import type { RunEnvelope } from "../account/envelope.ts";
 import { tooLarge } from "../json.ts";
 import { limits } from "../limits.ts";
 import { Problem } from "../problem.ts";
-import { clientAddress, type EdgeContext, forward, readBody } from "./edge.ts";
+import { boundedBody, clientAddress, type EdgeContext, forward, readBody } from "./edge.ts";
 import { foreignOrigin, ownOrigin } from "./origins.ts";
 
 /**
@@ -16,10 +16,14 @@ export async function toRun(
   details: Pick<RunEnvelope, "moved" | "oauth">,
 ): Promise<Response> {
   const url = new URL(c.req.url);
-  const body = await readBody(c.req.raw, limits.mcpBodyBytes);
   const foreign = foreignOrigin(c.req.header("origin"), url, c.env);
-  if (credential instanceof Problem) throw foreign ?? credential;
+  if (credential instanceof Problem) {
+    // A client that is still sending may miss a refusal.
+    await readBody(c.req.raw, limits.mcpBodyBytes);
+    throw foreign ?? credential;
+  }
 
+  const body = await boundedBody(c.req.raw, limits.mcpBodyBytes);
   const problem =
     foreign ??
     (await overAddressLimit(c)) ??

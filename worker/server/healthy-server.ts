@@ -28,10 +28,11 @@ import { Listeners } from "./listeners.ts";
 import { Mailbox } from "./mailbox.ts";
 import { Rendezvous } from "./rendezvous.ts";
 import type { Replays } from "./replays.ts";
-import { buildServer } from "./sdk-server.ts";
+import { type Blueprint, buildServer } from "./sdk-server.ts";
 import { askLegacy, askModern } from "./sdk-transport.ts";
 import { answerInSession } from "./session-transport.ts";
 import { type Session, type SessionCounters, Sessions } from "./sessions.ts";
+import { SpareServer } from "./spare-server.ts";
 import type { Visit } from "./visit.ts";
 
 /** What the server remembers. Its run stores it after each request. */
@@ -70,6 +71,7 @@ export class HealthyServer {
   readonly #catalog: Catalog;
   readonly #roundTrips: RoundTrips;
   readonly #replies = new Rendezvous<unknown>();
+  readonly #spare = new SpareServer();
   readonly #legacyRevisions: string[];
 
   constructor(private readonly parts: Parts) {
@@ -155,11 +157,12 @@ export class HealthyServer {
   async #answerModern(visit: Visit, body: unknown): Promise<Answer> {
     const { incoming } = visit;
     const conversation = () => modernConversation(visit, this.#askOf(visit), this.#roundTrips);
-    const answer = await askModern(
-      () => this.#build(visit, body, undefined, conversation),
-      incoming,
-      body,
-    );
+    const blueprint = this.#blueprint(visit, body, undefined, conversation);
+    const isPlainCall =
+      incoming.method === "tools/call" && !incoming.followUp && body === incoming.body;
+    const tool = isPlainCall && this.#catalog.tool(incoming.name);
+    const mcp = tool ? this.#spare.take(tool, blueprint) : buildServer(blueprint);
+    const answer = await askModern(mcp, incoming, body);
     if ("status" in answer) return answer;
     return this.listeners.subscribe(answer, { incoming, signal: visit.wire });
   }
@@ -184,23 +187,21 @@ export class HealthyServer {
             stream.push(item);
           },
         });
-      askLegacy(this.#build(visit, body, session, conversation), incoming, body).then(
-        async (answer) => {
-          if (!stream) return resolve(answer);
-          for await (const item of itemsOf(answer)) stream.push(item);
-          stream.close();
-        },
-        reject,
-      );
+      const mcp = buildServer(this.#blueprint(visit, body, session, conversation));
+      askLegacy(mcp, incoming, body).then(async (answer) => {
+        if (!stream) return resolve(answer);
+        for await (const item of itemsOf(answer)) stream.push(item);
+        stream.close();
+      }, reject);
     });
   }
 
-  #build(
+  #blueprint(
     visit: Visit,
     body: unknown,
     session: Session | undefined,
     conversation: () => Conversation,
-  ) {
+  ): Blueprint {
     const { incoming } = visit;
     const { setup, scenarioId } = this.parts;
     // A script may invent a requestState with `edit`. Only one that a tool relies on is checked.
@@ -209,7 +210,7 @@ export class HealthyServer {
     const verifyState = () => {
       if (!this.#roundTrips.unseal(incoming)) throw new Error("This run did not seal that state");
     };
-    return buildServer({
+    return {
       catalog: this.#catalog,
       legacyRevisions: this.#legacyRevisions,
       messages: [body].flat(),
@@ -239,7 +240,7 @@ export class HealthyServer {
           throw error;
         }
       },
-    });
+    };
   }
 }
 

@@ -11,13 +11,24 @@ import { SILENT } from "./sdk-server.ts";
 
 /** Puts one request through the SDK's own HTTP layer, and reads the response back as an answer. */
 
-/** It has no signal: whether a cancelled call still runs is the script's decision, not the SDK's. */
-const requestFor = ({ httpMethod, headers }: Incoming) =>
-  new Request("https://misfire.invalid/mcp", { method: httpMethod, headers });
+/**
+ * Whether a call still runs once its client has gone is the script's decision, so the SDK then
+ * gets a copy with no signal. Nor may it try to read a body again, where it is given none.
+ */
+const requestFor = ({ request, body, httpMethod, headers }: Incoming) =>
+  request.signal.aborted || body === undefined
+    ? new Request(request.url, { method: httpMethod, headers })
+    : request;
 
-export async function askModern(build: () => McpServer, incoming: Incoming, parsedBody: unknown) {
-  const handler = createMcpHandler(build, { legacy: "reject", keepAliveMs: 0, logger: SILENT });
-  const response = await handler.fetch(requestFor(incoming), { parsedBody });
+export async function askModern(server: McpServer, incoming: Incoming, parsedBody: unknown) {
+  const handler = createMcpHandler(() => server, {
+    legacy: "reject",
+    keepAliveMs: 0,
+    logger: SILENT,
+  });
+  const response = await withoutStackTraces(() =>
+    handler.fetch(requestFor(incoming), { parsedBody }),
+  );
   if (response.headers.get("content-type") !== "text/event-stream") return readAnswer(response);
 
   // Only `subscriptions/listen` is streamed. Closing the handler at once leaves just its first
@@ -25,6 +36,18 @@ export async function askModern(build: () => McpServer, incoming: Incoming, pars
   await handler.close();
   const [acknowledgement, closing] = messagesIn(await response.text());
   return { acknowledgement, closing };
+}
+
+const { stackTraceLimit } = Error;
+
+/** The SDK ends each exchange with an error that nobody reads, and its stack is costly to make. */
+async function withoutStackTraces<T>(work: () => Promise<T>): Promise<T> {
+  Error.stackTraceLimit = 0;
+  try {
+    return await work();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 export async function askLegacy(server: McpServer, incoming: Incoming, body: unknown) {
