@@ -20,12 +20,16 @@ const requestFor = ({ request, body, httpMethod, headers }: Incoming) =>
     ? new Request(request.url, { method: httpMethod, headers })
     : request;
 
-export async function askModern(server: McpServer, incoming: Incoming, parsedBody: unknown) {
-  const handler = createMcpHandler(() => server, {
+export type ModernHandler = ReturnType<typeof createMcpHandler>;
+
+export const modernHandler = (server: McpServer): ModernHandler =>
+  createMcpHandler(() => server, {
     legacy: "reject",
     keepAliveMs: 0,
     logger: SILENT,
   });
+
+export async function askModern(handler: ModernHandler, incoming: Incoming, parsedBody: unknown) {
   const response = await withoutStackTraces(() =>
     handler.fetch(requestFor(incoming), { parsedBody }),
   );

@@ -1,10 +1,12 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import type { ServedTool } from "./catalog.ts";
 import { type Blueprint, buildServer } from "./sdk-server.ts";
+import { type ModernHandler, modernHandler } from "./sdk-transport.ts";
 
 interface Spare {
   tool: ServedTool;
   mcp: McpServer;
+  handler: ModernHandler;
   /** The call that has taken it, until that reaches the tool. */
   waiting: Blueprint["call"][];
 }
@@ -16,12 +18,12 @@ interface Spare {
 export class SpareServer {
   #spare: Spare | undefined;
 
-  take(tool: ServedTool, blueprint: Blueprint): McpServer {
+  take(tool: ServedTool, blueprint: Blueprint): ModernHandler {
     const last = this.#spare;
     const free = last?.tool === tool && last.waiting.length === 0 && !last.mcp.isConnected();
     this.#spare = free ? last : build(tool, blueprint);
     this.#spare.waiting.push(blueprint.call);
-    return this.#spare.mcp;
+    return this.#spare.handler;
   }
 }
 
@@ -29,5 +31,6 @@ function build(tool: ServedTool, blueprint: Blueprint): Spare {
   const waiting: Spare["waiting"] = [];
   const call: Blueprint["call"] = (...args) =>
     waiting.pop()?.(...args) ?? Promise.reject(new Error("No call has taken this server"));
-  return { tool, waiting, mcp: buildServer({ ...blueprint, call }) };
+  const mcp = buildServer({ ...blueprint, call });
+  return { tool, waiting, mcp, handler: modernHandler(mcp) };
 }
