@@ -12,7 +12,7 @@ const report = () =>
   JSON.stringify({ scenarioId: "baseline", invocation: ++invocation, delayMs: 0 });
 
 const PEERS = {
-  /** The official SDK's server, as its own documentation sets it up. */
+  /** The official SDK's server, with one tool whose schema is made once. */
   async sdk() {
     const inputSchema = z.object({ message: z.string().optional() });
     const handler = createMcpHandler(() => {

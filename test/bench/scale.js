@@ -1,5 +1,5 @@
 import { peer } from "../support/peer.js";
-import { launchMisfire, load, median, timed } from "./tools.js";
+import { launchMisfire, load, median, sample, timed } from "./tools.js";
 
 /** An account with this many rows, all made by real calls. Its one tool error is the oldest. */
 async function fill(misfire, rows) {
@@ -58,15 +58,14 @@ export async function scale(report) {
 
   report("A row in D1, bytes", large.databaseBytes() / 100_000);
 
-  for (const [misfire, rows] of [
-    [small, "10,000"],
-    [large, "100,000"],
+  // The same bytes from both, since garbage alone makes memory rise until it is collected.
+  for (const [misfire, times, label] of [
+    [small, 10, "10,000 rows, ten times"],
+    [large, 1, "100,000 rows, once"],
   ]) {
-    let size;
-    const risen = await growth(misfire, async () => {
-      size = await drain(await misfire.request("/api/observations/export"));
-    });
-    report(`Export of ${rows} rows (${size.toFixed(0)} MiB): rise in memory, MiB`, risen);
+    const download = async () => drain(await misfire.request("/api/observations/export"));
+    const risen = await growth(misfire, () => sample(times, download));
+    report(`Export of ${label}: rise in memory, MiB`, risen);
   }
 }
 

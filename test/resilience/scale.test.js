@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
+import { pause } from "../support/peer.js";
 import { probeOf, withProbe } from "../support/probe.js";
 import { sharedServer } from "../support/server.js";
 
@@ -65,6 +66,18 @@ test("a healthy call costs what docs/performance.md says", async () => {
   expect(storageWrites).toBe(300 + d1Queries);
   expect(d1Queries).toBeLessThanOrEqual(2 * alarms);
   expect(alarms).toBeLessThan(50);
+});
+
+test("an export reads no further than its reader has room for", async () => {
+  await probe.set();
+  const response = await server.fetch("/api/observations/export");
+  let rowsRead = 0;
+  for (let more = 1; more > 0; rowsRead += more) {
+    await pause(1000);
+    more = (await probe.set()).d1RowsRead;
+  }
+  await response.body.cancel();
+  expect(rowsRead).toSatisfy((rows) => rows >= 2500 && rows < 60_000);
 });
 
 test("the record is the newest 100,000 rows, and exports within 50 queries", async () => {
