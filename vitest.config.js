@@ -7,6 +7,8 @@ export default defineConfig({
     exclude: [...configDefaults.exclude, "test/cli/package/**"],
     // Most of a test's time goes on waiting for a scripted delay, so files overlap even on two cores.
     maxWorkers: 3,
+    // Many tests make the server fail, and it says so.
+    silent: "passed-only",
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 15_000, interval: 25 } },

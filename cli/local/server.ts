@@ -131,10 +131,10 @@ function miniflareOptions(
   };
 }
 
-/** workerd reports every broken stream and lost connection, and here those are the point. */
+/** workerd reports every moved alarm, and every broken stream, though here those are the point. */
 function logUnlessScripted({ message }: { message: string }) {
   if (
-    !/The script cut|[Dd]isconnected|Network connection lost|Connection reset|Broken pipe/.test(
+    !/The script cut|[Dd]isconnected|Network connection lost|Connection reset|Broken pipe|alarm handler canceled/.test(
       message,
     )
   )
