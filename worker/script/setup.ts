@@ -19,7 +19,7 @@ const toolResult = jsonObject.refine((result) => isSpecType.CallToolResult(resul
 export const CODED_TOOLS = ["close_ticket", "show_protocol", "verify_region_header"] as const;
 
 /** Schemas are listed as they are given, however odd, and arguments are not held to them. */
-export const toolSchema = z.strictObject({
+const toolSchema = z.strictObject({
   name: toolName,
   title: z.string().optional(),
   description: z.string().optional(),

@@ -27,7 +27,7 @@ export const arrayOf = (value: unknown): unknown[] => (Array.isArray(value) ? va
 const isString = (value: unknown) => typeof value === "string";
 const isNumeric = ({ type }: Record<string, unknown>) => type === "integer" || type === "number";
 
-export function shapeOf(given: unknown): Shape {
+function shapeOf(given: unknown): Shape {
   const schema = objectOf(given);
   const alternatives = schema.anyOf ? arrayOf(schema.anyOf).map(objectOf) : [schema];
   const numeric = alternatives.find(isNumeric);
