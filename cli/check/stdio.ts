@@ -5,7 +5,7 @@ import {
   serializeMessage,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { watchLastLine } from "../process/last-line.ts";
+import { watchComplaint } from "../process/last-line.ts";
 import type { Tree } from "../process/tree.ts";
 
 /** How long a server gets to leave by itself once its input has ended. */
@@ -21,7 +21,7 @@ export class TreeTransport implements Transport {
 
   constructor(tree: Tree) {
     this.#tree = tree;
-    this.lastComplaint = watchLastLine(tree.child.stderr);
+    this.lastComplaint = watchComplaint(tree.child.stderr);
   }
 
   async start() {

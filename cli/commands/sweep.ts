@@ -76,10 +76,6 @@ export const sweep = serverCommand("sweep")
       ...results.map((result) => [result.id, describeCase(result), result.correctClient]),
     ]);
     print(`\n${summarize(results)}`);
-    const [first] = results;
-    if (first?.client.stderr && results.every(({ facts }) => facts.requests === 0)) {
-      print(`Its last line on stderr: ${first.client.stderr}`);
-    }
     if (!comparison) return;
     const { changes, compared } = comparison;
     print(

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { jsonOrText } from "../params.ts";
 import { clip } from "../terminal.ts";
 import { signalExitCode } from "./exit.ts";
-import { watchLastLine } from "./last-line.ts";
+import { watchComplaint, watchLastLine } from "./last-line.ts";
 import { startTree } from "./tree.ts";
 
 /** A process that escaped its parent can hold the pipes open for ever. */
@@ -40,7 +40,7 @@ export async function runClient(
   );
   const started = performance.now();
   const stdout = watchLastLine(child.stdout);
-  const stderr = watchLastLine(child.stderr);
+  const stderr = watchComplaint(child.stderr);
   const drained = new Promise((resolve) => child.once("close", resolve));
 
   const exit = await new Promise<number | null>((resolve) => {

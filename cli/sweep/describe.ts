@@ -32,13 +32,16 @@ export function summarize(results: CaseResult[]): string {
   const count = (test: (attempt: Attempt) => unknown) =>
     results.filter((result) => attemptsOf<Attempt>(result).some(test)).length;
   const killed = count(({ client }) => client.exit === null);
+  const complaint = results[0]?.client.stderr;
   const limited = count(({ rateLimited }) => rateLimited);
   return [
     `The client reached ${count(({ reached }) => reached)} of ${some(results.length, "case")}.`,
     killed > 0 && `It was killed at the timeout in ${killed}.`,
     limited > 0 && `In ${limited} it passed the server's rate limit by itself: run those locally.`,
     count(({ facts }) => facts.requests > 0) === 0 &&
-      "No request arrived. Give the client its URL with {url} or MCP_URL.",
+      (complaint
+        ? `No request arrived. The client said: ${complaint}`
+        : "No request arrived. Give the client its URL with {url} or MCP_URL."),
   ]
     .filter(Boolean)
     .join(" ");

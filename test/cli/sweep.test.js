@@ -59,6 +59,13 @@ test("by default it takes every case, each in a run of its own, with short delay
   expect(stdout).toContain("No request arrived. Give the client its URL with {url} or MCP_URL.");
 });
 
+test("a client that crashes as it starts is quoted by its error", async () => {
+  const { stdout } = await sweep(["--only", "baseline"], [process.execPath, "missing.js"], user());
+  expect(stdout).toMatch(
+    /No request arrived\. The client said: Error: Cannot find module .*missing/,
+  );
+});
+
 test("--only and --skip choose cases, and {url} is filled in inside a word", async () => {
   const flags = ["--only", "framing.*", "--skip", "framing.{sse,unicode}", "--skip", "*:gzip"];
   const { cases } = await sweep(flags, shell('test "--to={url}" = "--to=$MCP_URL"'));
