@@ -84,7 +84,7 @@ and one that lists a single era serves that era alone.
 | violation | It breaks a MUST, or the schema |
 | unspecified | The specification is silent |
 
-The labels are model-labelled, from the clauses that they link to, and hold for the default parameters.
+Cases are model-labelled, from the clauses that they link to. A label holds for the default parameters.
 
 ${table(["Group", "Scenarios"], index)}
 

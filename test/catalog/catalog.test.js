@@ -46,8 +46,9 @@ test("the table has every case in the catalog, and no other", async () => {
   expect(Object.keys(CASES).sort()).toEqual(
     all.flatMap(({ cases }) => cases.map(({ id }) => id)).sort(),
   );
-  const plain = all.filter(({ group }) => group !== "oauth");
-  expect([plain.length, plain.flatMap(({ cases }) => cases).length]).toEqual([61, 116]);
+  expect(readFileSync("README.md", "utf8")).toContain(
+    `${all.length} scenarios with ${Object.keys(CASES).length} cases`,
+  );
 });
 
 test("no scenario is named outside its definition", async () => {
