@@ -121,7 +121,7 @@ function readMessage(request: Request, body: unknown): Incoming {
   };
 }
 
-/** Some clients send these two empty on a first call. */
+/** Empty, these two say nothing, and must not take a first call past its rules. */
 const continues = ({ requestState, inputResponses }: JsonObject) =>
   Boolean(requestState) || Object.keys(asObject(inputResponses)).length > 0;
 

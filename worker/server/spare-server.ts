@@ -12,7 +12,7 @@ interface Spare {
 }
 
 /**
- * Setting up the SDK's server is a tenth of the cost of a modern call. Such a call brings all
+ * Setting up the SDK's server is some 7% of the cost of a modern call. Such a call brings all
  * that the server is to know of its client, so it can have the one that the last call is done with.
  */
 export class SpareServer {
