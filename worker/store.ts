@@ -1,3 +1,8 @@
+import { CommitGroup } from "./commit-group.ts";
+
+/** Few enough that a page of the largest records fits in memory. */
+const SCAN_PAGE = 16;
+
 /**
  * Typed records under one key prefix, in a Durable Object's SQLite storage. Reads and writes
  * are synchronous, writes made together commit together, and the runtime holds back every
@@ -7,44 +12,72 @@ export class Store<T = never> {
   constructor(
     private readonly kv: SyncKvStorage,
     private readonly prefix = "",
-    private readonly gate = { open: true },
+    private readonly shared = { open: true, deferred: new CommitGroup() },
   ) {}
 
   /** The records under a longer prefix. */
   within<U = never>(name: string): Store<U> {
-    return new Store<U>(this.kv, `${this.prefix}${name}:`, this.gate);
+    return new Store<U>(this.kv, `${this.prefix}${name}:`, this.shared);
   }
 
   get(key: string): T | undefined {
+    if (this.shared.deferred.has(this.prefix)) this.shared.deferred.writeNow();
     return this.kv.get<T>(this.prefix + key);
   }
 
   put(key: string, value: T): void {
-    if (this.gate.open) this.kv.put(this.prefix + key, value);
+    this.shared.deferred.writeNow();
+    if (this.shared.open) this.kv.put(this.prefix + key, value);
   }
 
   delete(key: string): void {
-    if (this.gate.open) this.kv.delete(this.prefix + key);
+    this.shared.deferred.writeNow();
+    if (this.shared.open) this.kv.delete(this.prefix + key);
+  }
+
+  /**
+   * Puts off `write`, which changes this store, in place of any that it has put off before. It is
+   * made before any other write, and before any read that would miss it, so only a crash can tell.
+   * The runtime does not know of it yet: a response that depends on it must await `written`.
+   */
+  defer(write: () => void): void {
+    this.shared.deferred.add(this.prefix, write);
+  }
+
+  /** Resolves when all is written that this store, or one that shares its root, has put off. */
+  get written(): Promise<void> {
+    return this.shared.deferred.done;
   }
 
   /** In the order of their keys. */
-  list(options: { limit?: number; reverse?: boolean } = {}): [key: string, value: T][] {
-    return Array.from(this.kv.list<T>({ ...options, prefix: this.prefix }), ([key, value]) => [
-      key.slice(this.prefix.length),
-      value,
-    ]);
+  list({ after, ...options }: { limit?: number; reverse?: boolean; after?: string } = {}) {
+    this.shared.deferred.writeNow();
+    const { prefix } = this;
+    const start = after === undefined ? {} : { startAfter: prefix + after };
+    return Array.from(
+      this.kv.list<T>({ ...options, ...start, prefix }),
+      ([key, value]): [key: string, value: T] => [key.slice(prefix.length), value],
+    );
+  }
+
+  /** As `list`, but it reads little more than is taken. */
+  *scan(): Generator<[key: string, value: T]> {
+    let page = this.list({ limit: SCAN_PAGE });
+    yield* page;
+    while (page.length === SCAN_PAGE) {
+      page = this.list({ limit: SCAN_PAGE, after: page.at(-1)?.[0] });
+      yield* page;
+    }
   }
 
   clear(): void {
-    for (let page = this.list({ limit: 1000 }); page.length > 0 && this.gate.open; ) {
-      for (const [key] of page) this.delete(key);
-      page = this.list({ limit: 1000 });
-    }
+    if (!this.shared.open) return;
+    for (const [key] of this.scan()) this.delete(key);
   }
 
   /** From now on this store and all made from it ignore writes, so late work brings nothing back. */
   close(): void {
-    this.gate.open = false;
+    this.shared.open = false;
   }
 }
 

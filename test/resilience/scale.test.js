@@ -53,10 +53,10 @@ test("a call and a run's facts ask nothing of D1 or KV", async () => {
   expect(await probe.set({ d1: "up", kv: "up" })).toMatchObject({ kvReads: 0, kvWrites: [] });
 });
 
-test("a healthy call costs what docs/performance.md says", async () => {
+test("a healthy call that comes alone costs what docs/performance.md says", async () => {
   await server.api.observations();
   await probe.set();
-  await Promise.all(Array.from({ length: 100 }, () => rare.peer().call()));
+  for (let count = 0; count < 100; count++) await rare.peer().call();
   await expect
     .poll(async () => (await probe.storage()).keys.some((key) => key.includes(":settled:")))
     .toBe(false);

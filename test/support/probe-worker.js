@@ -1,8 +1,8 @@
 // The built Worker, with a probe between it and its real bindings. Through /probe a test can
-// make a store fail, move the clock, and count what the stores were asked to do.
+// make a store fail, move the clock, delay a commit, and count what the stores were asked to do.
 import worker, { AccountObject as RealAccountObject } from "./index.js";
 
-const world = { d1: "up", kv: "up", clockAheadMs: 0, longTimersMs: null };
+const world = { d1: "up", kv: "up", clockAheadMs: 0, longTimersMs: null, commitsLateMs: 0 };
 const freshCounts = () => ({
   d1Queries: 0,
   d1RowsRead: 0,
@@ -21,6 +21,9 @@ Date.now = () => now() + world.clockAheadMs;
 const timer = globalThis.setTimeout;
 globalThis.setTimeout = (callback, ms) =>
   timer(callback, ms >= 600_001 ? (world.longTimersMs ?? ms) : ms);
+
+const wait = scheduler.wait.bind(scheduler);
+scheduler.wait = (ms, options) => wait(ms === 0 ? world.commitsLateMs : ms, options);
 
 /** "down" fails before the operation. "deaf" lets it happen, and loses the answer. */
 async function attempt(store, operation) {

@@ -122,15 +122,13 @@ export class Exchange implements Passage, Visit {
   }
 
   async healthy(body: unknown): Promise<Answer> {
-    const { authority, server, services } = this.run;
+    const { authority, server } = this.run;
     const { endpoint, incoming, url } = this.arrival;
     if (authority && endpoint) {
       const authorized = () => this.note("authorization");
       return authority.answer({ endpoint, incoming, url, authorized }, body);
     }
-    const answer = this.#challenge() ?? (await server.answer(this, body));
-    await services.commits.join();
-    return answer;
+    return this.#challenge() ?? server.answer(this, body);
   }
 
   withdraw(firings: Firing[]): void {

@@ -9,7 +9,6 @@ import type { Arming } from "../script/schema.ts";
 import { Sealer } from "../seal.ts";
 import { Replays } from "../server/replays.ts";
 import type { Store } from "../store.ts";
-import { CommitGroup } from "./commit-group.ts";
 import { issue } from "./credentials.ts";
 import type { Recorder } from "./recording.ts";
 import { erased, storageDown } from "./refusals.ts";
@@ -50,17 +49,17 @@ export class Holdings implements Recorder {
     const sealer = Sealer.of(env.SECRET);
     const key: RunServices["key"] = (kind, ...rest) => issue(sealer, kind, id, generation, ...rest);
     this.saved = new SavedConfig(store.within("saved"), env.CONFIG, `${id}:${generation}:`, wake);
-    this.runs = new Runs(store.within("runs"), {
-      sealer,
-      key,
-      replays: new Replays(),
-      commits: new CommitGroup(),
-    });
+    this.runs = new Runs(store.within("runs"), { sealer, key, replays: new Replays() });
     this.#table = new Observations(env.DB, generation);
     this.outbox = new Outbox(store.within("outbox"), this.#table, {
       wake,
       cancelled: (row, afterMs) => this.#cancelled(row, afterMs),
     });
+  }
+
+  /** Resolves when the rows and counters of all that has settled are written. */
+  get written(): Promise<void> {
+    return this.store.written;
   }
 
   /** When the current run has expired, a new one starts from the saved scenario. */

@@ -11,6 +11,7 @@ import type { Run } from "./run.ts";
 /** Where rows go. */
 export interface Recorder {
   outbox: Outbox;
+  readonly written: Promise<void>;
   publish(row: Row): void;
 }
 
@@ -117,9 +118,9 @@ export class Recording {
 
   #finish(change: Partial<Row>) {
     this.#row = { ...this.#row, ...change, durationMs: Date.now() - this.#row.at };
+    this.run.saveSoon();
     this.recorder.outbox.settle(this.#row, this.#held);
-    this.run.save();
-    this.recorder.publish(this.#row);
+    void this.recorder.written.then(() => this.recorder.publish(this.#row));
   }
 }
 

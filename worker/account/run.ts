@@ -10,7 +10,6 @@ import { ALWAYS_ON_RULES } from "../server/fixtures.ts";
 import { freshMemory, HealthyServer, type ServerMemory } from "../server/healthy-server.ts";
 import type { Replays } from "../server/replays.ts";
 import type { Store } from "../store.ts";
-import type { CommitGroup } from "./commit-group.ts";
 import type { Exchange } from "./exchange.ts";
 import { runEnded } from "./refusals.ts";
 
@@ -33,7 +32,6 @@ interface RunState {
 export interface RunServices {
   sealer: Sealer;
   replays: Replays;
-  commits: CommitGroup;
   /** Seals a key to one run. */
   key(kind: "run" | "issuer" | "page", runId: string, ...rest: number[]): string;
 }
@@ -120,6 +118,11 @@ export class Run {
 
   save(): void {
     this.#states.put("", this.state);
+  }
+
+  /** As `save`, but once for all the requests that end together. */
+  saveSoon(): void {
+    this.#states.defer(() => this.save());
   }
 
   /** Takes no more requests. Calls under way may finish, since cutting them would be a fault. */

@@ -16,15 +16,28 @@ import { runUrl } from "./run-url.ts";
 /** A burst of 429s gets one row in this time. */
 const BURST_MS = MINUTE_MS;
 
-/** Finds a request's run, and either refuses the request or starts its exchange. */
+/** Answers a request, once its row is written. */
 export async function serveRun(
   account: Account,
   request: Request,
   envelope: RunEnvelope,
 ): Promise<Response> {
-  const { credential, origin, moved = false, oauth, refusal } = envelope;
   const text = await request.text();
-  const holdings = account.admit(credential);
+  const holdings = account.admit(envelope.credential);
+  const response = await dispatch(account, holdings, request, text, envelope);
+  await holdings.written;
+  return response;
+}
+
+/** Finds a request's run, and either refuses the request or starts its exchange. */
+async function dispatch(
+  account: Account,
+  holdings: Holdings,
+  request: Request,
+  text: string,
+  envelope: RunEnvelope,
+): Promise<Response> {
+  const { credential, origin, moved = false, oauth, refusal } = envelope;
   const run = "run" in credential ? holdings.runs.get(credential.run) : await holdings.currentRun();
   if (oauth && !run?.authority) return noOAuth().toResponse();
   if (!run) throw runEnded();

@@ -1,11 +1,11 @@
 import { limits } from "../limits.ts";
 import { numberKey, type Store } from "../store.ts";
+import { Backlog } from "./backlog.ts";
 import type { Row } from "./observation.ts";
 import type { Observations } from "./queries.ts";
 
-const BATCH_ROWS = 500;
-/** Even in three-byte characters, this stays under the 2 MB that D1 takes in one value. */
-const BATCH_CHARACTERS = 500_000;
+/** A row's JSON is under 30 KB, and D1 takes 2 MB in a value. */
+const OPEN_BATCH_ROWS = 64;
 /** Rows past the account's limit are hidden at once, and deleted this many at a time. */
 const TRIM_STEP = 1000;
 
@@ -31,7 +31,7 @@ interface Owner {
  * and are deleted from it only when D1 has them, so an outage delays rows and loses none.
  */
 export class Outbox {
-  readonly #settled: Store<Row>;
+  readonly #settled: Backlog;
   readonly #open: Store<Row>;
   readonly #cancellations: Store<Cancellation>;
   readonly #saved: Store<Marks>;
@@ -46,7 +46,7 @@ export class Outbox {
     private readonly table: Observations,
     private readonly owner: Owner,
   ) {
-    this.#settled = store.within("settled");
+    this.#settled = new Backlog(store.within("settled"));
     this.#open = store.within("open");
     this.#cancellations = store.within("cancel");
     this.#saved = store.within("marks");
@@ -55,13 +55,12 @@ export class Outbox {
     // A request that was open when the object last stopped went down with it.
     for (const [key, row] of this.#open.list()) {
       const outcome = row.outcome === "pending" ? "no_answer" : row.outcome;
-      this.#settled.put(key, { ...row, outcome, durationMs: 0 });
+      this.#settled.add({ ...row, outcome, durationMs: 0 });
       this.#open.delete(key);
       // Other rows have an alarm already, and setting one here would put off the one that is due.
       owner.wake();
     }
-    const [newest] = this.#settled.list({ reverse: true, limit: 1 });
-    this.#seq = Math.max(this.#marks.seq, newest?.[1].seq ?? 0);
+    this.#seq = Math.max(this.#marks.seq, this.#settled.seq);
   }
 
   /** The `seq` of the latest arrival. */
@@ -86,12 +85,14 @@ export class Outbox {
     this.owner.wake();
   }
 
+  /** A row that was held is written at once, as its stream may be about to end. Others are deferred. */
   settle(row: Row, held: boolean): void {
+    if (row.seq > this.floor) {
+      this.#settled.add(row);
+      this.owner.wake();
+    }
     if (held) this.#open.delete(numberKey(row.seq));
     this.#unsent.delete(row.seq);
-    if (row.seq <= this.floor) return;
-    this.#settled.put(numberKey(row.seq), row);
-    this.owner.wake();
   }
 
   cancel(cancellation: Cancellation): void {
@@ -113,8 +114,7 @@ export class Outbox {
 
   /** Resolves when D1 has all that had arrived by the time of the call. Flushes take turns. */
   flush(): Promise<void> {
-    const through = this.#seq;
-    const turn = this.#flushing.then(() => this.#flush(through));
+    const turn = this.#flushing.then(() => this.#flush());
     this.#flushing = turn.catch(() => {});
     return turn;
   }
@@ -124,12 +124,13 @@ export class Outbox {
     return this.#flushing;
   }
 
-  async #flush(through: number) {
+  async #flush() {
+    // All that has arrived is now among the open rows, or in a parcel that goes no further than this.
+    const through = this.#seq;
     const cancellations = this.#cancellations.list();
     await this.#sendOpen();
     await this.#sendSettled(through);
     for (const [key, cancellation] of cancellations) {
-      if (cancellation.seq > through) break;
       const row = await this.table.cancel(cancellation);
       this.#cancellations.delete(key);
       if (row && row.seq > this.floor) this.owner.cancelled(row, cancellation.at - row.at);
@@ -144,36 +145,20 @@ export class Outbox {
   }
 
   async #sendOpen() {
-    for (const batch of batches([...this.#unsent.values()])) {
+    const rows = [...this.#unsent.values()];
+    while (rows.length > 0) {
+      const batch = rows.splice(0, OPEN_BATCH_ROWS);
       await this.table.write(batch);
       for (const row of batch) if (this.#unsent.get(row.seq) === row) this.#unsent.delete(row.seq);
     }
   }
 
   async #sendSettled(through: number) {
-    for (;;) {
-      const waiting = this.#settled.list({ limit: BATCH_ROWS }).map(([, row]) => row);
-      if ((waiting[0]?.seq ?? Number.POSITIVE_INFINITY) > through) return;
-      for (const batch of batches(waiting)) {
-        await this.table.write(batch);
-        for (const row of batch) this.#settled.delete(numberKey(row.seq));
-        this.#marks.seq = Math.max(this.#marks.seq, batch.at(-1)?.seq ?? 0);
-        this.#saved.put("", this.#marks);
-      }
+    for (let batch = this.#settled.next(through); batch; batch = this.#settled.next(through)) {
+      await this.table.write(batch.rows);
+      batch.remove();
+      this.#marks.seq = Math.max(this.#marks.seq, batch.seq);
+      this.#saved.put("", this.#marks);
     }
   }
-}
-
-function* batches(rows: Row[]): Generator<Row[]> {
-  let batch: Row[] = [];
-  let characters = 0;
-  for (const row of rows) {
-    batch.push(row);
-    characters += JSON.stringify(row).length;
-    if (characters < BATCH_CHARACTERS) continue;
-    yield batch;
-    batch = [];
-    characters = 0;
-  }
-  if (batch.length > 0) yield batch;
 }
