@@ -29,7 +29,7 @@ import { Mailbox } from "./mailbox.ts";
 import { Rendezvous } from "./rendezvous.ts";
 import type { Replays } from "./replays.ts";
 import { type Blueprint, buildServer } from "./sdk-server.ts";
-import { askLegacy, askModern, modernHandler } from "./sdk-transport.ts";
+import { askLegacy, askModern, modernEndpoint } from "./sdk-transport.ts";
 import { answerInSession } from "./session-transport.ts";
 import { type Session, type SessionCounters, Sessions } from "./sessions.ts";
 import { SpareServer } from "./spare-server.ts";
@@ -161,10 +161,10 @@ export class HealthyServer {
     const isPlainCall =
       incoming.method === "tools/call" && !incoming.followUp && body === incoming.body;
     const tool = isPlainCall && this.#catalog.tool(incoming.name);
-    const handler = tool
+    const endpoint = tool
       ? this.#spare.take(tool, blueprint)
-      : modernHandler(buildServer(blueprint));
-    const answer = await askModern(handler, incoming, body);
+      : modernEndpoint(buildServer(blueprint));
+    const answer = await askModern(endpoint, incoming, body);
     if ("status" in answer) return answer;
     return this.listeners.subscribe(answer, { incoming, signal: visit.wire });
   }

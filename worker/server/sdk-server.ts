@@ -4,7 +4,7 @@ import {
   type InputRequiredResult,
   type JsonSchemaValidator,
   type jsonSchemaValidator,
-  McpServer,
+  type McpServer,
   ProtocolError,
   ResourceNotFoundError,
 } from "@modelcontextprotocol/server";
@@ -13,6 +13,7 @@ import { version } from "../../package.json";
 import { asObject, type JsonObject } from "../json.ts";
 import { render, type Values } from "../script/template.ts";
 import type { Catalog, ServedTool } from "./catalog.ts";
+import { TappedServer } from "./tapped-server.ts";
 
 export interface Blueprint {
   catalog: Catalog;
@@ -37,9 +38,9 @@ const UNCHECKED: jsonSchemaValidator = {
 const listParams = z.looseObject({ cursor: z.string().optional() }).optional();
 
 /** The official SDK's server, set up for one request. */
-export function buildServer(blueprint: Blueprint): McpServer {
+export function buildServer(blueprint: Blueprint): TappedServer {
   const { catalog, verifyState } = blueprint;
-  const mcp = new McpServer(
+  const mcp = new TappedServer(
     { name: "misfire", version },
     {
       capabilities: { tools: {}, resources: {}, prompts: {}, logging: {} },

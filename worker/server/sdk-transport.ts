@@ -1,13 +1,13 @@
 import {
   createMcpHandler,
-  type McpServer,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import { asObject } from "../json.ts";
-import type { Answer } from "../protocol/answer.ts";
+import { type Answer, jsonAnswer } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { messagesIn } from "../protocol/sse.ts";
 import { SILENT } from "./sdk-server.ts";
+import type { TappedServer } from "./tapped-server.ts";
 
 /** Puts one request through the SDK's own HTTP layer, and reads the response back as an answer. */
 
@@ -20,45 +20,41 @@ const requestFor = ({ request, body, httpMethod, headers }: Incoming) =>
     ? new Request(request.url, { method: httpMethod, headers })
     : request;
 
-export type ModernHandler = ReturnType<typeof createMcpHandler>;
+export interface ModernEndpoint {
+  server: TappedServer;
+  handler: ReturnType<typeof createMcpHandler>;
+}
 
-export const modernHandler = (server: McpServer): ModernHandler =>
-  createMcpHandler(() => server, {
-    legacy: "reject",
-    keepAliveMs: 0,
-    logger: SILENT,
-  });
+export const modernEndpoint = (server: TappedServer): ModernEndpoint => ({
+  server,
+  handler: createMcpHandler(() => server, { legacy: "reject", keepAliveMs: 0, logger: SILENT }),
+});
 
-export async function askModern(handler: ModernHandler, incoming: Incoming, parsedBody: unknown) {
-  const response = await withoutStackTraces(() =>
-    handler.fetch(requestFor(incoming), { parsedBody }),
-  );
-  if (response.headers.get("content-type") !== "text/event-stream") return readAnswer(response);
+export async function askModern(
+  { server, handler }: ModernEndpoint,
+  incoming: Incoming,
+  parsedBody: unknown,
+) {
+  const reply = await server.tap(() => handler.fetch(requestFor(incoming), { parsedBody }));
+  if (!(reply instanceof Response)) return jsonAnswer(200, reply);
+  if (reply.headers.get("content-type") !== "text/event-stream") return readAnswer(reply);
 
   // Only `subscriptions/listen` is streamed. Closing the handler at once leaves just its first
   // and last messages, and the run sends the news in between.
   await handler.close();
-  const [acknowledgement, closing] = messagesIn(await response.text());
+  const [acknowledgement, closing] = messagesIn(await reply.text());
   return { acknowledgement, closing };
 }
 
-const { stackTraceLimit } = Error;
-
-/** The SDK ends each exchange with an error that nobody reads, and its stack is costly to make. */
-async function withoutStackTraces<T>(work: () => Promise<T>): Promise<T> {
-  Error.stackTraceLimit = 0;
-  try {
-    return await work();
-  } finally {
-    Error.stackTraceLimit = stackTraceLimit;
-  }
-}
-
-export async function askLegacy(server: McpServer, incoming: Incoming, body: unknown) {
-  const parsedBody = Array.isArray(body) ? withoutOwnCancellations(body) : body;
+export async function askLegacy(server: TappedServer, incoming: Incoming, body: unknown) {
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-  await server.connect(transport);
-  return readAnswer(await transport.handleRequest(requestFor(incoming), { parsedBody }));
+  const post = async (parsedBody: unknown) => {
+    await server.connect(transport);
+    return transport.handleRequest(requestFor(incoming), { parsedBody });
+  };
+  if (Array.isArray(body)) return readAnswer(await post(withoutOwnCancellations(body)));
+  const reply = await server.tap(() => post(body));
+  return reply instanceof Response ? readAnswer(reply) : jsonAnswer(200, reply);
 }
 
 /** The SDK would wait for ever for the response to a request that its own batch cancels. */

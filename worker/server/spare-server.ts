@@ -1,14 +1,12 @@
-import type { McpServer } from "@modelcontextprotocol/server";
 import type { ServedTool } from "./catalog.ts";
 import { type Blueprint, buildServer } from "./sdk-server.ts";
-import { type ModernHandler, modernHandler } from "./sdk-transport.ts";
+import { type ModernEndpoint, modernEndpoint } from "./sdk-transport.ts";
 
 interface Spare {
   tool: ServedTool;
-  mcp: McpServer;
-  handler: ModernHandler;
-  /** The call that has taken it, until that reaches the tool. */
-  waiting: Blueprint["call"][];
+  endpoint: ModernEndpoint;
+  /** That of the request that took it last. */
+  call: Blueprint["call"];
 }
 
 /**
@@ -18,19 +16,17 @@ interface Spare {
 export class SpareServer {
   #spare: Spare | undefined;
 
-  take(tool: ServedTool, blueprint: Blueprint): ModernHandler {
+  take(tool: ServedTool, blueprint: Blueprint): ModernEndpoint {
     const last = this.#spare;
-    const free = last?.tool === tool && last.waiting.length === 0 && !last.mcp.isConnected();
+    const free = last?.tool === tool && last.endpoint.server.reusable;
     this.#spare = free ? last : build(tool, blueprint);
-    this.#spare.waiting.push(blueprint.call);
-    return this.#spare.handler;
+    this.#spare.call = blueprint.call;
+    return this.#spare.endpoint;
   }
 }
 
 function build(tool: ServedTool, blueprint: Blueprint): Spare {
-  const waiting: Spare["waiting"] = [];
-  const call: Blueprint["call"] = (...args) =>
-    waiting.pop()?.(...args) ?? Promise.reject(new Error("No call has taken this server"));
-  const mcp = buildServer({ ...blueprint, call });
-  return { tool, waiting, mcp, handler: modernHandler(mcp) };
+  const server = buildServer({ ...blueprint, call: (...args) => spare.call(...args) });
+  const spare: Spare = { tool, endpoint: modernEndpoint(server), call: blueprint.call };
+  return spare;
 }
