@@ -1,10 +1,10 @@
 import type { Env } from "./env.ts";
 import { expireObservations } from "./record/expiry.ts";
-import { app } from "./routes/app.ts";
+import { serve } from "./routes/app.ts";
 
 export { AccountObject } from "./account-object.ts";
 
 export default {
-  fetch: app.fetch,
+  fetch: serve,
   scheduled: (_, env) => expireObservations(env.DB),
 } satisfies ExportedHandler<Env>;

@@ -32,6 +32,11 @@ describe("credentials", () => {
     expect(invocations).toEqual([1, 2, 3, 4]);
   });
 
+  test("a key opens its run with its underscores escaped", async () => {
+    const run = await server.arm("baseline");
+    expect((await peer(run.url.replaceAll("_", "%5F")).call()).report.invocation).toBe(1);
+  });
+
   test("a wrong credential says so, and records nothing", async () => {
     const { url, token, link } = await server.api.me();
     const before = await server.api.observations();
@@ -148,6 +153,24 @@ describe("the protocol", () => {
     const client = (await server.arm("baseline")).peer("modern");
     const stream = client.begin("subscriptions/listen", { notifications: {} }, { id: "a\u2028b" });
     expect((await stream.done).json).toMatchObject({ id: "a\u2028b", result: {} });
+  });
+
+  test("a call owes nothing to the calls before it, however those ended", async () => {
+    const run = await server.arm(onCall({ effect: "wait", at: "headers", ms: 60_000 }));
+    const call = (message, options) => run.peer().call({ arguments: { message } }, options);
+    const abandoned = run.peer().beginCall();
+    await expect.poll(run.facts).toMatchObject({ executions: 1 });
+    expect((await call("a")).report).toMatchObject({ invocation: 2, message: "a" });
+    abandoned.close();
+    await expect.poll(run.facts).toMatchObject({ cancelled: true });
+    expect((await call("b")).report).toMatchObject({ invocation: 3, message: "b" });
+    expect((await call("c", { headers: { "mcp-name": "another" } })).status).toBe(400);
+    expect((await call(4)).json.result.isError).toBe(true);
+    const messages = [..."defghijk"];
+    const answers = await Promise.all(messages.map((message) => call(message, { id: message })));
+    expect(answers.map(({ json, report }) => json.id + report.message)).toEqual(
+      messages.map((message) => message + message),
+    );
   });
 
   test("a batch is served healthy, as one row", async () => {

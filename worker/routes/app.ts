@@ -6,7 +6,7 @@ import { api } from "./api/gate.ts";
 import { auth } from "./auth.ts";
 import type { Edge } from "./edge.ts";
 import { elicitation } from "./elicitation.ts";
-import { mcp } from "./mcp.ts";
+import { serveMcp } from "./mcp.ts";
 import { oauth } from "./oauth.ts";
 import { foreignHost } from "./origins.ts";
 
@@ -19,21 +19,19 @@ const CONSOLE_POLICY =
 /** Paths that clients probe. They must never get the console's HTML. */
 const NOT_CONSOLE = /^\/(api|auth|oauth|\.well-known|register|authorize|token)(\/|$)/;
 
-export const app = new Hono<Edge>()
-  .use(async (c, next) => {
-    const problem = misconfigured(c.env) ?? foreignHost(new URL(c.req.url), c.env);
-    if (problem) c.res = explain(problem, c.req.path);
-    else await next();
-    if (c.res.status === 101) return;
-    const { headers } = c.res;
-    headers.set("x-content-type-options", "nosniff");
-    headers.set("referrer-policy", "no-referrer");
-    headers.set("x-frame-options", "DENY");
-    if (!headers.has("content-security-policy"))
-      headers.set("content-security-policy", CONSOLE_POLICY);
-    if (!headers.has("cache-control")) headers.set("cache-control", "no-store, no-transform");
-  })
-  .route("/", mcp)
+const MCP = /^\/mcp(\/|$)/;
+
+/** Every request comes in here, and every response leaves. */
+export async function serve(request: Request, env: Env, context: ExecutionContext) {
+  const url = new URL(request.url);
+  const isMcp = MCP.test(url.pathname);
+  const problem = misconfigured(env) ?? foreignHost(url, env);
+  if (problem) return secured(isMcp ? problem.toRefusal() : problem.toResponse());
+  // The MCP endpoint needs no routing, and each call is some 2% cheaper without it.
+  return secured(await (isMcp ? serveMcp(request, env, url) : app.fetch(request, env, context)));
+}
+
+const app = new Hono<Edge>()
   .route("/", oauth)
   .route("/", api)
   .route("/", auth)
@@ -46,10 +44,19 @@ export const app = new Hono<Edge>()
     const asset = await env.ASSETS.fetch(req.raw);
     return new Response(asset.body, asset);
   })
-  .onError((error, c) => explain(asProblem(error), c.req.path));
+  .onError((error) => asProblem(error).toResponse());
 
-const explain = (problem: Problem, path: string) =>
-  /^\/mcp(\/|$)/.test(path) ? problem.toRefusal() : problem.toResponse();
+function secured(response: Response): Response {
+  if (response.status === 101) return response;
+  const { headers } = response;
+  headers.set("x-content-type-options", "nosniff");
+  headers.set("referrer-policy", "no-referrer");
+  headers.set("x-frame-options", "DENY");
+  if (!headers.has("content-security-policy"))
+    headers.set("content-security-policy", CONSOLE_POLICY);
+  if (!headers.has("cache-control")) headers.set("cache-control", "no-store, no-transform");
+  return response;
+}
 
 function misconfigured({ SECRET = "", OWNER_TOKEN }: Env): Problem | undefined {
   const tooShort = (name: string, length: number) =>

@@ -87,6 +87,6 @@ async function signInAsOwner(c: EdgeContext): Promise<Response> {
 }
 
 async function withinLimit(c: EdgeContext): Promise<boolean> {
-  const { success } = await c.env.SIGN_IN_LIMITER.limit({ key: clientAddress(c) });
+  const { success } = await c.env.SIGN_IN_LIMITER.limit({ key: clientAddress(c.req.raw) });
   return success;
 }

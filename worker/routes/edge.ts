@@ -17,11 +17,11 @@ export function accountStub(env: Env, accountId: string) {
 
 /** Hands a request to its account's Durable Object. */
 export async function forward(
-  { env, req }: EdgeContext,
+  { method, headers, signal }: Request,
+  env: Env,
   envelope: Envelope,
   body: BodyInit | null,
 ) {
-  const { method, headers, signal } = req.raw;
   const response = await accountStub(env, envelope.credential.account).fetch(
     envelopeUrl(envelope),
     {
@@ -37,16 +37,17 @@ export async function forward(
 }
 
 export function bearerCredential(
-  { env, req }: EdgeContext,
+  { headers }: Request,
+  env: Env,
   kinds: ("token" | "api")[],
 ): Credential | undefined {
-  const bearer = bearerOf(req.raw.headers);
+  const bearer = bearerOf(headers);
   if (bearer === undefined) return undefined;
   const sealer = Sealer.of(env.SECRET);
   return ownerCredential(sealer, bearer, env.OWNER_TOKEN) ?? unseal(sealer, bearer, kinds);
 }
 
-export const clientAddress = ({ req }: EdgeContext) => req.header("cf-connecting-ip") ?? "local";
+export const clientAddress = ({ headers }: Request) => headers.get("cf-connecting-ip") ?? "local";
 
 /** An oversized body is read this far and dropped: a client that is still sending may miss a refusal. */
 const DRAIN_FACTOR = 16;

@@ -1,30 +1,37 @@
-import { Hono } from "hono";
 import { html } from "hono/html";
+import { tryDecodeURI } from "hono/utils/url";
 import { unseal } from "../account/credentials.ts";
 import { badKey, badToken } from "../account/refusals.ts";
+import type { Env } from "../env.ts";
 import { page } from "../page.ts";
+import { asProblem } from "../problem.ts";
 import { Sealer } from "../seal.ts";
-import { bearerCredential, type Edge, type EdgeContext } from "./edge.ts";
-import { isNavigation, sandbox } from "./sandbox.ts";
+import { bearerCredential } from "./edge.ts";
+import { isNavigation, sandboxed } from "./sandbox.ts";
 import { toRun } from "./to-run.ts";
 
 /** `/mcp`, `/mcp/<key>`, and under each `/moved`, where a script's redirects lead. */
 const MCP_PATH = /^\/mcp(?:\/(?!moved\/?$)([^/]+))?(\/moved)?\/?$/;
 
-export const mcp = new Hono<Edge>().all("/mcp/*", sandbox, (c) => {
-  if (isNavigation(c.req.raw)) {
+export const serveMcp = (request: Request, env: Env, url: URL) =>
+  sandboxed(request, env, url, () =>
+    answer(request, env, url).catch((error) => asProblem(error).toRefusal()),
+  );
+
+function answer(request: Request, env: Env, url: URL): Promise<Response> {
+  if (isNavigation(request)) {
     return page(
       "This is an MCP endpoint",
       html`<p>Give this URL to an MCP client. To choose how it fails, open the <a href="/">console</a>.</p>`,
     );
   }
-  const path = MCP_PATH.exec(c.req.path);
-  const credential = path ? authenticate(c, path[1]) : badKey();
-  return toRun(c, credential, { moved: path?.[2] !== undefined });
-});
+  const path = MCP_PATH.exec(tryDecodeURI(url.pathname));
+  const credential = path ? authenticate(request, env, path[1]) : badKey();
+  return toRun(request, env, url, credential, { moved: path?.[2] !== undefined });
+}
 
-function authenticate(c: EdgeContext, key: string | undefined) {
-  if (key !== undefined) return unseal(Sealer.of(c.env.SECRET), key, ["run", "link"]) ?? badKey();
-  const cause = c.req.header("authorization") ? undefined : "The request has no token";
-  return bearerCredential(c, ["token", "api"]) ?? badToken(cause);
+function authenticate(request: Request, env: Env, key: string | undefined) {
+  if (key !== undefined) return unseal(Sealer.of(env.SECRET), key, ["run", "link"]) ?? badKey();
+  const cause = request.headers.get("authorization") ? undefined : "The request has no token";
+  return bearerCredential(request, env, ["token", "api"]) ?? badToken(cause);
 }

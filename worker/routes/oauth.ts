@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import { createMiddleware } from "hono/factory";
 import { html } from "hono/html";
 import { unseal } from "../account/credentials.ts";
 import { noOAuth } from "../account/refusals.ts";
@@ -6,7 +7,7 @@ import { page } from "../page.ts";
 import type { OAuthEndpoint } from "../protocol/oauth-endpoints.ts";
 import { Sealer } from "../seal.ts";
 import type { Edge } from "./edge.ts";
-import { isNavigation, sandbox } from "./sandbox.ts";
+import { isNavigation, sandboxed } from "./sandbox.ts";
 import { toRun } from "./to-run.ts";
 
 const PATHS: Record<string, OAuthEndpoint> = {
@@ -17,6 +18,10 @@ const PATHS: Record<string, OAuthEndpoint> = {
   "/oauth/:key/authorize": "oauth/authorize",
   "/oauth/:key/token": "oauth/token",
 };
+
+const sandbox = createMiddleware<Edge>((c, next) =>
+  sandboxed(c.req.raw, c.env, new URL(c.req.url), () => next().then(() => c.res)),
+);
 
 /** The authorization server of each run. It has nothing to do with signing in to the console. */
 export const oauth = new Hono<Edge>().use("/.well-known/*", sandbox).use("/oauth/*", sandbox);
@@ -33,8 +38,9 @@ for (const [path, endpoint] of Object.entries(PATHS)) {
     const kinds =
       endpoint === "oauth/resource_metadata" ? (["run", "link"] as const) : (["issuer"] as const);
     const credential = unseal(Sealer.of(c.env.SECRET), c.req.param("key") ?? "", kinds);
-    const response = await toRun(c, credential ?? noOAuth(), {
-      oauth: { endpoint, query: new URL(c.req.url).search },
+    const url = new URL(c.req.url);
+    const response = await toRun(c.req.raw, c.env, url, credential ?? noOAuth(), {
+      oauth: { endpoint, query: url.search },
     });
 
     // Only our own pages have a policy, since no script can set one.

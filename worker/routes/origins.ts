@@ -28,8 +28,8 @@ export function foreignHost({ hostname }: URL, env: Env): Problem | undefined {
 }
 
 /** Which pages may call the MCP endpoint from a browser. */
-export function foreignOrigin(origin: string | undefined, url: URL, env: Env): Problem | undefined {
-  if (origin === undefined || origin === ownOrigin(url, env)) return undefined;
+export function foreignOrigin(origin: string | null, url: URL, env: Env): Problem | undefined {
+  if (origin === null || origin === ownOrigin(url, env)) return undefined;
   const allowed = listSetting(env.ALLOWED_ORIGINS).map((entry) => entry.replace(/\/$/, ""));
   if (isLoopback(URL.parse(origin)?.hostname ?? "") || allowed.includes(origin.toLowerCase()))
     return undefined;

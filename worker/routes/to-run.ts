@@ -1,9 +1,10 @@
 import type { Credential } from "../account/credentials.ts";
 import type { RunEnvelope } from "../account/envelope.ts";
+import type { Env } from "../env.ts";
 import { tooLarge } from "../json.ts";
 import { limits } from "../limits.ts";
 import { Problem } from "../problem.ts";
-import { boundedBody, clientAddress, type EdgeContext, forward, readBody } from "./edge.ts";
+import { boundedBody, clientAddress, forward, readBody } from "./edge.ts";
 import { foreignOrigin, ownOrigin } from "./origins.ts";
 
 /**
@@ -11,22 +12,23 @@ import { foreignOrigin, ownOrigin } from "./origins.ts";
  * to be recorded, unless there is a Problem in place of the credential.
  */
 export async function toRun(
-  c: EdgeContext,
+  request: Request,
+  env: Env,
+  url: URL,
   credential: Credential | Problem,
   details: Pick<RunEnvelope, "moved" | "oauth">,
 ): Promise<Response> {
-  const url = new URL(c.req.url);
-  const foreign = foreignOrigin(c.req.header("origin"), url, c.env);
+  const foreign = foreignOrigin(request.headers.get("origin"), url, env);
   if (credential instanceof Problem) {
     // A client that is still sending may miss a refusal.
-    await readBody(c.req.raw, limits.mcpBodyBytes);
+    await readBody(request, limits.mcpBodyBytes);
     throw foreign ?? credential;
   }
 
-  const body = await boundedBody(c.req.raw, limits.mcpBodyBytes);
+  const body = await boundedBody(request, limits.mcpBodyBytes);
   const problem =
     foreign ??
-    (await overAddressLimit(c)) ??
+    (await overAddressLimit(request, env)) ??
     (body === undefined ? tooLarge(limits.mcpBodyBytes) : undefined);
   const refusal = problem && {
     status: problem.status,
@@ -35,14 +37,15 @@ export async function toRun(
     ...problem.details,
   };
   return forward(
-    c,
-    { to: "run", credential, origin: ownOrigin(url, c.env), refusal, ...details },
+    request,
+    env,
+    { to: "run", credential, origin: ownOrigin(url, env), refusal, ...details },
     body ?? null,
   );
 }
 
-async function overAddressLimit(c: EdgeContext): Promise<Problem | undefined> {
-  const outcome = await c.env.MCP_LIMITER?.limit({ key: clientAddress(c) });
+async function overAddressLimit(request: Request, env: Env): Promise<Problem | undefined> {
+  const outcome = await env.MCP_LIMITER?.limit({ key: clientAddress(request) });
   if (!outcome || outcome.success) return undefined;
   const message =
     "This address has passed the limit of requests a minute, 120 unless the deployment changed it. Slow down, or run Misfire locally, where there is none.";

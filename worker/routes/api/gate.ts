@@ -64,7 +64,7 @@ for (const { method, path, access } of accountRoutes) {
       );
     }
     if (body === undefined) throw tooLarge(limits.apiBodyBytes);
-    c.res = await forward(c, { to: "api", credential, url: c.req.url }, body);
+    c.res = await forward(c.req.raw, c.env, { to: "api", credential, url: c.req.url }, body);
     if (method === "DELETE" && path === "/api/me" && c.res.ok) signOut(c);
     return c.res;
   });
@@ -77,7 +77,7 @@ function authenticate(c: EdgeContext): Credential {
     if (c.req.method !== "GET" || c.req.header("upgrade")) requireSameOrigin(c.req.raw, c.env);
     return credential;
   }
-  const credential = bearerCredential(c, ["api", "token"]);
+  const credential = bearerCredential(c.req.raw, c.env, ["api", "token"]);
   if (!credential) throw badToken();
   if (credential.kind !== "token") return credential;
   throw new Problem(
