@@ -72,15 +72,14 @@ function redactHeaders(headers: Headers): Record<string, string> {
   const kept: [string, string][] = [];
   let room = MAX_HEADER_NAMES;
   let omitted = 0;
-  for (const [name, value] of headers) {
-    if (VISIBLE_HEADERS.has(name)) {
-      kept.push([name, clip(value)]);
-      continue;
-    }
-    room -= Math.min(name.length, MAX_STRING) + "[redacted]".length;
-    if (room >= 0) kept.push([clip(name), "[redacted]"]);
+  // An iterator would call into the runtime once for each header.
+  headers.forEach((value, name) => {
+    const visible = VISIBLE_HEADERS.has(name);
+    if (!visible) room -= Math.min(name.length, MAX_STRING) + "[redacted]".length;
+    if (visible) kept.push([name, clip(value)]);
+    else if (room >= 0) kept.push([clip(name), "[redacted]"]);
     else omitted += 1;
-  }
+  });
   if (omitted > 0) kept.push(["…", `${omitted} more`]);
   return Object.fromEntries(kept);
 }
