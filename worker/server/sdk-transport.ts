@@ -9,7 +9,7 @@ import { messagesIn } from "../protocol/sse.ts";
 import { SILENT } from "./sdk-server.ts";
 import type { TappedServer } from "./tapped-server.ts";
 
-/** Puts one request through the SDK's own HTTP layer, and reads the response back as an answer. */
+/** Puts one request through the SDK's own HTTP layer, and gives what comes back as an answer. */
 
 /**
  * Whether a call still runs once its client has gone is the script's decision, so the SDK then

@@ -2,6 +2,9 @@ import type { ServedTool } from "./catalog.ts";
 import { type Blueprint, buildServer } from "./sdk-server.ts";
 import { type ModernEndpoint, modernEndpoint } from "./sdk-transport.ts";
 
+/** A spare holds on to its last request, which can be large, so it is dropped after this long. */
+const KEPT_MS = 100;
+
 interface Spare {
   tool: ServedTool;
   endpoint: ModernEndpoint;
@@ -18,10 +21,15 @@ export class SpareServer {
 
   take(tool: ServedTool, blueprint: Blueprint): ModernEndpoint {
     const last = this.#spare;
+    if (!last) setTimeout(() => this.#drop(), KEPT_MS);
     const free = last?.tool === tool && last.endpoint.server.reusable;
     this.#spare = free ? last : build(tool, blueprint);
     this.#spare.call = blueprint.call;
     return this.#spare.endpoint;
+  }
+
+  #drop() {
+    this.#spare = undefined;
   }
 }
 

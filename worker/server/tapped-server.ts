@@ -7,7 +7,7 @@ import { type JSONRPCMessage, McpServer, type Transport } from "@modelcontextpro
  */
 export class TappedServer extends McpServer {
   #take: ((result: JSONRPCMessage) => void) | undefined;
-  /** A transport whose result was taken. It will wait for that until it is collected. */
+  /** The transport whose result was taken. It stays connected until the next request. */
   #bypassed: Transport | undefined;
 
   /** Its last request ended in a result, so it is ready for another. */
@@ -36,7 +36,10 @@ export class TappedServer extends McpServer {
     return super.connect(transport);
   }
 
-  /** Closing the transport would make an error response. Nor may its client's hang-up end a later request. */
+  /**
+   * Tells the server that the transport has closed, since really closing it would make an error
+   * response. If its client hangs up later, that must not reach the server's next request.
+   */
   #disconnect() {
     if (!this.#bypassed) return;
     this.#bypassed.onclose?.();
