@@ -32,9 +32,10 @@ describe("credentials", () => {
     expect(invocations).toEqual([1, 2, 3, 4]);
   });
 
-  test("a key opens its run with its underscores escaped", async () => {
+  test("a run's URL works with needless escapes in it", async () => {
     const run = await server.arm("baseline");
-    expect((await peer(run.url.replaceAll("_", "%5F")).call()).report.invocation).toBe(1);
+    const url = run.url.replace("/mcp/", "/%6Dcp/").replaceAll("_", "%5F");
+    expect((await peer(url).call()).report.invocation).toBe(1);
   });
 
   test("a wrong credential says so, and records nothing", async () => {

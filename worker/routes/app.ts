@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import { getPath } from "hono/utils/url";
 import type { Env } from "../env.ts";
 import { asProblem, Problem } from "../problem.ts";
 import { show } from "../validate.ts";
@@ -24,7 +25,7 @@ const MCP = /^\/mcp(\/|$)/;
 /** Every request comes in here, and every response leaves. */
 export async function serve(request: Request, env: Env, context: ExecutionContext) {
   const url = new URL(request.url);
-  const isMcp = MCP.test(url.pathname);
+  const isMcp = MCP.test(getPath(request));
   const problem = misconfigured(env) ?? foreignHost(url, env);
   if (problem) return secured(isMcp ? problem.toRefusal() : problem.toResponse());
   // The MCP endpoint needs no routing, and each call is some 2% cheaper without it.

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { tryDecodeURI } from "hono/utils/url";
+import { getPath } from "hono/utils/url";
 import { unseal } from "../account/credentials.ts";
 import { badKey, badToken } from "../account/refusals.ts";
 import type { Env } from "../env.ts";
@@ -18,14 +18,14 @@ export const serveMcp = (request: Request, env: Env, url: URL) =>
     answer(request, env, url).catch((error) => asProblem(error).toRefusal()),
   );
 
-function answer(request: Request, env: Env, url: URL): Promise<Response> {
+async function answer(request: Request, env: Env, url: URL): Promise<Response> {
   if (isNavigation(request)) {
     return page(
       "This is an MCP endpoint",
       html`<p>Give this URL to an MCP client. To choose how it fails, open the <a href="/">console</a>.</p>`,
     );
   }
-  const path = MCP_PATH.exec(tryDecodeURI(url.pathname));
+  const path = MCP_PATH.exec(getPath(request));
   const credential = path ? authenticate(request, env, path[1]) : badKey();
   return toRun(request, env, url, credential, { moved: path?.[2] !== undefined });
 }

@@ -1,3 +1,4 @@
+import { getPath } from "hono/utils/url";
 import type { Env } from "../env.ts";
 import { foreignOrigin } from "./origins.ts";
 
@@ -16,7 +17,7 @@ export async function sandboxed(
   const response = welcome && request.method === "OPTIONS" ? preflight(request) : await respond();
   const { headers } = response;
   // The one exception is our own consent page, whose form a sandbox would block.
-  if (!url.pathname.endsWith("/authorize") || !headers.has("content-security-policy")) {
+  if (!getPath(request).endsWith("/authorize") || !headers.has("content-security-policy")) {
     headers.set("content-security-policy", "sandbox; default-src 'none'");
   }
   if (!welcome) return response;
