@@ -4,11 +4,14 @@
  */
 export class CommitGroup {
   readonly #writes = new Map<string, () => void>();
-  #done = Promise.resolve();
+  #outcome: PromiseWithResolvers<void> | undefined;
 
   /** Of several writes under one name, only the last is made. */
   add(name: string, write: () => void): void {
-    if (this.#writes.size === 0) this.#done = scheduler.wait(0).then(() => this.writeNow());
+    if (this.#writes.size === 0) {
+      this.#outcome = Promise.withResolvers();
+      void scheduler.wait(0).then(() => this.writeNow());
+    }
     this.#writes.set(name, write);
   }
 
@@ -16,15 +19,27 @@ export class CommitGroup {
     return this.#writes.has(name);
   }
 
-  /** Resolves when the writes that have been added so far are made. */
+  /** Resolves when the writes that were added last are made, and rejects if one of them fails. */
   get done(): Promise<void> {
-    return this.#done;
+    return this.#outcome?.promise ?? Promise.resolve();
   }
 
   writeNow(): void {
     if (this.#writes.size === 0) return;
     const writes = [...this.#writes.values()];
     this.#writes.clear();
-    for (const write of writes) write();
+    const failures: unknown[] = [];
+    for (const write of writes) {
+      try {
+        write();
+      } catch (error) {
+        failures.push(error);
+      }
+    }
+    if (failures.length > 0) {
+      this.#outcome?.reject(failures[0]);
+      throw failures[0];
+    }
+    this.#outcome?.resolve();
   }
 }

@@ -36,8 +36,8 @@ export class Store<T = never> {
   }
 
   /**
-   * Puts off `write`, which changes this store, in place of any that it has put off before. It is
-   * made before any other write, and before any read that would miss it, so only a crash can tell.
+   * Puts off `write`, which changes this store's own records, in place of any that it has put off
+   * before. It is made before any other write, any `list`, and any `get` from this store.
    * The runtime does not know of it yet: a response that depends on it must await `written`.
    */
   defer(write: () => void): void {

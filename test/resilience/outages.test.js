@@ -43,7 +43,7 @@ describe.each(["down", "deaf"])("while a store is %s", (state) => {
 
     await probe.set({ d1: "up" });
     await expect
-      .poll(async () => (await probe.storage()).keys.filter((key) => key.includes(":settled:")))
+      .poll(async () => (await probe.storage()).keys.filter((key) => key.includes(":parcel:")))
       .toEqual([]);
     const { results } = await probe.db
       .prepare("select rpc_id from observations where run_id = ? order by seq")

@@ -9,7 +9,7 @@ let probe;
 beforeAll(async () => {
   probe = await probeOf(server);
 });
-afterEach(() => probe.set({ d1: "up", commitsLateMs: 0 }));
+afterEach(() => probe.set({ d1: "up", commitsLateMs: 0, unwritable: null }));
 
 const ids = (count) => Array.from({ length: count }, (_, index) => index + 1);
 
@@ -38,6 +38,16 @@ test("a read does not miss a row that is waiting for its commit", async () => {
   await call;
 });
 
+test("a call whose counters cannot be written is not given its result, and keeps its row", async () => {
+  const run = await server.arm("baseline");
+  await probe.set({ commitsLateMs: 2000, unwritable: `${run.id}:state` });
+  const call = run.peer().call();
+  // A read brings the write forward, so it fails in another request than the call's own.
+  await until(async () => (await server.fetch(`/api/runs/${run.id}`)).status === 500);
+  expect((await call).status).toBe(500);
+  expect(await run.calls()).toHaveLength(1);
+});
+
 test("calls that end together share their writes", async () => {
   const run = await server.arm("baseline");
   await probe.set({ commitsLateMs: 500 });
@@ -64,7 +74,7 @@ test("a backlog of large rows arrives whole, and numbering goes on after it", as
   expect(rows.map(({ seq }) => seq - rows[0].seq + 1)).toEqual(ids(301));
 });
 
-test("a row that is stored on its own, and not in a parcel, arrives too", async () => {
+test("a row in storage from before parcels arrives too", async () => {
   const run = await server.arm("baseline");
   await run.peer().call();
   const [{ id, email, at, ...first }] = await run.rows();

@@ -58,7 +58,7 @@ test("a healthy call that comes alone costs what docs/performance.md says", asyn
   await probe.set();
   for (let count = 0; count < 100; count++) await rare.peer().call();
   await expect
-    .poll(async () => (await probe.storage()).keys.some((key) => key.includes(":settled:")))
+    .poll(async () => (await probe.storage()).keys.some((key) => key.includes(":parcel:")))
     .toBe(false);
   const { d1Queries, d1RowsWritten, storageWrites, alarms } = await probe.set();
   expect(d1RowsWritten).toBe(600);

@@ -2,7 +2,14 @@
 // make a store fail, move the clock, delay a commit, and count what the stores were asked to do.
 import worker, { AccountObject as RealAccountObject } from "./index.js";
 
-const world = { d1: "up", kv: "up", clockAheadMs: 0, longTimersMs: null, commitsLateMs: 0 };
+const world = {
+  d1: "up",
+  kv: "up",
+  clockAheadMs: 0,
+  longTimersMs: null,
+  commitsLateMs: 0,
+  unwritable: null,
+};
 const freshCounts = () => ({
   d1Queries: 0,
   d1RowsRead: 0,
@@ -77,6 +84,8 @@ export class AccountObject extends RealAccountObject {
     for (const name of ["put", "delete"]) {
       const real = Object.getPrototypeOf(kv)[name];
       kv[name] = (...args) => {
+        if (world.unwritable && args[0].includes(world.unwritable))
+          throw new Error("Probe: storage is full");
         counts.storageWrites += 1;
         return real.apply(kv, args);
       };

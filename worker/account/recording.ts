@@ -118,7 +118,9 @@ export class Recording {
 
   #finish(change: Partial<Row>) {
     this.#row = { ...this.#row, ...change, durationMs: Date.now() - this.#row.at };
-    this.run.saveSoon();
+    // A held request may be a stream, whose last bytes leave without awaiting anything.
+    if (this.#held) this.run.save();
+    else this.run.saveSoon();
     this.recorder.outbox.settle(this.#row, this.#held);
     void this.recorder.written.then(() => this.recorder.publish(this.#row));
   }

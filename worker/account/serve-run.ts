@@ -16,7 +16,7 @@ import { runUrl } from "./run-url.ts";
 /** A burst of 429s gets one row in this time. */
 const BURST_MS = MINUTE_MS;
 
-/** Answers a request, once its row is written. */
+/** Answers a request, once its row is written. That of a stream is still pending then. */
 export async function serveRun(
   account: Account,
   request: Request,
@@ -24,9 +24,11 @@ export async function serveRun(
 ): Promise<Response> {
   const text = await request.text();
   const holdings = account.admit(envelope.credential);
-  const response = await dispatch(account, holdings, request, text, envelope);
-  await holdings.written;
-  return response;
+  try {
+    return await dispatch(account, holdings, request, text, envelope);
+  } finally {
+    await holdings.written;
+  }
 }
 
 /** Finds a request's run, and either refuses the request or starts its exchange. */

@@ -7,9 +7,6 @@ const BATCH_ROWS = 500;
 /** With one parcel more, and in three-byte characters, this is under the 2 MB that D1 takes in a value. */
 const BATCH_CHARACTERS = 300_000;
 
-/** The JSON of rows that settled together, or one row as it is. Its key is its highest `seq`. */
-type Parcel = string | Row;
-
 export interface Batch {
   rows: Row[];
   /** The highest `seq` among them. */
@@ -18,11 +15,14 @@ export interface Batch {
   remove(): void;
 }
 
-/** Settled rows that D1 does not have yet. Those that share a commit share one write too. */
+/**
+ * Settled rows that D1 does not have yet. Those that share a commit share a write too: a parcel,
+ * which is their JSON under the highest `seq` among them.
+ */
 export class Backlog {
   readonly #unwritten: Row[] = [];
 
-  constructor(private readonly parcels: Store<Parcel>) {}
+  constructor(private readonly parcels: Store<string>) {}
 
   /** The highest `seq` that is here, or 0. */
   get seq(): number {
@@ -44,9 +44,8 @@ export class Backlog {
     const keys: string[] = [];
     const rows: Row[] = [];
     let characters = 0;
-    for (const [key, parcel] of this.parcels.scan()) {
+    for (const [key, json] of this.parcels.scan()) {
       if (Number(key) > through) break;
-      const json = typeof parcel === "string" ? parcel : JSON.stringify([parcel]);
       keys.push(key);
       rows.push(...JSON.parse(json));
       characters += json.length;

@@ -46,12 +46,18 @@ export class Outbox {
     private readonly table: Observations,
     private readonly owner: Owner,
   ) {
-    this.#settled = new Backlog(store.within("settled"));
+    this.#settled = new Backlog(store.within("parcel"));
     this.#open = store.within("open");
     this.#cancellations = store.within("cancel");
     this.#saved = store.within("marks");
     this.#marks = this.#saved.get("") ?? { seq: 0, cleared: 0, deleted: 0 };
 
+    // Storage from before parcels has each settled row on its own.
+    const loose = store.within<Row>("settled");
+    for (const [key, row] of loose.scan()) {
+      this.#settled.add(row);
+      loose.delete(key);
+    }
     // A request that was open when the object last stopped went down with it.
     for (const [key, row] of this.#open.list()) {
       const outcome = row.outcome === "pending" ? "no_answer" : row.outcome;
@@ -85,12 +91,13 @@ export class Outbox {
     this.owner.wake();
   }
 
-  /** A row that was held is written at once, as its stream may be about to end. Others are deferred. */
+  /** A row that was held is written at once. For any other, the write is deferred. */
   settle(row: Row, held: boolean): void {
     if (row.seq > this.floor) {
       this.#settled.add(row);
       this.owner.wake();
     }
+    // This makes the deferred write too, so that no commit is without the row.
     if (held) this.#open.delete(numberKey(row.seq));
     this.#unsent.delete(row.seq);
   }
