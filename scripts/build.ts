@@ -67,7 +67,12 @@ async function buildWorker() {
 async function buildCli() {
   const { build } = await import("esbuild");
   await build({
-    entryPoints: { main: "cli/main.ts", index: "cli/index.ts", host: "cli/library/host.ts" },
+    entryPoints: {
+      main: "cli/main.ts",
+      index: "cli/index.ts",
+      host: "cli/library/host.ts",
+      migrator: "cli/local/migrator.ts",
+    },
     outdir: "dist/cli",
     bundle: true,
     splitting: true,

@@ -1,26 +1,41 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Miniflare } from "miniflare";
+import type { Miniflare, V4WorkerOptions } from "miniflare";
+import { UserError } from "../errors.ts";
 import { packageRoot } from "../package-root.ts";
+import type { Migration } from "./migrator.ts";
 
 const FOLDER = join(packageRoot, "migrations");
+const NAME = "migrator";
 
-/** Applies the D1 migrations that are missing, each whole or not at all, and notes them as Wrangler does. */
-export async function migrate(miniflare: Miniflare): Promise<void> {
-  const db = await miniflare.getD1Database("DB");
-  const [, applied] = await db.batch<{ name: string }>([
-    db.prepare(
-      "create table if not exists d1_migrations (id integer primary key autoincrement, name text unique, applied_at timestamp default current_timestamp not null)",
-    ),
-    db.prepare("select name from d1_migrations"),
-  ]);
-  const done = new Set(applied?.results.map(({ name }) => name));
-  for (const name of readdirSync(FOLDER).sort()) {
-    if (!name.endsWith(".sql") || done.has(name)) continue;
-    const statements = readFileSync(join(FOLDER, name), "utf8").split("--> statement-breakpoint");
-    await db.batch([
-      ...statements.map((statement) => db.prepare(statement)),
-      db.prepare("insert into d1_migrations (name) values (?)").bind(name),
-    ]);
-  }
+/** The Worker that migrates the database of `main`. */
+export function migratorFor(main: V4WorkerOptions): V4WorkerOptions {
+  const built = join(packageRoot, "dist/cli");
+  return {
+    name: NAME,
+    modulesRoot: built,
+    modules: [{ type: "ESModule", path: join(built, "migrator.js") }],
+    compatibilityDate: main.compatibilityDate,
+    d1Databases: main.d1Databases,
+    bindings: { MIGRATIONS: readMigrations() },
+    unsafeDirectSockets: [{ host: "127.0.0.1", port: 0 }],
+  };
 }
+
+export async function migrate(miniflare: Miniflare, data: string): Promise<void> {
+  const response = await fetch(await miniflare.unsafeGetDirectURL(NAME));
+  const failure = await response.text();
+  if (response.ok) return;
+  throw new UserError(
+    `The database in ${data} could not be brought up to date (${failure}). Mend that, or choose another folder with --data.`,
+  );
+}
+
+const readMigrations = (): Migration[] =>
+  readdirSync(FOLDER)
+    .filter((name) => name.endsWith(".sql"))
+    .sort()
+    .map((name) => ({
+      name,
+      statements: readFileSync(join(FOLDER, name), "utf8").split("--> statement-breakpoint"),
+    }));

@@ -1,19 +1,27 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { convertV4MiniflareOptions, Miniflare, type V4MiniflareOptions } from "miniflare";
+import {
+  convertV4MiniflareOptions,
+  Miniflare,
+  type V4MiniflareOptions,
+  type V4WorkerOptions,
+} from "miniflare";
 import type { Address } from "../api.ts";
 import { describeError, UserError } from "../errors.ts";
 import { packageRoot } from "../package-root.ts";
 import { atExit } from "../process/exit.ts";
 import { serveAsset } from "./assets.ts";
 import { announce, loadSecrets, runningServer } from "./data-folder.ts";
-import { migrate } from "./migrate.ts";
+import { migrate, migratorFor } from "./migrate.ts";
 import type { ServerOptions } from "./options.ts";
 import { openRelay } from "./relay.ts";
 
 const EXPIRY_INTERVAL_MS = 15 * 60_000;
 const ANY_ADDRESS = ["0.0.0.0", "::"];
+
+/** Miniflare's own options, and those of Misfire's Worker. */
+type Options = V4MiniflareOptions & V4WorkerOptions;
 
 export interface LocalServer extends Address {
   data: string;
@@ -26,7 +34,7 @@ export interface LocalServer extends Address {
 /** Runs the built Worker in Miniflare. Tests put their own parts in with `adjust`. */
 export async function startLocalServer(
   options: ServerOptions = {},
-  adjust = (miniflare: V4MiniflareOptions) => miniflare,
+  adjust = (miniflare: Options) => miniflare,
 ): Promise<LocalServer> {
   const { host = "127.0.0.1", port = 0 } = options;
   const cleanUps: (() => unknown)[] = [];
@@ -54,11 +62,12 @@ export async function startLocalServer(
     cleanUps.push(atExit(announce(data, { url, token, data })));
 
     const secrets = { SECRET: secret, OWNER_TOKEN: token };
+    const main = adjust(miniflareOptions(options, data, secrets));
     const miniflare = new Miniflare(
-      convertV4MiniflareOptions(adjust(miniflareOptions(options, data, secrets))),
+      convertV4MiniflareOptions({ ...main, workers: [main, migratorFor(main)] }),
     );
     cleanUps.push(() => miniflare.dispose());
-    await migrate(miniflare);
+    await migrate(miniflare, data);
     relay.forwardTo(Number((await miniflare.unsafeGetDirectURL()).port));
 
     const expire = async () => {
@@ -93,7 +102,7 @@ function miniflareOptions(
   options: ServerOptions,
   data: string,
   secrets: Record<string, string>,
-): V4MiniflareOptions {
+): Options {
   const { host = "127.0.0.1", publicUrl, rateLimit, settings } = options;
   const built = join(packageRoot, "dist/worker");
   const worker = JSON.parse(readFileSync(join(built, "options.json"), "utf8"));
