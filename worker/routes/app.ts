@@ -25,11 +25,13 @@ const MCP = /^\/mcp(\/|$)/;
 /** Every request comes in here, and every response leaves. */
 export async function serve(request: Request, env: Env, context: ExecutionContext) {
   const url = new URL(request.url);
-  const isMcp = MCP.test(getPath(request));
+  const path = getPath(request);
+  const isMcp = MCP.test(path);
   const problem = misconfigured(env) ?? foreignHost(url, env);
   if (problem) return secured(isMcp ? problem.toRefusal() : problem.toResponse());
   // The MCP endpoint needs no routing, and each call is some 2% cheaper without it.
-  return secured(await (isMcp ? serveMcp(request, env, url) : app.fetch(request, env, context)));
+  const response = isMcp ? serveMcp(request, env, url, path) : app.fetch(request, env, context);
+  return secured(await response);
 }
 
 const app = new Hono<Edge>()

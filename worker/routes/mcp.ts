@@ -1,5 +1,4 @@
 import { html } from "hono/html";
-import { getPath } from "hono/utils/url";
 import { unseal } from "../account/credentials.ts";
 import { badKey, badToken } from "../account/refusals.ts";
 import type { Env } from "../env.ts";
@@ -13,21 +12,22 @@ import { toRun } from "./to-run.ts";
 /** `/mcp`, `/mcp/<key>`, and under each `/moved`, where a script's redirects lead. */
 const MCP_PATH = /^\/mcp(?:\/(?!moved\/?$)([^/]+))?(\/moved)?\/?$/;
 
-export const serveMcp = (request: Request, env: Env, url: URL) =>
+/** `path` is that of `url`, with needless escapes undone. */
+export const serveMcp = (request: Request, env: Env, url: URL, path: string) =>
   sandboxed(request, env, url, () =>
-    answer(request, env, url).catch((error) => asProblem(error).toRefusal()),
+    answer(request, env, url, path).catch((error) => asProblem(error).toRefusal()),
   );
 
-async function answer(request: Request, env: Env, url: URL): Promise<Response> {
+async function answer(request: Request, env: Env, url: URL, path: string): Promise<Response> {
   if (isNavigation(request)) {
     return page(
       "This is an MCP endpoint",
       html`<p>Give this URL to an MCP client. To choose how it fails, open the <a href="/">console</a>.</p>`,
     );
   }
-  const path = MCP_PATH.exec(getPath(request));
-  const credential = path ? authenticate(request, env, path[1]) : badKey();
-  return toRun(request, env, url, credential, { moved: path?.[2] !== undefined });
+  const match = MCP_PATH.exec(path);
+  const credential = match ? authenticate(request, env, match[1]) : badKey();
+  return toRun(request, env, url, credential, { moved: match?.[2] !== undefined });
 }
 
 function authenticate(request: Request, env: Env, key: string | undefined) {

@@ -17,7 +17,7 @@ export async function sandboxed(
   const response = welcome && request.method === "OPTIONS" ? preflight(request) : await respond();
   const { headers } = response;
   // The one exception is our own consent page, whose form a sandbox would block.
-  if (!getPath(request).endsWith("/authorize") || !headers.has("content-security-policy")) {
+  if (!headers.has("content-security-policy") || !getPath(request).endsWith("/authorize")) {
     headers.set("content-security-policy", "sandbox; default-src 'none'");
   }
   if (!welcome) return response;
