@@ -7,7 +7,7 @@ const BATCH_ROWS = 500;
 /** With one parcel more, and in three-byte characters, this is under the 2 MB that D1 takes in a value. */
 const BATCH_CHARACTERS = 300_000;
 
-export interface Batch {
+interface Batch {
   rows: Row[];
   /** The highest `seq` among them. */
   seq: number;

@@ -74,10 +74,12 @@ function redactHeaders(headers: Headers): Record<string, string> {
   let omitted = 0;
   // An iterator would call into the runtime once for each header.
   headers.forEach((value, name) => {
-    const visible = VISIBLE_HEADERS.has(name);
-    if (!visible) room -= Math.min(name.length, MAX_STRING) + "[redacted]".length;
-    if (visible) kept.push([name, clip(value)]);
-    else if (room >= 0) kept.push([clip(name), "[redacted]"]);
+    if (VISIBLE_HEADERS.has(name)) {
+      kept.push([name, clip(value)]);
+      return;
+    }
+    room -= Math.min(name.length, MAX_STRING) + "[redacted]".length;
+    if (room >= 0) kept.push([clip(name), "[redacted]"]);
     else omitted += 1;
   });
   if (omitted > 0) kept.push(["…", `${omitted} more`]);
