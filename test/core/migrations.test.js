@@ -1,12 +1,10 @@
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { readdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { tempFolder } from "../support/files.js";
 import { start } from "../support/server.js";
 
 test("a local server applies each migration once, and says so if one fails", async () => {
-  const data = mkdtempSync(join(tmpdir(), "misfire-migrations-"));
-  onTestFinished(() => rmSync(data, { recursive: true, force: true }));
+  const data = tempFolder();
   async function withServer(use) {
     const server = await start({ data });
     await use(server, await server.miniflare.getD1Database("DB")).finally(server.stop);

@@ -1,9 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { tempFolder } from "../support/files.js";
 import { peer, until } from "../support/peer.js";
 import { helpers, onCall } from "../support/server.js";
 
@@ -33,8 +31,7 @@ async function serve(data) {
 }
 
 test("after SIGKILL under load, every answered request has one row, none is pending, and no number is used twice", async () => {
-  const data = mkdtempSync(join(tmpdir(), "misfire-crash-"));
-  onTestFinished(() => rmSync(data, { recursive: true, force: true }));
+  const data = tempFolder();
   const answered = new Map();
   let lastId = 0;
 

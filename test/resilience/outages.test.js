@@ -1,6 +1,6 @@
 import { afterEach, beforeAll, describe, expect, test } from "vitest";
 import { discover } from "../support/oauth.js";
-import { pause, peer, until } from "../support/peer.js";
+import { ids, pause, peer, until } from "../support/peer.js";
 import { probeOf, withProbe } from "../support/probe.js";
 import { onCall, sharedServer } from "../support/server.js";
 
@@ -12,8 +12,6 @@ beforeAll(async () => {
   probe = await probeOf(server);
 });
 afterEach(() => probe.set({ d1: "up", kv: "up" }));
-
-const ids = (count) => Array.from({ length: count }, (_, index) => index + 1);
 
 async function savedInKv() {
   const kv = await server.miniflare.getKVNamespace("CONFIG");

@@ -1,5 +1,5 @@
 import { afterEach, beforeAll, expect, test } from "vitest";
-import { until } from "../support/peer.js";
+import { ids, until } from "../support/peer.js";
 import { probeOf, withProbe } from "../support/probe.js";
 import { onCall, sharedServer } from "../support/server.js";
 
@@ -10,8 +10,6 @@ beforeAll(async () => {
   probe = await probeOf(server);
 });
 afterEach(() => probe.set({ d1: "up", commitsLateMs: 0, unwritable: null }));
-
-const ids = (count) => Array.from({ length: count }, (_, index) => index + 1);
 
 test.each([
   ["as JSON", "baseline", {}, "result"],

@@ -103,6 +103,9 @@ export function peer(
   return self;
 }
 
+/** Request ids from 1 to `count`. */
+export const ids = (count) => Array.from({ length: count }, (_, index) => index + 1);
+
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export async function until(condition, timeoutMs = 15_000) {
