@@ -87,9 +87,9 @@ test("after SIGKILL under load, every answered request has one row, none is pend
     "no_answer",
   ]);
   expect(new Set(answered.values()).size).toBe(answered.size);
-  const { id, facts, ...run } = await server.api.run("current");
-  expect([id, run.script]).toEqual([saved.id, script]);
-  // A call that the kill caught between its arrival and its commit may be counted and have no row.
-  const unanswered = lastId - answered.size;
-  expect(facts.requests - (rows.length - 3)).toSatisfy((n) => n >= 0 && n <= unanswered);
+  expect(await server.api.run("current")).toMatchObject({
+    id: saved.id,
+    script,
+    facts: { requests: rows.length - 3 },
+  });
 }, 120_000);
