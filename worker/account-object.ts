@@ -29,7 +29,7 @@ export class AccountObject extends DurableObject<Env> {
   /** Somebody has opened the page of a URL elicitation. Says whether it is a page of a live run. */
   openPage(credential: Credential): boolean {
     if (credential.kind !== "page") return false;
-    const run = this.#account.holdingsOf(credential)?.runs.get(credential.run);
+    const run = this.#account.dataOf(credential)?.runs.get(credential.run);
     return run !== undefined && !run.ended && run.server.pages.open(credential.page ?? 0);
   }
 

@@ -2,7 +2,7 @@ import { StreamableHTTPClientTransport, type Transport } from "@modelcontextprot
 import { describeError, UserError } from "../errors.ts";
 import { isToken } from "../options.ts";
 import { startTree } from "../process/tree.ts";
-import { attempt } from "../reference/client.ts";
+import { callOnce } from "../reference/client.ts";
 import { clip } from "../terminal.ts";
 import type { Server, ServerCheck } from "./config.ts";
 import { type CheckAttempt, DEFAULT_TIMEOUT_S, type ReadyCheck } from "./judge.ts";
@@ -30,7 +30,7 @@ async function attemptServer(check: ServerCheck): Promise<CheckAttempt> {
       : new TreeTransport(await startTree(server.command, { stdin: "pipe" }));
 
   let connected = false;
-  const { outcome, error, durationMs } = await attempt({
+  const { outcome, error, durationMs } = await callOnce({
     transport,
     revision: protocol,
     action: tool && { tool: tool.name, argumentsFor: () => tool.arguments ?? {} },

@@ -8,13 +8,13 @@ import { collect, seconds } from "../options.ts";
 import { splitPairs, typeValues } from "../params.ts";
 import {
   type Action,
-  attempt,
+  callOnce,
   MODERN_REVISION,
   REVISIONS,
   type Report,
 } from "../reference/client.ts";
 import { TerminalQuestions } from "../reference/questions.ts";
-import { attemptSignedIn } from "../reference/sign-in.ts";
+import { callSignedIn } from "../reference/sign-in.ts";
 import {
   clientUrl,
   givenToken,
@@ -103,8 +103,8 @@ async function callAndPrint(url: URL, options: Options, token?: string) {
   };
   const requestInit = { headers: { authorization: `Bearer ${token}` } };
   const report = await (token === undefined
-    ? attemptSignedIn(url, plan)
-    : attempt({ ...plan, transport: new StreamableHTTPClientTransport(url, { requestInit }) })
+    ? callSignedIn(url, plan)
+    : callOnce({ ...plan, transport: new StreamableHTTPClientTransport(url, { requestInit }) })
   ).finally(() => questions.close());
 
   if (options.json)

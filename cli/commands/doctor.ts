@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import { splitCase } from "../arming.ts";
 import { probes } from "../doctor/probes.ts";
-import { callOnWire, describeWire } from "../doctor/wire.ts";
+import { describeResponse, rawCall } from "../doctor/raw-call.ts";
 import { wholeNumber } from "../options.ts";
 import { serverCommand, type TargetOptions, urlVia, withServer } from "../target.ts";
 import { print, printTable } from "../terminal.ts";
@@ -26,9 +26,9 @@ export const doctor = serverCommand("doctor")
           const { seen, run } = await trials.make(
             { scenario, params: { ...kind, ...params }, label: "misfire doctor" },
             // The server may hand out another address, but the way to this one is in question.
-            (armed) => callOnWire(urlVia(api, armed), hangUpAfterMs),
+            (armed) => rawCall(urlVia(api, armed), hangUpAfterMs),
           );
-          return { fault, id, intact: intact(seen, run.facts), arrived: describeWire(seen) };
+          return { fault, id, intact: intact(seen, run.facts), arrived: describeResponse(seen) };
         },
         { concurrency: CONCURRENCY },
       );

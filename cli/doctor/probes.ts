@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { brotliDecompressSync, gunzipSync, inflateSync } from "node:zlib";
 import type { ArmingInput, Facts } from "../../worker/types.ts";
 import { jsonOrText } from "../params.ts";
-import type { Wire } from "./wire.ts";
+import type { RawResponse } from "./raw-call.ts";
 
 const STALL_MS = 2000;
 const LARGE_BYTES = 2 * 1024 * 1024;
@@ -13,7 +13,7 @@ export interface Probe {
   id: string;
   params?: ArmingInput["params"];
   hangUpAfterMs?: number;
-  intact(wire: Wire, facts: Facts): boolean;
+  intact(response: RawResponse, facts: Facts): boolean;
 }
 
 const DECODERS: Record<string, (body: Buffer) => Buffer> = {
@@ -23,7 +23,7 @@ const DECODERS: Record<string, (body: Buffer) => Buffer> = {
 };
 
 /** The body as a client would have it, since an edge may compress what it passes on. */
-function decoded({ headers, body }: Wire): Buffer | undefined {
+function decoded({ headers, body }: RawResponse): Buffer | undefined {
   try {
     return DECODERS[headers["content-encoding"] ?? ""]?.(body) ?? body;
   } catch {
@@ -31,10 +31,13 @@ function decoded({ headers, body }: Wire): Buffer | undefined {
   }
 }
 
-const text = (wire: Wire) => decoded(wire)?.toString() ?? "";
-const whole = (wire: Wire, status = 200) => wire.status === status && wire.ending === "complete";
-const answered = (wire: Wire) => whole(wire) && text(wire).includes("scenarioId");
-const notJson = (wire: Wire) => text(wire).startsWith("{") && jsonOrText(text(wire)) === text(wire);
+const text = (response: RawResponse) => decoded(response)?.toString() ?? "";
+const whole = (response: RawResponse, status = 200) =>
+  response.status === status && response.ending === "complete";
+const answered = (response: RawResponse) =>
+  whole(response) && text(response).includes("scenarioId");
+const notJson = (response: RawResponse) =>
+  text(response).startsWith("{") && jsonOrText(text(response)) === text(response);
 const spread = (from = 0, to = 0) => to - from;
 
 /** `silenceMs` is the longest wait that is tried. */
@@ -43,58 +46,58 @@ export const probes = (silenceMs: number): Probe[] => [
   {
     fault: "A 503 with an empty body",
     id: "errors.http_status_sequence",
-    intact: (wire) => whole(wire, 503) && text(wire) === "",
+    intact: (response) => whole(response, 503) && text(response) === "",
   },
   {
     fault: "A 502 with our own page",
     id: "http.html_error",
-    intact: (wire) => whole(wire, 502) && /<html/i.test(text(wire)),
+    intact: (response) => whole(response, 502) && /<html/i.test(text(response)),
   },
   {
     fault: "A 429 with Retry-After",
     id: "http.rate_limited:seconds",
-    intact: (wire) => whole(wire, 429) && "retry-after" in wire.headers,
+    intact: (response) => whole(response, 429) && "retry-after" in response.headers,
   },
   {
     fault: "A 401 with WWW-Authenticate",
     id: "auth.token_lifecycle",
-    intact: (wire) => whole(wire, 401) && "www-authenticate" in wire.headers,
+    intact: (response) => whole(response, 401) && "www-authenticate" in response.headers,
   },
   {
     fault: "A redirect",
     id: "http.redirect:temporary",
-    intact: (wire) => whole(wire, 307) && "location" in wire.headers,
+    intact: (response) => whole(response, 307) && "location" in response.headers,
   },
   {
     fault: "A body that is not JSON",
     id: "errors.malformed_payload:invalid_json",
-    intact: (wire) => whole(wire) && notJson(wire),
+    intact: (response) => whole(response) && notJson(response),
   },
   {
     fault: "Bytes that are not UTF-8",
     id: "framing.unicode:invalid_utf8",
-    intact: (wire) => whole(wire) && !isUtf8(decoded(wire) ?? Buffer.of()),
+    intact: (response) => whole(response) && !isUtf8(decoded(response) ?? Buffer.of()),
   },
   {
     fault: "Bare CR line endings",
     id: "framing.sse:cr",
-    intact: (wire) => answered(wire) && text(wire).endsWith("\r\r"),
+    intact: (response) => answered(response) && text(response).endsWith("\r\r"),
   },
   {
     fault: "A gzip body",
     id: "framing.compressed:gzip",
-    intact: (wire) => answered(wire) && wire.headers["content-encoding"] === "gzip",
+    intact: (response) => answered(response) && response.headers["content-encoding"] === "gzip",
   },
   {
     fault: "A false gzip header",
     id: "framing.compressed:false_gzip",
-    intact: (wire) => whole(wire) && decoded(wire) === undefined,
+    intact: (response) => whole(response) && decoded(response) === undefined,
   },
   {
     fault: "A large body",
     id: "result.large",
     params: { bytes: LARGE_BYTES },
-    intact: (wire) => whole(wire) && text(wire).length >= LARGE_BYTES,
+    intact: (response) => whole(response) && text(response).length >= LARGE_BYTES,
   },
   {
     fault: "A close before the headers",
@@ -110,31 +113,33 @@ export const probes = (silenceMs: number): Probe[] => [
   {
     fault: "A clean end with no answer",
     id: "stream.ends_unanswered:clean",
-    intact: (wire) => whole(wire) && !answered(wire),
+    intact: (response) => whole(response) && !answered(response),
   },
   {
     fault: "Half a message",
     id: "stream.truncated:json",
-    intact: (wire) => wire.status === 200 && wire.ending !== "abandoned" && notJson(wire),
+    intact: (response) =>
+      response.status === 200 && response.ending !== "abandoned" && notJson(response),
   },
   {
     fault: "A stall after the headers",
     id: "stream.stalls:after_headers",
     params: { stallMs: STALL_MS },
-    intact: (wire) => answered(wire) && spread(wire.headersAt, wire.piecesAt.at(-1)) > STALL_MS / 4,
+    intact: (response) =>
+      answered(response) && spread(response.headersAt, response.piecesAt.at(-1)) > STALL_MS / 4,
   },
   {
     fault: "A stall in the body",
     id: "stream.stalls:mid_body",
     params: { stallMs: STALL_MS },
-    intact: (wire) =>
-      answered(wire) && spread(wire.piecesAt[0], wire.piecesAt.at(-1)) > STALL_MS / 4,
+    intact: (response) =>
+      answered(response) && spread(response.piecesAt[0], response.piecesAt.at(-1)) > STALL_MS / 4,
   },
   {
     fault: "A body in drops",
     id: "framing.slow_drip",
     params: { chunkBytes: 8, chunkDelayMs: 100 },
-    intact: (wire) => answered(wire) && wire.piecesAt.length >= 5,
+    intact: (response) => answered(response) && response.piecesAt.length >= 5,
   },
   {
     fault: `A silence of ${silenceMs / 1000} s`,

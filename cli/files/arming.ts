@@ -23,10 +23,10 @@ export async function validateArming(
   } catch (error) {
     if (!(error instanceof ApiError) || ![400, 413].includes(error.status)) throw error;
     const issues = error.issues.length > 0 ? error.issues : [{ path: "", message: error.message }];
-    const problems = issues.map(({ path, message }) => ({ path: splitPath(path), message }));
-    const mended = problems.filter(({ path }) => unquoteAt(arming, path));
+    const objections = issues.map(({ path, message }) => ({ path: splitPath(path), message }));
+    const mended = objections.filter(({ path }) => unquoteAt(arming, path));
     if (mended.length > 0) return validateArming(api, arming, file, inFile);
-    throw file.error(problems.map(({ path, message }) => ({ path: inFile(path), message })));
+    throw file.error(objections.map(({ path, message }) => ({ path: inFile(path), message })));
   }
 }
 

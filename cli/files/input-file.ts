@@ -16,11 +16,11 @@ import { clip } from "../terminal.ts";
 import { findPasted } from "./pasted.ts";
 import { readText } from "./text.ts";
 
-const MAX_PROBLEMS = 10;
+const MAX_OBJECTIONS = 10;
 
 export type Path = PropertyKey[];
 
-export interface Problem {
+export interface Objection {
   path: Path;
   message: string;
 }
@@ -69,11 +69,11 @@ export class InputFile {
     const { unknown = [], other = [] } = Object.groupBy(result.error.issues, ({ code }) =>
       code === "unrecognized_keys" ? "unknown" : "other",
     );
-    throw this.error([...unknown, ...other].map((issue) => toProblem(issue, at)));
+    throw this.error([...unknown, ...other].map((issue) => toObjection(issue, at)));
   }
 
-  error(problems: Problem[]): UserError {
-    const lines = problems.slice(0, MAX_PROBLEMS).map(({ path, message }) => {
+  error(objections: Objection[]): UserError {
+    const lines = objections.slice(0, MAX_OBJECTIONS).map(({ path, message }) => {
       const field = spell(path);
       return `${this.#place(this.#offsetOf(path))}: ${field && `${field}: `}${message}`;
     });
@@ -147,7 +147,7 @@ const inPlainWords: z.core.$ZodErrorMap = (issue) => {
   return unknownKey(issue.keys[0] ?? "", Object.keys(issue.inst.shape));
 };
 
-function toProblem(issue: z.core.$ZodIssue, at: Path): Problem {
+function toObjection(issue: z.core.$ZodIssue, at: Path): Objection {
   const path = [...at, ...issue.path];
   const { code, input, message } = issue;
   if (code === "unrecognized_keys") return { path: [...path, ...issue.keys.slice(0, 1)], message };

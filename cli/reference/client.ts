@@ -27,7 +27,7 @@ export type Action =
   | { resource: string }
   | { prompt: string; arguments: Record<string, string> };
 
-export interface Attempt {
+export interface CallOptions {
   transport: Transport;
   /** Without one, the client opens with `initialize` and takes the revision that it is offered. */
   revision?: string | undefined;
@@ -50,7 +50,7 @@ export interface Report {
 }
 
 /** Connects, does one thing, and says which of five ways it ended. */
-export async function attempt(options: Attempt): Promise<Report> {
+export async function callOnce(options: CallOptions): Promise<Report> {
   const { transport, revision, timeoutMs, elicit } = options;
   const client = new Client(
     { name: "misfire-reference-client", version: "1.0.0" },
@@ -98,7 +98,7 @@ export async function attempt(options: Attempt): Promise<Report> {
 
 async function perform(
   client: Client,
-  { action, onTools }: Attempt,
+  { action, onTools }: CallOptions,
   limit: () => { signal: AbortSignal },
 ): Promise<Record<string, unknown>> {
   if (!action) return {};

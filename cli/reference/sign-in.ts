@@ -10,22 +10,22 @@ import {
   type StoredOAuthTokens,
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
-import { type Attempt, attempt, type Report } from "./client.ts";
+import { type CallOptions, callOnce, type Report } from "./client.ts";
 
 const REDIRECT_URL = "http://127.0.0.1/callback";
 /** One to get in, one for more scope, and one after a refused refresh. */
 const MAX_SIGN_INS = 3;
 
-/** An attempt that signs in whenever the server asks it to, and then starts again. */
-export async function attemptSignedIn(
+/** A call that signs in whenever the server asks it to, and then starts again. */
+export async function callSignedIn(
   url: URL,
-  options: Omit<Attempt, "transport"> & { onSignIn?(): void },
+  options: Omit<CallOptions, "transport"> & { onSignIn?(): void },
 ): Promise<Report> {
   const fetch = confinedFetch(url, options.timeoutMs);
   const person = new HeadlessSignIn(fetch);
   for (let signIns = 0; ; signIns++) {
     const transport = new StreamableHTTPClientTransport(url, { authProvider: person, fetch });
-    const report = await attempt({ ...options, transport });
+    const report = await callOnce({ ...options, transport });
     try {
       const callback = person.takeCallback();
       if (!callback || signIns === MAX_SIGN_INS) return report;

@@ -4,8 +4,8 @@ import { LiveFeed } from "../record/live-feed.ts";
 import type { Arming } from "../script/schema.ts";
 import { randomId, Sealer } from "../seal.ts";
 import { Store } from "../store.ts";
+import { AccountData } from "./account-data.ts";
 import { type Credential, issue, OWNER_EMAIL } from "./credentials.ts";
-import { Holdings } from "./holdings.ts";
 import { Housekeeping } from "./housekeeping.ts";
 import { badKey, badToken, signedOut } from "./refusals.ts";
 import { Throttles } from "./throttles.ts";
@@ -21,9 +21,9 @@ interface Identity {
   tokenStamp: string;
 }
 
-interface Occupant {
+interface SignedIn {
   identity: Identity;
-  holdings: Holdings;
+  data: AccountData;
   /** What a cookie, and a replaceable credential, must carry. */
   stamps: { cookie: string; token: string };
   /** False once the address has left ALLOWED_EMAILS. A change of settings restarts this object. */
@@ -38,7 +38,7 @@ export class Account {
   readonly throttles: Throttles;
   readonly housekeeping: Housekeeping;
   readonly #identities: Store<Identity>;
-  #signedIn: Occupant | undefined;
+  #signedIn: SignedIn | undefined;
 
   constructor(
     private readonly state: DurableObjectState,
@@ -52,7 +52,7 @@ export class Account {
       state.storage,
       root.within("purge"),
       env,
-      () => this.#signedIn?.holdings,
+      () => this.#signedIn?.data,
     );
     this.#identities = root.within("identity");
     const identity = this.#identities.get("");
@@ -74,15 +74,15 @@ export class Account {
   }
 
   /** What a credential opens, unless it is no longer this account's. */
-  holdingsOf(credential: Credential): Holdings | undefined {
+  dataOf(credential: Credential): AccountData | undefined {
     if (credential.kind === "owner") this.signIn(credential.account, OWNER_EMAIL);
-    const occupant = this.#signedIn;
-    return occupant?.allowed && belongsTo(occupant, credential) ? occupant.holdings : undefined;
+    const signedIn = this.#signedIn;
+    return signedIn?.allowed && belongsTo(signedIn, credential) ? signedIn.data : undefined;
   }
 
-  admit(credential: Credential): Holdings {
-    const holdings = this.holdingsOf(credential);
-    if (holdings) return holdings;
+  admit(credential: Credential): AccountData {
+    const data = this.dataOf(credential);
+    if (data) return data;
     // A cookie is only told to sign in, and signing in then says why it cannot.
     const barred = this.#signedIn?.allowed === false && credential.kind !== "cookie";
     throw barred ? notAllowed() : stale(credential);
@@ -103,18 +103,18 @@ export class Account {
 
   overDailyLimit(): Problem | undefined {
     const limit = Number(this.env.DAILY_LIMIT);
-    return limit > 0 ? this.throttles.daily(limit, this.#require().holdings.outbox.seq) : undefined;
+    return limit > 0 ? this.throttles.daily(limit, this.#require().data.outbox.seq) : undefined;
   }
 
   replaceTokens(): void {
     this.throttles.take("tokens");
-    const occupant = this.#require();
-    const { identity, holdings } = occupant;
+    const signedIn = this.#require();
+    const { identity, data } = signedIn;
     identity.tokenStamp = randomId();
-    occupant.stamps = this.#stampsOf(identity);
+    signedIn.stamps = this.#stampsOf(identity);
     this.#identities.put("", identity);
     this.feed.close("The token has been replaced", "api");
-    for (const exchange of holdings.runs.loaded.flatMap((run) => [...run.open])) {
+    for (const exchange of data.runs.loaded.flatMap((run) => [...run.open])) {
       const { credential } = exchange.arrival;
       if (REPLACEABLE.has(credential.kind)) exchange.stop(stale(credential));
     }
@@ -126,28 +126,28 @@ export class Account {
    */
   async erase(): Promise<void> {
     this.throttles.take("erasure");
-    const { identity, holdings } = this.#require();
-    this.housekeeping.purge(identity.generation, holdings.saved.kvKeys());
-    this.throttles.carryOver(holdings.outbox.seq);
-    holdings.close();
+    const { identity, data } = this.#require();
+    this.housekeeping.purge(identity.generation, data.saved.kvKeys());
+    this.throttles.carryOver(data.outbox.seq);
+    data.close();
     this.#storeOf(identity).clear();
     this.#identities.delete("");
     this.#signedIn = undefined;
     this.feed.close("The account has been erased");
-    await this.housekeeping.run(holdings.outbox.idle());
+    await this.housekeeping.run(data.outbox.idle());
   }
 
-  #open(identity: Identity): Occupant {
+  #open(identity: Identity): SignedIn {
     const { env, feed, initial } = this;
     const wake = () => this.housekeeping.wake();
-    const holdings = new Holdings(this.#storeOf(identity), identity, { env, feed, initial, wake });
+    const data = new AccountData(this.#storeOf(identity), identity, { env, feed, initial, wake });
     const allowed = identity.email === OWNER_EMAIL || allowsEmail(env, identity.email);
-    this.#signedIn = { identity, holdings, stamps: this.#stampsOf(identity), allowed };
+    this.#signedIn = { identity, data, stamps: this.#stampsOf(identity), allowed };
     return this.#signedIn;
   }
 
   /** The owner's depend on OWNER_TOKEN, so that changing it withdraws what was got with the old one. */
-  #stampsOf({ email, generation, tokenStamp }: Identity): Occupant["stamps"] {
+  #stampsOf({ email, generation, tokenStamp }: Identity): SignedIn["stamps"] {
     if (email !== OWNER_EMAIL) return { cookie: generation, token: tokenStamp };
     const { SECRET, OWNER_TOKEN = "" } = this.env;
     const bind = (stamp: string) =>
@@ -155,7 +155,10 @@ export class Account {
     return { cookie: bind(generation), token: bind(tokenStamp) };
   }
 
-  /** Apart for each generation: a flush that outlives an erasure must not find the next one's rows. */
+  /**
+   * Apart for each generation: a flush that outlives an erasure must not find the next one's rows.
+   * The prefix is part of the stored format.
+   */
   #storeOf({ generation }: Identity) {
     return new Store(this.state.storage.kv, `holdings:${generation}:`);
   }
@@ -166,7 +169,7 @@ export class Account {
   }
 }
 
-function belongsTo({ identity, stamps }: Occupant, credential: Credential): boolean {
+function belongsTo({ identity, stamps }: SignedIn, credential: Credential): boolean {
   if (credential.kind === "owner") return true;
   if (credential.kind === "cookie") return credential.stamp === stamps.cookie;
   const stamp = REPLACEABLE.has(credential.kind) ? stamps.token : identity.generation;

@@ -2,7 +2,7 @@ import type { Env } from "../env.ts";
 import { MINUTE_MS } from "../limits.ts";
 import { Observations } from "../record/queries.ts";
 import type { Store } from "../store.ts";
-import type { Holdings } from "./holdings.ts";
+import type { AccountData } from "./account-data.ts";
 
 /** Rows gather for this long, so that D1 gets them in batches. */
 const SOON_MS = 500;
@@ -21,7 +21,7 @@ export class Housekeeping {
     /** The KV keys of each erased generation whose data may still be in D1 or KV. */
     private readonly purges: Store<string[]>,
     private readonly env: Env,
-    private readonly holdings: () => Holdings | undefined,
+    private readonly data: () => AccountData | undefined,
   ) {}
 
   /** After a failure, new work waits for the retry rather than hammering a store that is down. */
@@ -44,11 +44,11 @@ export class Housekeeping {
 
   async #round() {
     this.#due = NEVER;
-    const holdings = this.holdings();
+    const data = this.data();
     const jobs = await Promise.allSettled([
-      holdings?.outbox.flush(),
-      holdings?.saved.sync(),
-      holdings?.runs.expire(),
+      data?.outbox.flush(),
+      data?.saved.sync(),
+      data?.runs.expire(),
       ...this.purges.list().map((purge) => this.#purge(...purge)),
     ]);
     const failures = jobs.filter((job) => job.status === "rejected");

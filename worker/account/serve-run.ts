@@ -5,9 +5,9 @@ import { Problem } from "../problem.ts";
 import { bare, type Incoming, isRequestId, readIncoming } from "../protocol/incoming.ts";
 import { recordedId } from "../record/redact.ts";
 import type { Account } from "./account.ts";
+import type { AccountData } from "./account-data.ts";
 import type { RunEnvelope } from "./envelope.ts";
 import { Exchange } from "./exchange.ts";
-import type { Holdings } from "./holdings.ts";
 import { Recording, refusalOf } from "./recording.ts";
 import { needsKeyUrl, noOAuth, runEnded, tooManyOpen } from "./refusals.ts";
 import type { Run } from "./run.ts";
@@ -23,24 +23,24 @@ export async function serveRun(
   envelope: RunEnvelope,
 ): Promise<Response> {
   const text = await request.text();
-  const holdings = account.admit(envelope.credential);
+  const data = account.admit(envelope.credential);
   try {
-    return await dispatch(account, holdings, request, text, envelope);
+    return await dispatch(account, data, request, text, envelope);
   } finally {
-    await holdings.written;
+    await data.written;
   }
 }
 
 /** Finds a request's run, and either refuses the request or starts its exchange. */
 async function dispatch(
   account: Account,
-  holdings: Holdings,
+  data: AccountData,
   request: Request,
   text: string,
   envelope: RunEnvelope,
 ): Promise<Response> {
   const { credential, origin, moved = false, oauth, refusal } = envelope;
-  const run = "run" in credential ? holdings.runs.get(credential.run) : await holdings.currentRun();
+  const run = "run" in credential ? data.runs.get(credential.run) : await data.currentRun();
   if (oauth && !run?.authority) return noOAuth().toResponse();
   if (!run) throw runEnded();
 
@@ -52,16 +52,16 @@ async function dispatch(
     account.overDailyLimit() ??
     malformed ??
     (run.authority && !hasKey ? needsKeyUrl() : undefined) ??
-    (isFull(holdings, incoming) ? tooManyOpen() : undefined);
-  if (problem) return refuse(run, holdings, incoming, problem);
+    (isFull(data, incoming) ? tooManyOpen() : undefined);
+  if (problem) return refuse(run, data, incoming, problem);
 
   const consent =
     oauth?.endpoint === "oauth/authorize" &&
     run.authority &&
     consentPage(run.authority, incoming, origin);
-  if (consent) return recordPage(new Recording(run, holdings, incoming), await consent);
+  if (consent) return recordPage(new Recording(run, data, incoming), await consent);
 
-  const url = hasKey ? runUrl(origin, account, holdings, run) : `${origin}/mcp`;
+  const url = hasKey ? runUrl(origin, account, data, run) : `${origin}/mcp`;
   const arrival = {
     incoming,
     credential,
@@ -70,8 +70,8 @@ async function dispatch(
     endpoint: oauth?.endpoint,
     signal: request.signal,
   };
-  const exchange = new Exchange(run, holdings, arrival);
-  if (incoming.method === "notifications/cancelled") cancel(run, holdings, exchange);
+  const exchange = new Exchange(run, data, arrival);
+  if (incoming.method === "notifications/cancelled") cancel(run, data, exchange);
   return exchange.serve();
 }
 
@@ -99,21 +99,21 @@ function recordPage(recording: Recording, page: Response): Response {
 }
 
 /** Cancellations, replies and DELETE always get through, since they are what frees a place. */
-function isFull({ runs }: Holdings, { kind, method }: Incoming): boolean {
+function isFull({ runs }: AccountData, { kind, method }: Incoming): boolean {
   if (kind === "response" || kind === "bodiless" || method === "notifications/cancelled")
     return false;
   return runs.loaded.reduce((sum, run) => sum + run.open.size, 0) >= limits.openRequests;
 }
 
-function refuse(run: Run, holdings: Holdings, incoming: Incoming, problem: Problem): Response {
+function refuse(run: Run, data: AccountData, incoming: Incoming, problem: Problem): Response {
   if (problem.status === 429) {
     if (Date.now() - run.throttledAt < BURST_MS) return refusalOf(problem, incoming);
     run.throttledAt = Date.now();
   }
-  return new Recording(run, holdings, incoming).refuse(problem);
+  return new Recording(run, data, incoming).refuse(problem);
 }
 
-function cancel(run: Run, { outbox }: Holdings, notice: Exchange) {
+function cancel(run: Run, { outbox }: AccountData, notice: Exchange) {
   const { requestId } = notice.incoming.params;
   if (!isRequestId(requestId)) return;
   const target = [...run.open].findLast(

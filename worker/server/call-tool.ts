@@ -4,9 +4,9 @@ import type { Ask } from "../script/effects/ask.ts";
 import type { Setup } from "../script/setup.ts";
 import { render, type Values } from "../script/template.ts";
 import { askClient, type CompletionPage } from "./ask.ts";
-import type { ServedTool } from "./catalog.ts";
 import { codedTools } from "./coded-tools.ts";
 import type { Conversation } from "./conversation.ts";
+import type { ServedTool } from "./lists.ts";
 import type { Session } from "./sessions.ts";
 
 export interface ToolCall {

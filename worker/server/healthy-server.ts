@@ -15,7 +15,6 @@ import type { Setup } from "../script/setup.ts";
 import type { Sealer } from "../seal.ts";
 import type { Store } from "../store.ts";
 import { callTool } from "./call-tool.ts";
-import { Catalog, type ToolChange } from "./catalog.ts";
 import { CompletionPages } from "./completion-pages.ts";
 import {
   type Conversation,
@@ -25,6 +24,7 @@ import {
   RoundTrips,
 } from "./conversation.ts";
 import { Listeners } from "./listeners.ts";
+import { Lists, type ToolChange } from "./lists.ts";
 import { Mailbox } from "./mailbox.ts";
 import { Rendezvous } from "./rendezvous.ts";
 import type { Replays } from "./replays.ts";
@@ -68,7 +68,7 @@ export class HealthyServer {
   readonly listeners = new Listeners();
   readonly sessions: Sessions;
   readonly pages: CompletionPages;
-  readonly #catalog: Catalog;
+  readonly #lists: Lists;
   readonly #roundTrips: RoundTrips;
   readonly #replies = new Rendezvous<unknown>();
   readonly #spare = new SpareServer();
@@ -80,7 +80,7 @@ export class HealthyServer {
       this.listeners.endSession(id),
     );
     this.pages = new CompletionPages(store.within("page"), this.listeners, parts.completionPath);
-    this.#catalog = new Catalog(setup, memory.toolChanges);
+    this.#lists = new Lists(setup, memory.toolChanges);
     this.#roundTrips = new RoundTrips(parts.sealer, parts.runId, parts.asks);
     this.#legacyRevisions = setup.revisions
       .filter((revision) => eraOf(revision) === "legacy")
@@ -92,7 +92,7 @@ export class HealthyServer {
   number(incoming: Incoming): number {
     const { invocations } = this.parts.memory;
     const isCall = incoming.kind === "request" && incoming.method === "tools/call";
-    const name = isCall && this.#serves(incoming) && this.#catalog.tool(incoming.name)?.name;
+    const name = isCall && this.#serves(incoming) && this.#lists.tool(incoming.name)?.name;
     if (!name) return Math.max(0, ...Object.values(invocations));
     if (!incoming.followUp) return this.#count(name);
     return this.#roundTrips.unseal(incoming)?.invocation ?? invocations[name] ?? 0;
@@ -118,7 +118,7 @@ export class HealthyServer {
       this.listeners.endSessions();
       return;
     }
-    this.#catalog.change(change);
+    this.#lists.change(change);
     const announce = () =>
       this.listeners.broadcast(async function* ({ incoming }) {
         const message = addressTo(incoming, {
@@ -160,7 +160,7 @@ export class HealthyServer {
     const blueprint = this.#blueprint(visit, body, undefined, conversation);
     const isPlainCall =
       incoming.method === "tools/call" && !incoming.followUp && body === incoming.body;
-    const tool = isPlainCall && this.#catalog.tool(incoming.name);
+    const tool = isPlainCall && this.#lists.tool(incoming.name);
     const endpoint = tool
       ? this.#spare.take(tool, blueprint)
       : modernEndpoint(buildServer(blueprint));
@@ -208,12 +208,12 @@ export class HealthyServer {
     const { setup, scenarioId } = this.parts;
     // A script may invent a requestState with `edit`. Only one that a tool relies on is checked.
     const checksState =
-      incoming.followUp && (this.parts.asks.length > 0 || this.#catalog.tool(incoming.name)?.use);
+      incoming.followUp && (this.parts.asks.length > 0 || this.#lists.tool(incoming.name)?.use);
     const verifyState = () => {
       if (!this.#roundTrips.unseal(incoming)) throw new Error("This run did not seal that state");
     };
     return {
-      catalog: this.#catalog,
+      lists: this.#lists,
       legacyRevisions: this.#legacyRevisions,
       messages: [body].flat(),
       values: visit.values,

@@ -12,11 +12,11 @@ import * as z from "zod";
 import { version } from "../../package.json";
 import { asObject, type JsonObject } from "../json.ts";
 import { render, type Values } from "../script/template.ts";
-import type { Catalog, ServedTool } from "./catalog.ts";
+import type { Lists, ServedTool } from "./lists.ts";
 import { TappedServer } from "./tapped-server.ts";
 
 export interface Blueprint {
-  catalog: Catalog;
+  lists: Lists;
   legacyRevisions: string[];
   /** The messages that it will be given. Only the tools that they call are registered. */
   messages: unknown[];
@@ -39,7 +39,7 @@ const listParams = z.looseObject({ cursor: z.string().optional() }).optional();
 
 /** The official SDK's server, set up for one request. */
 export function buildServer(blueprint: Blueprint): TappedServer {
-  const { catalog, verifyState } = blueprint;
+  const { lists, verifyState } = blueprint;
   const mcp = new TappedServer(
     { name: "misfire", version },
     {
@@ -53,10 +53,10 @@ export function buildServer(blueprint: Blueprint): TappedServer {
   const messages = blueprint.messages.map(asObject);
   const calls = messages.filter(({ method }) => method === "tools/call");
   for (const name of new Set(calls.map(({ params }) => asObject(params).name))) {
-    const tool = catalog.tool(name);
+    const tool = lists.tool(name);
     if (tool) registerTool(mcp, tool, blueprint);
   }
-  if (calls.length < messages.length) serveCatalog(mcp, blueprint);
+  if (calls.length < messages.length) serveLists(mcp, blueprint);
   return mcp;
 }
 
@@ -69,9 +69,9 @@ function registerTool(mcp: McpServer, tool: ServedTool, { call }: Blueprint) {
 }
 
 /** `McpServer` would repair or reject odd tools, and cannot page, so the lists are ours. */
-function serveCatalog({ server }: McpServer, { catalog, values }: Blueprint) {
+function serveLists({ server }: McpServer, { lists, values }: Blueprint) {
   server.setRequestHandler("tools/list", { params: listParams }, (params) => {
-    const { items, more } = catalog.page("tools", catalog.tools, params?.cursor);
+    const { items, more } = lists.page("tools", lists.tools, params?.cursor);
     const tools = items.map(({ result, use, options, input, structured, ...listed }) => ({
       ...listed,
       inputSchema: render(listed.inputSchema, values),
@@ -79,21 +79,21 @@ function serveCatalog({ server }: McpServer, { catalog, values }: Blueprint) {
     return { tools, ...more };
   });
   server.setRequestHandler("resources/list", ({ params }) => {
-    const { items, more } = catalog.page("resources", catalog.resources, params?.cursor);
+    const { items, more } = lists.page("resources", lists.resources, params?.cursor);
     return { resources: items, ...more };
   });
   server.setRequestHandler("prompts/list", ({ params }) => {
-    const { items, more } = catalog.page("prompts", catalog.prompts, params?.cursor);
+    const { items, more } = lists.page("prompts", lists.prompts, params?.cursor);
     return { prompts: items, ...more };
   });
   server.setRequestHandler("resources/read", ({ params: { uri } }) => {
-    const resource = catalog.resources.find((resource) => resource.uri === uri);
+    const resource = lists.resources.find((resource) => resource.uri === uri);
     if (!resource) throw new ResourceNotFoundError(uri);
     const text = `This is ${resource.name}, a plain text resource from Misfire.`;
     return { contents: [{ uri, mimeType: resource.mimeType, text }] };
   });
   server.setRequestHandler("prompts/get", ({ params }) => {
-    if (!catalog.prompts.some(({ name }) => name === params.name)) {
+    if (!lists.prompts.some(({ name }) => name === params.name)) {
       throw new ProtocolError(-32602, `Prompt ${params.name} not found`);
     }
     const text = `Write one sentence about ${params.arguments?.topic ?? "testing MCP clients"}.`;

@@ -1,4 +1,4 @@
-import type { ServedTool } from "./catalog.ts";
+import type { ServedTool } from "./lists.ts";
 import { type Blueprint, buildServer } from "./sdk-server.ts";
 import { type ModernEndpoint, modernEndpoint } from "./sdk-transport.ts";
 

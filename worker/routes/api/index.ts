@@ -29,7 +29,7 @@ for (const route of accountRoutes) {
       env,
       account,
       credential,
-      holdings: account.admit(credential),
+      data: account.admit(credential),
       request: req.raw,
       origin: mcpOrigin(new URL(req.url), env),
       param: Object.values<string>(req.param())[0] ?? "",

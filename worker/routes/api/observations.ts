@@ -29,7 +29,7 @@ export const observationRoutes = [
     },
     async (caller, { query }) => {
       const { limit, cursor, ...filter } = query();
-      const found = await caller.holdings.read(await resolve(filter, caller), limit + 1, cursor);
+      const found = await caller.data.read(await resolve(filter, caller), limit + 1, cursor);
       const observations = found.slice(0, limit);
       return {
         observations,
@@ -50,11 +50,11 @@ export const observationRoutes = [
       const filter = await resolve(given, caller);
       const { contentType, head, line } = EXPORT_FORMATS[format];
       // Read before the headers go out, so that an outage is a 503 and not an empty file.
-      let page = await caller.holdings.read(filter, EXPORT_PAGE);
+      let page = await caller.data.read(filter, EXPORT_PAGE);
       async function* parts() {
         yield head + page.map(line).join("");
         while (page.length === EXPORT_PAGE) {
-          page = await caller.holdings.read(filter, EXPORT_PAGE, page.at(-1)?.seq);
+          page = await caller.data.read(filter, EXPORT_PAGE, page.at(-1)?.seq);
           yield page.map(line).join("");
         }
       }
@@ -70,10 +70,10 @@ export const observationRoutes = [
       path: "/api/observations",
       summary: "Clear the record. Runs keep their facts",
     },
-    async ({ holdings }) => {
-      holdings.outbox.clear();
+    async ({ data }) => {
+      data.outbox.clear();
       // The rows are already hidden. If D1 is down, housekeeping deletes them later.
-      await holdings.outbox.flush().catch(() => {});
+      await data.outbox.flush().catch(() => {});
     },
   ),
   route(
@@ -95,9 +95,9 @@ export const observationRoutes = [
   ),
 ];
 
-async function resolve(filter: Filter, { holdings }: Caller): Promise<Filter> {
+async function resolve(filter: Filter, { data }: Caller): Promise<Filter> {
   if (filter.from !== undefined && filter.to !== undefined && filter.from > filter.to) {
     throw invalid([{ path: "from", message: 'It is later than "to". Swap them.' }]);
   }
-  return filter.run === "current" ? { ...filter, run: (await holdings.currentRun()).id } : filter;
+  return filter.run === "current" ? { ...filter, run: (await data.currentRun()).id } : filter;
 }

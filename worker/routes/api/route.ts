@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Account } from "../../account/account.ts";
+import type { AccountData } from "../../account/account-data.ts";
 import type { Credential } from "../../account/credentials.ts";
-import type { Holdings } from "../../account/holdings.ts";
 import type { Env } from "../../env.ts";
 import { parseBody } from "../../json.ts";
 import { validate } from "../../validate.ts";
@@ -24,7 +24,7 @@ export interface Caller {
   env: Env;
   request: Request;
   account: Account;
-  holdings: Holdings;
+  data: AccountData;
   credential: Credential;
   /** The origin of the MCP URLs that we hand out. */
   origin: string;

@@ -23,8 +23,8 @@ export const runRoutes = [
       response: runSchema,
     },
     async (caller, { body }) => {
-      const { holdings } = caller;
-      return describe(holdings.arm(await resolveArming(body(), holdings.saved)), caller);
+      const { data } = caller;
+      return describe(data.arm(await resolveArming(body(), data.saved)), caller);
     },
   ),
   route(
@@ -35,7 +35,7 @@ export const runRoutes = [
       body: armingSchema,
       response: previewSchema,
     },
-    ({ holdings }, { body }) => resolveArming(body(), holdings.saved),
+    ({ data }, { body }) => resolveArming(body(), data.saved),
   ),
   route(
     {
@@ -47,9 +47,9 @@ export const runRoutes = [
       status: 201,
     },
     async (caller, { body }) => {
-      const { holdings } = caller;
+      const { data } = caller;
       const { label = null, ...input } = body();
-      return describe(holdings.startRun(await resolveArming(input, holdings.saved), label), caller);
+      return describe(data.startRun(await resolveArming(input, data.saved), label), caller);
     },
   ),
   route(
@@ -63,14 +63,14 @@ export const runRoutes = [
       response: z.object({ runs: z.array(runSchema) }),
     },
     async (caller, { query }) => {
-      const ids = caller.holdings.runs.ids().slice(0, query().limit);
-      await caller.holdings.catchUp();
+      const ids = caller.data.runs.ids().slice(0, query().limit);
+      await caller.data.catchUp();
       // Together their scripts could outgrow a Worker's memory, so runs are sent one by one.
       async function* parts() {
         let separator = "";
         yield '{"runs":[';
         for (const id of ids) {
-          const run = caller.holdings.runs.get(id);
+          const run = caller.data.runs.get(id);
           if (!run) continue;
           yield separator + JSON.stringify(describe(run, caller));
           separator = ",";
@@ -98,16 +98,15 @@ export const runRoutes = [
     },
     async (caller) => {
       const run = await find(caller);
-      caller.holdings.runs.end(run);
+      caller.data.runs.end(run);
       return describe(run, caller);
     },
   ),
 ];
 
-async function find({ holdings, param }: Caller): Promise<Run> {
-  await holdings.catchUp();
-  const run =
-    param === "current" ? await holdings.currentRun() : holdings.runs.get(param.slice(0, 64));
+async function find({ data, param }: Caller): Promise<Run> {
+  await data.catchUp();
+  const run = param === "current" ? await data.currentRun() : data.runs.get(param.slice(0, 64));
   if (run) return run;
   throw new Problem(
     404,
@@ -116,18 +115,18 @@ async function find({ holdings, param }: Caller): Promise<Run> {
   );
 }
 
-function describe(run: Run, { account, holdings, origin }: Caller): z.input<typeof runSchema> {
+function describe(run: Run, { account, data, origin }: Caller): z.input<typeof runSchema> {
   const { id, scenario, params, script, label, createdAt } = run.definition;
   const { facts, state } = run;
   const time = (at: number) => new Date(at).toISOString();
   return {
     id,
-    url: runUrl(origin, account, holdings, run),
+    url: runUrl(origin, account, data, run),
     scenario,
     params,
     script,
     label,
-    current: holdings.runs.isCurrent(run),
+    current: data.runs.isCurrent(run),
     createdAt: time(createdAt),
     expiresAt: time(run.expiresAt),
     endedAt: state.endedAt === null ? null : time(state.endedAt),

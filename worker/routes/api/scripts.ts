@@ -28,7 +28,7 @@ export const scriptRoutes = [
     },
     async (caller) => {
       const entry = find(caller);
-      const script = await caller.holdings.saved.script(entry.name);
+      const script = await caller.data.saved.script(entry.name);
       if (!script) throw missing(caller);
       return { ...entry, script };
     },
@@ -48,7 +48,7 @@ export const scriptRoutes = [
       }
       const script = unwrap(body());
       checkScript(script);
-      caller.holdings.saved.saveScript(caller.param, script);
+      caller.data.saved.saveScript(caller.param, script);
       return { ...find(caller), script };
     },
   ),
@@ -58,15 +58,15 @@ export const scriptRoutes = [
       path: "/api/scripts/:name",
       summary: "Delete a saved script. Runs that hold it go on",
     },
-    (caller) => caller.holdings.saved.deleteScript(find(caller).name),
+    (caller) => caller.data.saved.deleteScript(find(caller).name),
   ),
 ];
 
 /** What GET gives can be PUT back as it is. */
 const unwrap = (body: unknown) => (isObject(body) && "script" in body ? body.script : body);
 
-const entries = ({ holdings }: Caller) =>
-  holdings.saved.scripts().map(({ name, savedAt }) => ({
+const entries = ({ data }: Caller) =>
+  data.saved.scripts().map(({ name, savedAt }) => ({
     name,
     scenario: CUSTOM + name,
     savedAt: new Date(savedAt).toISOString(),

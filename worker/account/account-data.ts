@@ -16,7 +16,7 @@ import type { Run, RunServices } from "./run.ts";
 import { Runs } from "./runs.ts";
 import { SavedConfig } from "./saved-config.ts";
 
-export interface Surroundings {
+export interface AccountServices {
   env: Env;
   feed: LiveFeed;
   /** What an account runs until it saves something else. */
@@ -25,14 +25,14 @@ export interface Surroundings {
   wake(): void;
 }
 
-interface Holder {
+interface Owner {
   id: string;
   email: string;
   generation: string;
 }
 
 /** All that one generation of an account has: its saved config, its runs and its record. */
-export class Holdings implements Recorder {
+export class AccountData implements Recorder {
   readonly saved: SavedConfig;
   readonly runs: Runs;
   readonly outbox: Outbox;
@@ -41,11 +41,11 @@ export class Holdings implements Recorder {
 
   constructor(
     private readonly store: Store,
-    private readonly holder: Holder,
-    private readonly surroundings: Surroundings,
+    private readonly owner: Owner,
+    private readonly services: AccountServices,
   ) {
-    const { env, wake } = surroundings;
-    const { id, generation } = holder;
+    const { env, wake } = services;
+    const { id, generation } = owner;
     const sealer = Sealer.of(env.SECRET);
     const key: RunServices["key"] = (kind, ...rest) => issue(sealer, kind, id, generation, ...rest);
     this.saved = new SavedConfig(store.within("saved"), env.CONFIG, `${id}:${generation}:`, wake);
@@ -65,8 +65,8 @@ export class Holdings implements Recorder {
   /** When the current run has expired, a new one starts from the saved scenario. */
   async currentRun(): Promise<Run> {
     if (this.runs.current) return this.runs.current;
-    const arming = (await this.saved.scenario()) ?? this.surroundings.initial;
-    this.surroundings.wake();
+    const arming = (await this.saved.scenario()) ?? this.services.initial;
+    this.services.wake();
     return this.runs.current ?? this.runs.startCurrent(arming);
   }
 
@@ -76,7 +76,7 @@ export class Holdings implements Recorder {
   }
 
   startRun(arming: Arming, label: string | null): Run {
-    this.surroundings.wake();
+    this.services.wake();
     return this.runs.startIsolated(arming, label);
   }
 
@@ -89,7 +89,7 @@ export class Holdings implements Recorder {
     try {
       await this.outbox.flush();
       const rows = await this.#table.page(filter, this.outbox.floor, before, limit);
-      return rows.map((row) => present(row, this.holder.email));
+      return rows.map((row) => present(row, this.owner.email));
     } catch (error) {
       console.error("D1 failed:", error);
       throw storageDown("The record's database, D1,");
@@ -103,7 +103,7 @@ export class Holdings implements Recorder {
 
   publish(row: Row): void {
     if (this.#closed || row.seq <= this.outbox.floor) return;
-    this.surroundings.feed.publish(() => present(row, this.holder.email));
+    this.services.feed.publish(() => present(row, this.owner.email));
   }
 
   /** Ends what is open, and makes sure that nothing is written from now on. */

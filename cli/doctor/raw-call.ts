@@ -2,7 +2,7 @@ import { request as httpRequest, type IncomingHttpHeaders } from "node:http";
 import { request as httpsRequest } from "node:https";
 
 /** What came back, with nothing decoded, followed or repaired as fetch would. */
-export interface Wire {
+export interface RawResponse {
   /** Undefined if no response began. */
   status?: number | undefined;
   headers: IncomingHttpHeaders;
@@ -22,11 +22,11 @@ const CALL = JSON.stringify({
 });
 
 /** One legacy tool call, which needs no handshake, on a connection of its own. */
-export function callOnWire(url: URL, hangUpAfterMs: number): Promise<Wire> {
+export function rawCall(url: URL, hangUpAfterMs: number): Promise<RawResponse> {
   const started = performance.now();
   const now = () => performance.now() - started;
   const pieces: Buffer[] = [];
-  const seen: Omit<Wire, "body" | "ending"> = { headers: {}, piecesAt: [] };
+  const seen: Omit<RawResponse, "body" | "ending"> = { headers: {}, piecesAt: [] };
   const signal = AbortSignal.timeout(hangUpAfterMs);
 
   return new Promise((resolve) => {
@@ -66,7 +66,7 @@ export function callOnWire(url: URL, hangUpAfterMs: number): Promise<Wire> {
   });
 }
 
-export function describeWire({ status, headers, body, ending, piecesAt }: Wire): string {
+export function describeResponse({ status, headers, body, ending, piecesAt }: RawResponse): string {
   if (status === undefined) return ending === "broken" ? "a closed connection" : "no response";
   const encoding = headers["content-encoding"] ?? "identity";
   return [

@@ -36,7 +36,7 @@ function jsonSchemaOf(input: z.ZodObject): JsonObject {
 const REPORT_INPUT_SCHEMA = jsonSchemaOf(REPORT_INPUT);
 
 /** What a run lists: its tools as they stand now, its resources and its prompts. */
-export class Catalog {
+export class Lists {
   readonly resources: Resource[];
   readonly prompts: Prompt[];
   readonly #tools: ServedTool[];
