@@ -2,7 +2,7 @@ import { isSpecType } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { REVISIONS } from "../protocol/revisions.ts";
 import { questionSchema } from "./effects/ask.ts";
-import { httpStatus, jsonObject, longText, toolName } from "./fields.ts";
+import { httpStatus, jsonObject, jsonPointer, longText, toolName } from "./fields.ts";
 import { oauthSetupSchema } from "./oauth-setup.ts";
 
 /** The `server` part of a script: how the healthy server is set up. */
@@ -35,6 +35,14 @@ const toolSchema = z.strictObject({
     .strictObject({ promptMessage: longText.optional(), defaultCloseReason: longText.optional() })
     .optional()
     .describe("Settings of the code named in `use`."),
+  idempotencyKey: jsonPointer
+    .optional()
+    .describe('Where in its params a call has its key, such as "/arguments/key". A key runs once.'),
+  ignoreArguments: z
+    .array(jsonPointer)
+    .max(20)
+    .optional()
+    .describe('What may differ between a call and its retry, such as "/arguments/sentAt".'),
 });
 
 export const toolsSchema = z.array(toolSchema).max(200);
@@ -53,6 +61,10 @@ export const setupSchema = z.strictObject({
     .boolean()
     .default(false)
     .describe("Tools with no outputSchema declare one, and give structuredContent."),
+  markers: z
+    .boolean()
+    .default(false)
+    .describe("Each content block, structured result and error text ends in a random word."),
   ask: questionSchema.optional().describe("What every call asks the client before it completes."),
   paging: z
     .strictObject({

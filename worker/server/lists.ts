@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { JsonObject } from "../json.ts";
 import type { Change } from "../script/effects/change.ts";
 import { DEFAULT_TOOL, type FACETS, type Setup, type Tool } from "../script/setup.ts";
+import { render, type Values } from "../script/template.ts";
 import { codedTools } from "./coded-tools.ts";
 import { PROMPTS, type Prompt, RESOURCES, type Resource, resource } from "./fixtures.ts";
 
@@ -34,6 +35,13 @@ function jsonSchemaOf(input: z.ZodObject): JsonObject {
 }
 
 const REPORT_INPUT_SCHEMA = jsonSchemaOf(REPORT_INPUT);
+
+/** A tool as tools/list gives it, without the fields that say how it behaves here. */
+export function asListed(tool: ServedTool, values: Values): JsonObject {
+  const { result, use, options, idempotencyKey, ignoreArguments, input, structured, ...listed } =
+    tool;
+  return { ...listed, inputSchema: render(listed.inputSchema, values) };
+}
 
 /** What a run lists: its tools as they stand now, its resources and its prompts. */
 export class Lists {

@@ -11,8 +11,8 @@ import {
 import * as z from "zod";
 import { version } from "../../package.json";
 import { asObject, type JsonObject } from "../json.ts";
-import { render, type Values } from "../script/template.ts";
-import type { Lists, ServedTool } from "./lists.ts";
+import type { Values } from "../script/template.ts";
+import { asListed, type Lists, type ServedTool } from "./lists.ts";
 import { TappedServer } from "./tapped-server.ts";
 
 export interface Blueprint {
@@ -72,11 +72,7 @@ function registerTool(mcp: McpServer, tool: ServedTool, { call }: Blueprint) {
 function serveLists({ server }: McpServer, { lists, values }: Blueprint) {
   server.setRequestHandler("tools/list", { params: listParams }, (params) => {
     const { items, more } = lists.page("tools", lists.tools, params?.cursor);
-    const tools = items.map(({ result, use, options, input, structured, ...listed }) => ({
-      ...listed,
-      inputSchema: render(listed.inputSchema, values),
-    }));
-    return { tools, ...more };
+    return { tools: items.map((tool) => asListed(tool, values)), ...more };
   });
   server.setRequestHandler("resources/list", ({ params }) => {
     const { items, more } = lists.page("resources", lists.resources, params?.cursor);

@@ -14,7 +14,8 @@ type Input = z.output<typeof armingSchema>;
 /** Turns what a user asked for into the script that a run will hold. */
 export async function resolveArming(input: Input, saved: SavedConfig): Promise<Arming> {
   const arming = await choose(input, saved);
-  const script = input.tools ? withTools(arming.script, input.tools) : arming.script;
+  let script = input.tools ? withTools(arming.script, input.tools) : arming.script;
+  if (input.markers) script = { ...script, server: { ...script.server, markers: true } };
   checkScript(script);
   return { ...arming, script };
 }

@@ -23,6 +23,7 @@ export const armingSchema = z.strictObject({
   params: jsonObject.optional(),
   tools: toolsSchema.optional().describe("Your own tools, in place of the default tool."),
   script: writtenScript.optional(),
+  markers: z.boolean().optional().describe("True sets `server.markers` in the run's script."),
 });
 
 export const newRunSchema = armingSchema.extend({ label: z.string().max(256).optional() });
