@@ -73,9 +73,10 @@ const text = `# Scenarios
 <!-- Generated from worker/scenarios by "npm run docs". -->
 
 There are ${all.length} scenarios, with ${all.flatMap(({ cases }) => cases).length} cases. A case is a scenario with one \`kind\`, and the first kind is the default.
+A case's id, such as \`framing.sse:crlf\`, works wherever a scenario's does.
 
 A scenario with \`onInvocation\` and \`times\` is an event: it strikes those calls, and the server is healthy
-before and after. Any other holds for the whole run. Each works in the revisions that are listed for it,
+before and after. With \`tool\` it strikes that tool only, and counts its calls. Any other holds for the whole run. Each works in the revisions that are listed for it,
 and one that lists a single era serves that era alone.
 
 | Label | Meaning |

@@ -2,8 +2,9 @@ import * as z from "zod";
 import type { Era, Revision } from "../protocol/revisions.ts";
 import type { Facts } from "../record/facts.ts";
 import type { Effect } from "../script/effects/index.ts";
-import { occurrence, times } from "../script/fields.ts";
+import { occurrence, times, toolName } from "../script/fields.ts";
 import type { Rule, Script } from "../script/schema.ts";
+import { invalid, show } from "../validate.ts";
 
 /**
  * `legal`: the specification allows it, even if a SHOULD advises against it.
@@ -73,19 +74,26 @@ export function scenario<Shape extends z.ZodRawShape, Kind extends string = neve
 export const EVENT = {
   onInvocation: occurrence.default(1).describe("The first call that meets the fault."),
   times: times.default(1).describe('How many calls in a row meet it, or "always".'),
+  tool: toolName.optional().describe("Strike this tool only, and count its calls."),
 };
 
 type EventParams = z.output<z.ZodObject<typeof EVENT>>;
 
 /** The rule of an event. */
-export const strike = (
-  { onInvocation, times }: EventParams,
+export function strike(
+  { onInvocation, times, tool }: EventParams,
   effects: Effect[],
   when: Rule["when"] = {},
-): Rule => ({
-  when: { method: "tools/call", nth: onInvocation, times, ...when },
-  do: effects,
-});
+): Rule {
+  if (tool !== undefined && when.method !== undefined && when.method !== "tools/call") {
+    const message = `Got ${show(tool)}, but the other parameters aim the fault at requests that are not tool calls. Remove it, or aim the fault at tool calls.`;
+    throw invalid([{ path: "params.tool", message }]);
+  }
+  return {
+    when: { method: "tools/call", ...(tool && { name: tool }), nth: onInvocation, times, ...when },
+    do: effects,
+  };
+}
 
 /** The script of an event that needs nothing else. */
 export const event = (params: EventParams, ...effects: Effect[]): Script => ({

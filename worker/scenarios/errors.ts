@@ -43,7 +43,9 @@ export const errorScenarios = [
         .min(1)
         .max(limits.rules)
         .default([503, 200])
-        .describe("The statuses, in order."),
+        .describe(
+          "The statuses, in order. Any 2xx stands for the normal answer: to send a 202, use errors.http_status_per_method.",
+        ),
       method: shortText
         .default("*")
         .describe("The JSON-RPC method that is counted, or * for any POST."),
@@ -158,11 +160,13 @@ export const errorScenarios = [
           error: `There are too many. Give at most ${limits.rules} methods.`,
         })
         .default({ "tools/call": 401 })
-        .describe("A status for each JSON-RPC method."),
+        .describe("A status for each JSON-RPC method. For a request, 200 is its normal answer."),
     },
     script: ({ rules }) => ({
       rules: Object.entries(rules).flatMap(([method, status]) =>
-        status < 300 ? [] : always({ method }, { effect: "reply", status }),
+        status === 200 && !method.startsWith("notifications/")
+          ? []
+          : always({ method }, { effect: "reply", status }),
       ),
     }),
   }),
@@ -210,8 +214,11 @@ export const errorScenarios = [
         .max(999_999)
         .optional()
         .describe("Instead, reject every tool call after this many."),
+      tool: EVENT.tool.describe(
+        "With expireAfterCalls: reject this tool only, and count its calls.",
+      ),
     },
-    script({ rejectUntilInvocation, rejectForever, expireAfterCalls }) {
+    script({ rejectUntilInvocation, rejectForever, expireAfterCalls, tool }) {
       const challenge =
         'Bearer error="invalid_token", error_description="The access token has expired"';
       const reject: Effect = {
@@ -219,15 +226,12 @@ export const errorScenarios = [
         status: 401,
         headers: { "www-authenticate": challenge },
       };
-      if (rejectForever) return { rules: [always({ method: "*" }, reject)] };
-      if (expireAfterCalls !== undefined)
-        return { rules: [always({ method: "tools/call", nth: expireAfterCalls + 1 }, reject)] };
-      return {
-        rules:
-          rejectUntilInvocation > 0
-            ? [{ when: { method: "*", times: rejectUntilInvocation }, do: [reject] }]
-            : [],
-      };
+      const from = (onInvocation: number, times: number | "always", method: string) => ({
+        rules: times === 0 ? [] : [strike({ onInvocation, times, tool }, [reject], { method })],
+      });
+      if (rejectForever) return from(1, "always", "*");
+      if (expireAfterCalls !== undefined) return from(expireAfterCalls + 1, "always", "tools/call");
+      return from(1, rejectUntilInvocation, "*");
     },
   }),
 ];

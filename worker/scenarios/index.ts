@@ -2,10 +2,11 @@ import type { JsonObject } from "../json.ts";
 import { type Era, eraOf, REVISIONS } from "../protocol/revisions.ts";
 import type { Facts } from "../record/facts.ts";
 import type { Arming, Script } from "../script/schema.ts";
-import { validate } from "../validate.ts";
+import { invalid, show, unknownName, validate } from "../validate.ts";
 import { askScenarios } from "./ask.ts";
 import { baselineScenarios } from "./baseline.ts";
 import { catalogScenarios } from "./catalog.ts";
+import type { Scenario } from "./define.ts";
 import { elicitationScenarios } from "./elicitation.ts";
 import { errorScenarios } from "./errors.ts";
 import { framingScenarios } from "./framing.ts";
@@ -40,15 +41,43 @@ export const scenarios = new Map(
 
 export const describeScenarios = () => [...scenarios.values()].map(describeScenario);
 
-/** Checks a built-in scenario's parameters, and makes its script. */
-export function armScenario(id: string, given: JsonObject): Arming {
+/** A case's id is its scenario's id, a colon and its kind. */
+function splitId(id: string): [scenario: string, kind?: string] {
+  const colon = id.indexOf(":");
+  return colon === -1 ? [id] : [id.slice(0, colon), id.slice(colon + 1)];
+}
+
+/** Whether an id is a built-in scenario's, with any kind: `armScenario` explains a wrong one. */
+export const isBuiltIn = (id: string): boolean => scenarios.has(splitId(id)[0]);
+
+/** Checks the parameters of a built-in scenario or case, and makes its script. */
+export function armScenario(scenarioOrCase: string, given: JsonObject): Arming {
+  const [id, kind] = splitId(scenarioOrCase);
   const scenario = scenarios.get(id);
   if (!scenario) throw new Error(`There is no scenario ${id}`);
   const aliases = new Map(Object.entries(scenario.aliases ?? {}));
-  const named = Object.entries(given).map(([name, value]) => [aliases.get(name) ?? name, value]);
-  const params = validate(scenario.params, Object.fromEntries(named), "params");
+  const named: JsonObject = Object.fromEntries(
+    Object.entries(given).map(([name, value]) => [aliases.get(name) ?? name, value]),
+  );
+  if (kind !== undefined) checkKind(scenario, kind, named.kind);
+  const params = validate(scenario.params, { ...(kind && { kind }), ...named }, "params");
   const script = scenario.script(params);
   return { scenario: id, params, script: scenario.only ? confine(script, scenario.only) : script };
+}
+
+function checkKind({ id, kinds }: Scenario, kind: string, inParams: unknown): void {
+  const known = Object.keys(kinds);
+  if (!known.includes(kind)) {
+    const message =
+      known.length > 0
+        ? `${unknownName("kind", kind, known)} The kinds of ${id} are ${known.join(", ")}.`
+        : `Got the kind ${show(kind)}, but ${id} has no kinds. Give "${id}" alone.`;
+    throw invalid([{ path: "scenario", message }]);
+  }
+  if (inParams !== undefined && inParams !== kind) {
+    const message = `Got ${show(inParams)}, but the case's id says "${kind}". Give only one of them.`;
+    throw invalid([{ path: "params.kind", message }]);
+  }
 }
 
 /** A request from the other era is turned away, so it must not use up a rule's count. */

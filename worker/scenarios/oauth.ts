@@ -4,7 +4,7 @@ import type { Effect } from "../script/effects/index.ts";
 import { milliseconds, occurrence } from "../script/fields.ts";
 import type { Rule, Script } from "../script/schema.ts";
 import { clauses } from "./clauses.ts";
-import { always, scenario } from "./define.ts";
+import { always, EVENT, scenario, strike } from "./define.ts";
 import { htmlPage } from "./http.ts";
 
 const revisions = [MODERN_REVISION, "2025-11-25", "2025-06-18"] as const;
@@ -14,14 +14,13 @@ const withOAuth = (...rules: Rule[]): Script => ({ server: { oauth: {} }, rules 
 const EXPIRY = {
   params: {
     onInvocation: occurrence.default(2).describe("The call at which the access token dies."),
+    tool: EVENT.tool,
   },
   quick: { onInvocation: 1 },
 };
 
-const expireAt = (nth: number): Rule => ({
-  when: { method: "tools/call", nth },
-  do: [{ effect: "change", what: "expire_tokens" }],
-});
+const expiry = (at: { onInvocation: number; tool?: string | undefined }): Rule =>
+  strike({ ...at, times: 1 }, [{ effect: "change", what: "expire_tokens" }]);
 
 const onRefresh = (effect: Effect) =>
   always({ method: "oauth/token", params: { "/grant_type": "refresh_token" } }, effect);
@@ -92,7 +91,7 @@ export const oauthScenarios = [
     clause: clauses.tokens,
     revisions,
     ...EXPIRY,
-    script: ({ onInvocation }) => withOAuth(expireAt(onInvocation)),
+    script: (p) => withOAuth(expiry(p)),
   }),
   scenario({
     id: "oauth.refresh_rotation",
@@ -109,9 +108,9 @@ export const oauthScenarios = [
       refreshDelayMs: milliseconds.default(500).describe("How long a refresh takes."),
       ...EXPIRY.params,
     },
-    script: ({ onInvocation, refreshDelayMs: ms }) => ({
+    script: ({ refreshDelayMs: ms, ...p }) => ({
       server: { oauth: { refreshGraceSeconds: 0 } },
-      rules: [expireAt(onInvocation), onRefresh({ effect: "wait", at: "ran", ms })],
+      rules: [expiry(p), onRefresh({ effect: "wait", at: "ran", ms })],
     }),
     reached: refreshed,
   }),
@@ -136,8 +135,7 @@ export const oauthScenarios = [
       },
     },
     ...EXPIRY,
-    script: ({ kind, onInvocation }) =>
-      withOAuth(expireAt(onInvocation), onRefresh(REFUSALS[kind])),
+    script: (p) => withOAuth(expiry(p), onRefresh(REFUSALS[p.kind])),
     reached: refreshed,
   }),
   scenario({

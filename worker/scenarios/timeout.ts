@@ -17,11 +17,12 @@ export const timeoutScenarios = [
     params: {
       hangOnInvocation: occurrence.default(1).describe("The call that hangs."),
       hangDurationMs: milliseconds.default(60_000).describe("How long it hangs."),
+      tool: EVENT.tool,
     },
     quick: { hangDurationMs: 4000 },
-    script: ({ hangOnInvocation, hangDurationMs: ms }) =>
+    script: ({ hangOnInvocation, hangDurationMs: ms, tool }) =>
       event(
-        { onInvocation: hangOnInvocation, times: 1 },
+        { onInvocation: hangOnInvocation, times: 1, tool },
         { effect: "wait", ms, ignoreCancel: true },
       ),
   }),

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { SavedConfig } from "../../account/saved-config.ts";
-import { armScenario, scenarios } from "../../scenarios/index.ts";
+import { armScenario, isBuiltIn, scenarios } from "../../scenarios/index.ts";
 import { checkScript } from "../../script/check.ts";
 import type { Arming, Script } from "../../script/schema.ts";
 import { DEFAULT_TOOL, type Tool } from "../../script/setup.ts";
@@ -36,7 +36,7 @@ async function choose(
   if (script !== undefined && scenario !== undefined) {
     throw wrong("script", 'Give either "scenario" or "script", not both.');
   }
-  if (scenario !== undefined && scenarios.has(scenario)) return armScenario(scenario, params);
+  if (scenario !== undefined && isBuiltIn(scenario)) return armScenario(scenario, params);
   if (script === undefined && scenario === undefined) {
     throw wrong("scenario", 'Missing. Give a "scenario" from GET /api/scenarios, or a "script".');
   }
