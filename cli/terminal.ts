@@ -18,8 +18,9 @@ export const print = (text = "") => console.log(inert(text));
 /** For progress and asides, which stay out of a pipe. */
 export const note = (text: string) => console.error(inert(text));
 
+/** A clone, since a slice of a long text would keep the whole of it in memory. */
 export const clip = (text: string, length: number) =>
-  text.length > length ? `${text.slice(0, length)}…` : text;
+  text.length > length ? `${structuredClone(text.slice(0, length))}…` : text;
 
 export const some = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 

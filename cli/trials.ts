@@ -1,7 +1,9 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ArmingInput, Run } from "../worker/types.ts";
 import { type Api, retryAfterMs } from "./api.ts";
 import { UserError } from "./errors.ts";
+import { unwindOnSignal } from "./process/exit.ts";
 import { urlVia } from "./target.ts";
 import { note } from "./terminal.ts";
 
@@ -12,11 +14,36 @@ const MAX_TRIES = 3;
 
 export interface Trial<T> {
   seen: T;
-  /** As it stood once the client had gone and its requests had settled. */
+  /** Once its requests had settled, or 5 s had passed. `facts.dueExecutions` tells what had not. */
   run: Run;
   /** The server's own limit refused a request in every try, so this shows more than the script. */
   rateLimited: boolean;
 }
+
+/**
+ * Lends `work` its trials, and leaves the server as it was, after a signal too: no run stays live,
+ * and a gateway that uses the account's URL is not left with a fault.
+ */
+export async function withTrials<T>(
+  api: Api,
+  { current = false }: { current?: boolean },
+  work: (trials: Trials) => Promise<T>,
+): Promise<T> {
+  const saved = current && armingOf(await api.run("current"));
+  const trials = new Trials(api, { current });
+  return unwindOnSignal(async (signal) => {
+    const aborted = once(signal, "abort").then(() => Promise.reject(signal.reason));
+    try {
+      return await Promise.race([work(trials), aborted]);
+    } finally {
+      await trials.close();
+      if (saved) await api.use(saved);
+    }
+  });
+}
+
+const armingOf = ({ scenario, params, script }: Run): ArmingInput =>
+  scenario === "custom" ? { script } : { scenario, params, tools: script.server?.tools };
 
 /**
  * Gives each piece of work a fresh run. A request that a hosted copy refuses for its rate limit
@@ -24,27 +51,29 @@ export interface Trial<T> {
  * allows, and from then on trials take turns.
  */
 export class Trials {
-  readonly #api: Api;
+  readonly api: Api;
   readonly #current: boolean;
+  /** The runs that are in use, or being armed. */
+  readonly #live = new Set<Promise<Run>>();
+  #closed = false;
   /** The last trial in the queue, once there is a queue. */
   #turn: Promise<unknown> | undefined;
   #notBefore = 0;
 
   /** With `current`, each run is the account's current one, so there can be only one at a time. */
   constructor(api: Api, { current = false } = {}) {
-    this.#api = api;
+    this.api = api;
     this.#current = current;
   }
 
   async make<T>(arming: ArmingInput, work: (run: Run) => Promise<T>): Promise<Trial<T>> {
-    const once = () => this.#once(arming, work);
     if (!this.#turn) {
-      const trial = await once();
+      const trial = await this.#once(arming, work);
       if (!trial.rateLimited) return trial;
     }
     const turn = (this.#turn ?? Promise.resolve()).then(async () => {
       for (let tries = 2; ; tries++) {
-        const trial = await once();
+        const trial = await this.#once(arming, work);
         if (!trial.rateLimited || tries === MAX_TRIES) return trial;
       }
     });
@@ -52,15 +81,29 @@ export class Trials {
     return turn;
   }
 
+  /** Ends the runs of the trials that are under way, and makes no more. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.allSettled([...this.#live].map((arming) => this.#release(arming)));
+  }
+
+  async #release(armed: Promise<Run>) {
+    const { id } = await armed;
+    if (this.#live.delete(armed) && !this.#current) await this.api.end(id);
+  }
+
   async #once<T>({ label, ...arming }: ArmingInput, work: (run: Run) => Promise<T>) {
-    const api = this.#api;
+    const api = this.api;
     const wait = this.#notBefore - Date.now();
     if (wait > 0) {
       note(`The server's rate limit was reached. Waiting ${Math.ceil(wait / 1000)} s.`);
       await sleep(wait);
     }
-    const armed = await (this.#current ? api.use(arming) : api.arm({ ...arming, label }));
+    if (this.#closed) throw new Error("The trials are over");
+    const request = this.#current ? api.use(arming) : api.arm({ ...arming, label });
+    this.#live.add(request);
     try {
+      const armed = await request;
       const seen = await work(armed);
       await this.#settle(armed);
       const run = await api.run(armed.id);
@@ -69,22 +112,26 @@ export class Trials {
       if (rateLimited) await this.#learnWait(run);
       return { seen, run, rateLimited };
     } finally {
-      if (!this.#current) await api.end(armed.id);
+      await this.#release(request);
     }
   }
 
-  /** A tool may run after its client has gone. Whether that is counted must not be a race. */
+  /**
+   * A tool may run after its client has gone. Whether that is counted must not be a race. A gateway
+   * keeps its listening stream open, and nothing that is counted waits on that.
+   */
   async #settle({ id }: Run) {
     const deadline = Date.now() + SETTLE_MS;
-    const filter = { run: id, outcome: "pending", limit: "1" };
-    while (Date.now() < deadline && (await this.#api.observations(filter)).length > 0) {
+    while (Date.now() < deadline) {
+      const pending = await this.api.observations({ run: id, outcome: "pending" });
+      if (pending.every(({ phase }) => phase === "listen")) return;
       await sleep(SETTLE_POLL_MS);
     }
   }
 
   /** It was the client that got the Retry-After, so we ask for one of our own. */
   async #learnWait(run: Run) {
-    const response = await fetch(urlVia(this.#api, run), { method: "DELETE" });
+    const response = await fetch(urlVia(this.api, run), { method: "DELETE" });
     const body = await response.text();
     if (response.status !== 429 || !response.headers.has("misfire-refused")) return;
     const wait = retryAfterMs(response);

@@ -3,7 +3,7 @@ import { splitCase } from "../arming.ts";
 import { UserError } from "../errors.ts";
 import { validateArming } from "../files/arming.ts";
 import type { InputFile } from "../files/input-file.ts";
-import { attemptClient } from "../sweep/run.ts";
+import { attemptClient } from "../sweep/attempt.ts";
 import type { Trials } from "../trials.ts";
 import type { ClientCheck } from "./config.ts";
 import { expectationsSchema, unmetBy } from "./expectations.ts";
@@ -27,8 +27,7 @@ export async function prepareClientCheck(
     ...check,
     name,
     async attempt() {
-      const attempt = await attemptClient(
-        api,
+      const { attempt } = await attemptClient(
         trials,
         { ...arming, label: "misfire check" },
         client,

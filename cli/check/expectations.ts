@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import type { Facts } from "../../worker/types.ts";
 import { flag, unquote, whole } from "../files/scalars.ts";
-import type { Attempt } from "../sweep/run.ts";
+import type { Attempt } from "../sweep/attempt.ts";
 
 /** What a check can expect of a client, and how an attempt falls short of that. */
 

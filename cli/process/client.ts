@@ -1,9 +1,14 @@
+import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
+import type { Plan } from "../../driver/plan.ts";
+import type { ClientEvidence } from "../../findings/types.ts";
 import { jsonOrText } from "../params.ts";
 import { clip } from "../terminal.ts";
+import { DriverReport, longestMs, type StepSummary } from "./driver-report.ts";
 import { signalExitCode } from "./exit.ts";
-import { watchComplaint, watchLastLine } from "./last-line.ts";
+import { watchComplaint } from "./last-line.ts";
+import { MAX_CHARACTERS, watchLines } from "./lines.ts";
 import { startTree } from "./tree.ts";
 
 /** A process that escaped its parent can hold the pipes open for ever. */
@@ -13,58 +18,113 @@ const MAX_TEXT_CHARACTERS = 300;
 
 export interface ClientCommand {
   command: string[];
+  /** When it is killed. */
   timeoutMs: number;
+  /** What a driver is to do. */
+  plan?: Plan;
+  /** A client that proves to be a driver gets the time that its plan can take, on top. */
+  roomForPlan?: boolean;
 }
 
-/** What can be seen of a client from outside its process. */
+/** What can be seen of a client from outside its process. It is small, and fit for a report. */
 export interface ClientResult {
   /** Null if it was killed at the timeout. */
   exit: number | null;
   durationMs: number;
-  /** From its last line of output, if that is a JSON object with an `outcome`. */
+  /**
+   * From its last line of output, if that is a JSON object with an `outcome`. Else, of a driver,
+   * that of the first step that did not succeed.
+   */
   outcome: string | null;
   /** That whole object, if it is small. */
   output?: Record<string, unknown>;
   /** The last line that it wrote there, if it failed. */
   stderr?: string;
+  /** Of a driver. */
+  steps?: StepSummary[];
+  /** Why a driver's report cannot be relied on. */
+  flaw?: string;
 }
 
-/** Runs the user's client once, against `url`. */
+export interface SeenClient {
+  result: ClientResult;
+  /** It holds whole results, so it is to be judged and let go. */
+  evidence: ClientEvidence;
+}
+
+/** Runs the user's client once, against `url`. All that it prints goes through `hide`. */
 export async function runClient(
-  { command, timeoutMs }: ClientCommand,
+  { command, timeoutMs, plan, roomForPlan }: ClientCommand,
   url: string,
-): Promise<ClientResult> {
+  hide: (text: string) => string,
+): Promise<SeenClient> {
   const { child, kill } = await startTree(
     command.map((word) => word.replaceAll("{url}", url)),
-    { stdin: "ignore", env: { MCP_URL: url } },
+    { stdin: "ignore", env: { MCP_URL: url, ...(plan && { MISFIRE_PLAN: JSON.stringify(plan) }) } },
   );
   const started = performance.now();
-  const stdout = watchLastLine(child.stdout);
-  const stderr = watchComplaint(child.stderr);
+  const driver = new DriverReport(plan);
+  const printed = new Transcript();
+  let lastLine = "";
+  const finishStdout = watchLines(child.stdout, (raw) => {
+    const line = hide(raw);
+    if (driver.take(line)) return;
+    lastLine = line;
+    printed.add(line);
+  });
+  const finishStderr = watchLines(child.stderr, (line) => printed.add(hide(line)));
+  const complaint = watchComplaint(child.stderr);
   const drained = new Promise((resolve) => child.once("close", resolve));
 
-  const exit = await new Promise<number | null>((resolve) => {
-    const timer = setTimeout(resolve, timeoutMs, null);
-    child.once("exit", (code, signal) => {
-      clearTimeout(timer);
-      resolve(signal ? signalExitCode(signal) : code);
-    });
-  });
+  const extraMs = () => (plan && roomForPlan && driver.hello ? longestMs(plan) : 0);
+  const exit = await exitWithin(child, timeoutMs, extraMs);
   const durationMs = Math.round(performance.now() - started);
   kill();
   await Promise.race([drained, sleep(DRAIN_MS, undefined, { ref: false })]);
   child.stdout?.destroy();
   child.stderr?.destroy();
+  finishStdout();
+  finishStderr();
 
-  // Reports get shared, and clients like to quote their URL, whose key is a secret.
-  const withoutKey = (text: string) => text.replaceAll(url.slice(url.lastIndexOf("/")), "/<key>");
-  const complaint = exit !== 0 && clip(withoutKey(stderr()), MAX_TEXT_CHARACTERS);
+  const stderr = exit !== 0 && clip(hide(complaint()), MAX_TEXT_CHARACTERS);
+  const result = { exit, durationMs, ...readLastLine(lastLine), ...(stderr && { stderr }) };
+  const { hello, flaw } = driver;
+  if (!hello || !plan) {
+    return { result, evidence: { kind: "command", exit, output: printed.whole() } };
+  }
+  const steps = driver.summaries();
   return {
-    exit,
-    durationMs,
-    ...readLastLine(withoutKey(stdout())),
-    ...(complaint && { stderr: complaint }),
+    result: { ...result, outcome: result.outcome ?? outcomeOf(steps), steps, flaw },
+    evidence: flaw
+      ? { kind: "none" }
+      : { kind: "driver", hello, plan, steps: driver.steps(), exit },
   };
+}
+
+/** The exit code, or null if the time ran out. `extraMs` is asked once `timeoutMs` have passed. */
+function exitWithin(child: ChildProcess, timeoutMs: number, extraMs: () => number) {
+  return new Promise<number | null>((resolve) => {
+    let timer = setTimeout(() => {
+      timer = setTimeout(resolve, extraMs(), null);
+    }, timeoutMs);
+    child.once("exit", (code, signal) => {
+      clearTimeout(timer);
+      resolve(signal ? signalExitCode(signal) : code);
+    });
+  });
+}
+
+/** All of a command's output, or none if it is too long: with a part, the rest would seem lost. */
+class Transcript {
+  #text: string | undefined = "";
+
+  add(line: string) {
+    if (this.#text === undefined) return;
+    const fits = this.#text.length + line.length < MAX_CHARACTERS;
+    this.#text = fits ? `${this.#text}${line}\n` : undefined;
+  }
+
+  whole = () => this.#text;
 }
 
 function readLastLine(line: string): Pick<ClientResult, "outcome" | "output"> {
@@ -76,4 +136,9 @@ function readLastLine(line: string): Pick<ClientResult, "outcome" | "output"> {
     outcome: outcome === null ? null : clip(text, MAX_TEXT_CHARACTERS),
     ...(line.length <= MAX_OUTPUT_CHARACTERS && { output }),
   };
+}
+
+function outcomeOf(steps: StepSummary[]): string | null {
+  const failed = steps.find(({ outcome }) => outcome !== "success");
+  return (failed ?? steps[0])?.outcome ?? null;
 }

@@ -1,26 +1,19 @@
 import type { Readable } from "node:stream";
+import { watchLines } from "./lines.ts";
 
-/** Room for a client that prints the largest result that an exchange can carry. */
-const MAX_CHARACTERS = 40 * 1024 * 1024;
-
-/** Drains a stream. Gives a function that tells the last line so far that has `pattern`. */
-export function watchLastLine(stream: Readable | null, pattern = /./s): () => string {
-  let finished = "";
-  let unfinished = "";
-  const latest = () => (pattern.test(unfinished.trim()) ? unfinished.trim() : finished);
-  stream?.setEncoding("utf8").on("data", (chunk: string) => {
-    const [rest = "", ...lines] = chunk.split("\n");
-    if (unfinished.length < MAX_CHARACTERS) unfinished += rest;
-    for (const line of lines) {
-      finished = latest();
-      unfinished = line;
-    }
-  });
-  return latest;
-}
-
-/** The same for stderr, where a crash of Node ends with its version, and the error comes before. */
+/**
+ * Drains a process's stderr. Gives a function that tells its last line so far. A crash of Node
+ * ends with its version, so there it tells the error that came before.
+ */
 export function watchComplaint(stream: Readable | null): () => string {
-  const [last, error] = [watchLastLine(stream), watchLastLine(stream, /^\w*Error\b/)];
-  return () => (/^Node\.js v[\d.]+$/.test(last()) && error()) || last();
+  let last = "";
+  let error = "";
+  const finish = watchLines(stream, (line) => {
+    last = line;
+    if (/^\w*Error\b/.test(line)) error = line;
+  });
+  return () => {
+    finish();
+    return (/^Node\.js v[\d.]+$/.test(last) && error) || last;
+  };
 }

@@ -1,19 +1,12 @@
 import pMap from "p-map";
-import type { ArmingInput, Facts, Run } from "../../worker/types.ts";
+import type { ArmingInput } from "../../worker/types.ts";
 import type { Api } from "../api.ts";
-import { type ClientCommand, type ClientResult, runClient } from "../process/client.ts";
-import { unwindOnSignal } from "../process/exit.ts";
-import { clientUrl } from "../target.ts";
-import { Trials } from "../trials.ts";
+import type { ClientCommand } from "../process/client.ts";
+import { type Trials, withTrials } from "../trials.ts";
+import { type Attempt, attemptClient } from "./attempt.ts";
 import type { SweepCase } from "./cases.ts";
 
-export interface Attempt {
-  reached: boolean;
-  client: ClientResult;
-  facts: Facts;
-  story: string[];
-  rateLimited?: true;
-}
+export type { Attempt };
 
 /** A case with its first attempt spelled out, and all of them if there were several. */
 export interface CaseResult extends Attempt {
@@ -38,41 +31,20 @@ interface Sweep {
   onAttempt(id: string, attempt: Attempt): void;
 }
 
-/** Runs the client once in a fresh run, and gathers what both ends saw. */
-export async function attemptClient(
-  api: Api,
-  trials: Trials,
-  arming: ArmingInput,
-  client: ClientCommand,
-): Promise<Attempt> {
-  const { seen, run, rateLimited } = await trials.make(arming, (armed) =>
-    runClient(client, clientUrl(api, armed)),
-  );
-  const { reached, facts, story } = run;
-  return { reached, client: seen, facts, story, ...(rateLimited && { rateLimited }) };
-}
+export const runSweep = (api: Api, sweep: Sweep) =>
+  withTrials(api, sweep, (trials) => runCases(trials, sweep));
 
-export async function runSweep(api: Api, sweep: Sweep): Promise<CaseResult[]> {
-  if (!sweep.current) return runCases(api, sweep);
-  // A gateway that uses the account's URL must not be left with a fault.
-  const saved = armingOf(await api.run("current"));
-  return unwindOnSignal((signal) =>
-    runCases(api, { ...sweep, concurrency: 1 }, signal).finally(() => api.use(saved)),
-  );
-}
-
-async function runCases(api: Api, sweep: Sweep, signal?: AbortSignal): Promise<CaseResult[]> {
+async function runCases(trials: Trials, sweep: Sweep): Promise<CaseResult[]> {
   const { cases, client, concurrency, repeat, current, tools } = sweep;
-  const trials = new Trials(api, { current });
   const attempts = await pMap(
     cases.flatMap((each) => Array.from({ length: repeat }, () => each)),
     async ({ id, scenario, params }) => {
       const arming = { scenario, params, tools, label: `sweep ${id}` };
-      const attempt = await attemptClient(api, trials, arming, client);
+      const { attempt } = await attemptClient(trials, arming, client);
       sweep.onAttempt(id, attempt);
       return attempt;
     },
-    { concurrency, signal },
+    { concurrency: current ? 1 : concurrency },
   );
   return cases.flatMap(({ id, scenario, params, correctClient, spec }, index) => {
     const own = attempts.slice(index * repeat, (index + 1) * repeat);
@@ -80,6 +52,3 @@ async function runCases(api: Api, sweep: Sweep, signal?: AbortSignal): Promise<C
     return own.slice(0, 1).map((first) => ({ id, scenario, params, ...first, ...notes }));
   });
 }
-
-const armingOf = ({ scenario, params, script }: Run): ArmingInput =>
-  scenario === "custom" ? { script } : { scenario, params, tools: script.server?.tools };
