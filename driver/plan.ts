@@ -6,7 +6,8 @@ export interface Call {
 }
 
 export type Step =
-  | { do: "connect" | "list" | "listResources" | "listPrompts" | "close" }
+  /** If `connect` fails, or a step with `orClose`, the steps up to `close` are left out. */
+  | { do: "connect" | "list" | "listResources" | "listPrompts" | "close"; orClose?: boolean }
   /** Several calls are made together. */
   | { do: "call"; calls: Call[] }
   /** With `ifFailed`, only if something in the step before did not succeed. */
@@ -35,7 +36,10 @@ export type StepOutcome =
   /** The driver lacks the optional member that the step needs. */
   | "unsupported";
 
-/** A driver prints one as a line of JSON as each step ends, and one for each call of a step. */
+/**
+ * A driver prints one as a line of JSON as each step ends, and one for each call of a step.
+ * A step that is left out has none.
+ */
 export interface StepReport {
   misfire: "step";
   /** Its place in the plan's steps, from 0. */
@@ -59,4 +63,17 @@ export interface DriverHello {
   misfire: "driver";
   /** The optional members that its client has, such as "listResources" and "signIn". */
   members: string[];
+}
+
+/** A driver's last line, which a check's `outcome` is held to. Its exit code is 0 for "success". */
+export interface DriverSummary {
+  /** Of the first step that calls, or of an earlier one that failed. */
+  outcome: StepOutcome | "timeout";
+  stage: Step["do"];
+  error?: string;
+  /** This and the rest come from the JavaScript driver only. How many the first list gave. */
+  tools?: number;
+  /** Of the second step that calls. */
+  next?: StepOutcome | "timeout";
+  nextError?: string;
 }

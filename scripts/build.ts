@@ -8,13 +8,17 @@ process.chdir(join(import.meta.dirname, ".."));
 process.env.WRANGLER_SEND_METRICS = "false";
 process.env.WRANGLER_HIDE_BANNER = "true";
 
+/** The console and the CLI bundle parts of the Worker, and all three bundle parts of the rest. */
+const SHARED = ["worker/**", "findings/**", "driver/*.ts"];
+
 const targets = {
-  console: { sources: ["console/**"], build: buildConsole },
-  worker: { sources: ["worker/**", "wrangler.toml"], build: buildWorker },
-  cli: { sources: ["cli/**", "bin/**"], build: buildCli },
+  console: { sources: ["console/**", ...SHARED], build: buildConsole },
+  worker: { sources: ["wrangler.toml", ...SHARED], build: buildWorker },
+  cli: { sources: ["cli/**", "bin/**", ...SHARED], build: buildCli },
+  driver: { sources: ["driver/*.ts"], build: buildDriver },
   // Only a package needs these, so npm start does not wait for them.
   ...(process.argv.includes("--types") && {
-    types: { sources: ["cli/**", "worker/**"], build: buildTypes },
+    types: { sources: ["cli/**", ...SHARED], build: buildTypes },
   }),
 };
 
@@ -79,6 +83,18 @@ async function buildCli() {
     packages: "external",
     // It finds files by its own place. From dist/cli, its import's path is the same as in the source.
     external: ["../../bin/node.js"],
+    platform: "node",
+    format: "esm",
+    target: "node20",
+  });
+}
+
+async function buildDriver() {
+  const { build } = await import("esbuild");
+  await build({
+    entryPoints: ["driver/index.ts"],
+    outdir: "dist/driver",
+    bundle: true,
     platform: "node",
     format: "esm",
     target: "node20",

@@ -42,6 +42,19 @@ export const mistakes = () => [
 ];
 `;
 
+const DRIVER = `import { drive, type Target } from "mcp-misfire/driver";
+
+await drive(({ url }: Target) => ({
+  connect() {},
+  list: () => [{ name: "echo" }],
+  call: async (name) => ({ name, url }),
+  close() {},
+}));
+
+// @ts-expect-error It lacks three members.
+export const mistake = () => drive(() => ({ connect() {} }));
+`;
+
 describe.each([
   ["tarball", "the pinned Node"],
   ["tarball", "Node 20"],
@@ -80,7 +93,8 @@ describe.each([
     expect(existsSync(me.path("data/server.json"))).toBe(false);
   });
 
-  test("the library has types that need nothing else, and runs", async () => {
+  test("the library and the driver have types that need nothing else, and run", async () => {
+    writeFileSync(join(project, "driver.ts"), DRIVER);
     writeFileSync(join(project, "suite.ts"), SUITE);
     const options = { strict: true, module: "nodenext", target: "esnext", types: [] };
     writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions: options }));
@@ -90,5 +104,16 @@ describe.each([
       code: 0,
       stdout: "503 1\n",
     });
+    const driven = await running("node").run(join(project, "driver.js"), "http://127.0.0.1/mcp");
+    expect(driven).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('{"outcome":"success","stage":"call","tools":1'),
+    });
+  });
+
+  test("the files that are meant to be copied are there", () => {
+    for (const file of ["driver/misfire_driver.py"]) {
+      expect(existsSync(join(project, "node_modules/mcp-misfire", file)), file).toBe(true);
+    }
   });
 });

@@ -1,0 +1,117 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { DrivenClient } from "./client.ts";
+import type { Plan, Step, StepReport } from "./plan.ts";
+import { describeError, isObject } from "./text.ts";
+
+const MAX_SIGN_INS = 3;
+
+type Place = Pick<StepReport, "step" | "call">;
+type Ending = Pick<StepReport, "outcome" | "names" | "result" | "error">;
+
+/** Takes a client through a plan, and reports each step as it ends. */
+export class Follower {
+  readonly #client: DrivenClient;
+  readonly #plan: Plan;
+  readonly #report: (report: StepReport) => void;
+  /** How to end each action that is under way. */
+  readonly #open = new Set<(ending: Ending) => void>();
+  #crashed = false;
+
+  constructor(client: DrivenClient, plan: Plan, report: (report: StepReport) => void) {
+    this.#client = client;
+    this.#plan = plan;
+    this.#report = report;
+  }
+
+  async follow(): Promise<void> {
+    let failed = false;
+    let closing = false;
+    for (const [index, step] of this.#plan.steps.entries()) {
+      if (this.#crashed) return;
+      if (closing && step.do !== "close") continue;
+      if (step.do === "pause" && step.ifFailed && !failed) continue;
+      const endings = await Promise.all(this.#start(step, index));
+      if (step.do === "pause") continue;
+      failed = endings.some(({ outcome }) => outcome !== "success");
+      closing = failed && (step.do === "connect" || ("orClose" in step && step.orClose === true));
+    }
+  }
+
+  /** Ends the plan. The steps that are under way take the blame. */
+  crash(error: unknown): void {
+    this.#crashed = true;
+    for (const end of this.#open) end({ outcome: "crash", error: describeError(error) });
+  }
+
+  #start(step: Step, index: number): Promise<Ending>[] {
+    const client = this.#client;
+    const place = { step: index };
+    switch (step.do) {
+      case "pause":
+        return [this.#watch(place, () => sleep(step.ms, { outcome: "success" }))];
+      case "call":
+        return step.calls.map(({ tool, arguments: args }, call) =>
+          this.#attempt({ ...place, call }, async () => {
+            const result = await client.call(tool, args);
+            return {
+              outcome: isObject(result) && result.isError ? "tool_error" : "success",
+              result,
+            };
+          }),
+        );
+      case "connect":
+      case "close":
+        return [
+          this.#attempt(place, async () => {
+            await client[step.do]?.();
+            return { outcome: "success" };
+          }),
+        ];
+      default: {
+        // A step from a later version of Misfire comes here too, and finds no member.
+        const list = client[step.do]?.bind(client);
+        return [
+          this.#attempt(place, async () =>
+            list
+              ? { outcome: "success", names: Array.from(await list(), ({ name }) => name) }
+              : { outcome: "unsupported" },
+          ),
+        ];
+      }
+    }
+  }
+
+  /** One action of the client's, which may need a sign-in, and may never end. */
+  #attempt(place: Place, action: () => Promise<Ending>): Promise<Ending> {
+    const { patienceMs } = this.#plan;
+    const hang: Ending = { outcome: "hang", error: `Nothing after ${patienceMs} ms` };
+    return this.#watch(place, () =>
+      Promise.race([this.#withSignIn(action), sleep(patienceMs, hang)]),
+    );
+  }
+
+  async #withSignIn(action: () => Promise<Ending>): Promise<Ending> {
+    for (let signIns = 0; ; signIns++) {
+      try {
+        return await action();
+      } catch (error) {
+        if (signIns === MAX_SIGN_INS || !(await this.#client.signIn?.())) throw error;
+      }
+    }
+  }
+
+  /** Reports how `action` ends, unless a crash comes first. */
+  async #watch(place: Place, action: () => Promise<Ending>): Promise<Ending> {
+    const startedAt = Date.now();
+    let end = (_: Ending) => {};
+    const ending = await new Promise<Ending>((resolve) => {
+      end = resolve;
+      this.#open.add(end);
+      action().then(end, (error) => end({ outcome: "error", error: describeError(error) }));
+    });
+    this.#open.delete(end);
+    const durationMs = Date.now() - startedAt;
+    this.#report({ misfire: "step", ...place, startedAt, durationMs, ...ending });
+    return ending;
+  }
+}
