@@ -1,4 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { parseAsWritten } from "../worker/numbers.ts";
 import type { ArmingInput, Issue, Me, Observation, Run, ScenarioInfo } from "../worker/types.ts";
 import { describeError, UserError } from "./errors.ts";
 
@@ -35,6 +37,15 @@ export class ApiError extends UserError {
 export function retryAfterMs({ status, headers }: Response): number | undefined {
   const seconds = Number(headers.get("retry-after") ?? Number.NaN);
   return status === 429 && seconds <= LONGEST_WAIT_S ? seconds * 1000 : undefined;
+}
+
+/** As `JSON.stringify`, and a bigint is a number. Node 20 has no `JSON.rawJSON` to do it with. */
+function stringify(body: unknown): string {
+  const tag = randomUUID();
+  const text = JSON.stringify(body, (_, value) =>
+    typeof value === "bigint" ? tag + value : value,
+  );
+  return text.replace(new RegExp(`"${tag}(-?\\d+)"`, "g"), "$1");
 }
 
 /** A client of Misfire's API. */
@@ -101,7 +112,7 @@ export class Api {
     const response = await this.#send(method, path, body);
     const isJson = response.headers.get("content-type")?.includes("json");
     const text = await response.text();
-    const json = JSON.parse((isJson && text) || "null");
+    const json = parseAsWritten((isJson && text) || "null");
     if (response.ok && (isJson || response.status === 204)) return json;
     const { message, issues } = json?.error ?? {};
     throw new ApiError(
@@ -119,7 +130,7 @@ export class Api {
         method,
         headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
         signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
-        ...(body !== undefined && { body: JSON.stringify(body) }),
+        ...(body !== undefined && { body: stringify(body) }),
       }).catch((error) => {
         throw new UserError(
           `Cannot reach ${url} (${describeError(error)}). Check that it is running.`,

@@ -1,3 +1,4 @@
+import { parseAsWritten } from "../worker/numbers.ts";
 import { UserError } from "./errors.ts";
 
 /** Reads the `name=value` pairs that a flag was given. */
@@ -23,15 +24,15 @@ export function typeValues(texts: Record<string, string>, schema: { properties?:
 
 function typeValue(text: string, type: unknown): unknown {
   if (type === "string") return text;
-  const value = jsonOrText(text);
+  const value = jsonOrText(text, parseAsWritten);
   if (type !== "array" || Array.isArray(value)) return value;
   const items = typeof value === "string" ? text.replace(/^\[|\]$/g, "").split(",") : [text];
-  return items.map((item) => jsonOrText(item.trim()));
+  return items.map((item) => jsonOrText(item.trim(), parseAsWritten));
 }
 
-export function jsonOrText(text: string): unknown {
+export function jsonOrText(text: string, parse: (text: string) => unknown = JSON.parse): unknown {
   try {
-    return JSON.parse(text);
+    return parse(text);
   } catch {
     return text;
   }

@@ -3,8 +3,9 @@ import { Problem } from "./problem.ts";
 
 export type JsonObject = Record<string, unknown>;
 
+/** A number that is held as it was written, as in numbers.ts, is no object. Node 20 has none. */
 export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+  typeof value === "object" && value !== null && !Array.isArray(value) && !JSON.isRawJSON?.(value);
 
 export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
 

@@ -7,13 +7,18 @@ export const DAY_MS = 24 * 60 * MINUTE_MS;
 export const limits = {
   mcpBodyBytes: MIB,
   apiBodyBytes: 256 * KIB,
+  /** Of a request that carries a script: room for its tools, and for some indentation. */
+  scriptBodyBytes: 2 * MIB,
   jsonDepth: 64,
   exchangeMs: 10 * MINUTE_MS,
   exchangeBytes: 32 * MIB,
   injectedMessages: 10_000,
   /** What the placeholders of one message may expand to in memory. */
   placeholderBytes: 4 * MIB,
+  /** Beside `server.tools`. */
   scriptBytes: 64 * KIB,
+  toolsBytes: MIB,
+  tools: 10_000,
   rules: 50,
   effectsPerRule: 20,
   savedScripts: 50,

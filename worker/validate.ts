@@ -1,14 +1,19 @@
 import { closest } from "fastest-levenshtein";
 import * as z from "zod";
 import { asObject } from "./json.ts";
+import { fitNumbers, withPlainNumbers } from "./numbers.ts";
 import { type Issue, Problem } from "./problem.ts";
+import { remedyForField } from "./suggest.ts";
 
 const MAX_ISSUES = 20;
 
 /** Parses a user's input, or throws a 400 that names each field, its value and the remedy. */
 export function validate<S extends z.ZodType>(schema: S, input: unknown, at = ""): z.output<S> {
-  const parsed = schema.safeParse(input, { error: explain });
-  if (parsed.success) return parsed.data;
+  // With its numbers plain, since a number that is held as written would pass for an object.
+  const parsed = schema.safeParse(withPlainNumbers(input), {
+    error: (issue) => explain(issue, schema),
+  });
+  if (parsed.success) return schema.parse(fitNumbers(schema, input));
   throw invalid(
     parsed.error.issues.slice(0, MAX_ISSUES).map((issue) => ({
       path: [at, ...issue.path.map((key) => shorten(String(key)))].filter(Boolean).join("."),
@@ -35,13 +40,16 @@ export const show = (value: unknown) => shorten(JSON.stringify(value) ?? "nothin
 
 const shorten = (text: string) => (text.length > 80 ? `${text.slice(0, 79)}…` : text);
 
-function explain(issue: z.core.$ZodRawIssue): string | undefined {
+function explain(issue: z.core.$ZodRawIssue, root: z.ZodType): string | undefined {
   const value = show(issue.input);
   switch (issue.code) {
     case "unrecognized_keys": {
-      const known = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
-      const unknown = issue.keys.slice(0, 5);
-      return unknown.map((key) => unknownName("field", key, known)).join(" ");
+      const { inst: here } = issue;
+      if (!(here instanceof z.ZodObject)) return undefined;
+      return issue.keys
+        .slice(0, 5)
+        .map((key) => `Unknown field ${show(key)}. ${remedyForField(key, here, root)}`)
+        .join(" ");
     }
     case "invalid_type": {
       const wanted = describeType(issue.expected);

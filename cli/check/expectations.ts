@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { withPlainNumbers } from "../../worker/numbers.ts";
 import type { Facts } from "../../worker/types.ts";
 import { flag, unquote, whole } from "../files/scalars.ts";
 import type { Attempt } from "../sweep/attempt.ts";
@@ -59,7 +60,7 @@ export function unmetBy(attempt: Attempt, expectations: Expectations): string[] 
     ...Object.entries(measured).map(([name, wanted]) => unmet(name, wanted, observed[name])),
     ...Object.entries(output).map(
       ([name, wanted]) =>
-        !isDeepStrictEqual(wanted, client.output?.[name]) &&
+        !isDeepStrictEqual(withPlainNumbers(wanted), client.output?.[name]) &&
         mismatch(`output.${name}`, show(wanted), client.output?.[name]),
     ),
   ].filter((reason) => reason !== false);

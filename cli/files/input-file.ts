@@ -11,11 +11,13 @@ import {
   visit,
 } from "yaml";
 import * as z from "zod";
+import { asWritten, fitNumbers, parseAsWritten, withPlainNumbers } from "../../worker/numbers.ts";
 import { describeError, UserError } from "../errors.ts";
 import { clip } from "../terminal.ts";
 import { findPasted } from "./pasted.ts";
 import { readText } from "./text.ts";
 
+const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$/;
 const MAX_OBJECTIONS = 10;
 
 export type Path = PropertyKey[];
@@ -52,9 +54,10 @@ export class InputFile {
       throw new UserError(`${this.#place(error.pos[0])}: ${cause}.`);
     }
     keepCommandsAsTyped(this.#document);
+    keepDigits(this.#document);
     try {
       // By way of JSON, so that an alias is a copy and one that contains itself is refused.
-      this.value = JSON.parse(JSON.stringify(this.#document.toJS()));
+      this.value = parseAsWritten(JSON.stringify(this.#document.toJS()));
     } catch (cause) {
       throw new UserError(`${name}: ${describeError(cause)}. Check its anchors and aliases.`);
     }
@@ -63,8 +66,11 @@ export class InputFile {
 
   /** Parses the file, or `value`, which stands for the part of it at `at`. */
   parse<T>(schema: z.ZodType<T>, at: Path = [], value = this.value): T {
-    const result = schema.safeParse(value, { reportInput: true, error: inPlainWords });
-    if (result.success) return result.data;
+    const result = schema.safeParse(withPlainNumbers(value), {
+      reportInput: true,
+      error: inPlainWords,
+    });
+    if (result.success) return schema.parse(fitNumbers(schema, value));
     // A misspelt key is the cause of the missing one, so it comes first.
     const { unknown = [], other = [] } = Object.groupBy(result.error.issues, ({ code }) =>
       code === "unrecognized_keys" ? "unknown" : "other",
@@ -128,6 +134,22 @@ function keepCommandsAsTyped(document: Document) {
         const isUrl = isMap(word) && word.items.length === 1 && word.has("url") && !word.get("url");
         return isUrl ? "{url}" : word;
       });
+    },
+  });
+}
+
+/** A number keeps its digits, less what only YAML allows: a plus, leading zeros, another base. */
+function keepDigits(document: Document) {
+  visit(document, {
+    Scalar(role, node) {
+      if (role === "key" || typeof node.value !== "number") return;
+      const source = node.source ?? "";
+      const digits = /^0[xo]/.test(source)
+        ? String(BigInt(source))
+        : source
+            .replace(/^\+/, "")
+            .replace(/^(-?)0*(?=[\d.])(\.)?/, (_, sign, dot) => (dot ? `${sign}0.` : sign));
+      if (JSON_NUMBER.test(digits)) node.value = asWritten(node.value, digits);
     },
   });
 }

@@ -18,7 +18,7 @@ async function refusal(method, path, body) {
 }
 
 test.each([
-  ["a body over 256 KiB", { label: "x".repeat(256 * 1024) }, 413, /256 KiB/],
+  ["a body over 2 MiB", { label: "x".repeat(2 * 1024 * 1024) }, 413, /2 MiB/],
   ["a body 65 deep", `${"[".repeat(65)}${"]".repeat(65)}`, 413, /64 deep/],
   [
     "a script over 64 KiB",

@@ -1,4 +1,5 @@
 import { figure, limits } from "../limits.ts";
+import { parseAsWritten } from "../numbers.ts";
 import { Problem } from "../problem.ts";
 import type { Arming } from "../script/schema.ts";
 import { randomId } from "../seal.ts";
@@ -8,6 +9,14 @@ import { Run, type RunDefinition, type RunServices } from "./run.ts";
 
 /** Runs kept in memory beyond those with a request open. */
 const LOADED_RUNS = 200;
+/** And the size of their definitions together, which is several times that in memory. */
+const LOADED_BYTES = 8 * 1024 * 1024;
+
+/**
+ * A definition is stored as JSON in UTF-8. Storage can copy neither a number that is held as
+ * written, nor a string of a million characters. The first release stored the object itself.
+ */
+type StoredDefinition = Uint8Array | RunDefinition;
 
 interface Head {
   current: string | null;
@@ -26,9 +35,9 @@ interface Entry {
 export class Runs {
   readonly #heads: Store<Head>;
   readonly #index: Store<Entry>;
-  readonly #definitions: Store<RunDefinition>;
+  readonly #definitions: Store<StoredDefinition>;
   readonly #head: Head;
-  readonly #loaded = new Map<string, Run>();
+  readonly #loaded = new Map<string, { run: Run; bytes: number }>();
 
   constructor(
     private readonly store: Store,
@@ -54,11 +63,11 @@ export class Runs {
 
   /** Those in memory, which include all that have a request open. */
   get loaded(): Run[] {
-    return [...this.#loaded.values()];
+    return [...this.#loaded.values()].map(({ run }) => run);
   }
 
   get(id: string): Run | undefined {
-    const run = this.#loaded.get(id) ?? this.#load(id);
+    const run = this.#loaded.get(id)?.run ?? this.#load(id);
     return run && run.expiresAt > Date.now() ? run : undefined;
   }
 
@@ -104,8 +113,9 @@ export class Runs {
       label,
       createdAt: Date.now(),
     };
-    const run = this.#keep(definition);
-    this.#definitions.put(run.id, definition);
+    const stored = new TextEncoder().encode(JSON.stringify(definition));
+    const run = this.#keep(definition, stored.length);
+    this.#definitions.put(run.id, stored);
     this.#index.put(run.id, { number: ++this.#head.started, live: true });
     if (!isolated) this.#head.current = run.id;
     this.#head.nextExpiry = Math.min(this.#head.nextExpiry, run.expiresAt);
@@ -127,22 +137,32 @@ export class Runs {
   }
 
   #load(id: string): Run | undefined {
-    const definition = this.#definitions.get(id);
-    return definition && this.#keep(definition);
+    const stored = this.#definitions.get(id);
+    if (!(stored instanceof Uint8Array)) return stored && this.#keep(stored, limits.scriptBytes);
+    return this.#keep(parseAsWritten(new TextDecoder().decode(stored)), stored.length);
   }
 
-  #keep(definition: RunDefinition): Run {
-    for (const [id, run] of this.#loaded) {
-      if (this.#loaded.size < LOADED_RUNS) break;
-      if (run.open.size === 0) this.#loaded.delete(id);
-    }
+  #keep(definition: RunDefinition, bytes: number): Run {
+    this.#makeRoom(bytes);
     const run = new Run(definition, this.store.within(definition.id), this.services);
-    this.#loaded.set(run.id, run);
+    this.#loaded.set(run.id, { run, bytes });
     return run;
   }
 
+  /** Unloads idle runs, ended ones first, until one more of this size fits. */
+  #makeRoom(needed: number) {
+    const loaded = [...this.#loaded.values()];
+    let total = loaded.reduce((sum, { bytes }) => sum + bytes, needed);
+    for (const { run, bytes } of loaded.sort((a, b) => Number(b.run.ended) - Number(a.run.ended))) {
+      if (this.#loaded.size < LOADED_RUNS && total <= LOADED_BYTES) return;
+      if (run.open.size > 0) continue;
+      this.#loaded.delete(run.id);
+      total -= bytes;
+    }
+  }
+
   #delete(id: string): undefined {
-    this.#loaded.get(id)?.stopRequests(runEnded());
+    this.#loaded.get(id)?.run.stopRequests(runEnded());
     this.#loaded.delete(id);
     this.#index.delete(id);
     this.#definitions.delete(id);

@@ -1,4 +1,5 @@
 import { figure, limits, MINUTE_MS } from "../limits.ts";
+import { parseAsWritten } from "../numbers.ts";
 import { Problem } from "../problem.ts";
 import type { Arming, Script } from "../script/schema.ts";
 import type { Store } from "../store.ts";
@@ -18,8 +19,11 @@ interface Saved<T> {
 }
 
 interface Pending {
-  /** Null deletes the key. */
-  text: string | null;
+  /**
+   * Null deletes the key. It is kept as UTF-8, since a string can take twice the room, and a large
+   * one would then not fit. The first release kept the string.
+   */
+  text: Uint8Array | string | null;
   written: boolean;
   /** When the key was last sent to KV, with this text or an earlier one. */
   sentAt: number;
@@ -94,19 +98,19 @@ export class SavedConfig {
   }
 
   async #send(key: string, pending: Pending) {
-    const { text } = pending;
+    const text = textOf(pending);
     this.#pending.put(key, { ...pending, sentAt: Date.now() });
     await (text === null
       ? this.kv.delete(this.prefix + key)
       : this.kv.put(this.prefix + key, text));
     const latest = this.#pending.get(key) ?? pending;
-    this.#pending.put(key, { ...latest, written: latest.text === text, sentAt: Date.now() });
+    this.#pending.put(key, { ...latest, written: textOf(latest) === text, sentAt: Date.now() });
   }
 
   async #confirm(key: string, pending: Pending) {
     const served = await this.kv.get(this.prefix + key);
     if (!this.#pending.get(key)?.written) return;
-    if (served === pending.text) this.#pending.delete(key);
+    if (served === textOf(pending)) this.#pending.delete(key);
     else this.#pending.put(key, { ...pending, written: false });
   }
 
@@ -114,7 +118,7 @@ export class SavedConfig {
     if (value === undefined) this.#index.delete(key);
     else this.#index.put(key, Date.now());
     const saved: Saved<unknown> = { format: 1, value };
-    const text = value === undefined ? null : JSON.stringify(saved);
+    const text = value === undefined ? null : new TextEncoder().encode(JSON.stringify(saved));
     this.#pending.put(key, { text, written: false, sentAt: this.#pending.get(key)?.sentAt ?? 0 });
     this.wake();
   }
@@ -122,13 +126,18 @@ export class SavedConfig {
   async #read<T>(key: string): Promise<T | undefined> {
     if (!this.#index.get(key)) return undefined;
     const text =
-      this.#pending.get(key)?.text ??
+      textOf(this.#pending.get(key)) ??
       (await this.kv.get(this.prefix + key).catch(() => {
         throw storageDown("The saved config's store, KV,");
       }));
-    const saved: Saved<T> | null = JSON.parse(text ?? "null");
+    const saved: Saved<T> | null = parseAsWritten(text ?? "null");
     return saved?.value;
   }
+}
+
+function textOf(pending: Pending | undefined): string | null {
+  const text = pending?.text ?? null;
+  return text instanceof Uint8Array ? new TextDecoder().decode(text) : text;
 }
 
 const dueAt = ({ written, sentAt }: Pending) => sentAt + (written ? SETTLE_MS : WRITE_INTERVAL_MS);

@@ -1,9 +1,18 @@
 import * as z from "zod";
 import { byteSize, DAY_MS, limits } from "../limits.ts";
+import { withPlainNumbers } from "../numbers.ts";
 import { ERAS } from "../protocol/revisions.ts";
 import { effectSchema } from "./effects/index.ts";
 import { jsonPointer, occurrence, shortText, times } from "./fields.ts";
 import { setupSchema } from "./setup.ts";
+
+const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+
+/** The script keeps a number's digits, while a match compares plain numbers. */
+const wantedValue = z.preprocess<unknown, typeof scalar, z.input<typeof scalar>>(
+  withPlainNumbers,
+  scalar,
+);
 
 const whenSchema = z.strictObject({
   method: shortText
@@ -14,7 +23,7 @@ const whenSchema = z.strictObject({
   name: z.string().min(1).max(1024).optional().describe("The tool, prompt or resource URI."),
   era: z.enum(ERAS).optional(),
   params: z
-    .record(jsonPointer, z.union([z.string(), z.number(), z.boolean(), z.null()]))
+    .record(jsonPointer, wantedValue)
     .optional()
     .describe("Values that the request's params must have. null matches an absent one."),
   moved: z.boolean().optional().describe("Whether the request came to {{url}}/moved."),
@@ -38,7 +47,7 @@ export const scriptSchema = z
     rules: z.array(ruleSchema).max(limits.rules).default([]),
   })
   .describe(
-    `How the healthy server is set up, and the rules that bend it. At most ${byteSize(limits.scriptBytes)}.`,
+    `How the healthy server is set up, and the rules that bend it. At most ${byteSize(limits.scriptBytes)}, beside ${byteSize(limits.toolsBytes)} of tools.`,
   );
 
 /** A script as it is written and stored, with its defaults left out. */

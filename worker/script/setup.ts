@@ -1,5 +1,6 @@
 import { isSpecType } from "@modelcontextprotocol/server";
 import * as z from "zod";
+import { limits } from "../limits.ts";
 import { REVISIONS } from "../protocol/revisions.ts";
 import { questionSchema } from "./effects/ask.ts";
 import { httpStatus, jsonObject, jsonPointer, longText, toolName } from "./fields.ts";
@@ -10,7 +11,14 @@ import { oauthSetupSchema } from "./oauth-setup.ts";
 export const DEFAULT_TOOL = "run_configured_test_scenario";
 export const FACETS = ["tools", "resources", "prompts"] as const;
 
-const toolResult = jsonObject.refine((result) => isSpecType.CallToolResult(result), {
+/** Whether a result is sound once its `{{fill:N}}` are letters, which may be an image's base64. */
+function isSound(result: unknown): boolean {
+  const fill = (_: string, count: string) => "x".repeat(Number(count) % 4);
+  const text = JSON.stringify(result).replace(/\{\{fill:(\d{1,8})\}\}/g, fill);
+  return isSpecType.CallToolResult(JSON.parse(text));
+}
+
+const toolResult = jsonObject.refine(isSound, {
   error:
     'This is not a tool result. Give {"content": [{"type": "text", "text": "…"}]}, and break it with an edit effect if you want it broken.',
 });
@@ -18,17 +26,20 @@ const toolResult = jsonObject.refine((result) => isSpecType.CallToolResult(resul
 /** Tools that are code. A script names one in a tool's `use`. */
 export const CODED_TOOLS = ["close_ticket", "show_protocol", "verify_region_header"] as const;
 
-/** Schemas are listed as they are given, however odd, and arguments are not held to them. */
-const toolSchema = z.strictObject({
+/**
+ * Schemas are listed as they are given, however odd, and arguments are not held to them. Real
+ * servers add fields of their own, which are listed too, and write null for an absent one.
+ */
+export const toolSchema = z.looseObject({
   name: toolName,
-  title: z.string().optional(),
-  description: z.string().optional(),
+  title: z.string().nullish(),
+  description: z.string().nullish(),
   inputSchema: jsonObject.optional(),
-  outputSchema: jsonObject.optional(),
-  annotations: jsonObject.optional(),
-  icons: z.array(jsonObject).optional(),
-  execution: jsonObject.optional(),
-  _meta: jsonObject.optional(),
+  outputSchema: jsonObject.nullish(),
+  annotations: jsonObject.nullish(),
+  icons: z.array(jsonObject).nullish(),
+  execution: jsonObject.nullish(),
+  _meta: jsonObject.nullish(),
   result: toolResult.optional().describe("Without one, the tool reports as the default tool does."),
   use: z.enum(CODED_TOOLS).optional().describe("Code that answers in place of a result."),
   options: z
@@ -45,7 +56,7 @@ const toolSchema = z.strictObject({
     .describe('What may differ between a call and its retry, such as "/arguments/sentAt".'),
 });
 
-export const toolsSchema = z.array(toolSchema).max(200);
+export const toolsSchema = z.array(toolSchema).max(limits.tools);
 
 export const setupSchema = z.strictObject({
   revisions: z
@@ -56,6 +67,10 @@ export const setupSchema = z.strictObject({
   unknownSessionStatus: httpStatus.min(400).default(404),
   tools: toolsSchema.optional().describe("In place of the default tool."),
   extraTools: toolsSchema.default([]).describe("Beside the default tool, or beside `tools`."),
+  verbatimTools: z
+    .boolean()
+    .default(false)
+    .describe("The inputSchemas of `tools` hold no placeholders: any {{ in them is text."),
   fields: jsonObject.default({}).describe("Added to the default tool's JSON."),
   structured: z
     .boolean()

@@ -1,6 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { asObject, type JsonObject } from "../json.ts";
 import type { Ask } from "../script/effects/ask.ts";
+import { checkerOf, exampleOf } from "../script/example.ts";
 import type { Setup } from "../script/setup.ts";
 import { render, type Values } from "../script/template.ts";
 import { askClient, type CompletionPage } from "./ask.ts";
@@ -47,15 +48,24 @@ function ownResult({ tool, scenarioId, values }: ToolCall): CallToolResult {
   return { content: [], ...result, ...(tool.structured && { structuredContent }) };
 }
 
-function report({ args, scenarioId, setup, values }: ToolCall, fields: JsonObject): CallToolResult {
+function report(call: ToolCall, fields: JsonObject): CallToolResult {
+  const { tool, args, scenarioId, setup, values } = call;
   const content = {
     scenarioId,
     invocation: values.invocation,
     ...(typeof args.message === "string" && { message: args.message }),
     ...fields,
   };
-  return {
-    content: [{ type: "text", text: JSON.stringify(content) }],
-    ...(setup.structured && { structuredContent: content }),
-  };
+  const schema = tool.structured ? undefined : tool.outputSchema;
+  const reportFits = setup.structured && (!schema || checkerOf(schema)(content));
+  const example = schema && !reportFits ? exampleOf(schema) : undefined;
+  if (example === undefined) {
+    return { content: [asText(content)], ...(setup.structured && { structuredContent: content }) };
+  }
+  // The SDK lists a schema that is not an object's to a legacy client as the field "result".
+  const wrapped = values.incoming.era === "legacy" && schema?.type !== "object";
+  const structuredContent = wrapped ? { result: example } : example;
+  return { content: [asText(content), asText(structuredContent)], structuredContent };
 }
+
+const asText = (value: unknown) => ({ type: "text" as const, text: JSON.stringify(value) });

@@ -12,11 +12,18 @@ type Facet = (typeof FACETS)[number];
 /** A change to the list of tools, which holds from `at`. */
 export type ToolChange = Pick<Change, "what" | "name" | "newName"> & { at: number };
 
-export interface ServedTool extends Tool {
+export interface ServedTool
+  extends Pick<Tool, "name" | "result" | "use" | "options" | "idempotencyKey" | "ignoreArguments"> {
+  inputSchema: JsonObject;
+  outputSchema: JsonObject | undefined;
+  /** The rest of what tools/list says of it. */
+  listed: JsonObject;
+  /** Its inputSchema holds no placeholders. */
+  verbatim: boolean;
   /** Holds the arguments to the schema. Only our own tools have one. */
   input?: z.ZodObject;
   /** Its outputSchema is the report's, so its result must have the report's fields. */
-  structured?: boolean;
+  structured: boolean;
 }
 
 const REPORT_INPUT = z.object({
@@ -38,9 +45,13 @@ const REPORT_INPUT_SCHEMA = jsonSchemaOf(REPORT_INPUT);
 
 /** A tool as tools/list gives it, without the fields that say how it behaves here. */
 export function asListed(tool: ServedTool, values: Values): JsonObject {
-  const { result, use, options, idempotencyKey, ignoreArguments, input, structured, ...listed } =
-    tool;
-  return { ...listed, inputSchema: render(listed.inputSchema, values) };
+  const { name, listed, verbatim, inputSchema, outputSchema } = tool;
+  return {
+    name,
+    ...listed,
+    inputSchema: verbatim ? inputSchema : render(inputSchema, values),
+    ...(outputSchema && { outputSchema }),
+  };
 }
 
 /** What a run lists: its tools as they stand now, its resources and its prompts. */
@@ -54,7 +65,7 @@ export class Lists {
     private readonly changes: ToolChange[],
   ) {
     const description = "Runs the armed Misfire scenario, and reports which call this was.";
-    const own = setup.tools?.map((tool) => this.#serve(tool)) ?? [
+    const own = setup.tools?.map((tool) => this.#serve(tool, setup.verbatimTools)) ?? [
       this.#reporter(DEFAULT_TOOL, description),
     ];
     const tools = [...own, ...setup.extraTools.map((tool) => this.#serve(tool))];
@@ -128,14 +139,18 @@ export class Lists {
     return { ...tool, input: REPORT_INPUT };
   }
 
-  #serve(tool: Tool): ServedTool {
-    const coded = tool.use && codedTools[tool.use];
+  #serve(tool: Tool, verbatim = false): ServedTool {
+    const { name, result, use, options, idempotencyKey, ignoreArguments, ...rest } = tool;
+    const { inputSchema, outputSchema, ...said } = rest;
+    const coded = use && codedTools[use];
+    const structured = this.setup.structured && !outputSchema;
+    const present = Object.entries(said).filter(([, value]) => value !== null);
     return {
-      inputSchema: coded ? jsonSchemaOf(coded.input) : { type: "object" },
-      ...(coded && { description: coded.description, input: coded.input }),
-      ...(this.setup.structured &&
-        !tool.outputSchema && { outputSchema: REPORT_OUTPUT, structured: true }),
-      ...tool,
+      ...{ name, result, use, options, idempotencyKey, ignoreArguments, verbatim, structured },
+      inputSchema: inputSchema ?? (coded ? jsonSchemaOf(coded.input) : { type: "object" }),
+      outputSchema: outputSchema ?? (structured ? REPORT_OUTPUT : undefined),
+      listed: { ...(coded && { description: coded.description }), ...Object.fromEntries(present) },
+      ...(coded && { input: coded.input }),
     };
   }
 }

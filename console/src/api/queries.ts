@@ -14,6 +14,7 @@ import type {
   SavedScript,
   ScenarioInfo,
 } from "../../../worker/types.ts";
+import { sameJson } from "../ui/format.ts";
 import { hasCode, request } from "./request.ts";
 
 /** The start of the id of a saved script. Alone, without its dot, it is a script with no name. */
@@ -30,6 +31,8 @@ export const queryClient: QueryClient = new QueryClient({
   // A local server is there even when the browser believes itself offline.
   defaultOptions: {
     queries: {
+      // The default copies what has changed, and would make an object of a number held as written.
+      structuralSharing: (old, fresh) => (sameJson(old, fresh) ? old : fresh),
       networkMode: "always",
       retry: (failures, error) =>
         failures < 2 && hasCode(error, "unreachable", "storage_unavailable"),

@@ -1,3 +1,4 @@
+import { parseAsWritten } from "../../../worker/numbers.ts";
 import type { Issue } from "../../../worker/types.ts";
 
 interface Refusal {
@@ -42,7 +43,7 @@ export async function send(method: string, path: string, { body, signal }: Optio
 }
 
 export async function request<T>(method: string, path: string, options?: Options): Promise<T> {
-  return (await send(method, path, options)).json();
+  return parseAsWritten(await (await send(method, path, options)).text());
 }
 
 export const hasCode = (error: unknown, ...codes: string[]) =>

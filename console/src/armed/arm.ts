@@ -21,9 +21,10 @@ export async function endRun({ id }: Run): Promise<void> {
 
 /** Arms the very same script again, under its scenario's name if that still leads to it. */
 export async function restartRun({ scenario, params, script }: Run): Promise<void> {
+  const { tools, markers } = script.server ?? {};
   for (const input of [
-    { scenario, params },
-    { scenario, params, tools: script.server?.tools },
+    { scenario, params, markers },
+    { scenario, params, markers, tools },
   ]) {
     const candidate = await preview(input).catch((error: unknown) => {
       if (!hasCode(error, "invalid_input")) throw error;

@@ -1,6 +1,7 @@
 import "./editor.css";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type SyntheticEvent, useId, useMemo, useState } from "react";
+import { parseAsWritten } from "../../../worker/numbers.ts";
 import type { Issue, SavedScript, Script } from "../../../worker/types.ts";
 import { queryClient, scriptPath, scriptsQuery } from "../api/queries.ts";
 import { issuesOf, request } from "../api/request.ts";
@@ -26,7 +27,7 @@ interface Props {
 
 function parse(text: string): { input?: { script: Script }; mistakes: Issue[] } {
   try {
-    return { input: { script: JSON.parse(text) }, mistakes: [] };
+    return { input: { script: parseAsWritten(text) }, mistakes: [] };
   } catch (error) {
     const message = error instanceof Error ? error.message : String(error);
     return { mistakes: [{ path: "", message: `This is not JSON. ${message}` }] };

@@ -1,10 +1,10 @@
 import type * as z from "zod";
 import type { SavedConfig } from "../../account/saved-config.ts";
 import { armScenario, isBuiltIn, scenarios } from "../../scenarios/index.ts";
-import { checkScript } from "../../script/check.ts";
-import type { Arming, Script } from "../../script/schema.ts";
-import { DEFAULT_TOOL, type Tool } from "../../script/setup.ts";
+import { checkedScript, checkToolBytes } from "../../script/check.ts";
+import type { Arming } from "../../script/schema.ts";
 import { invalid, unknownName } from "../../validate.ts";
+import { scenarioWithTools, withTools } from "./own-tools.ts";
 import type { armingSchema } from "./schemas.ts";
 
 export const CUSTOM = "custom.";
@@ -14,18 +14,13 @@ type Input = z.output<typeof armingSchema>;
 /** Turns what a user asked for into the script that a run will hold. */
 export async function resolveArming(input: Input, saved: SavedConfig): Promise<Arming> {
   const arming = await choose(input, saved);
-  let script = input.tools ? withTools(arming.script, input.tools) : arming.script;
+  let { script } = arming;
+  if (input.tools) {
+    checkToolBytes(input.tools, "tools");
+    script = (isBuiltIn(arming.scenario) ? scenarioWithTools : withTools)(script, input.tools);
+  }
   if (input.markers) script = { ...script, server: { ...script.server, markers: true } };
-  checkScript(script);
-  return { ...arming, script };
-}
-
-/** An extra tool that shares the default tool's name is to share that of its stand-in. */
-function withTools({ server, ...rest }: Script, tools: Tool[]): Script {
-  const extraTools = server?.extraTools?.map((tool) =>
-    tool.name === DEFAULT_TOOL ? { ...tool, name: tools[0]?.name ?? tool.name } : tool,
-  );
-  return { server: { ...server, tools, ...(extraTools && { extraTools }) }, ...rest };
+  return { ...arming, script: checkedScript(script) };
 }
 
 async function choose(
@@ -50,6 +45,5 @@ async function choose(
   }
   if (Object.keys(params).length > 0)
     throw wrong("params", "A script takes no parameters. Remove them.");
-  checkScript(own);
-  return { scenario: scenario ?? "custom", params, script: own };
+  return { scenario: scenario ?? "custom", params, script: checkedScript(own) };
 }

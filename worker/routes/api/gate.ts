@@ -52,9 +52,9 @@ const publicRoutes: (Omit<RouteSpec, "method"> & { give(env: Env): unknown })[] 
 
 for (const { path, give } of publicRoutes) api.get(path, ({ env }) => Response.json(give(env)));
 
-for (const { method, path, access } of accountRoutes) {
+for (const { method, path, access, maxBodyBytes = limits.apiBodyBytes } of accountRoutes) {
   api.on(method, path, async (c) => {
-    const body = await readBody(c.req.raw, limits.apiBodyBytes);
+    const body = await readBody(c.req.raw, maxBodyBytes);
     const credential = authenticate(c);
     if (access === "cookie" && credential.kind !== "cookie") {
       throw new Problem(
@@ -63,7 +63,7 @@ for (const { method, path, access } of accountRoutes) {
         "No token can do this. Sign in to the console and do it there.",
       );
     }
-    if (body === undefined) throw tooLarge(limits.apiBodyBytes);
+    if (body === undefined) throw tooLarge(maxBodyBytes);
     c.res = await forward(c.req.raw, c.env, { to: "api", credential, url: c.req.url }, body);
     if (method === "DELETE" && path === "/api/me" && c.res.ok) signOut(c);
     return c.res;

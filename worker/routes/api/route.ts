@@ -4,6 +4,7 @@ import type { AccountData } from "../../account/account-data.ts";
 import type { Credential } from "../../account/credentials.ts";
 import type { Env } from "../../env.ts";
 import { parseBody } from "../../json.ts";
+import { parseAsWritten } from "../../numbers.ts";
 import { validate } from "../../validate.ts";
 
 /** What the OpenAPI document says of a route. The same schemas check its input. */
@@ -15,6 +16,8 @@ export interface RouteSpec<Q = z.ZodObject, B = z.ZodType, R = z.ZodType> {
   access?: "public" | "cookie";
   query?: Q;
   body?: B;
+  /** By default, `limits.apiBodyBytes`. */
+  maxBodyBytes?: number;
   response?: R;
   status?: number;
 }
@@ -56,13 +59,19 @@ export function route<Q extends z.ZodObject, B extends z.ZodType, R extends z.Zo
       if (!spec.query) validate(NO_QUERY, Object.fromEntries(search));
       const result = await handle(caller, {
         query: () => validate(required(spec.query), Object.fromEntries(search)),
-        body: () => validate(required(spec.body), parseBody(text)),
+        body: () => validate(required(spec.body), readBody(text)),
       });
       if (result instanceof Response) return result;
       if (result === undefined) return new Response(null, { status: 204 });
       return Response.json(result, { status: spec.status ?? 200 });
     },
   };
+}
+
+/** The first reading refuses what is no JSON, or is too deep for the second. */
+function readBody(text: string): unknown {
+  parseBody(text);
+  return parseAsWritten(text);
 }
 
 function required<S>(schema: S | undefined): S {

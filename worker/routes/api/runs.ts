@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Run } from "../../account/run.ts";
 import { runUrl } from "../../account/run-url.ts";
+import { limits } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
 import { tellStory } from "../../record/story.ts";
 import { wasReached } from "../../scenarios/index.ts";
@@ -20,6 +21,7 @@ export const runRoutes = [
       path: "/api/scenario",
       summary: "Save a scenario, and start a new current run",
       body: armingSchema,
+      maxBodyBytes: limits.scriptBodyBytes,
       response: runSchema,
     },
     async (caller, { body }) => {
@@ -33,6 +35,7 @@ export const runRoutes = [
       path: "/api/scenario/preview",
       summary: "Check a scenario or script and get its script, arming nothing",
       body: armingSchema,
+      maxBodyBytes: limits.scriptBodyBytes,
       response: previewSchema,
     },
     ({ data }, { body }) => resolveArming(body(), data.saved),
@@ -43,6 +46,7 @@ export const runRoutes = [
       path: "/api/runs",
       summary: "Start an isolated run",
       body: newRunSchema,
+      maxBodyBytes: limits.scriptBodyBytes,
       response: runSchema,
       status: 201,
     },

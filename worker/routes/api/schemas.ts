@@ -19,7 +19,7 @@ export const armingSchema = z.strictObject({
   scenario: z
     .string()
     .optional()
-    .describe('The id of a scenario, or "custom.<name>" for a saved script.'),
+    .describe('The id of a scenario or of a case, or "custom.<name>" for a saved script.'),
   params: jsonObject.optional(),
   tools: toolsSchema.optional().describe("Your own tools, in place of the default tool."),
   script: writtenScript.optional(),

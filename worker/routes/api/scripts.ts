@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { isObject } from "../../json.ts";
+import { limits } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
-import { checkScript } from "../../script/check.ts";
+import { checkedScript } from "../../script/check.ts";
 import { invalid, show, unknownName } from "../../validate.ts";
 import { CUSTOM } from "./arming.ts";
 import { type Caller, route } from "./route.ts";
@@ -39,6 +40,7 @@ export const scriptRoutes = [
       path: "/api/scripts/:name",
       summary: 'Save a script, bare or as {"script": …}',
       body: scriptBodySchema,
+      maxBodyBytes: limits.scriptBodyBytes,
       response: savedScriptSchema,
     },
     (caller, { body }) => {
@@ -46,8 +48,7 @@ export const scriptRoutes = [
         const message = `Got ${show(caller.param)}. Give up to 64 letters, digits, "_", "-" or ".", such as "slow-orders".`;
         throw invalid([{ path: "name", message }]);
       }
-      const script = unwrap(body());
-      checkScript(script);
+      const script = checkedScript(unwrap(body()));
       caller.data.saved.saveScript(caller.param, script);
       return { ...find(caller), script };
     },

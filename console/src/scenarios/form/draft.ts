@@ -1,3 +1,4 @@
+import { parseAsWritten } from "../../../../worker/numbers.ts";
 import type { Issue } from "../../../../worker/types.ts";
 import { arrayOf, objectOf, type Shape } from "./shape.ts";
 
@@ -67,7 +68,7 @@ export function toValue(shape: Shape, draft: Draft, path: string, issues: Issue[
       return Number.isFinite(Number(text)) ? Number(text) : text.trim();
     case "json":
       try {
-        return text.trim() ? JSON.parse(text) : undefined;
+        return text.trim() ? parseAsWritten(text) : undefined;
       } catch {
         issues.push({ path, message: 'This is not JSON. Text needs quotes: "like this".' });
         return undefined;
