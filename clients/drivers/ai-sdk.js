@@ -1,25 +1,32 @@
 import { auth, createMCPClient, ElicitationRequestSchema } from "@ai-sdk/mcp";
-import { answer, CALL_TIMEOUT_MS, drive, signIn, url } from "./drive.js";
+import { allPages, answer, drive } from "./drive.js";
+import { authProvider } from "./sign-in.js";
 
 let client;
 
-await drive({
+await drive(({ url, timeoutMs: timeout }) => ({
   async connect() {
     client = await createMCPClient({
-      transport: { type: "http", url: url.href, authProvider: signIn },
+      transport: { type: "http", url: url.href, authProvider },
       capabilities: { elicitation: {} },
+      initializationOptions: { timeout },
     });
     client.onElicitationRequest(ElicitationRequestSchema, answer);
   },
-  list: async () => Object.keys(await client.tools()),
-  call: (name, args) =>
-    client.callTool({ name, arguments: args, options: { timeout: CALL_TIMEOUT_MS } }),
-  finishSignIn: (callback) =>
-    auth(signIn, {
+  list: async () => Object.keys(await client.tools()).map((name) => ({ name })),
+  listResources: () =>
+    allPages("resources", (params) => client.listResources({ params, options: { timeout } })),
+  listPrompts: () =>
+    allPages("prompts", (params) => client.listPrompts({ params, options: { timeout } })),
+  // A tool's `execute` makes this call, and gives its result unchanged.
+  call: (name, args) => client.callTool({ name, arguments: args, options: { timeout } }),
+  signIn: authProvider.finishingWith((callback) =>
+    auth(authProvider, {
       serverUrl: url,
       authorizationCode: callback.get("code"),
       callbackState: callback.get("state"),
       callbackIssuer: callback.get("iss") ?? undefined,
     }),
-  close: async () => client?.close(),
-});
+  ),
+  close: () => client?.close(),
+}));

@@ -1,6 +1,7 @@
 import { MCPAdapter } from "@langchain/mcp-adapters";
-import { CALL_TIMEOUT_MS, drive, signIn, url } from "./drive.js";
-import { finishSignIn } from "./sdk-sign-in.js";
+import { drive } from "./drive.js";
+import { signInAt } from "./sdk-sign-in.js";
+import { authProvider } from "./sign-in.js";
 
 // These turn tracing on, and are read at each call.
 for (const name of Object.keys(process.env)) {
@@ -10,24 +11,29 @@ for (const name of Object.keys(process.env)) {
 let adapter;
 let tools;
 
-await drive({
+await drive(({ url, timeoutMs }) => ({
   // The adapter connects when it is first asked for tools.
   async connect() {
     adapter = new MCPAdapter({
-      servers: { misfire: { url: url.href, authProvider: signIn } },
+      servers: { misfire: { url: url.href, authProvider } },
       prefixToolNameWithServerName: false,
-      defaultToolTimeout: CALL_TIMEOUT_MS,
+      defaultToolTimeout: timeoutMs,
     });
     tools = await adapter.listTools();
   },
-  list: async () => tools,
+  async list() {
+    tools = await adapter.listTools();
+    return tools;
+  },
+  listResources: async () => (await adapter.listResources()).misfire,
   async call(name, args) {
     const tool = tools.find((each) => each.name === name);
     if (!tool) throw new Error(`The adapter offers no tool ${name}`);
     // Called as an agent calls it, which gives a ToolMessage.
-    const { status } = await tool.invoke({ type: "tool_call", id: args.message, name, args });
-    return { isError: status === "error" };
+    const id = crypto.randomUUID();
+    const { content, artifact, status } = await tool.invoke({ type: "tool_call", id, name, args });
+    return { content, artifact, isError: status === "error" };
   },
-  finishSignIn,
+  signIn: signInAt(url),
   close: () => adapter.close(),
-});
+}));

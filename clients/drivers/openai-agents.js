@@ -1,20 +1,24 @@
 import { MCPServerStreamableHttp, setTracingDisabled } from "@openai/agents";
-import { CALL_TIMEOUT_MS, drive, signIn, url } from "./drive.js";
-import { finishSignIn } from "./sdk-sign-in.js";
+import { allPages, drive } from "./drive.js";
+import { signInAt } from "./sdk-sign-in.js";
+import { authProvider } from "./sign-in.js";
 
 setTracingDisabled(true);
 
-const server = new MCPServerStreamableHttp({
-  name: "misfire-driver",
-  url: url.href,
-  authProvider: signIn,
-  timeout: CALL_TIMEOUT_MS,
-});
-
-await drive({
-  connect: () => server.connect(),
-  list: () => server.listTools(),
-  call: (name, args) => server.callToolResult(name, args),
-  finishSignIn,
-  close: () => server.close(),
+await drive(({ url, timeoutMs }) => {
+  const server = new MCPServerStreamableHttp({
+    name: "misfire-driver",
+    url: url.href,
+    authProvider,
+    timeout: timeoutMs,
+    clientSessionTimeoutSeconds: timeoutMs / 1000,
+  });
+  return {
+    connect: () => server.connect(),
+    list: () => server.listTools(),
+    listResources: () => allPages("resources", (page) => server.listResources(page)),
+    call: (name, args) => server.callToolResult(name, args),
+    signIn: signInAt(url),
+    close: () => server.close(),
+  };
 });

@@ -5,23 +5,27 @@ import {
   ElicitRequestSchema,
   ListRootsRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
-import { drive, signIn, url } from "./drive.js";
-import { callOptions, handlers, info, options } from "./sdk.js";
+import { allPages, drive } from "./drive.js";
+import { handlers, info, onprogress, options } from "./sdk.js";
+import { authProvider } from "./sign-in.js";
 
 let client;
 let transport;
 
-await drive({
+await drive(({ url, timeoutMs: timeout }) => ({
   connect() {
     client = new Client(info, options);
-    client.setRequestHandler(ElicitRequestSchema, handlers.elicitation);
-    client.setRequestHandler(ListRootsRequestSchema, handlers.roots);
-    client.setRequestHandler(CreateMessageRequestSchema, handlers.sampling);
-    transport = new StreamableHTTPClientTransport(url, { authProvider: signIn });
-    return client.connect(transport);
+    client.setRequestHandler(ElicitRequestSchema, handlers["elicitation/create"]);
+    client.setRequestHandler(ListRootsRequestSchema, handlers["roots/list"]);
+    client.setRequestHandler(CreateMessageRequestSchema, handlers["sampling/createMessage"]);
+    transport = new StreamableHTTPClientTransport(url, { authProvider });
+    return client.connect(transport, { timeout });
   },
-  list: async () => (await client.listTools()).tools,
-  call: (name, args) => client.callTool({ name, arguments: args }, undefined, callOptions),
-  finishSignIn: (callback) => transport.finishAuth(callback.get("code")),
-  close: () => client.close(),
-});
+  list: () => allPages("tools", (page) => client.listTools(page, { timeout })),
+  listResources: () => allPages("resources", (page) => client.listResources(page, { timeout })),
+  listPrompts: () => allPages("prompts", (page) => client.listPrompts(page, { timeout })),
+  call: (name, args) =>
+    client.callTool({ name, arguments: args }, undefined, { timeout, onprogress }),
+  signIn: authProvider.finishingWith((callback) => transport.finishAuth(callback.get("code"))),
+  close: () => transport.terminateSession().finally(() => client.close()),
+}));

@@ -1,23 +1,22 @@
-// With "legacy" after the URL it keeps the SDK's default, which never tries 2026-07-28.
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { drive, signIn, url } from "./drive.js";
-import { callOptions, handlers, info, options } from "./sdk.js";
+import { drive } from "./drive.js";
+import { info, negotiation, onprogress, options, setHandlers } from "./sdk.js";
+import { authProvider } from "./sign-in.js";
 
-const negotiation = process.argv[3] === "legacy" ? {} : { versionNegotiation: { mode: "auto" } };
 let client;
 let transport;
 
-await drive({
+await drive(({ url, timeoutMs: timeout }) => ({
   connect() {
     client = new Client(info, { ...options, ...negotiation });
-    client.setRequestHandler("elicitation/create", handlers.elicitation);
-    client.setRequestHandler("roots/list", handlers.roots);
-    client.setRequestHandler("sampling/createMessage", handlers.sampling);
-    transport = new StreamableHTTPClientTransport(url, { authProvider: signIn });
-    return client.connect(transport);
+    setHandlers(client);
+    transport = new StreamableHTTPClientTransport(url, { authProvider });
+    return client.connect(transport, { timeout });
   },
-  list: async () => (await client.listTools()).tools,
-  call: (name, args) => client.callTool({ name, arguments: args }, callOptions),
-  finishSignIn: (callback) => transport.finishAuth(callback),
-  close: () => client.close(),
-});
+  list: async () => (await client.listTools(undefined, { timeout })).tools,
+  listResources: async () => (await client.listResources(undefined, { timeout })).resources,
+  listPrompts: async () => (await client.listPrompts(undefined, { timeout })).prompts,
+  call: (name, args) => client.callTool({ name, arguments: args }, { timeout, onprogress }),
+  signIn: authProvider.finishingWith((callback) => transport.finishAuth(callback)),
+  close: () => transport.terminateSession().finally(() => client.close()),
+}));

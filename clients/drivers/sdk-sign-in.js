@@ -1,10 +1,12 @@
 import { auth } from "@modelcontextprotocol/client";
-import { signIn, url } from "./drive.js";
+import { authProvider } from "./sign-in.js";
 
 /** For libraries that are built on SDK 2.x and keep its transport to themselves. */
-export const finishSignIn = (callback) =>
-  auth(signIn, {
-    serverUrl: url,
-    authorizationCode: callback.get("code"),
-    iss: callback.get("iss") ?? undefined,
-  });
+export const signInAt = (serverUrl) =>
+  authProvider.finishingWith((callback) =>
+    auth(authProvider, {
+      serverUrl,
+      authorizationCode: callback.get("code"),
+      iss: callback.get("iss") ?? undefined,
+    }),
+  );

@@ -1,5 +1,5 @@
-// What the drivers of the two official SDKs share.
-import { answer, CALL_TIMEOUT_MS } from "./drive.js";
+// What the drivers of the official SDKs share.
+import { answer } from "./drive.js";
 
 export const info = { name: "misfire-driver", version: "1.0.0" };
 
@@ -8,10 +8,25 @@ export const options = {
   listChanged: { tools: { onChanged() {} } },
 };
 
-export const callOptions = { timeout: CALL_TIMEOUT_MS, onprogress() {} };
+/** With the argument "legacy", 2.x keeps its default, which never tries 2026-07-28. */
+export const negotiation = process.argv.includes("legacy")
+  ? {}
+  : { versionNegotiation: { mode: "auto" } };
 
 export const handlers = {
-  elicitation: answer,
-  roots: () => ({ roots: [] }),
-  sampling: () => ({ model: "none", role: "assistant", content: { type: "text", text: "yes" } }),
+  "elicitation/create": answer,
+  "roots/list": () => ({ roots: [] }),
+  "sampling/createMessage": () => ({
+    model: "none",
+    role: "assistant",
+    content: { type: "text", text: "yes" },
+  }),
 };
+
+/** For 2.x. */
+export function setHandlers(client) {
+  for (const entry of Object.entries(handlers)) client.setRequestHandler(...entry);
+}
+
+/** A call asks for progress only if it has a handler. */
+export function onprogress() {}

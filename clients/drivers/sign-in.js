@@ -2,7 +2,7 @@
  * The storage and the browser that each library's own OAuth code asks the application for.
  * Misfire approves a loopback redirect URI at once, so the browser is one request.
  */
-export class HeadlessSignIn {
+class HeadlessSignIn {
   redirectUrl = "http://127.0.0.1/callback";
   clientMetadata = {
     client_name: "Misfire client driver",
@@ -42,16 +42,26 @@ export class HeadlessSignIn {
     this.#callback = new URL(headers.get("location")).searchParams;
   };
 
-  /** The redirect that the browser got, if one is waiting. Checking it is the application's job. */
+  /** The query that the browser came back with, if one is waiting. */
   takeCallback() {
     const callback = this.#callback;
     this.#callback = undefined;
-    if (callback && callback.get("state") !== this.#state) throw new Error("The state is not ours");
-    if (callback?.has("error")) throw new Error(`Authorization failed: ${callback.get("error")}`);
     return callback;
   }
+
+  /** A driver's `signIn`. The libraries leave it to the application to check the callback. */
+  finishingWith = (finish) => async () => {
+    const callback = this.takeCallback();
+    if (!callback) return false;
+    if (callback.get("state") !== this.#state) throw new Error("The state is not ours");
+    if (callback.has("error")) throw new Error(`Authorization failed: ${callback.get("error")}`);
+    await finish(callback);
+    return true;
+  };
 
   #keep(fields) {
     Object.assign(this.#kept, fields);
   }
 }
+
+export const authProvider = new HeadlessSignIn();

@@ -1,0 +1,105 @@
+// The official client, and the places where repairs step in. It mends nothing by itself.
+import {
+  applyMiddlewares,
+  Client,
+  type ClientOptions,
+  type Implementation,
+  type OAuthClientProvider,
+  type RequestOptions,
+  StreamableHTTPClientTransport,
+} from "@modelcontextprotocol/client";
+import type { Connection, Hooks, Repair } from "./repair.ts";
+
+export interface Settings {
+  url: URL;
+  info: Implementation;
+  /** For each request. */
+  timeoutMs: number;
+  repairs: Repair[];
+  options?: ClientOptions;
+  authProvider?: OAuthClientProvider;
+  /** Sets the handlers of each new `Client`. */
+  prepare?(client: Client): void;
+  warn?(message: string): void;
+}
+
+export class CarefulClient {
+  readonly #settings: Settings;
+  readonly #hooks: Hooks[];
+  readonly #requests = new Set<Promise<unknown>>();
+  #connection: Connection | undefined;
+  /** It holds the challenge of a sign-in, even if it failed to connect. */
+  #lastTransport: StreamableHTTPClientTransport | undefined;
+
+  constructor(settings: Settings) {
+    const { timeoutMs, repairs, authProvider, warn = console.warn } = settings;
+    this.#settings = settings;
+    this.#hooks = repairs.map((repair) =>
+      repair({ timeoutMs, warn, reconnect: () => this.#open() }),
+    );
+    if (authProvider) for (const hooks of this.#hooks) hooks.provider?.(authProvider);
+  }
+
+  async connect(): Promise<void> {
+    await this.#around(() => this.#open());
+  }
+
+  /** Makes one request, as in `use((client, options) => client.callTool(params, options))`. */
+  use<T>(request: (client: Client, options: RequestOptions) => Promise<T>): Promise<T> {
+    return this.#around(async () => {
+      if (!this.#connection) throw new Error("The client is not connected.");
+      const pending = request(this.#connection.client, { timeout: this.#settings.timeoutMs });
+      this.#requests.add(pending);
+      return pending.finally(() => this.#requests.delete(pending));
+    });
+  }
+
+  /** After an `UnauthorizedError`: give it the query that the browser came back with, and retry. */
+  async finishSignIn(query: URLSearchParams): Promise<void> {
+    if (!this.#lastTransport) throw new Error("No sign-in has begun.");
+    for (const hooks of this.#hooks) hooks.callback?.(query);
+    await this.#lastTransport.finishAuth(query);
+  }
+
+  async close(): Promise<void> {
+    const connection = this.#connection;
+    this.#connection = undefined;
+    if (connection) await this.#close(connection);
+  }
+
+  async #open(): Promise<Connection> {
+    const { url, info, options = {}, authProvider, prepare, timeoutMs } = this.#settings;
+    const all = this.#hooks;
+    const middlewares = all.flatMap((hooks) => hooks.fetch ?? []);
+    const transport = new StreamableHTTPClientTransport(url, {
+      authProvider,
+      fetch: applyMiddlewares(...middlewares)(fetch),
+    });
+    const client = new Client(
+      info,
+      all.reduce((each, hooks) => hooks.options?.(each) ?? each, options),
+    );
+    const connection = { client, transport };
+    this.#lastTransport = transport;
+    prepare?.(client);
+    for (const hooks of all) hooks.beforeConnect?.(connection);
+    await client.connect(transport, { timeout: timeoutMs });
+    for (const hooks of all) hooks.afterConnect?.(connection);
+
+    const old = this.#connection;
+    this.#connection = connection;
+    if (old) void Promise.allSettled(this.#requests).then(() => this.#close(old));
+    return connection;
+  }
+
+  async #close(connection: Connection): Promise<void> {
+    await Promise.allSettled(this.#hooks.map((hooks) => hooks.beforeClose?.(connection)));
+    await connection.client.close();
+  }
+
+  #around<T>(operation: () => Promise<T>): Promise<T> {
+    const wrap = (inner: () => Promise<T>, { around }: Hooks) =>
+      around ? () => around(inner) : inner;
+    return this.#hooks.reduce(wrap, operation)();
+  }
+}

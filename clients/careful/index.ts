@@ -1,0 +1,33 @@
+import { abandonedStream } from "./abandoned-stream.ts";
+import { checkState } from "./check-state.ts";
+import { emptyResult } from "./empty-result.ts";
+import { endSession } from "./end-session.ts";
+import { endedStream } from "./ended-stream.ts";
+import { expiredSession } from "./expired-session.ts";
+import { invalidTools } from "./invalid-tools.ts";
+import { lineEnds } from "./line-ends.ts";
+import { listening } from "./listening.ts";
+import { oneRefresh } from "./one-refresh.ts";
+import { requirePkce } from "./require-pkce.ts";
+import { retryAfter } from "./retry-after.ts";
+import { unansweredPost } from "./unanswered-post.ts";
+
+export { CarefulClient, type Settings } from "./client.ts";
+export type { Repair } from "./repair.ts";
+
+/** By the name of its file. None needs another, and a later one wraps those before it. */
+export const REPAIRS = {
+  "line-ends": lineEnds,
+  "unanswered-post": unansweredPost,
+  "ended-stream": endedStream,
+  "abandoned-stream": abandonedStream,
+  "empty-result": emptyResult,
+  "invalid-tools": invalidTools,
+  listening,
+  "expired-session": expiredSession,
+  "end-session": endSession,
+  "retry-after": retryAfter,
+  "require-pkce": requirePkce,
+  "check-state": checkState,
+  "one-refresh": oneRefresh,
+};

@@ -1,0 +1,41 @@
+import type {
+  Client,
+  ClientOptions,
+  Middleware,
+  OAuthClientProvider,
+  StreamableHTTPClientTransport,
+} from "@modelcontextprotocol/client";
+
+export interface Connection {
+  client: Client;
+  transport: StreamableHTTPClientTransport;
+}
+
+/** What a repair may ask of the client that it is part of. */
+export interface Host {
+  timeoutMs: number;
+  /** Opens a new connection for later requests. The old one closes when its requests have ended. */
+  reconnect(): Promise<Connection>;
+  /** Tells the application of something that does not fail a request. */
+  warn(message: string): void;
+}
+
+/** The places where a repair can step in. Each is a public extension point of the SDK. */
+export interface Hooks {
+  /** Changes the options of `new Client`. */
+  options?(options: ClientOptions): ClientOptions;
+  /** Wraps the transport's `fetch`, which OAuth's requests use too. */
+  fetch?: Middleware;
+  /** Extends the application's OAuth provider. */
+  provider?(provider: OAuthClientProvider): void;
+  /** Sees the query that the browser came back with, before `finishAuth`. */
+  callback?(query: URLSearchParams): void;
+  beforeConnect?(connection: Connection): void;
+  afterConnect?(connection: Connection): void;
+  /** Wraps connecting, and each thing that the application then asks for. */
+  around?<T>(operation: () => Promise<T>): Promise<T>;
+  beforeClose?(connection: Connection): Promise<void>;
+}
+
+/** It is called once for each client, so it can keep state that outlives a connection. */
+export type Repair = (host: Host) => Hooks;

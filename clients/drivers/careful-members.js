@@ -1,0 +1,34 @@
+import { CarefulClient } from "../careful/index.ts";
+import { info, negotiation, onprogress, options, setHandlers } from "./sdk.js";
+import { authProvider } from "./sign-in.js";
+
+/** The careful client with these repairs, as a driver's members. */
+export function carefulMembers({ url, timeoutMs }, repairs) {
+  const careful = new CarefulClient({
+    url,
+    info,
+    timeoutMs,
+    repairs,
+    options: { ...options, ...negotiation },
+    authProvider,
+    prepare: setHandlers,
+  });
+  const list = (method, key) => async () =>
+    (await careful.use((client, limits) => client[method](undefined, limits)))[key];
+  return {
+    connect: () => careful.connect(),
+    list: list("listTools", "tools"),
+    listResources: list("listResources", "resources"),
+    listPrompts: list("listPrompts", "prompts"),
+    call: (name, args) =>
+      careful.use((client, limits) =>
+        client.callTool({ name, arguments: args }, { ...limits, onprogress }),
+      ),
+    async signIn() {
+      const callback = authProvider.takeCallback();
+      if (callback) await careful.finishSignIn(callback);
+      return callback !== undefined;
+    },
+    close: () => careful.close(),
+  };
+}
