@@ -11,6 +11,7 @@ import { oneRefresh } from "./one-refresh.ts";
 import { requirePkce } from "./require-pkce.ts";
 import { retryAfter } from "./retry-after.ts";
 import { unansweredPost } from "./unanswered-post.ts";
+import { unauthorized } from "./unauthorized.ts";
 
 export { CarefulClient, type Settings } from "./client.ts";
 export type { Repair } from "./repair.ts";
@@ -30,4 +31,5 @@ export const REPAIRS = {
   "require-pkce": requirePkce,
   "check-state": checkState,
   "one-refresh": oneRefresh,
+  unauthorized,
 };

@@ -15,7 +15,8 @@ await drive(({ url, timeoutMs }) => ({
   // The adapter connects when it is first asked for tools.
   async connect() {
     adapter = new MCPAdapter({
-      servers: { misfire: { url: url.href, authProvider } },
+      // Its questions are LangGraph interrupts, so an application with no graph opts out.
+      servers: { misfire: { url: url.href, authProvider, elicitation: false } },
       prefixToolNameWithServerName: false,
       defaultToolTimeout: timeoutMs,
     });

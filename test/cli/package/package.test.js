@@ -112,7 +112,7 @@ describe.each([
   });
 
   test("the files that are meant to be copied are there", () => {
-    for (const file of ["driver/misfire_driver.py"]) {
+    for (const file of ["driver/misfire_driver.py", "clients/careful/retry-after.ts"]) {
       expect(existsSync(join(project, "node_modules/mcp-misfire", file)), file).toBe(true);
     }
   });
