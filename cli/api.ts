@@ -1,7 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseAsWritten } from "../worker/numbers.ts";
-import type { ArmingInput, Issue, Me, Observation, Run, ScenarioInfo } from "../worker/types.ts";
+import type {
+  ArmingInput,
+  Issue,
+  Me,
+  Observation,
+  Preview,
+  Run,
+  ScenarioInfo,
+} from "../worker/types.ts";
 import { describeError, UserError } from "./errors.ts";
 
 /** A longer Retry-After is a daily limit, which nobody wants to sit out. */
@@ -75,8 +83,8 @@ export class Api {
   }
 
   /** Has the server check a scenario or script, and arms nothing. */
-  async validate(arming: ArmingInput): Promise<void> {
-    await this.request("POST", "/api/scenario/preview", arming);
+  validate(arming: ArmingInput): Promise<Preview> {
+    return this.request("POST", "/api/scenario/preview", arming);
   }
 
   run(id: string): Promise<Run> {

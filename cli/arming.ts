@@ -2,20 +2,19 @@ import { posix } from "node:path";
 import type { ArmingInput } from "../worker/types.ts";
 import type { Api } from "./api.ts";
 import { UserError } from "./errors.ts";
-import { readScript } from "./files/arming.ts";
+import { readScript, readTools } from "./files/arming.ts";
+import { isOfTools, noteWarnings } from "./files/warnings.ts";
 import { splitPairs, typeValues } from "./params.ts";
 
 export interface ArmingFlags {
   scenario?: string | undefined;
   param?: string[];
   script?: string;
+  tools?: string;
 }
 
-/** A case's id, such as "framing.sse:crlf", is a scenario and its `kind`. */
-export function splitCase(id: string): { scenario: string; params: { kind?: string } } {
-  const [, scenario = id, kind] = /^([^:]+):(.+)$/.exec(id) ?? [];
-  return { scenario, params: kind === undefined ? {} : { kind } };
-}
+/** A case's id, such as "framing.sse:crlf", is its scenario's id and its kind. */
+export const scenarioOf = (id: string) => id.replace(/:.*/, "");
 
 /** Whether the flags ask for anything to be armed. Throws if they are at odds. */
 export function asksToArm({ scenario, param, script }: ArmingFlags): boolean {
@@ -27,16 +26,21 @@ export function asksToArm({ scenario, param, script }: ArmingFlags): boolean {
   return (scenario ?? script) !== undefined;
 }
 
-/** A script's file, or a scenario or case with its `--param` flags. */
+/** A script's file, or a scenario or case with its `--param` flags. Its warnings are printed. */
 export async function armingFromFlags(api: Api, flags: ArmingFlags): Promise<ArmingInput> {
-  if (flags.script !== undefined) return { script: await readScript(api, flags.script) };
-  const { scenario, params } = splitCase(flags.scenario ?? "");
-  const known = (await api.scenarios()).find((info) => info.id === scenario);
-  const given = typeValues(splitPairs(flags.param ?? [], "--param"), known?.paramsSchema);
-  return { scenario, params: { ...params, ...given } };
+  const tools = flags.tools === undefined ? undefined : await readTools(api, flags.tools);
+  if (flags.script !== undefined) {
+    return { script: await readScript(api, flags.script, tools), tools };
+  }
+  const { scenario = "" } = flags;
+  const known = (await api.scenarios()).find(({ id }) => id === scenarioOf(scenario));
+  const params = typeValues(splitPairs(flags.param ?? [], "--param"), known?.paramsSchema);
+  const { warnings } = await api.validate({ scenario, params, tools });
+  noteWarnings(warnings.filter((warning) => !(tools && isOfTools(warning))));
+  return { scenario, params, tools };
 }
 
 /** Patterns such as "stream.*", which match a case by its own id or its scenario's. */
 export function matchesCase(id: string, pattern: string): boolean {
-  return [id, splitCase(id).scenario].some((name) => posix.matchesGlob(name, pattern));
+  return [id, scenarioOf(id)].some((name) => posix.matchesGlob(name, pattern));
 }

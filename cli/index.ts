@@ -1,5 +1,5 @@
 // The library, for people's own test suites. It runs on Node 20 too.
-import type { ArmingInput, Facts, Observation, Run } from "../worker/types.ts";
+import type { ArmingInput, Facts, Issue, Observation, Run } from "../worker/types.ts";
 import { type Address, Api } from "./api.ts";
 import { startHosted } from "./library/start.ts";
 import type { ServerOptions } from "./local/options.ts";
@@ -12,6 +12,8 @@ export interface ArmedRun {
   id: string;
   /** Give this to the client. It needs no token. */
   url: string;
+  /** What its script says and will not do. */
+  warnings: Issue[];
   facts(): Promise<Facts>;
   /** The run as it is now, with `reached` and `story`. */
   read(): Promise<Run>;
@@ -22,7 +24,7 @@ export interface ArmedRun {
 }
 
 export interface Misfire extends Address {
-  /** Starts an isolated run of a scenario or a script. */
+  /** Starts an isolated run of a scenario, a case or a script. */
   arm(arming: ArmingInput): Promise<ArmedRun>;
   /** The rest of the API. */
   api: Api;
@@ -45,10 +47,11 @@ export function connectMisfire(address: Address): Misfire {
     ...api.address,
     api,
     async arm(arming) {
-      const { id, url } = await api.arm(arming);
+      const { id, url, warnings } = await api.arm(arming);
       return {
         id,
         url,
+        warnings,
         facts: async () => (await api.run(id)).facts,
         read: () => api.run(id),
         record: () => api.record(id),

@@ -1,5 +1,4 @@
 import type { Api } from "../api.ts";
-import { splitCase } from "../arming.ts";
 import { UserError } from "../errors.ts";
 import { validateArming } from "../files/arming.ts";
 import type { InputFile } from "../files/input-file.ts";
@@ -16,8 +15,7 @@ export async function prepareClientCheck(
 ): Promise<ReadyCheck> {
   const { at, script, tools } = check;
   const name = check.name ?? check.scenario ?? "script";
-  const { scenario, params } = check.scenario === undefined ? {} : splitCase(check.scenario);
-  const arming = { scenario, params: { ...params, ...check.params }, script, tools };
+  const arming = { scenario: check.scenario, params: check.params ?? {}, script, tools };
   await validateArming(api, arming, file, (path) => [...at, ...path]);
   const { facts } = await api.run("current");
   const expectations = file.parse(expectationsSchema(facts), [...at, "expected"], check.expected);

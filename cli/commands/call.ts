@@ -4,6 +4,7 @@ import type { Run } from "../../worker/types.ts";
 import type { Api } from "../api.ts";
 import { type ArmingFlags, armingFromFlags, asksToArm } from "../arming.ts";
 import { describeError } from "../errors.ts";
+import { noteWarnings } from "../files/warnings.ts";
 import { collect, seconds } from "../options.ts";
 import { splitPairs, typeValues } from "../params.ts";
 import {
@@ -39,7 +40,7 @@ interface Options extends TargetOptions, ArmingFlags {
 
 export const call = serverCommand("call")
   .description("make one call with the reference client; exits 0 on success, else 1")
-  .option("--scenario <id>", "arm an isolated run of this scenario first")
+  .option("--scenario <id>", "arm an isolated run of this scenario or case first")
   .option("--param <name=value>", "a parameter of the scenario", collect)
   .option("--script <file>", "arm an isolated run of your own script first")
   .addOption(
@@ -71,7 +72,9 @@ export const call = serverCommand("call")
     await withServer(options, "running", async ({ api, started }) => {
       if (!arms) {
         if (started) note("No server is running, so this calls baseline on a private one.");
-        return callRun(api, await api.run("current"), options);
+        const current = await api.run("current");
+        noteWarnings(current.warnings);
+        return callRun(api, current, options);
       }
       const arming = await armingFromFlags(api, options);
       const run = await api.arm({ ...arming, label: "misfire call" });

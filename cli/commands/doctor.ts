@@ -1,5 +1,4 @@
 import pMap from "p-map";
-import { splitCase } from "../arming.ts";
 import { probes } from "../doctor/probes.ts";
 import { describeResponse, rawCall } from "../doctor/raw-call.ts";
 import { wholeNumber } from "../options.ts";
@@ -22,9 +21,8 @@ export const doctor = serverCommand("doctor")
       const findings = await pMap(
         probes(silenceMs),
         async ({ fault, id, params, hangUpAfterMs = silenceMs + PATIENCE_MS, intact }) => {
-          const { scenario, params: kind } = splitCase(id);
           const { seen, run } = await trials.make(
-            { scenario, params: { ...kind, ...params }, label: "misfire doctor" },
+            { scenario: id, params, label: "misfire doctor" },
             // The server may hand out another address, but the way to this one is in question.
             (armed) => rawCall(urlVia(api, armed), hangUpAfterMs),
           );

@@ -1,13 +1,10 @@
 import { type ArmingFlags, armingFromFlags, asksToArm } from "../arming.ts";
 import { UserError } from "../errors.ts";
-import { readTools } from "../files/arming.ts";
 import { collect } from "../options.ts";
 import { serverCommand, type TargetOptions, withServer } from "../target.ts";
 import { print } from "../terminal.ts";
 
-interface Options extends TargetOptions, ArmingFlags {
-  tools?: string;
-}
+type Options = TargetOptions & ArmingFlags;
 
 export const use = serverCommand("use")
   .description("make a scenario the current one, from the very next request")
@@ -21,10 +18,7 @@ export const use = serverCommand("use")
       throw new UserError("Give an id from misfire scenarios, or a file with --script.");
     }
     await withServer(options, "local", async ({ api, started }) => {
-      const run = await api.use({
-        ...(await armingFromFlags(api, flags)),
-        tools: options.tools === undefined ? undefined : await readTools(api, options.tools),
-      });
+      const run = await api.use(await armingFromFlags(api, flags));
       print(`Scenario  ${run.scenario}\nParams    ${JSON.stringify(run.params)}`);
       print(
         started

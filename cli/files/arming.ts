@@ -1,8 +1,9 @@
 import * as z from "zod";
-import type { ArmingInput } from "../../worker/types.ts";
+import type { ArmingInput, Issue, Preview } from "../../worker/types.ts";
 import { type Api, ApiError } from "../api.ts";
-import { InputFile, type Path } from "./input-file.ts";
+import { InputFile, type Objection, type Path } from "./input-file.ts";
 import { unquote } from "./scalars.ts";
+import { isOfTools, noteLines } from "./warnings.ts";
 
 /** The server owns the schemas of these, and `validateArming` has it apply them. */
 export const scriptField = z.custom<ArmingInput["script"]>();
@@ -17,18 +18,21 @@ export async function validateArming(
   arming: ArmingInput,
   file: InputFile,
   inFile: (path: Path) => Path,
-): Promise<void> {
+): Promise<Preview> {
   try {
-    await api.validate(arming);
+    return await api.validate(arming);
   } catch (error) {
     if (!(error instanceof ApiError) || ![400, 413].includes(error.status)) throw error;
     const issues = error.issues.length > 0 ? error.issues : [{ path: "", message: error.message }];
-    const objections = issues.map(({ path, message }) => ({ path: splitPath(path), message }));
-    const mended = objections.filter(({ path }) => unquoteAt(arming, path));
+    const mended = issues.filter(({ path }) => unquoteAt(arming, splitPath(path)));
     if (mended.length > 0) return validateArming(api, arming, file, inFile);
-    throw file.error(objections.map(({ path, message }) => ({ path: inFile(path), message })));
+    throw file.error(locate(issues, inFile));
   }
 }
+
+/** Turns the paths that the server gives into those of a file. */
+export const locate = (issues: Issue[], inFile: (path: Path) => Path): Objection[] =>
+  issues.map(({ path, message }) => ({ path: inFile(splitPath(path)), message }));
 
 const splitPath = (path: string): Path =>
   (path.match(/[^.[\]"]+/g) ?? []).map((key) => (/^\d+$/.test(key) ? Number(key) : key));
@@ -40,24 +44,39 @@ function unquoteAt(root: unknown, path: Path): boolean {
   return value !== parent[key] && Reflect.set(parent, key, value);
 }
 
-/** A script: bare, or as the API takes and gives it, under "script". */
-export async function readScript(api: Api, name: string): Promise<ArmingInput["script"]> {
+/**
+ * A script: bare, or as the API takes and gives it, under "script". Its warnings are printed, as
+ * they are with the `tools` that it will be armed with.
+ */
+export async function readScript(
+  api: Api,
+  name: string,
+  tools?: ArmingInput["tools"],
+): Promise<ArmingInput["script"]> {
   const file = new InputFile(name);
   const { script: wrapped } = Object(file.value);
   const at = wrapped === undefined ? [] : ["script"];
-  const arming = { script: scriptField.parse(wrapped ?? file.value) };
-  await validateArming(api, arming, file, ([, ...rest]) => [...at, ...rest]);
+  const inFile = ([, ...rest]: Path) => [...at, ...rest];
+  const arming = { script: scriptField.parse(wrapped ?? file.value), tools };
+  const { warnings } = await validateArming(api, arming, file, inFile);
+  const own = warnings.filter((warning) => !(tools && isOfTools(warning)));
+  noteLines(file.describe(locate(own, inFile)));
   return arming.script;
 }
 
-/** A list of tools: bare, or as `tools/list` gives it, with or without its JSON-RPC envelope. */
+/**
+ * A list of tools: bare, or as `tools/list` gives it, with or without its JSON-RPC envelope. Its
+ * warnings are printed.
+ */
 export async function readTools(api: Api, name: string): Promise<ArmingInput["tools"]> {
   const file = new InputFile(name);
   for (const at of [[], ["tools"], ["result", "tools"]]) {
     const list = at.reduce((value, key) => Object(value)[key], file.value);
     if (!Array.isArray(list) || list.length === 0) continue;
     const arming = { scenario: "baseline", tools: toolsField.parse(list) };
-    await validateArming(api, arming, file, ([, ...rest]) => [...at, ...rest]);
+    const inFile = (path: Path) => [...at, ...path.slice(path.indexOf("tools") + 1)];
+    const { warnings } = await validateArming(api, arming, file, inFile);
+    noteLines(file.describe(locate(warnings, inFile)));
     return arming.tools;
   }
   throw file.error([

@@ -79,11 +79,15 @@ export class InputFile {
   }
 
   error(objections: Objection[]): UserError {
-    const lines = objections.slice(0, MAX_OBJECTIONS).map(({ path, message }) => {
+    return new UserError(this.describe(objections.slice(0, MAX_OBJECTIONS)).join("\n"));
+  }
+
+  /** A line for each, which names the file, the line in it, and the field. */
+  describe(objections: Objection[]): string[] {
+    return objections.map(({ path, message }) => {
       const field = spell(path);
       return `${this.#place(this.#offsetOf(path))}: ${field && `${field}: `}${message}`;
     });
-    return new UserError(lines.join("\n"));
   }
 
   #place(offset: number): string {

@@ -147,6 +147,8 @@ browserTest("a scenario is customised, checked, saved and deleted", async () => 
 
   const examples = await page.locator(".crib code").allTextContents();
   await editor.fill(`{"rules": [{"when": {}, "do": [${examples}]}]}`);
+  await page.getByText("This can be armed, but it will not do all that it says.").waitFor();
+  await editor.fill(script);
   await page.getByText("The script is valid.").waitFor();
 
   await editor.fill(script.replace("504", "418"));
@@ -169,6 +171,31 @@ browserTest("a scenario is customised, checked, saved and deleted", async () => 
   await button(page.getByRole("dialog"), "Delete").click();
   await page.getByRole("heading", { name: "The current run's script" }).waitFor();
   expect(await (await server.fetch("/api/scripts")).json()).toEqual({ scripts: [] });
+});
+
+browserTest("the editor and the form show warnings, and a number keeps its digits", async () => {
+  const page = await open("/scenarios?id=errors.tool_error");
+  const warning = page.getByRole("status").filter({ hasText: "will not do all that it says" });
+  await field(page, "tool").fill("<b>run_configured</b>");
+  await expectText(warning, /rules\.0\.when\.name .*"<b>run_configured<\/b>"\. Did you mean/);
+  await expectAccessible(page);
+
+  await page.locator("a[href$='id=new']").click();
+  const edit = '{"effect": "edit", "set": {"/result/id": 9007199254740993}}';
+  await field(page, "Script").fill(
+    `{"rules": [{"when": {"method": "tool/call"}, "do": [${edit}]}]}`,
+  );
+  await expectText(warning, /rules\.0\.when\.method .*Did you mean "tools\/call"/);
+  await field(page, "Name").fill("digits");
+  await button(page, "Save and arm").click();
+  await page.getByRole("heading", { name: "digits" }).waitFor();
+  expect(await field(page, "Script").inputValue()).toContain("9007199254740993");
+
+  // With the saved script gone, a restart has only the page's own copy to send.
+  await server.fetch("/api/scripts/digits", { method: "DELETE" });
+  await button(barOf(page), "Restart").click();
+  await expect.poll(async () => (await current()).scenario).toBe("custom");
+  expect(await (await server.fetch("/api/scenario")).text()).toContain(":9007199254740993}");
 });
 
 browserTest("an unsaved script outlives a look at another view", async () => {

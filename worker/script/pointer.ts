@@ -2,7 +2,7 @@ import { asObject, isObject } from "../json.ts";
 
 /** JSON pointers (RFC 6901). Values are never changed in place, so scripts can be shared. */
 
-const tokensOf = (pointer: string) =>
+export const tokensOf = (pointer: string) =>
   pointer
     .split("/")
     .slice(1)

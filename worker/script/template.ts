@@ -42,10 +42,16 @@ export function resourceMetadataUrl(url: string): string {
   return `${origin}/.well-known/oauth-protected-resource${pathname}`;
 }
 
-const NAMES = Object.keys(placeholders).join("|");
+export const PLACEHOLDER_NAMES = Object.keys(placeholders);
+
+const NAMES = PLACEHOLDER_NAMES.join("|");
 const GENERATED = /(?:fill|nest):\d{1,8}|bytes:(?:[0-9a-fA-F]{2}){1,64}/.source;
 const ANY = new RegExp(`\\{\\{\\{\\{|\\{\\{(?:(${NAMES})|(${GENERATED}))\\}\\}`, "g");
 const ALONE = new RegExp(`^\\{\\{(${NAMES})\\}\\}$`);
+
+/** Whether a text has a placeholder in it, and not just an escaped `{{`. */
+export const hasPlaceholder = (text: string) =>
+  text.matchAll(ANY).some(([match]) => match !== "{{{{");
 
 /** Keeps a person's text from being read as placeholders. */
 export const literal = (text: string) => text.replaceAll("{{", "{{{{");

@@ -6,10 +6,10 @@ import {
   skipToken,
 } from "@tanstack/react-query";
 import type {
-  Arming,
   ArmingInput,
   Health,
   Me,
+  Preview,
   Run,
   SavedScript,
   ScenarioInfo,
@@ -80,7 +80,8 @@ export const recentRunsQuery = queryOptions({
 export const scriptsQuery = queryOptions({
   queryKey: ["scripts"],
   queryFn: async () =>
-    (await request<{ scripts: Omit<SavedScript, "script">[] }>("GET", "/api/scripts")).scripts,
+    (await request<{ scripts: Omit<SavedScript, "script" | "warnings">[] }>("GET", "/api/scripts"))
+      .scripts,
 });
 
 export const scriptPath = (name: string) => `/api/scripts/${encodeURIComponent(name)}`;
@@ -94,7 +95,7 @@ export const scriptQuery = (name: string) =>
   });
 
 export const preview = (body: ArmingInput) =>
-  request<Arming>("POST", "/api/scenario/preview", { body });
+  request<Preview>("POST", "/api/scenario/preview", { body });
 
 /** The Worker is the only judge of what is valid, so forms ask it as the person types. */
 export const previewQuery = (input: ArmingInput | undefined) =>

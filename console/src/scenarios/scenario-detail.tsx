@@ -9,6 +9,7 @@ import { Notice } from "../ui/notice.tsx";
 import { type Draft, toDraft, toValue, withItem } from "./form/draft.ts";
 import { Fields } from "./form/fields.tsx";
 import { membersOf, objectOf } from "./form/shape.ts";
+import { Warnings } from "./issues.tsx";
 import { LegalityByRevision, LegalityTag } from "./legality.tsx";
 import { ScriptEditor } from "./script-editor.tsx";
 import { useCheck } from "./use-check.ts";
@@ -91,6 +92,7 @@ export function ScenarioDetail({ scenario, run }: { scenario: ScenarioInfo; run:
       {unplaced.length > 0 && (
         <Notice tone="bad">{unplaced.map(({ message }) => message).join(" ")}</Notice>
       )}
+      <Warnings warnings={check.warnings} />
       <div className="row actions">
         <Button type="submit" look="primary" icon="bolt" busy={save.isPending}>
           Save and arm

@@ -12,6 +12,7 @@ import { Notice } from "../ui/notice.tsx";
 import { navigate } from "../ui/router.tsx";
 import { Crib } from "./crib.tsx";
 import { DeleteScript } from "./delete-script.tsx";
+import { IssueLines, Warnings } from "./issues.tsx";
 import { scenarioHref } from "./scenario-list.tsx";
 import { useCheck } from "./use-check.ts";
 import { useUnsaved } from "./use-unsaved.ts";
@@ -128,7 +129,7 @@ export function ScriptEditor({ title, saved = false, onBack, ...initial }: Props
       <Crib />
       <div className="stack actions">
         <div id={`${id}-issues`}>
-          <Verdict issues={issues} passed={check.passed} saved={save.isSuccess} />
+          <Verdict {...check} issues={issues} saved={save.isSuccess} />
         </div>
         <div className="row">
           <Button type="submit" look="primary" icon="bolt" busy={blocked}>
@@ -153,18 +154,16 @@ function takeFocus(heading: HTMLElement | null) {
   heading?.focus();
 }
 
-function Verdict({ issues, passed, saved }: { issues: Issue[]; passed: boolean; saved: boolean }) {
+function Verdict(props: ReturnType<typeof useCheck> & { saved: boolean }) {
+  const { issues, warnings, passed, saved } = props;
   if (issues.length > 0) {
     return (
       <Notice tone="bad">
-        {issues.map(({ path, message }) => (
-          <p key={path + message}>
-            <code>{path.replace(/^script\.?/, "")}</code> {message}
-          </p>
-        ))}
+        <IssueLines issues={issues} />
       </Notice>
     );
   }
+  if (warnings.length > 0) return <Warnings warnings={warnings} saved={saved} />;
   if (saved) return <Notice tone="good">Saved.</Notice>;
   return passed ? (
     <Notice tone="good">The script is valid.</Notice>

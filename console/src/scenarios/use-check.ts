@@ -10,6 +10,10 @@ import { useDebounced } from "../ui/hooks.ts";
  */
 export function useCheck(input: ArmingInput | undefined) {
   const settled = useDebounced(input, 250);
-  const { error, isSuccess } = useQuery(previewQuery(settled));
-  return { issues: input ? issuesOf(error) : [], passed: isSuccess && settled === input };
+  const { data, error, isSuccess } = useQuery(previewQuery(settled));
+  return {
+    issues: input ? issuesOf(error) : [],
+    warnings: (input && data?.warnings) || [],
+    passed: isSuccess && settled === input,
+  };
 }

@@ -5,6 +5,7 @@ import { limits } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
 import { tellStory } from "../../record/story.ts";
 import { wasReached } from "../../scenarios/index.ts";
+import { warningsOf } from "../../script/warnings/index.ts";
 import { show } from "../../validate.ts";
 import { resolveArming } from "./arming.ts";
 import { type Caller, route, streamed } from "./route.ts";
@@ -38,7 +39,10 @@ export const runRoutes = [
       maxBodyBytes: limits.scriptBodyBytes,
       response: previewSchema,
     },
-    ({ data }, { body }) => resolveArming(body(), data.saved),
+    async ({ data }, { body }) => {
+      const arming = await resolveArming(body(), data.saved);
+      return { ...arming, warnings: warningsOf(arming.script) };
+    },
   ),
   route(
     {
@@ -129,6 +133,7 @@ function describe(run: Run, { account, data, origin }: Caller): z.input<typeof r
     scenario,
     params,
     script,
+    warnings: warningsOf(script),
     label,
     current: data.runs.isCurrent(run),
     createdAt: time(createdAt),

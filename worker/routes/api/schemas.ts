@@ -28,10 +28,14 @@ export const armingSchema = z.strictObject({
 
 export const newRunSchema = armingSchema.extend({ label: z.string().max(256).optional() });
 
+const issueSchema = z.object({ path: z.string(), message: z.string() });
+const warnings = z.array(issueSchema).describe("What the script says and will not do.");
+
 export const previewSchema = z.object({
   scenario: z.string(),
   params: jsonObject,
   script: writtenScript,
+  warnings,
 });
 
 export const runSchema = previewSchema.extend({
@@ -52,7 +56,7 @@ export const scriptEntrySchema = z.object({
   scenario: z.string(),
   savedAt: z.iso.datetime(),
 });
-export const savedScriptSchema = scriptEntrySchema.extend({ script: writtenScript });
+export const savedScriptSchema = scriptEntrySchema.extend({ script: writtenScript, warnings });
 export const scriptBodySchema = writtenScript;
 
 export const meSchema = z.object({
@@ -74,11 +78,12 @@ export const errorSchema = z.object({
   error: z.object({
     code: z.string(),
     message: z.string(),
-    issues: z.array(z.object({ path: z.string(), message: z.string() })).optional(),
+    issues: z.array(issueSchema).optional(),
   }),
 });
 
 export type ArmingInput = z.input<typeof newRunSchema>;
+export type Preview = z.infer<typeof previewSchema>;
 export type Run = z.infer<typeof runSchema>;
 export type SavedScript = z.infer<typeof savedScriptSchema>;
 export type Me = z.infer<typeof meSchema>;

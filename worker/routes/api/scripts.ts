@@ -3,6 +3,7 @@ import { isObject } from "../../json.ts";
 import { limits } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
 import { checkedScript } from "../../script/check.ts";
+import { warningsOf } from "../../script/warnings/index.ts";
 import { invalid, show, unknownName } from "../../validate.ts";
 import { CUSTOM } from "./arming.ts";
 import { type Caller, route } from "./route.ts";
@@ -31,7 +32,7 @@ export const scriptRoutes = [
       const entry = find(caller);
       const script = await caller.data.saved.script(entry.name);
       if (!script) throw missing(caller);
-      return { ...entry, script };
+      return { ...entry, script, warnings: warningsOf(script) };
     },
   ),
   route(
@@ -50,7 +51,7 @@ export const scriptRoutes = [
       }
       const script = checkedScript(unwrap(body()));
       caller.data.saved.saveScript(caller.param, script);
-      return { ...find(caller), script };
+      return { ...find(caller), script, warnings: warningsOf(script) };
     },
   ),
   route(

@@ -31,7 +31,14 @@ const schema = z
 
 export type Framing = Omit<z.output<typeof schema>, "effect">;
 
-const SSE_FIELDS = ["lineEnding", "event", "extraEvent", "comments", "priming", "retryMs"] as const;
+export const SSE_FIELDS = [
+  "lineEnding",
+  "event",
+  "extraEvent",
+  "comments",
+  "priming",
+  "retryMs",
+] as const;
 
 export const wantsSse = (framing: Framing) =>
   framing.as ? framing.as === "sse" : SSE_FIELDS.some((field) => framing[field] !== undefined);
