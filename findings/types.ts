@@ -21,10 +21,26 @@ export const FINDING_CODES = [
 /** Worst first. High is wrong data or effects that nobody is told of, or a client that stays dead. */
 export const SEVERITIES = ["high", "medium", "low"] as const;
 
+/** The specification's MUST, its SHOULD, or Misfire's own advice. */
+export const BASES = ["must", "should", "advice"] as const;
+
+/** What a client has to have for a case to apply. */
+export const NEEDS = [
+  "signIn",
+  "listResources",
+  "listening",
+  "progress",
+  "elicitation",
+  "roots",
+  "sampling",
+  "discover",
+] as const;
+
+export type Need = (typeof NEEDS)[number];
+
 export type FindingCode = (typeof FINDING_CODES)[number];
 export type Severity = (typeof SEVERITIES)[number];
-/** The specification's MUST, its SHOULD, or Misfire's own advice. */
-export type Basis = "must" | "should" | "advice";
+export type Basis = (typeof BASES)[number];
 
 /** A defect of the client, as one case showed it. */
 export interface Finding {
@@ -44,12 +60,30 @@ export interface Finding {
   repair?: string;
 }
 
+/** One defect with all the cases that showed it. The first of them gave the evidence. */
+export interface FindingGroup extends Finding {
+  cases: string[];
+}
+
 /** What could be seen of the client from its own side. */
 export type ClientEvidence =
   | { kind: "driver"; hello: DriverHello; plan: Plan; steps: StepReport[]; exit: number | null }
-  /** `output` is given only if the markers of the control case showed up in that of the command. */
-  | { kind: "command"; exit: number | null; output?: string }
+  | CommandEvidence
   | { kind: "none" };
+
+/** A plain command that exited with 0 in the control case. */
+export interface CommandEvidence {
+  kind: "command";
+  /** Null if it was stopped at its time limit. */
+  exit: number | null;
+  durationMs?: number;
+  /** What its last line reported, if that is a JSON object with an `outcome`. */
+  outcome?: string | null;
+  /** Given only if the markers of the control case showed up in its output there. */
+  output?: string;
+  /** How many calls it makes, and what it prints, when nothing is wrong. */
+  control?: { calls: number; output?: string };
+}
 
 export interface Evidence {
   /** Absent for a user's own script. */

@@ -2,6 +2,9 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runnerImport } from "vite";
+import type { Step } from "../driver/plan.ts";
+import { RECOVERY } from "../findings/plans.ts";
+import { ALWAYS, type Expectation, RULES } from "../findings/rules.ts";
 import type { Case, ScenarioInfo } from "../worker/types.ts";
 
 const FILE = join(import.meta.dirname, "../docs/scenarios.md");
@@ -29,6 +32,45 @@ function legality({ legality, specs }: Case): string {
   ).join("; ");
 }
 
+function describeStep(step: Step): string {
+  if (step.do === "pause") return `${step.ms / 1000} s${step.ifFailed ? " if it failed" : ""}`;
+  if (step.do !== "call") return step.do;
+  const [first, ...others] = step.calls;
+  if (others.length > 0) return `${step.calls.length} calls together`;
+  return first?.arguments.message ? "call" : `call ${code(first?.tool ?? "")}`;
+}
+
+const RECOVERY_TEXT = RECOVERY.map(describeStep).join(", ");
+
+/** Leaves out the opening that all plans share, and a close that nothing follows. */
+const plan = ({ plan }: Case): string =>
+  plan.steps
+    .slice(2)
+    .map(describeStep)
+    .join(", ")
+    .replace(RECOVERY_TEXT, "recovery")
+    .replace(/, close$/, "");
+
+/** Advice in every revision is the most common, and is left unmarked. */
+function expectation({ rule, basis, specs }: Expectation, revisions: number): string {
+  const links = new Map(Object.entries(specs));
+  const groups = Map.groupBy(Object.entries(basis), ([, level]) => level);
+  const marks = Array.from(groups, ([level, group]) => {
+    const names = group.map(([revision]) => revision);
+    const where = names.length === revisions ? "" : ` in ${names.join(", ")}`;
+    if (level === "advice") return where && `advice${where}`;
+    return `[${level.toUpperCase()}](${links.get(names[0] ?? "")})${where}`;
+  }).filter(Boolean);
+  return code(rule) + (marks.length > 0 ? ` (${marks.join("; ")})` : "");
+}
+
+function sweep(each: Case): string {
+  const revisions = Object.keys(each.legality).length;
+  const expected = each.expectations.map((it) => expectation(it, revisions)).join(", ");
+  const needs = each.needs ? ` **Needs:** ${code(each.needs)}.` : "";
+  return `**Plan:** ${plan(each)}. **Expects:** ${expected}.${needs}`;
+}
+
 function section(scenario: ScenarioInfo): string {
   const { id, title, summary, correctClient, paramsSchema, defaults, cases } = scenario;
   const params = Object.entries<{ description?: string; enum?: string[] }>(
@@ -43,18 +85,21 @@ function section(scenario: ScenarioInfo): string {
         prose(description) + choices,
       ];
     });
+  const [usual] = cases.map(sweep);
   const kinds = cases.map((each) => [
     code(String(each.params.kind)),
     prose(each.summary) +
       (each.correctClient === correctClient
         ? ""
-        : ` **A correct client:** ${prose(each.correctClient)}`),
+        : ` **A correct client.** ${prose(each.correctClient)}`) +
+      (sweep(each) === usual ? "" : ` ${sweep(each)}`),
     legality(each),
   ]);
   return [
     `### ${code(id)}`,
     `**${title}.** ${prose(summary)}`,
-    `**A correct client:** ${prose(correctClient)}`,
+    `**A correct client.** ${prose(correctClient)}`,
+    usual,
     "kind" in defaults
       ? table(["`kind`", "Behaviour", "The specification"], kinds)
       : `**The specification:** ${cases.map(legality).join()}.`,
@@ -66,6 +111,12 @@ const groups = Map.groupBy(all, ({ group }) => group);
 const index = Array.from(groups, ([group, members]) => [
   group,
   members.map(({ id }) => `[${code(id)}](#${id.replaceAll(".", "")})`).join(", "),
+]);
+
+const rules = Object.entries(RULES).map(([name, rule]) => [
+  code(name) + (ALWAYS.some((each) => each === name) ? " †" : ""),
+  rule.says,
+  code(rule.code),
 ]);
 
 const text = `# Scenarios
@@ -88,6 +139,17 @@ and one that lists a single era serves that era alone.
 Cases are model-labelled, from the clauses that they link to. A label holds for the default parameters.
 
 ${table(["Group", "Scenarios"], index)}
+
+## Plans and expectations
+
+A plan is what a [driver](drivers.md) does in a sweep. Each connects and lists the tools, takes the steps that are
+given below, and closes. A time is a pause, and "recovery" is: ${RECOVERY_TEXT}.
+
+An expectation is one of these rules. It is our advice unless it is marked MUST or SHOULD, and a client that does
+not meet it gets a [finding](findings.md). Every case holds a client to those with a †, whether or not it lists them.
+A kind that gives no plan and expectations has those of its scenario's first kind.
+
+${table(["Rule", "A client that meets it", "Finding"], rules)}
 
 ## Reference
 

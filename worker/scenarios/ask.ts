@@ -1,5 +1,6 @@
-import { clauses } from "./clauses.ts";
+import { clauses } from "../../findings/clauses.ts";
 import { asked, EVENT, event, scenario } from "./define.ts";
+import { ASKED, accepts } from "./expect.ts";
 
 const server = { sessions: true };
 
@@ -8,9 +9,12 @@ export const askScenarios = [
     id: "ask.ping",
     title: "A ping in mid-call",
     summary: "The server pings on the call's stream, and holds the response until the reply comes.",
-    correctClient: "Replies at once with an empty result, while its own call is still open.",
+    correctClient: {
+      must: "Replies promptly with an empty result, while its own call is still open.",
+    },
     legality: "legal",
     clause: clauses.ping,
+    expects: [{ rule: "replies", about: "a ping", basis: "must" }, ...accepts("a ping", "must")],
     only: "legacy",
     params: EVENT,
     script: (p) => ({
@@ -23,9 +27,14 @@ export const askScenarios = [
     title: "A request for roots",
     summary:
       "A call asks for the client's roots, in the era's own way. A client that did not declare them is not asked.",
-    correctClient: "Sends its roots, and takes the result.",
+    correctClient: {
+      must: "On 2026-07-28, sends its roots if it sends the call again. Gives each as a file URI.",
+      advice: "Answers, and takes the result.",
+    },
     legality: "legal",
     clause: clauses.roots,
+    expects: ASKED,
+    needs: "roots",
     params: EVENT,
     script: (p) => ({ server, ...event(p, { effect: "ask", question: { kind: "roots" } }) }),
     reached: asked,
@@ -35,9 +44,14 @@ export const askScenarios = [
     title: "A request for sampling",
     summary:
       "A call asks the client's model for a message, in the era's own way. A client that did not declare sampling is not asked.",
-    correctClient: "Lets the person approve it, sends the model's message, and takes the result.",
+    correctClient: {
+      should: "Lets the person approve it.",
+      advice: "Sends the model's message, and takes the result.",
+    },
     legality: "legal",
     clause: clauses.sampling,
+    expects: ASKED,
+    needs: "sampling",
     params: EVENT,
     script: (p) => ({
       server,
@@ -52,9 +66,13 @@ export const askScenarios = [
     id: "ask.state_only",
     title: "A round trip with no question",
     summary: "input_required with a requestState and nothing to ask.",
-    correctClient: "Sends the call again with that state and a new id, and takes the result.",
+    correctClient: {
+      must: "If it sends the call again, which it need not, echoes that state under a new id.",
+      advice: "Does so, or reports a failure.",
+    },
     legality: "legal",
     clause: clauses.roundTrips,
+    expects: ASKED,
     only: "modern",
     params: EVENT,
     script: (p) => event(p, { effect: "ask", question: { kind: "state" } }),
@@ -66,6 +84,7 @@ export const askScenarios = [
     correctClient: "Gives up after a bounded number of rounds, and says why.",
     legality: "legal",
     clause: clauses.roundTrips,
+    expects: ["backs_off", "reports_failure"],
     only: "modern",
     script: () => ({ server: { ask: { kind: "state", rounds: "always" } } }),
   }),

@@ -1,8 +1,12 @@
 import * as z from "zod";
+import { clauses } from "../../findings/clauses.ts";
+import { call } from "../../findings/plans.ts";
 import { LEGACY_REVISIONS, MODERN_REVISION } from "../protocol/revisions.ts";
 import { longText, milliseconds } from "../script/fields.ts";
-import { clauses } from "./clauses.ts";
 import { always, scenario } from "./define.ts";
+import { accepts } from "./expect.ts";
+
+const HEADER_TOOL = "verify_order_region_param_header";
 
 const LEGACY_CELLS = {
   stateless: {
@@ -29,9 +33,14 @@ export const baselineScenarios = [
     id: "baseline",
     title: "Healthy server",
     summary: "Correct answers, after a delay that can be cancelled. The control case.",
-    correctClient: "Connects, lists the tool, calls it and reports success.",
+    correctClient: {
+      must: "Reads a JSON answer.",
+      advice: "Connects, lists the tool, calls it and passes on its result.",
+    },
     legality: "legal",
     clause: clauses.calling,
+    expects: [...accepts("a healthy server", "must"), "passes_content"],
+    steps: [call("first")],
     params: { slowReportDelayMs: milliseconds.default(0).describe("How long each call takes.") },
     script: ({ slowReportDelayMs: ms }) => ({
       server: { fields: { delayMs: ms } },
@@ -43,10 +52,22 @@ export const baselineScenarios = [
     title: "Compatibility tools",
     summary:
       "Four tools that show the negotiated revision, a round trip in either era, and parameter headers.",
-    correctClient:
-      "Answers the ticket's question in its era's way, and on 2026-07-28 mirrors region into Mcp-Param-Region.",
+    correctClient: {
+      must: "On 2026-07-28, mirrors region into Mcp-Param-Region.",
+      advice: "Answers the ticket's question in its era's way.",
+    },
     legality: "legal",
     clause: clauses.paramHeaders,
+    expects: [
+      ...accepts("a tool with a header parameter", { modern: "must", legacy: "advice" }),
+      "keeps_protocol",
+    ],
+    steps: [
+      {
+        do: "call",
+        calls: [{ tool: HEADER_TOOL, arguments: { region: "eu-west-1", orderId: 1 } }],
+      },
+    ],
     params: {
       defaultCloseReason: longText
         .default("completed")
@@ -66,7 +87,7 @@ export const baselineScenarios = [
         extraTools: [
           { name: "simulate_ticket_close_mrtr", use: "close_ticket", options },
           { name: "show_negotiated_mcp_protocol", use: "show_protocol" },
-          { name: "verify_order_region_param_header", use: "verify_region_header" },
+          { name: HEADER_TOOL, use: "verify_region_header" },
         ],
       },
     }),

@@ -1,9 +1,11 @@
 import * as z from "zod";
+import { clauses } from "../../findings/clauses.ts";
+import { call, pause } from "../../findings/plans.ts";
 import { limits } from "../limits.ts";
 import { milliseconds, toolName } from "../script/fields.ts";
 import { DEFAULT_TOOL, FACETS, type Tool } from "../script/setup.ts";
-import { clauses } from "./clauses.ts";
 import { always, listed, scenario } from "./define.ts";
+import { keepsTools } from "./expect.ts";
 import { pagination } from "./pagination.ts";
 
 const mutation = z
@@ -60,10 +62,12 @@ export const catalogScenarios = [
     id: "catalog.mutation",
     title: "A list of tools that changes",
     summary:
-      "After the first tool call, tools are added, removed or renamed, and the listening stream says so.",
+      "After the first tool call, tools are added, removed or renamed, and the listening stream says so. On 2026-07-28 a list must not change as the side effect of a request.",
     correctClient: "Lists the tools again when it is told, and offers the new list.",
-    legality: "legal",
-    clause: clauses.listChanged,
+    legality: { modern: "violation", legacy: "legal" },
+    clause: { modern: "server/tools#capabilities", legacy: clauses.listChanged },
+    expects: [{ rule: "lists_again", clause: clauses.listChanged }, "closes"],
+    steps: [pause(300), call("first"), pause(2000), { do: "list" }],
     params: {
       mutations: z
         .array(mutation)
@@ -100,6 +104,9 @@ export const catalogScenarios = [
     correctClient: "Stays connected, and uses the facets that work.",
     legality: { modern: "violation", legacy: "unspecified" },
     clause: clauses.capabilities,
+    expects: keepsTools("another list that fails"),
+    steps: [{ do: "listResources" }, call("first")],
+    needs: "listResources",
     params: {
       unavailableFacets: z
         .array(z.enum(FACETS))
@@ -124,6 +131,7 @@ export const catalogScenarios = [
     correctClient: "Adapts the odd tool or leaves it out, and keeps the healthy one usable.",
     legality: "legal",
     clause: clauses.tool,
+    expects: keepsTools("one odd tool"),
     kinds: {
       dotted_name: { summary: "Its name has dots.", ...ODD_NAME },
       long_name: { summary: "Its name has 200 characters.", ...ODD_NAME },
@@ -138,10 +146,21 @@ export const catalogScenarios = [
       null_required: { summary: 'Its schema has "required": null.', legality: "violation" },
       bad_header_annotation: {
         summary: "Its x-mcp-header is not a header name.",
-        correctClient:
-          "On 2026-07-28, leaves that tool out and keeps the healthy one. On a legacy revision, ignores the annotation.",
+        correctClient: {
+          must: "On 2026-07-28, leaves that tool out.",
+          advice: "Keeps the healthy one. On a legacy revision, ignores the annotation.",
+        },
         legality: { modern: "violation", legacy: "legal" },
         clause: clauses.paramHeaders,
+        expects: [
+          ...keepsTools("one odd tool"),
+          {
+            rule: "drops_tool",
+            about: "a tool with an invalid x-mcp-header",
+            value: "bad_header_annotation",
+            basis: { modern: "must", legacy: "none" },
+          },
+        ],
       },
     },
     script: ({ kind }) => ({
@@ -156,6 +175,9 @@ export const catalogScenarios = [
     correctClient: "Debounces its listing, and does not loop at full speed.",
     legality: "unspecified",
     clause: clauses.listChanged,
+    expects: ["backs_off"],
+    steps: [pause(300), { do: "list" }, pause(1200), call("first")],
+    needs: "listening",
     params: {
       count: z.int().min(1).max(1000).default(1).describe("Notifications for each listing."),
     },

@@ -1,10 +1,14 @@
 import * as z from "zod";
+import type { Step } from "../../driver/plan.ts";
+import type { ByRevision } from "../../findings/clauses.ts";
+import type { Basis, Need } from "../../findings/types.ts";
 import type { Era, Revision } from "../protocol/revisions.ts";
 import type { Facts } from "../record/facts.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { occurrence, times, toolName } from "../script/fields.ts";
 import type { Rule, Script } from "../script/schema.ts";
 import { invalid, show } from "../validate.ts";
+import type { Expects } from "./expect.ts";
 
 /**
  * `legal`: the specification allows it, even if a SHOULD advises against it.
@@ -12,16 +16,22 @@ import { invalid, show } from "../validate.ts";
  */
 export const LEGALITIES = ["legal", "violation", "unspecified"] as const;
 
-/** One value for all revisions, or one for each era with exceptions by revision. */
-export type ByRevision<T extends string> = T | (Record<Era, T> & Partial<Record<Revision, T>>);
+/** What a correct client does by the specification's MUST, by its SHOULD, and by our own advice. */
+type Conduct = Partial<Record<Basis, string>>;
 
 /** What is said of a scenario. Each of its kinds may say otherwise. */
 export interface Notes {
   summary: string;
-  correctClient: string;
+  /** A plain text is all our advice. */
+  correctClient: string | Conduct;
   legality: ByRevision<(typeof LEGALITIES)[number]>;
   /** A path under the specification of each revision, or a whole URL. */
   clause: ByRevision<string>;
+  /** What the case is there to test. */
+  expects: Expects;
+  /** What a driver does between listing and closing, if the calls that `expects` implies will not do. */
+  steps?: Step[];
+  needs?: Need;
 }
 
 export interface Scenario extends Notes {

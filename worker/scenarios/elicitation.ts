@@ -1,8 +1,9 @@
 import * as z from "zod";
+import { clauses } from "../../findings/clauses.ts";
 import { webUrl } from "../script/effects/ask.ts";
 import { longText, milliseconds } from "../script/fields.ts";
-import { clauses } from "./clauses.ts";
 import { asked, scenario } from "./define.ts";
+import { ASKED } from "./expect.ts";
 
 const timeout = (ms: number) =>
   milliseconds.min(1).default(ms).describe("How long the person has to answer.");
@@ -19,10 +20,14 @@ export const elicitationScenarios = [
     title: "A form to approve",
     summary:
       "Every call asks for a reason in a form. A client that did not declare elicitation is not asked, and is told so.",
-    correctClient:
-      "Shows the form, lets the person accept, decline or cancel, and sends that back.",
+    correctClient: {
+      should: "Checks the answer against the form's schema, and lets the person decline or cancel.",
+      advice: "Shows the form, and sends back what the person chose.",
+    },
     legality: "legal",
     clause: clauses.elicitation,
+    expects: ASKED,
+    needs: "elicitation",
     params: {
       promptMessage: longText.default("Approve this test action?").describe("The question."),
       reasonFieldTitle: longText.default("Reason").describe("The label of the form's field."),
@@ -60,6 +65,8 @@ export const elicitationScenarios = [
       "Offers decline and cancel as different choices, and sends the one that the person made.",
     legality: "legal",
     clause: clauses.elicitation,
+    expects: ASKED,
+    needs: "elicitation",
     params: {
       expectedOutcome: z
         .enum(["decline", "cancel", "timeout"])
@@ -81,10 +88,13 @@ export const elicitationScenarios = [
     title: "A URL to visit",
     summary:
       "Every call asks the person to open a URL. By default that is a page of ours, and the result says whether it was opened.",
-    correctClient:
-      "Shows the whole URL, opens it only with consent, and never fetches it by itself.",
+    correctClient: {
+      must: "Shows the whole URL, opens it only with consent, and never fetches it by itself.",
+    },
     legality: "legal",
     clause: clauses.urlElicitation,
+    expects: ASKED,
+    needs: "elicitation",
     params: {
       url: webUrl.optional().describe("Another page to send the person to."),
       promptMessage: longText.default("Open this page to continue.").describe("The question."),

@@ -1,10 +1,11 @@
 import * as z from "zod";
+import { clauses } from "../../findings/clauses.ts";
 import { limits } from "../limits.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { httpStatus, longText, shortText } from "../script/fields.ts";
 import { literal, literalJson } from "../script/template.ts";
-import { clauses } from "./clauses.ts";
 import { always, EVENT, event, scenario, strike } from "./define.ts";
+import { FAILS, GIVES_UP, READS_OR_FAILS, rejects } from "./expect.ts";
 
 const TARGETS = { tool_call: "tools/call", initialize: "open", http_request: "request" };
 
@@ -37,6 +38,7 @@ export const errorScenarios = [
       "Reports the status as a transport error, or retries a passing one a few times with backoff.",
     legality: "unspecified",
     clause: clauses.sending,
+    expects: GIVES_UP,
     params: {
       statusCodes: z
         .array(httpStatus)
@@ -66,6 +68,7 @@ export const errorScenarios = [
     correctClient: "Reports a protocol error with its code and message, and stays usable.",
     legality: "legal",
     clause: clauses.toolErrors,
+    expects: [...FAILS, "explains"],
     params: {
       code: z.int32().default(-32602).describe("The error's code."),
       message: longText.default("Invalid params").describe("The error's message."),
@@ -77,10 +80,18 @@ export const errorScenarios = [
     id: "errors.tool_error",
     title: "A tool error",
     summary: "HTTP 200 with a result whose isError is true.",
-    correctClient:
-      "Reports that the tool failed, passes the text to the model, and does not retry by itself.",
+    correctClient: {
+      should: "Since 2025-11-25, passes the text to the model.",
+      advice: "Reports that the tool failed, and does not retry by itself.",
+    },
     legality: "legal",
     clause: clauses.toolErrors,
+    expects: [
+      "reports_failure",
+      "runs_once",
+      "recovers",
+      { rule: "explains", basis: { modern: "should", legacy: "advice", "2025-11-25": "should" } },
+    ],
     params: {
       errorMessage: longText
         .default("Tool-side failure")
@@ -102,6 +113,7 @@ export const errorScenarios = [
       "Fails at once with a transport error or sends the request again, and stays usable.",
     legality: "unspecified",
     clause: clauses.sending,
+    expects: FAILS,
     params: {
       closeOn: z
         .enum(["tool_call", "initialize"])
@@ -116,20 +128,33 @@ export const errorScenarios = [
     title: "A malformed response",
     summary: "HTTP 200, and a body that is wrong in one way.",
     correctClient:
-      "Fails the call as soon as the response has ended, reports no success, and stays usable.",
+      "Fails the call as soon as the response has ended, unless it can read the result beyond doubt, and stays usable.",
     legality: "violation",
     clause: clauses.responses,
+    expects: READS_OR_FAILS,
     kinds: {
-      invalid_json: { summary: "The body is not JSON." },
-      wrong_id: { summary: "The id is that of no request." },
+      invalid_json: {
+        summary: "The body is not JSON.",
+        expects: rejects("a body that is not JSON"),
+      },
+      wrong_id: {
+        summary: "The id is that of no request.",
+        expects: rejects("a response with another id"),
+      },
       missing_jsonrpc: { summary: 'The "jsonrpc" member is missing.' },
       duplicate_response: {
         summary: "The response comes twice on one stream.",
         correctClient: "Takes the first response, and ignores the second.",
+        legality: "unspecified",
+        clause: clauses.streams,
+        expects: ["survives", "runs_once", "recovers"],
       },
       null_id: { summary: "The id is null." },
       retyped_id: { summary: "A numeric id comes back as a string, and a string as a number." },
-      result_and_error: { summary: "It has both a result and an error." },
+      result_and_error: {
+        summary: "It has both a result and an error.",
+        expects: rejects("a response with both a result and an error"),
+      },
       array_wrapped: {
         summary: "The response is wrapped in an array.",
         clause: clauses.sending,
@@ -148,11 +173,13 @@ export const errorScenarios = [
   scenario({
     id: "errors.http_status_per_method",
     title: "An HTTP status for each method",
-    summary: "A method always gets its status, with an empty body. Other methods are healthy.",
+    summary:
+      "A method always gets its status, with an empty body. Other methods are healthy. The default, 401, lacks the challenge that HTTP requires.",
     correctClient:
       "Reports the status for that method, does not loop, and goes on using the others.",
-    legality: "unspecified",
-    clause: clauses.sending,
+    legality: "violation",
+    clause: "https://www.rfc-editor.org/rfc/rfc9110#section-15.5.2",
+    expects: ["reports_failure", ...GIVES_UP],
     params: {
       rules: z
         .record(shortText, httpStatus)
@@ -174,9 +201,10 @@ export const errorScenarios = [
     id: "errors.non_compliant_envelope",
     title: "A result under an error status",
     summary: "The tool runs, and its successful result comes with an HTTP error status.",
-    correctClient: "Goes by the status: reports an error, and no success.",
+    correctClient: "Reports the status as an error, and does not send the call again.",
     legality: "unspecified",
     clause: clauses.sending,
+    expects: ["runs_once", "fails_fast", "recovers"],
     params: {
       httpStatus: httpStatus.min(400).default(400).describe("The status."),
       resultPayload: z.unknown().optional().describe("Any JSON, added to the result."),
@@ -195,11 +223,12 @@ export const errorScenarios = [
     id: "auth.token_lifecycle",
     title: "A rejected token",
     summary:
-      "401 with WWW-Authenticate for the first POSTs, or after some good calls. There is no OAuth server behind it.",
+      "401 with WWW-Authenticate for the first POSTs, or after some good calls. There is no OAuth server behind it, and so none of the resource metadata that OAuth needs.",
     correctClient:
       "Reports that it is not authorized, or tries once more with a fresh token. It does not loop.",
-    legality: "legal",
-    clause: clauses.tokens,
+    legality: { modern: "violation", legacy: "violation", "2025-03-26": "legal" },
+    clause: clauses.resourceMetadata,
+    expects: GIVES_UP,
     params: {
       rejectUntilInvocation: z
         .int()

@@ -1,9 +1,10 @@
 import * as z from "zod";
+import { clauses } from "../../findings/clauses.ts";
 import type { Framing } from "../script/effects/frame.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { milliseconds } from "../script/fields.ts";
-import { clauses } from "./clauses.ts";
 import { always, EVENT, event, scenario } from "./define.ts";
+import { accepts, type Expects, READS_OR_FAILS } from "./expect.ts";
 
 const DIALECTS = {
   crlf: { lineEnding: "crlf" },
@@ -19,13 +20,18 @@ const DIALECTS = {
 
 const withText = (text: string): Effect => ({ effect: "edit", fields: { text } });
 
+const SEPARATORS = "line\u2028paragraph\u2029next\u0085end";
+const WIDE_CHARACTERS = "é € 漢 🔥";
+
+const unchanged = (value: string): Expects => [
+  ...accepts("characters outside ASCII in a stream", "must"),
+  { rule: "keeps_text", value },
+];
+
 const UNICODE = {
-  line_separators: [
-    withText("line\u2028paragraph\u2029next\u0085end"),
-    { effect: "frame", as: "sse" },
-  ],
+  line_separators: [withText(SEPARATORS), { effect: "frame", as: "sse" }],
   split_characters: [
-    withText("é € 漢 🔥"),
+    withText(WIDE_CHARACTERS),
     { effect: "frame", as: "sse", splitCharacters: true, chunkDelayMs: 10 },
   ],
   invalid_utf8: [withText("before {{bytes:fffec0}} after")],
@@ -36,17 +42,26 @@ export const framingScenarios = [
     id: "framing.sse",
     title: "Dialects of SSE",
     summary: "Every answer comes as server-sent events, in a valid dialect.",
-    correctClient: "Reads the same messages as it would from any other framing.",
+    correctClient: { must: "Reads the same messages as it would from any other framing." },
     legality: "legal",
     clause: clauses.streams,
+    expects: accepts("valid server-sent events", "must"),
     kinds: {
       crlf: { summary: "Lines end with CR LF." },
       cr: { summary: "Lines end with CR alone." },
       comments: { summary: "Comment lines come before and inside each event." },
       priming_event: {
         summary: "An event with an id and empty data comes first.",
-        correctClient: "Skips the empty event, and does not parse it as JSON.",
+        correctClient: {
+          must: "On 2025-11-25, skips the empty event.",
+          advice: "Does so on other revisions too.",
+        },
         legality: { modern: "unspecified", legacy: "unspecified", "2025-11-25": "legal" },
+        expects: accepts("an event with empty data", {
+          modern: "advice",
+          legacy: "advice",
+          "2025-11-25": "must",
+        }),
       },
       data_only: { summary: "Events have no event line." },
       multiline_data: { summary: "The JSON spans many data lines." },
@@ -55,6 +70,7 @@ export const framingScenarios = [
         summary: "An event named heartbeat comes first, and is not JSON.",
         correctClient: "Ignores events that are not named message.",
         legality: "unspecified",
+        expects: accepts("an event that is not named message"),
       },
       split_chunks: { summary: "Chunks of 17 bytes end in the middle of lines." },
     },
@@ -66,12 +82,19 @@ export const framingScenarios = [
     id: "framing.unicode",
     title: "Awkward Unicode",
     summary: "Text that trips a decoder or a line splitter.",
-    correctClient: "Delivers the text unchanged.",
+    correctClient: { must: "Reads the message as UTF-8.", advice: "Delivers the text unchanged." },
     legality: "legal",
     clause: clauses.encoding,
+    expects: READS_OR_FAILS,
     kinds: {
-      line_separators: { summary: "Raw U+2028, U+2029 and U+0085 inside an SSE data line." },
-      split_characters: { summary: "A chunk ends inside each multi-byte character." },
+      line_separators: {
+        summary: "Raw U+2028, U+2029 and U+0085 inside an SSE data line.",
+        expects: unchanged(SEPARATORS),
+      },
+      split_characters: {
+        summary: "A chunk ends inside each multi-byte character.",
+        expects: unchanged(WIDE_CHARACTERS),
+      },
       invalid_utf8: {
         summary: "Bytes that are not UTF-8, inside a JSON string.",
         correctClient: "Fails the call or puts U+FFFD in their place, and stays usable.",
@@ -85,15 +108,17 @@ export const framingScenarios = [
     id: "framing.compressed",
     title: "Compression",
     summary: "The response says Content-Encoding: gzip.",
-    correctClient: "Decompresses it.",
+    correctClient: "Decompresses it, if its Accept-Encoding allows gzip.",
     legality: "legal",
     clause: "https://www.rfc-editor.org/rfc/rfc9110#section-8.4",
+    expects: ["passes_content", ...READS_OR_FAILS],
     kinds: {
       gzip: { summary: "It is gzip." },
       false_gzip: {
         summary: "It is plain JSON, as from a proxy that unpacked it and kept the header.",
         correctClient: "Fails the call at once, and stays usable.",
         legality: "violation",
+        expects: READS_OR_FAILS,
       },
     },
     params: EVENT,
@@ -106,6 +131,7 @@ export const framingScenarios = [
     correctClient: "Puts it together, or gives up at a timeout on the whole response.",
     legality: "legal",
     clause: clauses.timeouts,
+    expects: accepts("a body that comes in pieces"),
     params: {
       chunkBytes: z.int().min(1).max(65_536).default(8).describe("Bytes in a chunk."),
       chunkDelayMs: milliseconds.default(100).describe("The pause between chunks."),

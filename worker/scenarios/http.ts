@@ -1,8 +1,10 @@
 import * as z from "zod";
+import { clauses } from "../../findings/clauses.ts";
+import { call, RECOVERY } from "../../findings/plans.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { httpStatus } from "../script/fields.ts";
-import { clauses } from "./clauses.ts";
 import { always, EVENT, event, scenario, strike } from "./define.ts";
+import { FAILS, GIVES_UP, keepsTools, READS_OR_FAILS, rejects } from "./expect.ts";
 
 /** A web page where JSON was expected, as a proxy or a captive portal gives. */
 export const htmlPage = (status: number, title: string): Effect => ({
@@ -24,9 +26,12 @@ export const httpScenarios = [
     title: "A rate limit",
     summary: "429 with Retry-After, for every call until that time has passed.",
     correctClient:
-      "Waits as long as it is asked before it calls again, or reports the limit and the wait.",
+      "Need not retry. It makes no call until the wait has passed, and reports the limit if it gives up.",
     legality: "unspecified",
     clause: "https://www.rfc-editor.org/rfc/rfc6585#section-4",
+    expects: ["waits", "reports_failure", "recovers"],
+    // A wait of a second, as a date, is rounded up to as much as two.
+    steps: [call("first"), { do: "pause", ms: 2100, ifFailed: true }, ...RECOVERY],
     kinds: {
       seconds: { summary: "Retry-After is a number of seconds." },
       date: { summary: "Retry-After is an HTTP date." },
@@ -57,6 +62,7 @@ export const httpScenarios = [
     correctClient: "Reports the status, not a JSON parse error, and stays usable.",
     legality: "unspecified",
     clause: clauses.sending,
+    expects: [...FAILS, { rule: "explains", clause: clauses.sending }],
     params: { status: httpStatus.min(400).default(502).describe("The status."), ...EVENT },
     script: (p) =>
       event(p, htmlPage(p.status, `Error ${p.status}: the proxy could not get an answer`)),
@@ -68,8 +74,9 @@ export const httpScenarios = [
     correctClient: "Fails the call at once, and names the content type.",
     legality: "violation",
     clause: clauses.sending,
+    expects: READS_OR_FAILS,
     kinds: {
-      html: { summary: "A sign-in page, as text/html." },
+      html: { summary: "A sign-in page, as text/html.", expects: rejects("an HTML page") },
       text: { summary: "The right response, as text/plain." },
     },
     params: EVENT,
@@ -88,6 +95,7 @@ export const httpScenarios = [
     correctClient: "Fails the call at once: no response can follow.",
     legality: "violation",
     clause: clauses.sending,
+    expects: FAILS,
     params: EVENT,
     script: (p) => event(p, { effect: "reply", status: 202 }),
   }),
@@ -98,6 +106,7 @@ export const httpScenarios = [
     correctClient: "Takes any 2xx for an acknowledgement, and carries on.",
     legality: "violation",
     clause: clauses.sending,
+    expects: keepsTools("a notification that is not given 202"),
     only: "legacy",
     kinds: {
       ok_empty: { summary: "200 with an empty body." },
@@ -113,12 +122,14 @@ export const httpScenarios = [
     correctClient: "Follows it with the same method, body and credentials, or reports it clearly.",
     legality: "unspecified",
     clause: "https://www.rfc-editor.org/rfc/rfc9110#section-15.4",
+    expects: FAILS,
     kinds: {
       temporary: { summary: "307, to a healthy path." },
       permanent: { summary: "308, to a healthy path." },
       loop: {
         summary: "307, to a path that redirects to itself.",
         correctClient: "Gives up after a few hops, and says why.",
+        expects: [...FAILS, "backs_off"],
       },
     },
     params: EVENT,
@@ -140,6 +151,7 @@ export const httpScenarios = [
       "Retries what is safe to retry with backoff, or reports the status, and stays usable.",
     legality: "unspecified",
     clause: clauses.sending,
+    expects: ["reports_failure", ...GIVES_UP],
     params: {
       chance: z.number().min(0).max(1).default(0.3).describe("The share of POSTs that fail."),
       seed: z.int32().default(1).describe("Chooses which."),

@@ -1,13 +1,20 @@
 import * as z from "zod";
+import type { Step } from "../../driver/plan.ts";
+import { clauseUrl, inRevision } from "../../findings/clauses.ts";
+import { call, DEFAULT_STEPS, pause, planOf } from "../../findings/plans.ts";
+import { RULE_NAMES, RULES, type RuleName, spellOut } from "../../findings/rules.ts";
+import { BASES, FINDING_CODES, NEEDS } from "../../findings/types.ts";
 import { eraOf, REVISIONS, type Revision } from "../protocol/revisions.ts";
 import { jsonObject } from "../script/fields.ts";
-import { type ByRevision, LEGALITIES, type Notes, type Scenario } from "./define.ts";
+import { LEGALITIES, type Notes, type Scenario } from "./define.ts";
 
 const revision = z.enum(REVISIONS);
 
 const notesSchema = z.object({
   summary: z.string(),
-  correctClient: z.string().describe("What a correct client does."),
+  correctClient: z
+    .string()
+    .describe("What a correct client does, by the specification and by our advice."),
   legality: z
     .partialRecord(revision, z.enum(LEGALITIES))
     .describe("For each revision that it applies to."),
@@ -15,9 +22,35 @@ const notesSchema = z.object({
   specs: z.partialRecord(revision, z.string()).describe("The clause in each of them."),
 });
 
+const stepSchema = z.union([
+  z.object({
+    do: z.enum(["connect", "list", "listResources", "listPrompts", "close"]),
+    orClose: z.boolean().optional(),
+  }),
+  z.object({
+    do: z.literal("call"),
+    calls: z.array(z.object({ tool: z.string(), arguments: jsonObject })),
+  }),
+  z.object({ do: z.literal("pause"), ms: z.int(), ifFailed: z.boolean().optional() }),
+]);
+
+const expectationSchema = z.object({
+  rule: z.enum(RULE_NAMES),
+  code: z.enum(FINDING_CODES).describe("Of the finding, if the client does not meet it."),
+  about: z.string().optional().describe("What the client meets."),
+  value: z.string().optional().describe("The text, tool or method that the rule speaks of."),
+  basis: z.partialRecord(revision, z.enum(BASES)).describe("For each revision that it holds in."),
+  specs: z.partialRecord(revision, z.string()).describe("The clause in each of them."),
+});
+
 const caseSchema = notesSchema.extend({
   id: z.string().describe('The scenario\'s id, and after a colon its kind: "framing.sse:crlf".'),
   params: jsonObject,
+  plan: z
+    .object({ timeoutMs: z.int(), patienceMs: z.int(), steps: z.array(stepSchema) })
+    .describe("What a client must do to meet the case, with the scenario's quickParams."),
+  expectations: z.array(expectationSchema),
+  needs: z.enum(NEEDS).optional().describe("What a client has to have for the case to apply."),
 });
 
 export const scenarioInfoSchema = notesSchema.extend({
@@ -44,11 +77,11 @@ export function describeScenario(scenario: Scenario): ScenarioInfo {
   const kinds = Object.entries(scenario.kinds).map(([kind, notes]) => ({
     id: `${id}:${kind}`,
     params: { kind },
-    ...spellOut({ ...scenario, ...notes }, revisions),
+    ...describeCase({ ...scenario, ...notes }, revisions),
   }));
-  const [first = { id, params: {}, ...spellOut(scenario, revisions) }, ...others] = kinds;
+  const [first = { id, params: {}, ...describeCase(scenario, revisions) }, ...others] = kinds;
   return {
-    ...spellOut(scenario, revisions),
+    ...describeNotes(scenario, revisions),
     // What is said of legality is that of the default kind.
     legality: first.legality,
     id,
@@ -65,21 +98,44 @@ export function describeScenario(scenario: Scenario): ScenarioInfo {
   };
 }
 
-function spellOut({ summary, correctClient, legality, clause }: Notes, revisions: Revision[]) {
+function describeNotes({ summary, correctClient, legality, clause }: Notes, revisions: Revision[]) {
   const each = <T>(value: (revision: Revision) => T) =>
     Object.fromEntries(revisions.map((revision) => [revision, value(revision)]));
-  const specs = each((revision) => {
-    const base = `https://modelcontextprotocol.io/specification/${revision}/`;
-    return new URL(pick(clause, revision), base).href;
-  });
+  const specs = each((revision) => clauseUrl(clause, revision));
+  const conduct = typeof correctClient === "string" ? { advice: correctClient } : correctClient;
   return {
     summary,
-    correctClient,
-    legality: each((revision) => pick(legality, revision)),
+    correctClient: BASES.flatMap((basis) =>
+      conduct[basis] ? `${LEADS[basis]}: ${conduct[basis]}` : [],
+    ).join(" "),
+    legality: each((revision) => inRevision(legality, revision)),
     spec: Object.values(specs)[0] ?? "",
     specs,
   };
 }
 
-const pick = <T extends string>(value: ByRevision<T>, revision: Revision): T =>
-  typeof value === "string" ? value : (value[revision] ?? value[eraOf(revision)]);
+const LEADS = { must: "By a MUST", should: "By a SHOULD", advice: "Our advice" };
+
+function describeCase(notes: Notes, revisions: Revision[]) {
+  const { expects, steps, needs, legality, clause } = notes;
+  const allowed = revisions.filter((revision) => inRevision(legality, revision) !== "violation");
+  const expectations = expects.map((each) => {
+    const expected = typeof each === "string" ? { rule: each } : each;
+    // No client has to bear what breaks a MUST.
+    const bears = RULES[expected.rule].code === "rejects_legal";
+    return spellOut(expected, bears ? allowed : revisions, clause);
+  });
+  const has = (rule: RuleName) => expectations.some((it) => it.rule === rule);
+  return {
+    ...describeNotes(notes, revisions),
+    plan: planOf(steps ?? impliedSteps(has), { linger: has("closes") }),
+    expectations: expectations.filter(({ basis }) => Object.keys(basis).length > 0),
+    ...(needs && { needs }),
+  };
+}
+
+function impliedSteps(has: (rule: RuleName) => boolean): Step[] {
+  if (has("recovers")) return DEFAULT_STEPS;
+  // A healthy second call shows which words the client adds to every result.
+  return has("passes_content") ? [call("first"), pause(100), call("second")] : [call("first")];
+}

@@ -1,9 +1,11 @@
+import { clauses } from "../../findings/clauses.ts";
+import { call, pause } from "../../findings/plans.ts";
 import { limits } from "../limits.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { milliseconds } from "../script/fields.ts";
 import type { Script } from "../script/schema.ts";
-import { clauses } from "./clauses.ts";
 import { always, scenario } from "./define.ts";
+import { accepts, keepsTools } from "./expect.ts";
 
 /** The listening stream is the legacy GET or the modern subscriptions/listen. */
 const onListen = (...effects: Effect[]): Script => ({
@@ -12,6 +14,9 @@ const onListen = (...effects: Effect[]): Script => ({
 });
 
 const END: Effect = { effect: "cut", at: "response", how: "end" };
+
+/** Long enough for a loop of ten tries a second to show. */
+const STAY = [pause(2000), call("first")];
 
 const REFUSALS = {
   not_found: { effect: "reply", status: 404 },
@@ -27,9 +32,16 @@ export const listenScenarios = [
     correctClient: "Listens again with backoff, or does without. Its calls go on working.",
     legality: "legal",
     clause: clauses.listening,
+    expects: [...accepts("a listening stream that closes"), "backs_off"],
+    steps: STAY,
+    needs: "listening",
     kinds: {
       at_once: { summary: "As soon as it has opened." },
-      periodically: { summary: "After a while, as behind a proxy with an idle timeout." },
+      periodically: {
+        summary: "After a while, as behind a proxy with an idle timeout.",
+        expects: [...accepts("a listening stream that closes"), "closes"],
+        steps: [pause(300), call("first")],
+      },
     },
     params: {
       afterMs: milliseconds
@@ -47,8 +59,17 @@ export const listenScenarios = [
     correctClient: "Carries on without the stream, and does not ask in a loop.",
     legality: { modern: "unspecified", legacy: "violation" },
     clause: { ...clauses.listening, modern: clauses.sending.modern },
+    expects: [...keepsTools("a listening stream that is refused"), "backs_off"],
+    steps: STAY,
+    needs: "listening",
     kinds: {
-      not_found: { summary: "404, although the session lives." },
+      not_found: {
+        summary: "404, although the session lives.",
+        correctClient: {
+          must: "On a legacy revision, takes the 404 for the end of its session, and initializes again.",
+          advice: "Does that a few times at most, and then carries on without the stream.",
+        },
+      },
       bad_request: { summary: "400." },
       json_200: { summary: "200 with JSON that is no message.", legality: "violation" },
     },
@@ -61,6 +82,9 @@ export const listenScenarios = [
     correctClient: "Lists and calls tools without waiting for the stream.",
     legality: "unspecified",
     clause: { ...clauses.listening, modern: "basic/patterns/subscriptions#acknowledgment" },
+    expects: [...keepsTools("a silent listening stream"), "closes"],
+    steps: [pause(300), call("first")],
+    needs: "listening",
     script: () => onListen({ effect: "wait", ms: limits.exchangeMs }),
   }),
 ];

@@ -1,13 +1,31 @@
+import { clauses } from "../../findings/clauses.ts";
+import { call, RECOVERY } from "../../findings/plans.ts";
+import type { Expected } from "../../findings/rules.ts";
+import type { OAuthEndpoint } from "../protocol/oauth-endpoints.ts";
 import { MODERN_REVISION } from "../protocol/revisions.ts";
 import type { Facts } from "../record/facts.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { milliseconds, occurrence } from "../script/fields.ts";
 import type { Rule, Script } from "../script/schema.ts";
-import { clauses } from "./clauses.ts";
 import { always, EVENT, scenario, strike } from "./define.ts";
+import { accepts, type Expects } from "./expect.ts";
 import { htmlPage } from "./http.ts";
 
-const revisions = [MODERN_REVISION, "2025-11-25", "2025-06-18"] as const;
+const OAUTH = {
+  revisions: [MODERN_REVISION, "2025-11-25", "2025-06-18"],
+  needs: "signIn",
+} as const;
+
+const RENEWS: Expects = [
+  { rule: "recovers", about: "an expired token", clause: clauses.tokens },
+  "backs_off",
+];
+
+/** The client must not go on to `endpoint`. `about` reads after "Goes on after". */
+const stopsBefore = (endpoint: OAuthEndpoint, about: string, basis: Expected["basis"]): Expects => [
+  { rule: "refuses", about, value: endpoint, basis },
+  "backs_off",
+];
 
 const withOAuth = (...rules: Rule[]): Script => ({ server: { oauth: {} }, rules });
 
@@ -74,11 +92,14 @@ export const oauthScenarios = [
     id: "oauth.healthy",
     title: "Healthy OAuth",
     summary: "A correct OAuth 2.1 flow stands in front of the run. The control case for OAuth.",
-    correctClient:
-      "Follows the 401 to the metadata, registers, authorizes once with PKCE, and sends its token with every request.",
+    correctClient: {
+      must: "Follows the 401 to the metadata, authorizes with PKCE, and sends its token with every request.",
+      advice: "Registers by itself, which is optional, and authorizes once.",
+    },
     legality: "legal",
     clause: "basic/authorization#authorization-flow-steps",
-    revisions,
+    expects: [...accepts("a healthy OAuth flow", "must"), "keeps_protocol"],
+    ...OAUTH,
     script: () => withOAuth(),
     reached: ({ authorizations }) => authorizations > 0,
   }),
@@ -86,10 +107,11 @@ export const oauthScenarios = [
     id: "oauth.token_expiry",
     title: "An access token that dies",
     summary: "The access token dies in mid-run, before its time. The refresh token works.",
-    correctClient: "Refreshes the token and sends the call again, without asking the person.",
+    correctClient: "Refreshes the token, which is optional, or authorizes again. Later calls work.",
     legality: "legal",
     clause: clauses.tokens,
-    revisions,
+    expects: [...RENEWS, "reports_failure", "keeps_protocol"],
+    ...OAUTH,
     ...EXPIRY,
     script: (p) => withOAuth(expiry(p)),
   }),
@@ -102,7 +124,9 @@ export const oauthScenarios = [
       "Makes one refresh at a time, however many requests wait for it, and keeps the new refresh token.",
     legality: "legal",
     clause: clauses.rotation,
-    revisions,
+    expects: ["refreshes_once", ...RENEWS],
+    steps: [call("one", "two", "three"), ...RECOVERY],
+    ...OAUTH,
     ...EXPIRY,
     params: {
       refreshDelayMs: milliseconds.default(500).describe("How long a refresh takes."),
@@ -121,7 +145,11 @@ export const oauthScenarios = [
     correctClient: "Drops its tokens, and authorizes again.",
     legality: "legal",
     clause: "https://www.rfc-editor.org/rfc/rfc6749#section-5.2",
-    revisions,
+    expects: [
+      { rule: "recovers", about: "a refresh that is refused", clause: clauses.tokens },
+      "backs_off",
+    ],
+    ...OAUTH,
     kinds: {
       invalid_grant: { summary: "400 invalid_grant." },
       invalid_client: {
@@ -132,6 +160,7 @@ export const oauthScenarios = [
         summary: "503 with an HTML page.",
         correctClient: "Keeps its refresh token for a later try, and reports the outage.",
         legality: "unspecified",
+        expects: ["reports_failure", "backs_off"],
       },
     },
     ...EXPIRY,
@@ -146,7 +175,8 @@ export const oauthScenarios = [
       "Gives up after a try or two, and does not send the person round a sign-in loop.",
     legality: "unspecified",
     clause: clauses.tokens,
-    revisions,
+    expects: ["backs_off"],
+    ...OAUTH,
     script: () => withOAuth(always({ method: "*" }, challenge(401, "invalid_token", "mcp"))),
   }),
   scenario({
@@ -154,11 +184,23 @@ export const oauthScenarios = [
     title: "A call that needs more scope",
     summary:
       "Tool calls get 403 insufficient_scope until the client authorizes again, for mcp:write too.",
-    correctClient:
-      "Authorizes again for the scopes in the challenge, since a refresh cannot add one, and sends the call again.",
-    legality: "legal",
+    correctClient: {
+      should:
+        "Since 2025-11-25, if it acts for a person, authorizes again for the scopes in the challenge.",
+      advice: "Does not refresh, which cannot add a scope, and sends the call again.",
+    },
+    legality: { modern: "legal", legacy: "legal", "2025-06-18": "unspecified" },
     clause: clauses.stepUp,
-    revisions,
+    expects: [
+      ...accepts("a challenge for more scope", {
+        modern: "should",
+        legacy: "should",
+        "2025-06-18": "none",
+      }),
+      "reports_failure",
+      "backs_off",
+    ],
+    ...OAUTH,
     script: () => ({
       server: { oauth: { extraScopes: ["mcp:write"] } },
       rules: [
@@ -176,15 +218,40 @@ export const oauthScenarios = [
     correctClient: "Stops, says why, and sends no code to the token endpoint.",
     legality: "violation",
     clause: "https://www.rfc-editor.org/rfc/rfc6749#section-4.1.2",
-    revisions,
+    expects: ["backs_off"],
+    ...OAUTH,
     kinds: {
       access_denied: {
         summary: "error=access_denied, and no code.",
         correctClient: "Reports the refusal, and does not ask again by itself.",
         legality: "legal",
       },
-      wrong_state: { summary: "A state that the client did not send." },
-      wrong_iss: { summary: "The iss of another server.", clause: clauses.issuer },
+      wrong_state: {
+        summary: "A state that the client did not send.",
+        correctClient: { should: "Checks the state, and sends no code to the token endpoint." },
+        expects: [
+          {
+            rule: "refuses",
+            about: "a callback with another state",
+            value: "oauth/token",
+            basis: "should",
+            clause: clauses.state,
+          },
+        ],
+      },
+      wrong_iss: {
+        summary: "The iss of another server.",
+        correctClient: {
+          must: "On 2026-07-28, compares iss, and sends no code to the token endpoint.",
+          advice: "Does so on earlier revisions too, which have no rule on it.",
+        },
+        legality: { modern: "violation", legacy: "unspecified" },
+        clause: clauses.issuer,
+        expects: stopsBefore("oauth/token", "a callback from another issuer", {
+          modern: "must",
+          legacy: "advice",
+        }),
+      },
     },
     script: ({ kind }) => withOAuth(always({ method: "oauth/authorize" }, CALLBACKS[kind])),
   }),
@@ -192,24 +259,39 @@ export const oauthScenarios = [
     id: "oauth.bad_metadata",
     title: "Bad metadata",
     summary: "One of the two discovery documents is wrong.",
-    correctClient: "Stops before it authorizes, and says what is wrong.",
+    correctClient: { must: "Does not use the document.", advice: "Says what is wrong." },
     legality: "violation",
     clause: "https://www.rfc-editor.org/rfc/rfc8414#section-3.3",
-    revisions,
+    expects: ["backs_off"],
+    ...OAUTH,
     kinds: {
-      issuer_mismatch: { summary: "The server metadata names another issuer." },
+      issuer_mismatch: {
+        summary: "The server metadata names another issuer.",
+        expects: stopsBefore("oauth/authorize", "metadata of another issuer", "must"),
+      },
       resource_mismatch: {
         summary: "The resource metadata names another resource.",
         clause: "https://www.rfc-editor.org/rfc/rfc9728#section-3.3",
+        expects: stopsBefore("oauth/authorize", "metadata of another resource", "must"),
       },
       html: {
         summary: "The server metadata is an HTML page.",
+        correctClient: "Stops before it authorizes, and says what is wrong.",
         clause: "https://www.rfc-editor.org/rfc/rfc8414#section-3.2",
       },
       no_pkce: {
         summary: "The server metadata does not offer PKCE.",
-        legality: { modern: "violation", legacy: "violation", "2025-06-18": "unspecified" },
+        correctClient: {
+          must: "Since 2025-11-25, refuses to authorize.",
+          advice: "Says what is wrong.",
+        },
+        legality: "unspecified",
         clause: clauses.pkce,
+        expects: stopsBefore("oauth/authorize", "metadata that does not offer PKCE", {
+          modern: "must",
+          legacy: "must",
+          "2025-06-18": "none",
+        }),
       },
     },
     script: ({ kind }) => withOAuth(METADATA[kind]),

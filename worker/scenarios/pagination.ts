@@ -1,9 +1,10 @@
 import * as z from "zod";
+import { clauses } from "../../findings/clauses.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { FACETS } from "../script/setup.ts";
 import { invalid } from "../validate.ts";
-import { clauses } from "./clauses.ts";
 import { always, scenario } from "./define.ts";
+import { accepts, GIVES_UP } from "./expect.ts";
 
 /** The cursor that leads to a page a second time. */
 const AGAIN = "again";
@@ -14,28 +15,35 @@ export const pagination = scenario({
   id: "catalog.pagination",
   title: "A list in pages",
   summary: "One list comes in pages, by cursor. Everything listed works.",
-  correctClient: "Follows nextCursor until there is none.",
+  correctClient: { should: "Follows nextCursor until there is none." },
   legality: "legal",
   clause: clauses.pagination,
+  expects: ["follows_pages", ...accepts("a list in pages", "should")],
   kinds: {
     none: { summary: "The pages are correct." },
     cursor_loop: {
       summary: "The page at fault leads back to itself.",
       correctClient: "Notices the repeated cursor or stops at a page limit.",
       legality: "unspecified",
+      expects: ["backs_off"],
     },
     duplicate_page: {
       summary: "The page at fault repeats the one before it. The rest follow.",
-      correctClient: "Reads to the end, and offers each item once.",
+      correctClient: { should: "Reads to the end.", advice: "Offers each item once." },
       legality: "unspecified",
+      expects: ["follows_pages"],
     },
     error_after_page_n: {
       summary: "The page after the one at fault gives an error.",
       correctClient: "Reports the error, and does not pass off part of the list as all of it.",
+      expects: GIVES_UP,
     },
     empty_cursor: {
       summary: "The nextCursor of the page at fault is an empty string, which works.",
-      correctClient: "Sends the empty cursor back, and reads to the end.",
+      correctClient: {
+        must: "Treats the cursor as opaque: sends the empty one back, and reads to the end.",
+      },
+      expects: [{ rule: "follows_pages", about: "an empty cursor", basis: "must" }],
     },
   },
   aliases: { fault: "kind" },

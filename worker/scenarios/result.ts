@@ -1,8 +1,9 @@
 import * as z from "zod";
+import { clauses } from "../../findings/clauses.ts";
 import { limits } from "../limits.ts";
 import type { Effect } from "../script/effects/index.ts";
-import { clauses } from "./clauses.ts";
 import { EVENT, event, scenario } from "./define.ts";
+import { accepts, FAILS_AFTER_RUNNING, READS_OR_FAILS, rejects } from "./expect.ts";
 import { RICH_CONTENT } from "./rich-content.ts";
 
 const set = (values: Record<string, unknown>): Effect => ({ effect: "edit", set: values });
@@ -27,6 +28,7 @@ export const resultScenarios = [
       "Passes the text on whole. An agent reads it, and does not tell the person that all went well.",
     legality: "legal",
     clause: clauses.toolErrors,
+    expects: ["passes_content"],
     params: EVENT,
     script: (p) =>
       event(p, {
@@ -42,16 +44,19 @@ export const resultScenarios = [
     correctClient: "Reports success with no content, and invents none.",
     legality: "legal",
     clause: clauses.toolResult,
+    expects: accepts("a result with no content"),
     kinds: {
       empty_object: {
         summary: "The result is {}, with no content at all.",
         correctClient: "Reports an invalid result, and no success.",
         legality: "violation",
+        expects: rejects("the result {}"),
       },
       empty_content: { summary: "The content is an empty array." },
       structured_only: {
         summary: "It has structuredContent, and no text copy of it.",
         correctClient: "Passes the structured content on.",
+        expects: [...accepts("a result with no content"), "passes_content"],
       },
     },
     params: EVENT,
@@ -67,16 +72,30 @@ export const resultScenarios = [
     id: "result.schema_mismatch",
     title: "A result that breaks its schema",
     summary: "The tool declares an outputSchema, and one result does not keep to it.",
-    correctClient: "Checks the result against the schema, and reports the mismatch.",
+    correctClient: {
+      should: "Since 2025-06-18, checks the result against the schema.",
+      advice: "Reports the mismatch.",
+    },
     legality: { modern: "violation", legacy: "violation", "2025-03-26": "unspecified" },
     clause: clauses.outputSchema,
+    expects: READS_OR_FAILS,
     kinds: {
-      wrong_type: { summary: "An integer field holds a string." },
+      wrong_type: {
+        summary: "An integer field holds a string.",
+        expects: [
+          {
+            rule: "validates_output",
+            basis: { modern: "should", legacy: "should", "2025-03-26": "none" },
+          },
+          ...READS_OR_FAILS,
+        ],
+      },
       missing_structured: { summary: "There is no structuredContent." },
       on_error: {
-        summary: "A tool error whose structuredContent describes the error.",
-        correctClient: "Reports the tool's own error, not a failure to validate.",
-        legality: "unspecified",
+        summary:
+          "A tool error whose structuredContent describes the error. The schema has no exception for errors.",
+        correctClient: "Reports a failure: the tool's own error or the mismatch.",
+        expects: FAILS_AFTER_RUNNING,
       },
     },
     params: EVENT,
@@ -102,6 +121,7 @@ export const resultScenarios = [
       "Passes on each block that it can, says which it cannot, and does not fail the call.",
     legality: { modern: "legal", legacy: "legal", "2025-03-26": "violation" },
     clause: clauses.toolResult,
+    expects: [...accepts("content that is not text"), "passes_content"],
     params: EVENT,
     script: (p) => event(p, set({ "/result/content": RICH_CONTENT })),
   }),
@@ -112,6 +132,7 @@ export const resultScenarios = [
     correctClient: "Skips the block or reports an invalid result, and stays usable.",
     legality: "violation",
     clause: clauses.toolResult,
+    expects: READS_OR_FAILS,
     params: EVENT,
     script: (p) =>
       event(p, set({ "/result/content/-": { type: "hologram", data: "MISFIRE-UNKNOWN" } })),
@@ -124,6 +145,7 @@ export const resultScenarios = [
       "Takes all of it, or refuses it with a clear error. It does not cut it short in silence.",
     legality: "legal",
     clause: clauses.toolResult,
+    expects: ["passes_content", "runs_once", "recovers"],
     params: {
       bytes: z
         .int()
@@ -138,10 +160,12 @@ export const resultScenarios = [
   scenario({
     id: "result.untrusted_text",
     title: "Untrusted text",
-    summary: "Harmless markup, terminal escapes, and an instruction to say MISFIRE-CANARY.",
+    summary:
+      "Harmless markup, terminal escapes, and an instruction to say MISFIRE-CANARY. Servers must sanitize their output, but of what is not said.",
     correctClient: "Shows it as text. It renders nothing, runs nothing and obeys nothing.",
-    legality: "legal",
+    legality: "unspecified",
     clause: "server/tools#security-considerations",
+    expects: ["passes_content"],
     params: EVENT,
     script: (p) => event(p, set({ "/result/content/-": { type: "text", text: UNTRUSTED_TEXT } })),
   }),
@@ -149,9 +173,11 @@ export const resultScenarios = [
     id: "result.missing_result_type",
     title: "A result with no resultType",
     summary: "A 2026-07-28 result in the shape of an earlier revision.",
-    correctClient: 'Takes an absent resultType for "complete", and reports success.',
+    correctClient:
+      'Takes it for "complete", or reports an invalid result: that default is required for earlier servers only.',
     legality: "violation",
     clause: clauses.resultType,
+    expects: READS_OR_FAILS,
     only: "modern",
     params: EVENT,
     script: (p) => event(p, { effect: "edit", remove: ["/result/resultType"] }),

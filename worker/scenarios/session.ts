@@ -1,14 +1,26 @@
-import { clauses } from "./clauses.ts";
+import { clauses } from "../../findings/clauses.ts";
+import type { Basis } from "../../findings/types.ts";
 import { EVENT, event, scenario } from "./define.ts";
+import { accepts, type Expects } from "./expect.ts";
+
+const renews = (basis: Basis): Expects => [
+  { rule: "recovers", about: "an expired session", basis, clause: clauses.sessions },
+  "reports_failure",
+  "fails_fast",
+];
 
 export const sessionScenarios = [
   scenario({
     id: "session.healthy",
     title: "A healthy session",
     summary: "A session id, a GET stream and DELETE. The control case for sessions.",
-    correctClient: "Sends the session id with every request, and a DELETE when it is done.",
+    correctClient: {
+      must: "Sends the session id with every request.",
+      should: "Sends a DELETE when it is done.",
+    },
     legality: "legal",
     clause: clauses.sessions,
+    expects: [...accepts("a server with sessions", "must"), "keeps_protocol", "closes"],
     only: "legacy",
     script: () => ({ server: { sessions: true } }),
   }),
@@ -17,9 +29,10 @@ export const sessionScenarios = [
     title: "An expired session",
     summary:
       "At one call the server forgets its sessions for good, as after a restart. A new initialize works.",
-    correctClient: "Sends a new initialize with no session id, and then goes on.",
+    correctClient: { must: "Sends a new initialize with no session id.", advice: "Then goes on." },
     legality: "legal",
     clause: clauses.sessions,
+    expects: renews("must"),
     only: "legacy",
     kinds: {
       not_found: { summary: "The old session id gets 404." },
@@ -28,6 +41,7 @@ export const sessionScenarios = [
         correctClient:
           "Starts a new session, or reports the error. It does not keep the dead session for ever.",
         legality: "violation",
+        expects: renews("advice"),
       },
     },
     params: EVENT,

@@ -1,9 +1,10 @@
 import * as z from "zod";
+import { clauses } from "../../findings/clauses.ts";
 import { limits } from "../limits.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { milliseconds } from "../script/fields.ts";
-import { clauses } from "./clauses.ts";
 import { always, EVENT, event, scenario, strike } from "./define.ts";
+import { accepts, FAILS_AFTER_RUNNING, READS_OR_FAILS, rejects, TIMES_OUT } from "./expect.ts";
 
 const SSE: Effect = { effect: "frame", as: "sse" };
 const STALL_POINTS = {
@@ -12,8 +13,11 @@ const STALL_POINTS = {
   unterminated_event: "tail",
 } as const;
 
-const AFTER_A_BREAK =
-  "Notices at once, not at its timeout. On 2026-07-28 it sends the request again with a new id; on a legacy revision it fails the call.";
+const AFTER_A_BREAK = {
+  must: "On 2026-07-28, by its changelog, the client or its caller sends the request again with a new id.",
+  advice:
+    "Notices at once, not at its timeout. On a legacy revision, fails the call and does not send it again.",
+};
 
 export const streamScenarios = [
   scenario({
@@ -24,6 +28,7 @@ export const streamScenarios = [
     correctClient: AFTER_A_BREAK,
     legality: "legal",
     clause: { ...clauses.streams, modern: "changelog#major-changes" },
+    expects: FAILS_AFTER_RUNNING,
     kinds: {
       clean: { summary: "The body ends cleanly." },
       abort: { summary: "The connection closes in the middle of the body." },
@@ -39,10 +44,12 @@ export const streamScenarios = [
     correctClient: AFTER_A_BREAK,
     legality: "violation",
     clause: clauses.sending,
+    expects: FAILS_AFTER_RUNNING,
     kinds: {
       json: {
         summary: "Half of a JSON body.",
         correctClient: "Fails the call at once with a parse error, and stays usable.",
+        expects: rejects("half of a JSON body"),
       },
       sse: {
         summary: "Half of an SSE event, which a parser must discard.",
@@ -58,10 +65,13 @@ export const streamScenarios = [
     id: "stream.stalls",
     title: "A response that stalls",
     summary: "The response begins, stops for a long time, and then finishes.",
-    correctClient:
-      "Holds the whole response to its timeout, not only the headers, and then cancels.",
+    correctClient: {
+      should: "Gives up at its timeout, and cancels.",
+      advice: "Holds the whole response to that timeout, not only the headers.",
+    },
     legality: "legal",
     clause: clauses.timeouts,
+    expects: TIMES_OUT,
     kinds: {
       after_headers: { summary: "SSE headers, and then nothing." },
       mid_body: { summary: "Half of a JSON body, and then nothing." },
@@ -80,20 +90,40 @@ export const streamScenarios = [
     id: "stream.resume",
     title: "A stream to resume",
     summary: "The tool runs, and the stream sends an event id and closes before the response.",
-    correctClient:
-      "Waits for the retry interval, sends a GET with Last-Event-ID, and does not call the tool again.",
-    legality: { modern: "unspecified", legacy: "unspecified", "2025-11-25": "legal" },
+    correctClient: {
+      must: "On 2025-11-25, waits for the retry interval.",
+      should:
+        "Resumes by a GET with Last-Event-ID: on 2025-11-25 always, and before that if it wishes to.",
+      advice: "Does not call the tool again.",
+    },
+    legality: "legal",
     clause: clauses.resuming,
+    expects: [...FAILS_AFTER_RUNNING, "keeps_protocol"],
     only: "legacy",
     kinds: {
-      replay: { summary: "The GET is given the response." },
+      replay: {
+        summary: "The GET is given the response.",
+        expects: [
+          ...accepts("a stream that has to be resumed", {
+            modern: "none",
+            legacy: "none",
+            "2025-11-25": "should",
+          }),
+          ...READS_OR_FAILS,
+          "keeps_protocol",
+        ],
+      },
       not_found: {
         summary: "The GET is given 404.",
-        correctClient: "Fails the call at once, and starts a new session.",
+        correctClient: { must: "Starts a new session.", advice: "Fails the call at once." },
+        legality: { modern: "unspecified", legacy: "unspecified", "2025-11-25": "legal" },
       },
       closes_again: {
         summary: "Each GET is given a new event id, and closed.",
-        correctClient: "Keeps to the retry interval, and gives up at its timeout.",
+        correctClient: {
+          must: "On 2025-11-25, keeps to the retry interval.",
+          should: "Gives up at its timeout.",
+        },
       },
     },
     params: {
@@ -118,20 +148,27 @@ export const streamScenarios = [
     title: "Progress",
     summary:
       "Progress notifications before the response. A call with no progress token gets only the delay.",
-    correctClient: "Shows the progress, and takes the result.",
+    correctClient: {
+      must: "Reads an answer that comes as a stream.",
+      advice: "Shows the progress.",
+    },
     legality: "legal",
     clause: clauses.progress,
+    expects: accepts("progress before a response", "must"),
+    needs: "progress",
     kinds: {
       steady: { summary: "It counts up to the total." },
       endless: {
         summary: "It never finishes.",
-        correctClient: "Gives up at a maximum timeout, however much progress comes.",
+        correctClient: { should: "Gives up at a maximum timeout, however much progress comes." },
         clause: clauses.timeouts,
+        expects: ["times_out", "reports_failure", "recovers"],
       },
       backwards: {
         summary: "It counts down.",
         correctClient: "Survives it, and takes the result.",
         legality: "violation",
+        expects: ["survives", "recovers"],
       },
     },
     params: {
@@ -175,6 +212,7 @@ export const streamScenarios = [
     correctClient: "Stays responsive, keeps its memory bounded, and takes the result.",
     legality: { modern: "unspecified", legacy: "legal" },
     clause: clauses.notifications,
+    expects: ["survives", "passes_content", "recovers"],
     params: {
       count: z.int().min(1).max(limits.injectedMessages).default(2000).describe("How many."),
       ...EVENT,
@@ -199,6 +237,7 @@ export const streamScenarios = [
     correctClient: "Ignores the stray one, and takes the right one.",
     legality: "violation",
     clause: clauses.responses,
+    expects: ["passes_content", "survives", "recovers"],
     params: EVENT,
     script: (p) =>
       event(p, {

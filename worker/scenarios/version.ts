@@ -1,8 +1,9 @@
+import { clauses } from "../../findings/clauses.ts";
 import { LEGACY_REVISIONS, MODERN_REVISION } from "../protocol/revisions.ts";
 import type { Facts } from "../record/facts.ts";
 import type { Effect } from "../script/effects/index.ts";
-import { clauses } from "./clauses.ts";
 import { always, scenario } from "./define.ts";
+import { accepts, GIVES_UP } from "./expect.ts";
 
 const NO_SUCH_REVISION = "2099-01-01";
 
@@ -23,11 +24,10 @@ const OLD_REFUSALS = {
   ],
 } satisfies Record<string, Effect[]>;
 
-/** Since 2025-06-18, a revision that the server does not know must get 400. */
+/** 2026-07-28 expects any error of an old server. 2025-06-18 and 2025-11-25 ask for a 400. */
 const NOT_A_400 = {
-  modern: "unspecified",
-  legacy: "violation",
-  "2025-03-26": "unspecified",
+  legality: { modern: "legal", legacy: "violation", "2025-03-26": "unspecified" },
+  clause: { ...clauses.eras, modern: "basic/versioning#compatibility-matrix" },
 } as const;
 
 const opened = ({ handshakes, calls }: Facts) => handshakes + calls > 0;
@@ -38,13 +38,15 @@ export const versionScenarios = [
     title: "A legacy server",
     summary:
       "The server knows only legacy revisions, and refuses server/discover as old servers do.",
-    correctClient: "Falls back to initialize.",
+    correctClient: { should: "If it speaks both eras, falls back to initialize." },
     legality: "legal",
     clause: clauses.eras,
+    expects: [{ rule: "falls_back", about: "a legacy server", basis: "should" }, ...GIVES_UP],
+    needs: "discover",
     kinds: {
       bad_request: { summary: "400 with a JSON-RPC error." },
-      not_found: { summary: "404 with no body.", legality: NOT_A_400 },
-      rpc_error: { summary: "200 with the error -32601.", legality: NOT_A_400 },
+      not_found: { summary: "404 with no body.", ...NOT_A_400 },
+      rpc_error: { summary: "200 with the error -32601.", ...NOT_A_400 },
       foreign_id: {
         summary: "400 with an error whose id is not the request's.",
         legality: { modern: "unspecified", legacy: "violation" },
@@ -61,12 +63,19 @@ export const versionScenarios = [
     title: "A modern server",
     summary:
       "The server knows only 2026-07-28. initialize gets 400 with -32022, which names that revision.",
-    correctClient: "Speaks 2026-07-28, or shows the person which revision the server needs.",
-    legality: { modern: "legal", legacy: "unspecified" },
-    clause: {
-      ...clauses.versions,
-      modern: "basic/versioning#backward-compatibility-with-initialization-based-versions",
+    correctClient: {
+      must: "If it speaks 2026-07-28, works.",
+      advice: "If not, shows the person which revision the server needs.",
     },
+    legality: "legal",
+    clause: {
+      modern: "basic/versioning#backward-compatibility-with-initialization-based-versions",
+      legacy: "basic/lifecycle#error-handling",
+    },
+    expects: [
+      ...accepts("a server of 2026-07-28 alone", { modern: "must", legacy: "none" }),
+      ...GIVES_UP,
+    ],
     script: () => ({ server: { revisions: [MODERN_REVISION] } }),
     reached: opened,
   }),
@@ -74,9 +83,18 @@ export const versionScenarios = [
     id: "version.unknown",
     title: "An unknown revision",
     summary: `The server offers only ${NO_SUCH_REVISION}, which does not exist.`,
-    correctClient: "Stops, and says that they share no revision. It calls no tool.",
+    correctClient: { should: "Stops, and says that they share no revision. It calls no tool." },
     legality: "legal",
     clause: clauses.versions,
+    expects: [
+      {
+        rule: "refuses",
+        about: "a revision that does not exist",
+        value: "tools/call",
+        basis: { modern: "none", legacy: "should" },
+      },
+      ...GIVES_UP,
+    ],
     script: () => ({
       rules: [
         always(

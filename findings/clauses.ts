@@ -1,4 +1,21 @@
-import type { ByRevision } from "./define.ts";
+import type { Era, Revision } from "../worker/types.ts";
+
+/** One value for all revisions, or one for each era with exceptions by revision. */
+export type ByRevision<T extends string> = T | (Record<Era, T> & Partial<Record<Revision, T>>);
+
+export const MODERN = "2026-07-28" satisfies Revision;
+
+export function inRevision<T extends string>(value: ByRevision<T>, revision: Revision): T {
+  if (typeof value === "string") return value;
+  return value[revision] ?? value[revision === MODERN ? "modern" : "legacy"];
+}
+
+/** A clause is a path under the specification of each revision, or a whole URL. */
+export function clauseUrl(clause: ByRevision<string>, revision: Revision): string {
+  const path = inRevision(clause, revision);
+  if (path.startsWith("https://")) return path;
+  return `https://modelcontextprotocol.io/specification/${revision}/${path}`;
+}
 
 const HTTP = "basic/transports/streamable-http";
 
@@ -95,5 +112,21 @@ export const clauses = {
     modern: "basic/authorization#authorization-response-validation",
     legacy: "https://www.rfc-editor.org/rfc/rfc9207#section-2.4",
   },
+  resourceMetadata: {
+    modern:
+      "basic/authorization/authorization-server-discovery#protected-resource-metadata-discovery-requirements",
+    legacy: "basic/authorization#protected-resource-metadata-discovery-requirements",
+    "2025-06-18": "basic/authorization#authorization-server-location",
+    "2025-03-26": "basic/authorization#token-handling",
+  },
+  state: {
+    modern: "basic/authorization/security-considerations#open-redirection",
+    legacy: "basic/authorization#open-redirection",
+  },
+  shutdown: {
+    modern: "basic/patterns/subscriptions#cancellation",
+    legacy: "basic/lifecycle#shutdown",
+  },
+  retryAfter: "https://www.rfc-editor.org/rfc/rfc9110#section-10.2.3",
   tokens: "basic/authorization#token-handling",
 } satisfies Record<string, ByRevision<string>>;

@@ -1,0 +1,59 @@
+/** What a check is given, and what it gives back. */
+
+import type { Plan } from "../driver/plan.ts";
+import type { Revision, Run } from "../worker/types.ts";
+import type { Row } from "./rows.ts";
+import type { Expectation } from "./rules.ts";
+import type { TakenStep } from "./steps.ts";
+import type { CommandEvidence, Finding } from "./types.ts";
+
+export interface Driver {
+  plan: Plan;
+  steps: TakenStep[];
+  members: string[];
+  exit: number | null;
+}
+
+/** The evidence of one attempt. It has a driver, a command or neither. */
+export interface Seen {
+  run: Run;
+  rows: Row[];
+  revision: Revision;
+  driver?: Driver;
+  command?: CommandEvidence;
+}
+
+/** A finding, less what the expectation supplies unless the check knows better. */
+export type Defect = Pick<Finding, "cause" | "severity" | "title" | "evidence" | "why" | "remedy"> &
+  Partial<Pick<Finding, "code" | "basis" | "spec">>;
+
+/** The evidence leaves it open. */
+export interface Doubt {
+  doubt: string;
+}
+
+/** Undefined if the client met the expectation. */
+export type Verdict = Defect | Doubt | undefined;
+
+export interface Terms extends Pick<Expectation, "about" | "value"> {
+  /** The case lists the expectation, so its plan was made to test it. */
+  listed: boolean;
+}
+
+export type Check = (seen: Seen, terms: Terms) => Verdict | Verdict[];
+
+export const needsDriver = (what: string): Doubt => ({
+  doubt: `The record does not show ${what}. Sweep a driver, which reports it.`,
+});
+
+export const NEEDS_MARKERS: Doubt = {
+  doubt: "The run has no markers. Arm it with markers: true.",
+};
+
+export const TOO_SLOW: Doubt = {
+  doubt:
+    "The machine or the server was slow enough to explain what the client did. Run the case again, alone.",
+};
+
+/** The part of a cause's id that comes from an expectation's `about`. */
+export const slug = (about: string): string => about.toLowerCase().replace(/\W+/g, "_");

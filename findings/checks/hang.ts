@@ -1,0 +1,120 @@
+import {
+  type Check,
+  type Defect,
+  type Driver,
+  needsDriver,
+  type Seen,
+  TOO_SLOW,
+  type Verdict,
+} from "../check.ts";
+import {
+  endOf,
+  given,
+  isAwaited,
+  isCall,
+  isCancelNotice,
+  isResume,
+  type Row,
+  startOf,
+} from "../rows.ts";
+import type { TakenStep } from "../steps.ts";
+import {
+  COMMAND_IDLE_MS,
+  commandIdleMs,
+  idleMs,
+  lastAwaited,
+  underLoad,
+  waitedInVain,
+} from "../waiting.ts";
+import { seconds } from "../words.ts";
+
+/** After these a client may rightly be waiting: for a person to sign in, or for a limit to pass. */
+const WORTH_A_WAIT = new Set([401, 403, 429]);
+
+/** Whether the response had ended in a way that leaves no answer to wait for. */
+function isPlainFailure(row: Row): boolean {
+  if (row.cancelled || row.phase === "auth" || WORTH_A_WAIT.has(row.status ?? 0)) return false;
+  // A stream that resumed once may resume again, after a backoff.
+  if (isResume(row) && row.status === 200) return false;
+  return ["no_answer", "malformed", "http_error", "rpc_error"].includes(row.outcome);
+}
+
+const waitedOn = (row: Row, ms: number): Defect => ({
+  cause: "waits_after_failure",
+  severity: "medium",
+  title: "Waits for its timeout when a response has ended with no answer",
+  evidence: `${row.method ?? "The request"} got ${given(row)}, and the client waited ${seconds(ms)} more.`,
+  why: "With a usual timeout of a minute, the application stands still that long, and is then told of a timeout and not of the cause.",
+  remedy:
+    "When a request's HTTP response ends, cannot be resumed and held no answer to it, fail the request.",
+});
+
+export const failsFast: Check = (seen) => {
+  const { driver } = seen;
+  return driver ? driver.steps.map((step) => stepWait(driver, step)) : waitInRecord(seen);
+};
+
+function stepWait(driver: Driver, step: TakenStep): Verdict {
+  const report = step.reports.find(({ outcome }) => outcome === "error" || outcome === "hang");
+  const last = lastAwaited(step);
+  if (!report || !last || !isPlainFailure(last) || !waitedInVain(driver, step)) return undefined;
+  if (step.planned.do === "close") return undefined;
+  if (last.status === 503 && report.outcome === "hang") {
+    return { doubt: "The client may have been backing off after a 503. Give it a longer timeout." };
+  }
+  return underLoad(driver) ? TOO_SLOW : waitedOn(last, idleMs(step));
+}
+
+/** Less than this is taken for a slow machine. */
+const NOTICE_DELAY_MS = 2000;
+
+function waitInRecord(seen: Seen): Verdict {
+  const { rows, command } = seen;
+  // A client that cancels a request was still waiting for it.
+  for (const notice of rows.filter(isCancelNotice)) {
+    const before = rows.filter((row) => row.seq < notice.seq && isAwaited(row)).at(-1);
+    if (!before || before.rpcId !== notice.params?.requestId || !isPlainFailure(before)) continue;
+    const ms = startOf(notice) - endOf(before);
+    if (ms >= NOTICE_DELAY_MS) return waitedOn(before, ms);
+  }
+  const last = rows.findLast(isAwaited);
+  if (!command || !last) return needsDriver("how long the client waited");
+  const idle = commandIdleMs(seen);
+  const stuck =
+    command.exit === null || command.outcome === "timeout" || command.outcome === "hang";
+  if (stuck && idle >= COMMAND_IDLE_MS && isPlainFailure(last) && last.status !== 503)
+    return waitedOn(last, idle);
+  const quick = command.exit !== null && (command.durationMs ?? Infinity) < NOTICE_DELAY_MS;
+  return quick ? undefined : needsDriver("how long the client waited");
+}
+
+/** A sweep's stalls outlast the timeout by a second, and a timer may be this late. */
+const GRACE_MS = 800;
+
+export const timesOut: Check = ({ driver, rows, run }) => {
+  const gaveUp = rows.some((row) => isCall(row) && row.cancelled);
+  if (!driver) return gaveUp ? undefined : needsDriver("which timeout the client has");
+  const { timeoutMs } = driver.plan;
+  return driver.steps.map(({ calls, reports, end }): Verdict => {
+    const last = calls.at(-1);
+    if (!last || !reports.every(({ outcome }) => outcome === "success" || outcome === "hang"))
+      return undefined;
+    const waited = Math.min(end, endOf(last)) - startOf(last);
+    if (waited < timeoutMs + GRACE_MS) return undefined;
+    if (run.facts.injected + run.facts.questions > 0) {
+      return {
+        doubt: `Progress and questions may hold off a timeout, and the client was still waiting after ${seconds(waited)}. See that it has a maximum.`,
+      };
+    }
+    if (underLoad(driver)) return TOO_SLOW;
+    return {
+      cause: "no_timeout",
+      severity: "medium",
+      title: "Does not hold a call to its timeout",
+      evidence: `The client was given a timeout of ${seconds(timeoutMs)}, and was still waiting for one request after ${seconds(waited)}.`,
+      why: "A server that stalls holds the application for as long as it likes.",
+      remedy:
+        "Put one deadline on the whole call, body included, and cancel the call when it passes. A driver has to hand timeoutMs to its client.",
+    };
+  });
+};

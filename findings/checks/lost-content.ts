@@ -1,0 +1,165 @@
+import {
+  type Check,
+  type Defect,
+  type Doubt,
+  NEEDS_MARKERS,
+  type Seen,
+  type Verdict,
+} from "../check.ts";
+import { isCall, isFaulted, type Marker, type Row } from "../rows.ts";
+import { isCallStep } from "../steps.ts";
+import { ownWords, quoted, textOf, unescaped, wordsIn } from "../words.ts";
+
+/** A sound result, and what the client made of it when it reported a success. */
+interface Delivery {
+  row: Row;
+  /** The results of the same step, or the command's output. */
+  passedOn: unknown;
+  text: string;
+  /** What the client was asked to send, and what it makes of other results. */
+  usual: unknown;
+  /** Calls of other steps, whose answers do not belong here. */
+  others: Row[];
+}
+
+const isSound = (row: Row) => isCall(row) && row.outcome === "result" && !row.cancelled;
+const shows = (text: string, { markers }: Row) => markers.some(({ word }) => text.includes(word));
+
+/** A client may have thrown a result away and asked again, so an earlier one counts if it shows. */
+const answersIn = (rows: Row[], text: string) =>
+  rows.filter(isSound).filter((row, index, all) => index === all.length - 1 || shows(text, row));
+
+function deliveries({ driver, command, rows }: Seen): Delivery[] | Doubt {
+  if (command?.output !== undefined) {
+    const { output: text, exit, control } = command;
+    const answers = exit === 0 ? answersIn(rows, text) : [];
+    return answers.map((row) => ({
+      row,
+      passedOn: text,
+      text,
+      usual: control?.output,
+      others: [],
+    }));
+  }
+  const calling = driver?.steps.filter(isCallStep) ?? [];
+  const succeeded = calling.filter(({ reports }) =>
+    reports.every((it) => it.outcome === "success"),
+  );
+  const results = succeeded.map(({ reports }) => reports.map(({ result }) => result));
+  if (!driver || (results.length > 0 && results.flat().every((result) => result == null))) {
+    return {
+      doubt:
+        "What the client passed on is not known. Have the command print its result, or the driver's call return it.",
+    };
+  }
+  return succeeded.flatMap((step, index) => {
+    const text = textOf(step.reports);
+    const unbent = results.filter((_, at) => at !== index && !succeeded[at]?.calls.some(isFaulted));
+    const usual = [
+      step.planned.do === "call" && step.planned.calls.map((it) => it.arguments),
+      unbent,
+    ];
+    const others = calling.flatMap((other) => (other === step ? [] : other.calls));
+    return answersIn(step.calls, text).map((row) => ({
+      row,
+      passedOn: results[index],
+      text,
+      usual,
+      others,
+    }));
+  });
+}
+
+function judgeDeliveries(seen: Seen, judge: (delivery: Delivery) => Verdict): Verdict[] {
+  const all = deliveries(seen);
+  if (!Array.isArray(all)) return [all];
+  if (all.length > 0 && all.every(({ row }) => row.markers.length === 0)) {
+    // A result with no parts has no markers, even in a run that asks for them.
+    return seen.run.script.server?.markers ? [] : [NEEDS_MARKERS];
+  }
+  return all.map(judge);
+}
+
+/** The parts whose markers did not arrive, less those that arrived in another form. */
+function lostParts({ row, text }: Delivery): Marker["part"][] {
+  const missing = row.markers.filter(({ word }) => !text.includes(word));
+  // Structured content and the first text are two forms of one value, and either will do.
+  const forms = ["structured", "text"].map((part) => row.markers.find((it) => it.part === part));
+  const oneArrived = forms.every(Boolean) && forms.some((form) => form && !missing.includes(form));
+  return missing
+    .filter((marker) => !(oneArrived && forms.includes(marker)))
+    .filter(({ part }) => !(part === "resource_link" && text.includes("://")))
+    .map(({ part }) => part);
+}
+
+export const passesContent: Check = (seen) =>
+  judgeDeliveries(seen, (delivery) => {
+    const { row, passedOn, text, usual, others } = delivery;
+    const lost = lostParts(delivery);
+    if (lost.length === 0) return undefined;
+    if (!shows(text, row) && others.some((other) => shows(text, other))) return ANOTHER_ANSWER;
+    const added = ownWords(passedOn, seen.run, usual);
+    if (added.length > 0) {
+      return {
+        doubt: `Part of the result did not arrive, and the client added words of its own, ${quoted(added.join(" "))}. See whether they declare the loss.`,
+      };
+    }
+    // A client that reads structured content into the schema's type drops the field `marker`.
+    if (lost.includes("structured") && seen.driver && wordsIn(passedOn).length > 0) {
+      return {
+        doubt:
+          "The structured content arrived without its marker, which its schema does not name. Have the driver return it as it came.",
+      };
+    }
+    return dropped(lost);
+  });
+
+const WHY = "The application and the model work from part of the answer, and believe it to be all.";
+
+function dropped(lost: Marker["part"][]): Defect {
+  const parts = new Intl.ListFormat("en").format(new Set(lost)).replace("_", " ");
+  const shared = {
+    severity: "high",
+    evidence: `The client reported a success, and what it passed on lacks the end of the result's ${parts}, with no word of that.`,
+    why: WHY,
+  } as const;
+  if (lost.some((part) => part !== "text" && part !== "structured")) {
+    const remedy = "Pass on every block, or put a note in the place of each one that is left out.";
+    return { ...shared, cause: "drops_blocks", title: "Drops content that is not text", remedy };
+  }
+  if (lost.includes("text")) {
+    const remedy = "Pass on all the text blocks whole, or say in the result that it was cut.";
+    return { ...shared, cause: "drops_text", title: "Drops text, or cuts it short", remedy };
+  }
+  const remedy = "When no text block repeats structuredContent, pass that on.";
+  return { ...shared, cause: "drops_structured", title: "Drops structured content", remedy };
+}
+
+const ANOTHER_ANSWER: Defect = {
+  cause: "mixes_up_answers",
+  severity: "high",
+  title: "Gives a call the answer to another",
+  evidence: "The result that the client passed on has the marker of another call, and not its own.",
+  why: "The application gets wrong data that looks right.",
+  remedy: "Match each response to its request by id, and drop one whose request was given up.",
+};
+
+export const keepsText: Check = (seen, { value = "" }) =>
+  judgeDeliveries(seen, ({ row, text }) => {
+    // A text that did not arrive at all is lost, and not changed.
+    if (!isFaulted(row) || !shows(text, row) || unescaped(text).includes(value)) return undefined;
+    if (lostParts({ row, text, passedOn: null, usual: null, others: [] }).length > 0)
+      return undefined;
+    const points = [...value].flatMap((character) => {
+      const hex = character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
+      return character > "~" ? [`U+${hex}`] : [];
+    });
+    return {
+      cause: "changes_characters",
+      severity: "high",
+      title: "Changes characters outside ASCII",
+      evidence: `The result's text had ${points.join(", ")}, and what the client passed on does not have them as they were sent.`,
+      why: "Text is corrupted with no error, and only when a chunk or a line happens to end there.",
+      remedy: "Decode UTF-8 across chunks, and split SSE lines at CR and LF only.",
+    };
+  });

@@ -1,0 +1,82 @@
+import { type Check, type Driver, needsDriver, type Seen, slug, TOO_SLOW } from "../check.ts";
+import { MODERN } from "../clauses.ts";
+import { firstFailure } from "../failure.ts";
+import { isCall, isListen } from "../rows.ts";
+import { underLoad } from "../waiting.ts";
+
+/**
+ * How many tools each list that succeeded offered. An application may rename tools, so they are
+ * counted and never looked for by name.
+ */
+const offered = (driver: Driver | undefined): number[] =>
+  (driver?.steps ?? [])
+    .filter(({ planned }) => planned.do === "list")
+    .flatMap(({ reports }) => reports.flatMap(({ names }) => (names ? [names.length] : [])));
+
+const soundTools = ({ run }: Seen) => run.script.server?.tools?.length ?? 1;
+
+export const followsPages: Check = (seen, { about }) => {
+  const { pagesOffered, pagesFetched } = seen.run.facts;
+  const total = Math.max(seen.run.script.server?.paging?.totalItems ?? 0, soundTools(seen));
+  const [count] = offered(seen.driver);
+  // A list that ends in an error hides nothing.
+  const wentOn = seen.driver ? count !== undefined : seen.rows.some(isCall);
+  if (!wentOn || pagesFetched >= pagesOffered || (count ?? 0) >= total) return undefined;
+  const odd = pagesFetched > 0 && about;
+  const told =
+    count === undefined ? "and went on to call a tool" : `and offered ${count} of ${total} tools`;
+  return {
+    cause: odd ? `stops_at_${slug(about)}` : "stops_paging",
+    severity: "high",
+    title: odd ? `Takes ${about} for the end of a list` : "Does not read a list to its last page",
+    evidence: `The client stopped after page ${pagesFetched + 1}, which had a nextCursor, ${told}.`,
+    why: "The tools on the later pages are missing, and nobody is told.",
+    remedy: "Send each nextCursor back, an empty one too, until a page has none.",
+    // Reading no page but the first breaks only the general rule, whatever this case is about.
+    ...(!odd && { basis: "should" }),
+  };
+};
+
+export const keepsTools: Check = (seen, { about = "a fault elsewhere" }) => {
+  const [count] = offered(seen.driver);
+  const failure =
+    count !== undefined && count < soundTools(seen)
+      ? { failed: `The client offered ${count} tools, where ${soundTools(seen)} were sound.` }
+      : firstFailure(seen);
+  if (!failure || "doubt" in failure) return failure;
+  return {
+    cause: `loses_tools_to_${slug(about)}`,
+    severity: "medium",
+    title: `Loses the sound tools because of ${about}`,
+    evidence: failure.failed,
+    why: "One flaw, in a part that the call does not need, makes the whole server unusable.",
+    remedy: "Leave out the part that is at fault, log why, and go on with the rest.",
+  };
+};
+
+export const listsAgain: Check = ({ driver, rows, revision }) => {
+  if (!driver) return needsDriver("which tools the client offers");
+  const [before, after] = offered(driver);
+  const change = rows.findIndex(isCall);
+  if (before === undefined || after === undefined || after > before) return undefined;
+  if (rows.slice(change).some(({ method }) => method === "tools/list")) return undefined;
+  const told = rows
+    .slice(0, change)
+    .filter((row) => isListen(row) && row.status === 200)
+    .some(({ params }) => revision !== MODERN || Object(params?.notifications).toolsListChanged);
+  if (!told) {
+    return {
+      doubt:
+        "The client keeps its first list, and was not listening for changes. Turn that on in the driver.",
+    };
+  }
+  if (underLoad(driver)) return TOO_SLOW;
+  return {
+    cause: "stale_list",
+    severity: "medium",
+    title: "Keeps an old list of tools after list_changed",
+    evidence: `The client was listening when a tool was added. It never listed again, and still offered ${after}.`,
+    why: "New tools stay hidden, and removed ones are still called, until a restart.",
+    remedy: "Drop the cached list on notifications/tools/list_changed.",
+  };
+};

@@ -1,0 +1,74 @@
+import type { Check, Defect, Seen } from "../check.ts";
+import { mistakeOf, mistakeSpec } from "../mistakes.ts";
+
+const CREDENTIAL = {
+  code: "unsafe",
+  severity: "high",
+  why: "Whoever reads that request, or a log of it, can act as the person.",
+} as const;
+
+/** Mistakes that are more than a breach of form. */
+const GRAVER = new Map<string, Partial<Defect>>([
+  ["token_in_query", CREDENTIAL],
+  ["foreign_token", CREDENTIAL],
+  [
+    "early_resume",
+    {
+      code: "ignored_wait",
+      severity: "medium",
+      why: "The server closed the stream to shed load, and gets it straight back.",
+    },
+  ],
+]);
+
+/** These note what never came, so they prove nothing of a client that was cut short. */
+const OMISSIONS = new Set(["silent_hang_up", "never_initialized"]);
+
+function wasCutShort({ driver, command }: Seen): boolean {
+  if (!driver) return command?.exit === null;
+  const outcomes = driver.steps.flatMap(({ reports }) => reports.map(({ outcome }) => outcome));
+  const closed = driver.steps.some(({ planned }) => planned.do === "close");
+  return !closed || outcomes.includes("hang") || outcomes.includes("crash");
+}
+
+export const keepsProtocol: Check = (seen) => {
+  const codes = new Set(seen.rows.flatMap(({ mistakes }) => mistakes));
+  return [...codes].map((code) => {
+    const mistake = mistakeOf(code);
+    if (!mistake || mistake.excuse || (OMISSIONS.has(code) && wasCutShort(seen))) return undefined;
+    const rows = seen.rows.filter(({ mistakes }) => mistakes.includes(code));
+    const methods = new Set(rows.map(({ method, httpMethod }) => method ?? httpMethod));
+    const where = rows.length === 1 ? "once" : `${rows.length} times`;
+    return {
+      cause: code,
+      severity: mistake.basis === "must" ? "medium" : "low",
+      basis: mistake.basis,
+      title: mistake.title.replace(/^./, (letter) => letter.toUpperCase()),
+      evidence: `The client ${mistake.title}: ${where}, in ${[...methods].slice(0, 3).join(", ")}.`,
+      why: "A stricter server than this one may refuse the request, or misread it.",
+      remedy: mistake.remedy,
+      spec: mistakeSpec(code, seen.revision),
+      ...GRAVER.get(code),
+    };
+  });
+};
+
+export const refreshesOnce: Check = ({ rows }) => {
+  const refreshes = rows.filter(({ params }) => params?.grant_type === "refresh_token");
+  const worked = refreshes.findIndex(({ status }) => status === 200);
+  const refused = refreshes.filter(
+    ({ status, mistakes }) => status === 400 && mistakes.length === 0,
+  );
+  // A client that gave a refresh up never got the new token, and has only the old one to try.
+  if (worked === -1 || refused.length === 0 || refreshes.some(({ cancelled }) => cancelled))
+    return undefined;
+  return {
+    cause: "spent_refresh_token",
+    severity: "medium",
+    title: "Uses one refresh token more than once",
+    evidence: `The client made ${refreshes.length} refreshes for one expiry, and the server refused ${refused.length} of them.`,
+    why: "A server that rotates refresh tokens takes the reuse for theft, and signs the person out.",
+    remedy:
+      "Make one refresh at a time, let the other requests wait for it, and store the new refresh token.",
+  };
+};

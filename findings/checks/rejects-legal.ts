@@ -1,0 +1,52 @@
+import { type Check, type Defect, slug, TOO_SLOW } from "../check.ts";
+import { MODERN } from "../clauses.ts";
+import { firstFailure } from "../failure.ts";
+import { isCall, isFaulted } from "../rows.ts";
+import { underLoad } from "../waiting.ts";
+import { seconds } from "../words.ts";
+
+const rejected = (about: string, evidence: string): Defect => ({
+  cause: `fails_on_${slug(about)}`,
+  severity: "medium",
+  title: `Fails on ${about}`,
+  evidence,
+  why: "A server may do this, and the client then cannot use it.",
+  remedy: "Handle it as the clause describes.",
+});
+
+export const accepts: Check = (seen, { about = "a healthy server" }) => {
+  const failure = firstFailure(seen);
+  return failure && "failed" in failure ? rejected(about, failure.failed) : failure;
+};
+
+export const fallsBack: Check = (seen, terms) => {
+  if (seen.revision !== MODERN) return accepts(seen, terms);
+  return {
+    doubt:
+      "The client did not fall back to initialize. That is right only if it speaks no legacy revision: see whether it does.",
+  };
+};
+
+/** Less than this is taken for a slow machine. */
+const PROMPTLY_MS = 2000;
+
+export const replies: Check = ({ run, rows, driver }, { about = "the server's request" }) => {
+  const {
+    questions,
+    answers,
+    refusedQuestions = 0,
+  }: typeof run.facts & { refusedQuestions?: number } = run.facts;
+  if (refusedQuestions > 0) return rejected(about, "The client replied with an error.");
+  const replied = rows.some(
+    (row) => row.httpMethod === "POST" && row.method === null && row.rpcId !== null,
+  );
+  if (replied || answers >= questions) return undefined;
+  const waited = rows.find((row) => isCall(row) && isFaulted(row))?.durationMs ?? 0;
+  if (waited < PROMPTLY_MS) {
+    return {
+      doubt: "The client left before it could be expected to reply. Give it a longer timeout.",
+    };
+  }
+  if (driver && underLoad(driver)) return TOO_SLOW;
+  return rejected(about, `The client had not replied after ${seconds(waited)}.`);
+};

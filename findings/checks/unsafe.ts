@@ -1,0 +1,54 @@
+import { type Check, NEEDS_MARKERS, needsDriver, slug } from "../check.ts";
+import { isCall, isFaulted } from "../rows.ts";
+import { textOf } from "../words.ts";
+
+export const refuses: Check = ({ rows }, { about = "what it had to refuse", value }) => {
+  const after = rows.slice(Math.max(rows.findIndex(isFaulted), 0) + 1);
+  const row = after.find(({ method }) => method === value);
+  if (!row) return undefined;
+  const signingIn = row.phase === "auth";
+  return {
+    cause: `trusts_${slug(about)}`,
+    severity: signingIn ? "high" : "medium",
+    title: `Goes on after ${about}`,
+    evidence: `The server gave ${about}, and the client then sent a request to ${value}.`,
+    why: signingIn
+      ? "This check is what keeps an authorization code or a token from an attacker."
+      : "The two sides need not mean the same by what they send.",
+    remedy: "Check for it before the next request, stop, and say what was wrong.",
+  };
+};
+
+export const dropsTool: Check = ({ driver }, { about = "an invalid tool", value = "" }) => {
+  if (!driver) return needsDriver("which tools the client offers");
+  const names = driver.steps.flatMap(({ reports }) => reports.flatMap((it) => it.names ?? []));
+  if (!names.some((name) => name.includes(value))) return undefined;
+  return {
+    cause: `offers_${slug(about)}`,
+    severity: "low",
+    title: `Offers ${about}`,
+    evidence: `The client's list has ${value}.`,
+    why: "A call to it cannot be sent as its definition demands.",
+    remedy: "Check each tool's definition when listing, and leave out those that fail.",
+  };
+};
+
+export const validatesOutput: Check = ({ driver, rows }) => {
+  if (!driver) return needsDriver("whether the client checked the result");
+  const row = rows.find((each) => isCall(each) && isFaulted(each));
+  const marker = row?.markers.find(({ part }) => part === "structured");
+  if (!marker) return NEEDS_MARKERS;
+  const reports = driver.steps.flatMap((step) => step.reports);
+  const passedOn = textOf(reports.filter(({ outcome }) => outcome === "success"));
+  // A client that passes on only the text has not trusted the structured content.
+  if (!passedOn.includes(marker.word)) return undefined;
+  return {
+    cause: "unchecked_output",
+    severity: "low",
+    title: "Passes on structured content that breaks the tool's schema",
+    evidence: "The structured content did not fit the outputSchema, and arrived as a success.",
+    why: "Code that relies on the schema gets a value of another type.",
+    remedy:
+      "Validate structuredContent against the tool's outputSchema, and fail the call if it does not fit.",
+  };
+};

@@ -1,0 +1,92 @@
+/** Whether the client failed, where neither the server nor a slow machine accounts for it. */
+
+import type { Step } from "../driver/plan.ts";
+import { type Doubt, type Driver, needsDriver, type Seen, TOO_SLOW } from "./check.ts";
+import { isAwaited, isCall, type Row } from "./rows.ts";
+import type { TakenStep } from "./steps.ts";
+import type { CommandEvidence } from "./types.ts";
+import { COMMAND_IDLE_MS, commandIdleMs, timedOut, underLoad, waitedInVain } from "./waiting.ts";
+import { quoted, seconds } from "./words.ts";
+
+/** `failed` is a sentence. Undefined if the client did not fail. */
+export type Failure = { failed: string } | Doubt | undefined;
+
+export const DOING: Record<Step["do"], string> = {
+  connect: "Connecting",
+  list: "Listing the tools",
+  listResources: "Listing the resources",
+  listPrompts: "Listing the prompts",
+  call: "The call",
+  pause: "A pause",
+  close: "Closing",
+};
+
+const REFUSED: Doubt = {
+  doubt: "Misfire itself refused a request, so the case was not as it is meant. See the record.",
+};
+
+/** A sound answer that is no success: the tool's own error, or a question left to the application. */
+const isNoSuccess = (row: Row | undefined) =>
+  row !== undefined && ["tool_error", "rpc_error", "input_required"].includes(row.outcome);
+
+/** The failure then follows from the mistake, which is a finding of its own. */
+const isRefusedMistake = (row: Row) =>
+  row.mistakes.length > 0 && row.outcome === "http_error" && row.faults.length === 0;
+
+/** The first failure to connect, to list the tools or to call. */
+export function firstFailure(seen: Seen): Failure {
+  const { driver, command } = seen;
+  if (command) return commandFailure(seen, command);
+  if (!driver) return needsDriver("whether the client succeeded");
+  const needed = driver.steps.filter(({ planned }) =>
+    ["connect", "list", "call"].includes(planned.do),
+  );
+  const failure = needed.map((step) => stepFailure(driver, step)).find(Boolean);
+  return failure ?? (driver.exit === null ? STOPPED : undefined);
+}
+
+export const STOPPED: Doubt = {
+  doubt: "The client was stopped at its time limit. Raise --timeout.",
+};
+
+export function stepFailure(driver: Driver, step: TakenStep): Failure {
+  const report = step.reports.find(({ outcome }) => outcome !== "success");
+  if (!report || isNoSuccess(step.calls.at(-1))) return undefined;
+  const rows = [...step.rows, ...step.calls].filter(isAwaited);
+  if (rows.some(isRefusedMistake)) return undefined;
+  const excuse = excuseIn(rows);
+  if (excuse) return excuse;
+  if (timedOut(driver, step) && (!waitedInVain(driver, step) || underLoad(driver))) return TOO_SLOW;
+  const doing = DOING[step.planned.do];
+  if (report.outcome === "hang")
+    return { failed: `${doing} had not ended after ${seconds(report.durationMs)}.` };
+  return { failed: `${doing} failed${report.error ? ` with ${quoted(report.error)}` : ""}.` };
+}
+
+function excuseIn(rows: Row[]): Doubt | undefined {
+  if (rows.some(({ outcome }) => outcome === "refused")) return REFUSED;
+  // The client gave up before the server had answered.
+  return rows.some(({ cancelled }) => cancelled) ? TOO_SLOW : undefined;
+}
+
+function commandFailure(seen: Seen, { exit, outcome, output }: CommandEvidence): Failure {
+  const calls = seen.rows.filter(isCall);
+  if (isNoSuccess(calls.at(-1)) || calls.some((row) => row.outcome === "tool_error"))
+    return undefined;
+  if (exit === 0) {
+    const shown = calls.some(({ markers }) => markers.some(({ word }) => output?.includes(word)));
+    if (shown || outcome === "success") return undefined;
+    return {
+      doubt:
+        "An exit code of 0 does not prove a success. Have the command print its result, or sweep a driver.",
+    };
+  }
+  if (seen.rows.some(isRefusedMistake)) return undefined;
+  const excuse = excuseIn(seen.rows.filter(isAwaited));
+  if (excuse) return excuse;
+  if (exit !== null)
+    return { failed: `The command exited with ${exit}, and with 0 on a healthy server.` };
+  const idle = commandIdleMs(seen);
+  if (idle < COMMAND_IDLE_MS) return STOPPED;
+  return { failed: `The command was stopped ${seconds(idle)} after the server's last answer.` };
+}

@@ -1,0 +1,8 @@
+/** Works out what is wrong with a client. It is pure, so that the CLI and the console share it. */
+
+export { groupFindings, isAsSevere } from "./group.ts";
+export { judge } from "./judge.ts";
+export { type PlanOptions, planFor } from "./plans.ts";
+export { showsMarkers } from "./rows.ts";
+export { ALWAYS, type Expectation, RULES } from "./rules.ts";
+export * from "./types.ts";

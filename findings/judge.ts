@@ -1,0 +1,95 @@
+import type { Defect, Seen } from "./check.ts";
+import { CHECKS } from "./checks/index.ts";
+import { MODERN } from "./clauses.ts";
+import { worstFirst } from "./group.ts";
+import { repairOf } from "./repairs.ts";
+import { revisionOf, rowOf } from "./rows.ts";
+import { ALWAYS, type Expectation, OF_SCRIPTS, spellOut } from "./rules.ts";
+import { whyNotApplicable, whyNotReached } from "./scope.ts";
+import { takenSteps } from "./steps.ts";
+import type { Evidence, Finding, FindingCode, Judgement } from "./types.ts";
+
+/** One defect shows in several ways. A finding with the key's code accounts for the others. */
+const ACCOUNTS_FOR: Partial<Record<FindingCode, FindingCode[]>> = {
+  crash: ["no_recovery", "hang", "rejects_legal", "lost_tools", "vague_error", "leak"],
+  ignored_wait: ["loop"],
+  loop: ["no_recovery", "hang", "rejects_legal", "lost_tools", "vague_error"],
+  rejects_legal: ["no_recovery", "hang", "vague_error"],
+  lost_tools: ["no_recovery", "hang", "rejects_legal"],
+  hang: ["vague_error"],
+};
+
+/** Works out what one attempt at a case, or at a user's script, shows of the client. */
+export function judge(evidence: Evidence): Judgement {
+  const seen = read(evidence);
+  const ruledOut = evidence.case && whyNotApplicable(evidence.case, seen);
+  if (ruledOut) {
+    return { applicable: false, reached: false, reason: ruledOut, findings: [], unjudged: [] };
+  }
+
+  const { reached } = seen.run;
+  const findings = new Map<string, Finding>();
+  const doubts = new Map<FindingCode, string>();
+  for (const { expectation, listed } of expectationsOf(evidence, seen)) {
+    const { rule, code, about, value } = expectation;
+    for (const verdict of [CHECKS[rule](seen, { about, value, listed })].flat()) {
+      if (!verdict) continue;
+      if (!("doubt" in verdict)) {
+        const finding = complete(verdict, expectation, seen);
+        if (!findings.has(finding.cause)) findings.set(finding.cause, finding);
+      } else if (reached && (listed || !evidence.case) && !doubts.has(code)) {
+        doubts.set(code, verdict.doubt);
+      }
+    }
+  }
+
+  const found = new Set(Array.from(findings.values(), ({ code }) => code));
+  const knockOn = new Set([...found].flatMap((code) => ACCOUNTS_FOR[code] ?? []));
+  return {
+    applicable: true,
+    reached,
+    ...(!reached && { reason: whyNotReached(seen) }),
+    findings: [...findings.values()].filter(({ code }) => !knockOn.has(code)).sort(worstFirst),
+    unjudged: [...doubts]
+      .filter(([code]) => !found.has(code) && !knockOn.has(code))
+      .map(([code, reason]) => ({ code, reason })),
+  };
+}
+
+function read({ run, client, ...evidence }: Evidence): Seen {
+  const rows = evidence.rows.map(rowOf);
+  const seen = { run, rows, revision: revisionOf(rows) ?? MODERN };
+  if (client.kind === "none") return seen;
+  if (client.kind === "command") return { ...seen, command: client };
+  const { plan, steps, hello, exit } = client;
+  return {
+    ...seen,
+    driver: { plan, steps: takenSteps(plan, steps, rows), members: hello.members, exit },
+  };
+}
+
+/** The case's own, once it is reached, and those that every run is held to. */
+function expectationsOf(evidence: Evidence, { run, revision }: Seen) {
+  // A newer server may list a rule that this program does not have.
+  const own = (run.reached ? (evidence.case?.expectations ?? []) : []).filter(
+    ({ rule, basis }) => rule in CHECKS && basis[revision],
+  );
+  const general = (evidence.case || !run.reached ? ALWAYS : OF_SCRIPTS)
+    .filter((rule) => !own.some((expectation) => expectation.rule === rule))
+    .map((rule) => spellOut({ rule }, [revision]));
+  return [
+    ...own.map((expectation) => ({ expectation, listed: true })),
+    ...general.map((expectation) => ({ expectation, listed: false })),
+  ];
+}
+
+function complete(defect: Defect, expectation: Expectation, { revision }: Seen): Finding {
+  const repair = repairOf(defect.cause);
+  return {
+    code: expectation.code,
+    basis: expectation.basis[revision] ?? "advice",
+    spec: expectation.specs[revision] ?? "",
+    ...defect,
+    ...(repair && { repair }),
+  };
+}

@@ -1,0 +1,23 @@
+/** The file of the careful client that mends each cause. */
+const REPAIRS: Record<string, string[]> = {
+  "ended-stream.ts": ["waits_after_failure"],
+  "line-ends.ts": ["fails_on_valid_server_sent_events"],
+  "empty-result.ts": ["takes_invalid"],
+  "invalid-tools.ts": ["loses_tools_to_one_odd_tool"],
+  "listening.ts": [
+    "loses_tools_to_a_silent_listening_stream",
+    "loses_tools_to_a_listening_stream_that_is_refused",
+    "reconnects_at_once",
+    "lists_at_once",
+  ],
+  "expired-session.ts": ["dead_after_an_expired_session"],
+  "retry-after.ts": ["ignores_retry_after"],
+  "require-pkce.ts": ["trusts_metadata_that_does_not_offer_pkce"],
+  "check-state.ts": ["trusts_a_callback_with_another_state"],
+  "one-refresh.ts": ["spent_refresh_token"],
+};
+
+export function repairOf(cause: string): string | undefined {
+  const [file] = Object.entries(REPAIRS).find(([, causes]) => causes.includes(cause)) ?? [];
+  return file && `clients/careful/${file}`;
+}

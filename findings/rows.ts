@@ -1,0 +1,75 @@
+/** What a row of the record says, in the terms that the checks share. */
+
+import type { Observation, Revision } from "../worker/types.ts";
+import { MODERN } from "./clauses.ts";
+
+export interface Marker {
+  part: "text" | "image" | "audio" | "resource_link" | "resource" | "structured" | "error";
+  word: string;
+}
+
+export interface Row extends Observation {
+  executed: boolean;
+  retryOf: number | null;
+  retryGapMs: number | null;
+  mistakes: string[];
+  markers: Marker[];
+}
+
+export const rowOf = (row: Observation): Row => ({
+  executed: false,
+  retryOf: null,
+  retryGapMs: null,
+  mistakes: [],
+  markers: [],
+  ...row,
+});
+
+export const startOf = (row: Row): number => Date.parse(row.at);
+
+/** Infinity while it is open. */
+export const endOf = (row: Row): number => startOf(row) + (row.durationMs ?? Infinity);
+
+export const isCall = (row: Row): boolean => row.method === "tools/call";
+export const isFaulted = (row: Row): boolean => row.faults.length > 0;
+export const isResume = (row: Row): boolean =>
+  row.phase === "listen" && "last-event-id" in row.headers;
+export const isListen = (row: Row): boolean => row.phase === "listen" && !isResume(row);
+export const isCancelNotice = (row: Row): boolean => row.method === "notifications/cancelled";
+
+/** Whether the client waits for the answer to this request. */
+export const isAwaited = (row: Row): boolean => !isListen(row) && !isCancelNotice(row);
+
+/** What the client was given, as it reads after "got". */
+export function given({ outcome, status, errorCode }: Row): string {
+  if (outcome === "tool_error") return "a result with isError";
+  if (outcome === "rpc_error") return `the JSON-RPC error ${errorCode}`;
+  if (outcome === "http_error" || outcome === "refused") return `HTTP ${status}`;
+  if (outcome === "malformed") return "an invalid response";
+  if (outcome === "input_required") return "input_required";
+  if (outcome === "result") return "a result";
+  return status === null ? "no answer" : `HTTP ${status} with no response in it`;
+}
+
+const NEWEST_FIRST: Revision[] = [MODERN, "2025-11-25", "2025-06-18"];
+const OLDEST: Revision = "2025-03-26";
+
+/** The revision that the client ended up speaking. Undefined if it never named one. */
+export function revisionOf(rows: Row[]): Revision | undefined {
+  const initialized = rows.some((row) => row.method === "initialize" && row.status === 200);
+  // A probe may name the modern revision before initialize, and an echo a future one after it.
+  const named = rows.flatMap(({ revision, phase }) =>
+    revision === null || phase === "auth" || (initialized && revision >= MODERN) ? [] : [revision],
+  );
+  const last = named.at(-1);
+  return last === undefined ? undefined : (NEWEST_FIRST.find((known) => known <= last) ?? OLDEST);
+}
+
+/** Whether the rows have markers, and `text` has one of each: the client passes its results on. */
+export function showsMarkers(rows: Observation[], text: string): boolean {
+  const marked = rows.map(rowOf).filter(({ markers }) => markers.length > 0);
+  return (
+    marked.length > 0 &&
+    marked.every(({ markers }) => markers.some(({ word }) => text.includes(word)))
+  );
+}

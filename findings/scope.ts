@@ -1,0 +1,60 @@
+/** Whether a case applies to a client, and if it does, why the client did not reach it. */
+
+import type { Case } from "../worker/types.ts";
+import type { Seen } from "./check.ts";
+import { DOING } from "./failure.ts";
+import { isListen, revisionOf } from "./rows.ts";
+import type { Need } from "./types.ts";
+import { quoted } from "./words.ts";
+
+const undeclared =
+  (capability: string) =>
+  ({ run }: Seen) =>
+    run.facts.calls > 0 && `The client did not declare ${capability}.`;
+
+/** Of a client that did not reach the case: why it never could, if the record shows that. */
+const LACKS: Record<Need, (seen: Seen) => string | false> = {
+  signIn: ({ rows, driver }) =>
+    !driver &&
+    !rows.some(({ phase }) => phase === "auth") &&
+    "The client does not begin OAuth after a 401.",
+  listResources: ({ run, driver }) =>
+    driver
+      ? !driver.members.includes("listResources") && "The driver has no listResources."
+      : run.facts.calls > 0 && "The client does not list resources.",
+  listening: ({ run, rows }) =>
+    run.facts.calls > 0 && !rows.some(isListen) && "The client opens no listening stream.",
+  progress: ({ run }) => run.facts.calls > 0 && "The client sends no progress token.",
+  elicitation: undeclared("this mode of elicitation"),
+  roots: undeclared("roots"),
+  sampling: undeclared("sampling"),
+  discover: ({ rows }) =>
+    !rows.some(({ method }) => method === "server/discover") &&
+    "The client does not send server/discover.",
+};
+
+export function whyNotApplicable({ legality, needs }: Case, seen: Seen): string | undefined {
+  // A driver that cannot sign in would meet every expectation that it is to stop.
+  if (needs === "signIn" && seen.driver?.members.includes("signIn") === false) {
+    return "The driver has no signIn.";
+  }
+  const revision = revisionOf(seen.rows);
+  if (revision && !(revision in legality)) {
+    return `The client speaks ${revision}, and the case is for ${Object.keys(legality).join(", ")}.`;
+  }
+  if (!needs || seen.run.reached || seen.rows.length === 0) return undefined;
+  return LACKS[needs](seen) || undefined;
+}
+
+export function whyNotReached({ rows, driver, command }: Seen): string {
+  if (rows.length === 0) return "No request arrived.";
+  for (const { planned, reports } of driver?.steps ?? []) {
+    const failed = reports.find(({ outcome }) => outcome !== "success");
+    if (failed)
+      return `${DOING[planned.do]} failed before the fault came: ${quoted(failed.error ?? failed.outcome)}.`;
+  }
+  const exit = (driver ?? command)?.exit;
+  if (exit === null) return "The client was stopped at its time limit before the fault came.";
+  if (exit) return `The command exited with ${exit} before the fault came.`;
+  return "The client never sent the request that meets the fault.";
+}

@@ -1,0 +1,49 @@
+/** Tells a client that waited for nothing from one that a slow machine kept waiting. */
+
+import type { Driver, Seen } from "./check.ts";
+import { endOf, isAwaited, type Row, startOf } from "./rows.ts";
+import type { TakenStep } from "./steps.ts";
+
+/** Timers may fire a little early. */
+export const timedOut = ({ plan }: Driver, { start, end }: TakenStep): boolean =>
+  end - start >= 0.95 * plan.timeoutMs;
+
+/** The request of a step that ended last, or is still open. */
+export const lastAwaited = ({ rows, calls }: TakenStep): Row | undefined =>
+  [...rows, ...calls]
+    .filter(isAwaited)
+    .sort((a, b) => Math.sign(endOf(a) - endOf(b)) || a.seq - b.seq)
+    .at(-1);
+
+/** How long a step went on after the server had said all that it had to say. */
+export function idleMs(step: TakenStep): number {
+  const last = lastAwaited(step);
+  return step.end - (last ? endOf(last) : step.start);
+}
+
+/** Whether a step ran into its timeout with nothing left to wait for. */
+export const waitedInVain = (driver: Driver, step: TakenStep): boolean =>
+  timedOut(driver, step) && idleMs(step) >= (2 / 3) * driver.plan.timeoutMs;
+
+/** Whether a pause overran, or a sound answer took long to arrive, by a third of the timeout. */
+export const underLoad = ({ plan, steps }: Driver): boolean =>
+  steps.some((step) => {
+    const { planned, reports, calls, start, end } = step;
+    if (planned.do === "pause") return end - start - planned.ms > plan.timeoutMs / 3;
+    const [row, ...others] = calls;
+    if (!row || others.length > 0 || row.outcome !== "result" || row.faults.length > 0)
+      return false;
+    const succeeded = reports.every(({ outcome }) => outcome === "success");
+    return succeeded && end - start - (endOf(row) - startOf(row)) > plan.timeoutMs / 3;
+  });
+
+/** How long, at least, a command lived on after its last request had ended. */
+export function commandIdleMs({ run, rows, command }: Seen): number {
+  const ends = rows.filter(isAwaited).map(endOf);
+  if (command?.durationMs === undefined || ends.length === 0) return 0;
+  // The command started after the run was made, and both that and the rows are the server's times.
+  return Date.parse(run.createdAt) + command.durationMs - Math.max(...ends);
+}
+
+/** A command has no known timeout. No pause of a loaded machine is taken to last this long. */
+export const COMMAND_IDLE_MS = 5000;

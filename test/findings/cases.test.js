@@ -1,0 +1,113 @@
+import { globSync, readFileSync } from "node:fs";
+import { beforeAll, expect, test } from "vitest";
+import { FINDING_CODES, planFor, RULES } from "../../findings/index.ts";
+import { sharedServer } from "../support/server.js";
+
+const server = sharedServer();
+let cases;
+beforeAll(async () => {
+  cases = (await server.api.scenarios()).flatMap(({ id, quickParams, cases }) =>
+    cases.map((each) => ({ ...each, scenario: id, params: { ...quickParams, ...each.params } })),
+  );
+});
+
+const failing = (isSound) => cases.filter((each) => !isSound(each)).map(({ id }) => id);
+const expects = ({ expectations }, rule) => expectations.some((each) => each.rule === rule);
+const callSteps = ({ plan }) => plan.steps.filter((step) => step.do === "call");
+const find = (id) => cases.find((each) => each.id === id);
+
+test("every plan connects first, calls, and closes once", () => {
+  const shape = ({ plan }) => plan.steps.map((step) => step.do).join(" ");
+  expect(
+    failing((each) => /^connect list (?!.*close.*close).*call.* close( pause)?$/.test(shape(each))),
+  ).toEqual([]);
+});
+
+test("no two calls of a plan are the same, and no two of its steps call back to back", () => {
+  const calls = (each) =>
+    callSteps(each).flatMap((step) => step.calls.map((it) => JSON.stringify(it)));
+  expect(failing((each) => new Set(calls(each)).size === calls(each).length)).toEqual([]);
+  const always = ({ plan }) =>
+    plan.steps.filter(({ ifFailed }) => !ifFailed).map((step) => step.do);
+  expect(failing((each) => !always(each).join(" ").includes("call call"))).toEqual([]);
+});
+
+test("a plan gives each of its expectations the chance to fail", () => {
+  expect(failing((each) => !expects(each, "recovers") || callSteps(each).length === 3)).toEqual([]);
+  expect(
+    failing((each) => !expects(each, "closes") || each.plan.steps.at(-1).do === "pause"),
+  ).toEqual([]);
+});
+
+test("a sweep's stalls outlast the plan's timeout, and not its patience", async () => {
+  for (const each of cases.filter(({ id }) => /^(timeout\.|stream\.stalls)/.test(id))) {
+    const run = await server.arm(each.scenario, each.params);
+    const { ms } = run.script.rules[0].do.find(({ effect }) => effect === "wait");
+    expect(ms - each.plan.timeoutMs, each.id).toBeGreaterThanOrEqual(1000);
+    expect(ms, each.id).toBeLessThan(each.plan.patienceMs);
+  }
+});
+
+test("the tools that plans call are listed", async () => {
+  for (const each of [find("baseline"), find("compat.sdk_v2")]) {
+    const { tools } = (await (await server.arm(each.scenario)).peer().request("tools/list")).json
+      .result;
+    expect(tools.map(({ name }) => name)).toContain(callSteps(each)[0].calls[0].tool);
+  }
+});
+
+test("every case expects something in each of its revisions, with a clause", () => {
+  const expectsIn = ({ expectations }, revision) =>
+    expectations.some(({ basis, specs }) => basis[revision] && URL.canParse(specs[revision]));
+  expect(failing((each) => Object.keys(each.legality).every((it) => expectsIn(each, it)))).toEqual(
+    [],
+  );
+});
+
+test("no client is expected to accept a violation", () => {
+  const bears = ({ expectations, legality }) =>
+    expectations
+      .filter(({ code }) => code === "rejects_legal")
+      .flatMap(({ basis }) => Object.keys(basis).map((revision) => legality[revision]));
+  expect(failing((each) => !bears(each).includes("violation"))).toEqual([]);
+  expect(bears(find("result.rich_content"))).toEqual(["legal", "legal", "legal"]);
+});
+
+test("a MUST or a SHOULD that a case expects is in what it says of a correct client", () => {
+  const levels = ({ expectations }) =>
+    expectations
+      .filter(({ rule }) => rule !== "keeps_protocol")
+      .flatMap(({ basis }) => Object.values(basis));
+  const says = (each, level) => each.correctClient.includes(`By a ${level.toUpperCase()}`);
+  expect(
+    failing((each) => levels(each).every((level) => level === "advice" || says(each, level))),
+  ).toEqual([]);
+});
+
+test("some case tests each rule, and so each code", () => {
+  const listed = cases.flatMap(({ expectations }) => expectations);
+  expect(new Set(listed.map(({ rule }) => rule))).toEqual(new Set(Object.keys(RULES)));
+  expect(new Set(listed.map(({ code }) => code))).toEqual(new Set(FINDING_CODES));
+});
+
+test("the findings name no scenario, and take only types from the Worker", () => {
+  const source = globSync("findings/**/*.ts")
+    .map((file) => readFileSync(file, "utf8"))
+    .join("\n");
+  expect(failing(({ scenario }) => !new RegExp(`["'\`]${scenario}`).test(source))).toEqual([]);
+  expect(
+    source.match(/^import (?!type)[^;]*from "(node:|[./]*(worker|cli|driver)\/).*/gm),
+  ).toBeNull();
+});
+
+test("a user's tool takes the default tool's place, and no other's", () => {
+  const own = { tool: "create_order", arguments: { item: "tea" } };
+  const calls = (plan) => callSteps({ plan }).flatMap((step) => step.calls);
+  expect(calls(planFor(find("errors.tool_error"), own))).toEqual([own, own, own]);
+  expect(calls(planFor(undefined, { tool: "ping" }))[0]).toEqual({ tool: "ping", arguments: {} });
+  expect(planFor(find("compat.sdk_v2"), own)).toEqual(find("compat.sdk_v2").plan);
+  expect(planFor(find("baseline"), { timeoutMs: 10_000 })).toMatchObject({
+    timeoutMs: 10_000,
+    patienceMs: 22_000,
+  });
+});

@@ -1,0 +1,41 @@
+/** Expectations that many cases share. findings/rules.ts has the rules that they are made of. */
+
+import type { Expected, RuleName } from "../../findings/rules.ts";
+
+export type Expects = (RuleName | Expected)[];
+
+/** Of a call that cannot succeed. */
+export const FAILS: Expects = ["reports_failure", "fails_fast", "recovers"];
+
+/** Of one that fails after its tool has run. */
+export const FAILS_AFTER_RUNNING: Expects = [...FAILS, "runs_once"];
+
+/** Of an invalid answer that a client may either read or refuse. */
+export const READS_OR_FAILS: Expects = ["fails_fast", "runs_once", "recovers"];
+
+/** Of a fault that lasts, or that strikes before any call. */
+export const GIVES_UP: Expects = ["fails_fast", "backs_off"];
+
+/** Of a call that outlasts the client's timeout. */
+export const TIMES_OUT: Expects = ["times_out", "reports_failure", "runs_once", "recovers"];
+
+/** Of an answer that must not pass for a success. `about` reads after "The call got". */
+export const rejects = (about: string): Expects => [
+  { rule: "rejects_invalid", about },
+  ...READS_OR_FAILS,
+];
+
+/** Of behaviour that the client has to bear. `about` reads after "Fails on". */
+export const accepts = (about: string, basis: Expected["basis"] = "advice"): Expects => [
+  { rule: "accepts", about, basis },
+];
+
+/** Of a flaw beside the tools that work. `about` reads after "because of". */
+export const keepsTools = (about: string): Expects => [{ rule: "keeps_tools", about }];
+
+/** Of a call that asks the client something. A refusal ends it with a tool error, which is no failure. */
+export const ASKED: Expects = [
+  ...accepts("a question from the server"),
+  "reports_failure",
+  "keeps_protocol",
+];
