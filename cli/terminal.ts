@@ -47,5 +47,5 @@ export function printTable(rows: string[][]): void {
   }
 }
 
-const wrap = (text: string, width: number) =>
+export const wrap = (text: string, width: number) =>
   text.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S{${width}}`, "g")) ?? [];

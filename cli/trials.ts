@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ArmingInput, Run } from "../worker/types.ts";
+import type { ArmingInput, Observation, Run } from "../worker/types.ts";
 import { type Api, retryAfterMs } from "./api.ts";
 import { UserError } from "./errors.ts";
 import { unwindOnSignal } from "./process/exit.ts";
@@ -9,6 +9,8 @@ import { note } from "./terminal.ts";
 
 /** Longer than the delays of a sweep. */
 const SETTLE_MS = 5000;
+/** Time for the server to notice that a process has ended. */
+const HANG_UP_MS = 1000;
 const SETTLE_POLL_MS = 100;
 const MAX_TRIES = 3;
 
@@ -16,6 +18,8 @@ export interface Trial<T> {
   seen: T;
   /** Once its requests had settled, or 5 s had passed. `facts.dueExecutions` tells what had not. */
   run: Run;
+  /** Oldest first, and read before the end of the run cut off what was still open. */
+  rows: Observation[];
   /** The server's own limit refused a request in every try, so this shows more than the script. */
   rateLimited: boolean;
 }
@@ -43,7 +47,9 @@ export async function withTrials<T>(
 }
 
 const armingOf = ({ scenario, params, script }: Run): ArmingInput =>
-  scenario === "custom" ? { script } : { scenario, params, tools: script.server?.tools };
+  scenario === "custom"
+    ? { script }
+    : { scenario, params, tools: script.server?.tools, markers: script.server?.markers };
 
 /**
  * Gives each piece of work a fresh run. A request that a hosted copy refuses for its rate limit
@@ -107,24 +113,34 @@ export class Trials {
       const seen = await work(armed);
       await this.#settle(armed);
       const run = await api.run(armed.id);
-      const refusals = await api.observations({ run: run.id, outcome: "refused" });
-      const rateLimited = refusals.some(({ status }) => status === 429);
+      const rows = await api.record(run.id);
+      const rateLimited = rows.some(
+        ({ outcome, status }) => outcome === "refused" && status === 429,
+      );
       if (rateLimited) await this.#learnWait(run);
-      return { seen, run, rateLimited };
+      return { seen, run, rows, rateLimited };
     } finally {
       await this.#release(request);
     }
   }
 
   /**
-   * A tool may run after its client has gone. Whether that is counted must not be a race. A gateway
-   * keeps its listening stream open, and nothing that is counted waits on that.
+   * A tool may run after its client has gone. Whether that is counted must not be a race. The end
+   * of a listening stream matters only as the end of the client's: a gateway keeps its own open.
    */
-  async #settle({ id }: Run) {
-    const deadline = Date.now() + SETTLE_MS;
-    while (Date.now() < deadline) {
-      const pending = await this.api.observations({ run: id, outcome: "pending" });
-      if (pending.every(({ phase }) => phase === "listen")) return;
+  async #settle({ id: run }: Run) {
+    await this.#waitOut(SETTLE_MS, { run, outcome: "pending" }, ({ phase }) => phase !== "listen");
+    if (this.#current) return;
+    await this.#waitOut(HANG_UP_MS, { run, phase: "listen" }, (row) => row.durationMs === null);
+  }
+
+  async #waitOut(
+    ms: number,
+    filter: Record<string, string>,
+    isOpen: (row: Observation) => boolean,
+  ) {
+    const deadline = Date.now() + ms;
+    while ((await this.api.observations(filter)).some(isOpen) && Date.now() < deadline) {
       await sleep(SETTLE_POLL_MS);
     }
   }

@@ -15,6 +15,7 @@ interface Options {
   publicUrl?: string;
   data?: string;
   rateLimit?: boolean;
+  json?: boolean;
 }
 
 export const serve = new Command("serve")
@@ -28,7 +29,8 @@ export const serve = new Command("serve")
   )
   .option("--data <dir>", "where runs, the record and the tokens are kept")
   .option("--rate-limit", "apply the rate limits of a hosted copy")
-  .action(async (options: Options) => {
+  .option("--json", "print one line of JSON with url, token and link, in place of the banner")
+  .action(async ({ json, ...options }: Options) => {
     const token = process.env.MISFIRE_TOKEN?.trim() || undefined;
     if (token && (token.length < MIN_TOKEN || !isToken(token))) {
       throw new UserError(
@@ -55,7 +57,8 @@ export const serve = new Command("serve")
     });
 
     const me = await new Api(server).me();
-    print(`
+    const summary = { url: server.url, token: server.token, link: me.link, mcpUrl: me.url };
+    const banner = `
 Misfire is running. Stop it with Ctrl-C.
 
   Console   ${options.publicUrl ?? server.url}/#token=${encodeURIComponent(server.token)}
@@ -64,7 +67,8 @@ Misfire is running. Stop it with Ctrl-C.
 
 The token is the owner's: it opens /mcp and /api. A client that takes no header can use
 ${me.link}
-`);
+`;
+    print(json ? JSON.stringify(summary) : banner);
 
     await stopped;
     withdraw?.();

@@ -1,42 +1,57 @@
 import { availableParallelism } from "node:os";
 import { Option } from "commander";
-import { readTools } from "../files/arming.ts";
+import { SEVERITIES, type Severity } from "../../findings/types.ts";
+import type { Api } from "../api.ts";
 import { asJson, reportFile } from "../files/text.ts";
 import { collect, MAX_CONCURRENCY, MAX_REPEAT, seconds, wholeNumber } from "../options.ts";
-import { compare, readBaseline } from "../sweep/baseline.ts";
+import { renderHtml } from "../report/html/page.ts";
+import { renderJunit } from "../report/junit.ts";
+import { renderMarkdown } from "../report/markdown.ts";
+import { buildReport, exitCodeOf, type Report } from "../report/model.ts";
+import { printReport } from "../report/terminal.ts";
+import { Baseline } from "../sweep/baseline.ts";
 import { selectCases } from "../sweep/cases.ts";
-import { describeAttempt, describeCase, summarize } from "../sweep/describe.ts";
-import { renderHtml } from "../sweep/html.ts";
-import { type Attempt, runSweep } from "../sweep/run.ts";
-import { serverCommand, type TargetOptions, withServer } from "../target.ts";
-import { inertLine, note, print, printTable, some } from "../terminal.ts";
+import { startProgress } from "../sweep/progress.ts";
+import { type RerunFlags, Reruns } from "../sweep/rerun.ts";
+import { runSweep } from "../sweep/run.ts";
+import { hideSecrets } from "../sweep/secrets.ts";
+import { serverCommand, withServer } from "../target.ts";
+import { withTrials } from "../trials.ts";
 
-interface Options extends TargetOptions {
-  only?: string[];
-  skip?: string[];
-  timeout: number;
-  concurrency: number;
-  repeat: number;
-  current?: boolean;
-  tools?: string;
+const DEFAULT_TIMEOUT_S = 20;
+
+interface Options extends RerunFlags {
+  concurrency?: number;
+  failOn?: Severity;
+  baseline?: string;
+  table?: boolean;
   json?: string;
   html?: string;
-  baseline?: string;
+  markdown?: string;
+  junit?: string;
 }
 
 export const sweep = serverCommand("sweep")
-  .description("run your client once for each case, and report what it did")
+  .description("run your client once for each case, and say what is wrong with it")
   .usage("[options] -- <command...>")
   .argument("<command...>", "your client. {url} in it, and MCP_URL, are the URL of each run")
+  .optionsGroup("Cases:")
   .option("--only <glob>", 'run only these cases, such as "stream.*"', collect)
   .option("--skip <glob>", "leave these cases out", collect)
-  .option("--timeout <seconds>", "when to kill the client", seconds, 20)
+  .option("--script <file>", "a case of your own, beside the catalog", collect)
+  .option("--tools <file>", "your own tools, in place of the default tool")
+  .option("--tool <name>", "which of them the plan calls")
+  .option("--arg <name=value>", "an argument of that call", collect)
+  .optionsGroup("Running:")
+  .option(
+    "--timeout <seconds>",
+    `when to kill the client (default: ${DEFAULT_TIMEOUT_S}, and for a driver its plan's time too)`,
+    seconds,
+  )
   .option(
     "--concurrency <n>",
-    "how many clients run at once",
+    "how many clients run at once (default: two for each core)",
     wholeNumber(1, MAX_CONCURRENCY),
-    // A client spends about half of its time waiting.
-    Math.min(16, 2 * availableParallelism()),
   )
   .option("--repeat <n>", "attempts for each case", wholeNumber(1, MAX_REPEAT), 1)
   .addOption(
@@ -44,55 +59,69 @@ export const sweep = serverCommand("sweep")
       "concurrency",
     ),
   )
-  .option("--tools <file>", "your own tools, in place of the default tool")
+  .option("--before-each <command>", "a shell command that resets a gateway before each attempt")
+  .optionsGroup("Results:")
+  .addOption(
+    new Option("--fail-on <severity>", "exit 1 on a finding this severe or worse").choices(
+      SEVERITIES,
+    ),
+  )
+  .option(
+    "--baseline <file>",
+    "exit 1 on a change since this JSON; with --fail-on, on new findings",
+  )
+  .option("--table", "print a row for every case too")
   .option("--json <file>", "write the results as JSON")
   .option("--html <file>", "write a self-contained report")
-  .option("--baseline <file>", "exit 1 if behaviour differs from this earlier JSON")
+  .option("--markdown <file>", "write a report for a job summary or a bug report")
+  .option("--junit <file>", "write the results as JUnit XML")
+  .optionsGroup("Options:")
   .action(async (command: string[], options: Options) => {
-    const { concurrency, repeat, current = false } = options;
-    const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline);
-    const writeJson = reportFile(options.json);
-    const writeHtml = reportFile(options.html);
-
-    const results = await withServer(options, current ? "running" : "private", async ({ api }) => {
-      const cases = selectCases(await api.scenarios(), options);
-      return runSweep(api, {
-        cases,
-        client: { command, timeoutMs: options.timeout * 1000 },
-        tools: options.tools === undefined ? undefined : await readTools(api, options.tools),
-        concurrency,
-        repeat,
-        current,
-        onAttempt: progress(cases.length * repeat),
-      });
-    });
-
-    const comparison = baseline && compare(baseline, results);
-    writeJson?.(asJson({ cases: results }));
-    writeHtml?.(renderHtml(results, comparison?.changes ?? []));
-
-    printTable([
-      ["CASE", "WHAT THE CLIENT DID", "WHAT A CORRECT CLIENT DOES"],
-      ...results.map((result) => [result.id, describeCase(result), result.correctClient]),
-    ]);
-    print(`\n${summarize(results)}`);
-    if (!comparison) return;
-    const { changes, compared } = comparison;
-    print(
-      `\nCompared ${some(compared, "case")} with the baseline: ${some(changes.length, "change")}.`,
+    const baseline = options.baseline === undefined ? undefined : new Baseline(options.baseline);
+    const files = [
+      { write: reportFile(options.json), render: asJson },
+      { write: reportFile(options.html), render: renderHtml },
+      { write: reportFile(options.markdown), render: renderMarkdown },
+      { write: reportFile(options.junit), render: renderJunit },
+    ];
+    const report = await withServer(options, options.current ? "running" : "private", ({ api }) =>
+      sweepAndReport(api, command, options, baseline),
     );
-    for (const change of changes) print(`  ${inertLine(change)}`);
-    if (changes.length > 0) process.exitCode = 1;
+
+    for (const { write, render } of files) write?.(render(report));
+    printReport(report, options);
+    process.exitCode = exitCodeOf(report);
   });
 
-/** A counter that rewrites its line on a terminal, and a line for each attempt in a log. */
-function progress(total: number) {
-  const { stderr } = process;
-  let done = 0;
-  return (id: string, attempt: Attempt) => {
-    const counter = `[${++done}/${total}] ${id}`;
-    if (!stderr.isTTY) return note(inertLine(`${counter}: ${describeAttempt(attempt)}`));
-    stderr.clearLine(0);
-    stderr.write(done < total ? `${inertLine(counter)}\r` : "");
-  };
+async function sweepAndReport(
+  api: Api,
+  command: string[],
+  options: Options,
+  baseline: Baseline | undefined,
+): Promise<Report> {
+  const { timeout, repeat, beforeEach, failOn, current = false } = options;
+  const selection = await selectCases(api, options);
+  baseline?.requireOverlap(selection.cases.map(({ about }) => about));
+  const reruns = new Reruns(command, options, await hideSecrets(api));
+  // A client spends about half of its time waiting. But a reset would break a case under way.
+  const atOnce = current || beforeEach ? 1 : Math.min(16, 2 * availableParallelism());
+
+  const startedAt = new Date();
+  const progress = startProgress(selection.cases.length * repeat);
+  const result = await withTrials(api, { current }, (trials) =>
+    runSweep(trials, {
+      ...selection,
+      client: {
+        command,
+        timeoutMs: (timeout ?? DEFAULT_TIMEOUT_S) * 1000,
+        roomForPlan: timeout === undefined,
+      },
+      concurrency: options.concurrency ?? atOnce,
+      repeat,
+      current,
+      beforeEach,
+      onAttempt: progress.advance,
+    }),
+  ).finally(progress.end);
+  return buildReport(result, { reruns, startedAt, baseline, failOn });
 }

@@ -90,7 +90,9 @@ export async function runClient(
   const result = { exit, durationMs, ...readLastLine(lastLine), ...(stderr && { stderr }) };
   const { hello, flaw } = driver;
   if (!hello || !plan) {
-    return { result, evidence: { kind: "command", exit, output: printed.whole() } };
+    const { outcome } = result;
+    const output = printed.whole();
+    return { result, evidence: { kind: "command", exit, durationMs, outcome, output } };
   }
   const steps = driver.summaries();
   return {
@@ -102,7 +104,7 @@ export async function runClient(
 }
 
 /** The exit code, or null if the time ran out. `extraMs` is asked once `timeoutMs` have passed. */
-function exitWithin(child: ChildProcess, timeoutMs: number, extraMs: () => number) {
+export function exitWithin(child: ChildProcess, timeoutMs: number, extraMs = () => 0) {
   return new Promise<number | null>((resolve) => {
     let timer = setTimeout(() => {
       timer = setTimeout(resolve, extraMs(), null);

@@ -34,7 +34,7 @@ export async function startTree(
   }
 }
 
-function killTree({ pid, exitCode, signalCode }: ChildProcess) {
+export function killTree({ pid, exitCode, signalCode }: ChildProcess) {
   if (pid === undefined) return;
   const running = exitCode === null && signalCode === null;
   if (WINDOWS) {

@@ -1,5 +1,5 @@
 import type { ClientEvidence } from "../../findings/types.ts";
-import type { ArmingInput, Facts, Run } from "../../worker/types.ts";
+import type { ArmingInput, Facts, Observation, Run } from "../../worker/types.ts";
 import { type ClientCommand, type ClientResult, runClient } from "../process/client.ts";
 import { clientUrl } from "../target.ts";
 import type { Trials } from "../trials.ts";
@@ -14,9 +14,17 @@ export interface Attempt {
   rateLimited?: true;
 }
 
+/** All that there is to judge of it. Its evidence holds whole results, so it is not to be kept. */
+export interface Sighting {
+  attempt: Attempt;
+  run: Run;
+  rows: Observation[];
+  evidence: ClientEvidence;
+}
+
 export interface Client extends ClientCommand {
   /** Runs once the run is armed, and before the client starts. */
-  prepare?(url: string): Promise<void>;
+  prepare?: (url: string) => Promise<void>;
 }
 
 /** Runs the client once in a fresh run. Both `sweep` and `check` start their clients here. */
@@ -24,9 +32,9 @@ export async function attemptClient(
   trials: Trials,
   arming: ArmingInput,
   client: Client,
-): Promise<{ attempt: Attempt; run: Run; evidence: ClientEvidence }> {
+): Promise<Sighting> {
   const { api } = trials;
-  const { seen, run, rateLimited } = await trials.make(arming, async (armed) => {
+  const { seen, run, rows, rateLimited } = await trials.make(arming, async (armed) => {
     const url = clientUrl(api, armed);
     await client.prepare?.(url);
     return runClient(client, url, await hideSecrets(api, url));
@@ -35,6 +43,7 @@ export async function attemptClient(
   return {
     attempt: { reached, client: seen.result, facts, story, ...(rateLimited && { rateLimited }) },
     run,
+    rows,
     evidence: seen.evidence,
   };
 }

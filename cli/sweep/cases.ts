@@ -1,35 +1,124 @@
-import type { Case, ScenarioInfo } from "../../worker/types.ts";
+import { createHash } from "node:crypto";
+import { parse } from "node:path";
+import type { Call } from "../../driver/plan.ts";
+import type { ArmingInput, Case, ScenarioInfo } from "../../worker/types.ts";
+import type { Api } from "../api.ts";
 import { matchesCase } from "../arming.ts";
 import { UserError } from "../errors.ts";
+import { readScript, readTools } from "../files/arming.ts";
+import { InputFile } from "../files/input-file.ts";
+import { type CallFlags, callForScript, chooseCall } from "./call.ts";
 
-export interface SweepCase extends Case {
+/** The healthy case, which shows what the client does when nothing is wrong. */
+export const CONTROL = "baseline";
+
+/** What a report says of a case, whatever the client did. */
+export interface CaseFacts
+  extends Pick<Case, "id" | "params" | "summary" | "correctClient" | "spec"> {
   scenario: string;
+  /** Of a user's own case. The digest tells a baseline that the script has changed. */
+  script?: { file: string; digest: string };
 }
 
-/** The catalog's cases that the flags leave in, each with the short delays of a sweep. */
-export function selectCases(
-  scenarios: ScenarioInfo[],
-  { only = [], skip = [] }: { only?: string[]; skip?: string[] },
-): SweepCase[] {
-  const all = scenarios.flatMap(({ id, cases, quickParams }) =>
-    cases.map((each) => ({ ...each, scenario: id, params: { ...quickParams, ...each.params } })),
-  );
-  const matching = (flag: string, values: string[]) =>
-    new Set(
-      values.flatMap(splitList).flatMap((pattern) => {
-        const found = all.filter(({ id }) => matchesCase(id, pattern));
-        if (found.length > 0) return found;
-        throw new UserError(
-          `${flag} "${pattern}" matches no case. Give an id from misfire scenarios, or a quoted pattern such as "stream.*".`,
-        );
-      }),
-    );
-  const wanted = only.length > 0 ? matching("--only", only) : new Set(all);
-  const skipped = matching("--skip", skip);
-  const cases = all.filter((each) => wanted.has(each) && !skipped.has(each));
-  if (cases.length === 0) throw new UserError("--skip leaves no case to run. Narrow it.");
-  return cases;
+export interface SweepCase {
+  about: CaseFacts;
+  arming: ArmingInput;
+  /** Absent for a user's own case. */
+  definition?: Case;
+  /** What the plan calls, if not the default tool. */
+  call?: Call;
 }
+
+export interface CaseFlags extends CallFlags {
+  only?: string[];
+  skip?: string[];
+  script?: string[];
+  tools?: string;
+}
+
+export interface Selection {
+  cases: SweepCase[];
+  /** It runs first, even if it is not among the cases. Only `--skip` leaves it out. */
+  control: SweepCase | undefined;
+  /** The choices that were made for the user. */
+  notes: string[];
+}
+
+/** The catalog's cases that the flags leave in, with the short delays of a sweep, and the user's. */
+export async function selectCases(api: Api, flags: CaseFlags): Promise<Selection> {
+  const tools = flags.tools === undefined ? undefined : await readTools(api, flags.tools);
+  const { call, note } = chooseCall(tools, flags);
+  const catalog = (await api.scenarios()).flatMap((info) => casesOf(info, { tools, call }));
+  const own = await Promise.all(
+    (flags.script ?? []).map((file) => scriptCase(api, file, { tools, call })),
+  );
+  refuseTwins(own);
+
+  const all = [...catalog, ...own];
+  const wanted = new Set(flags.only ? [...matching(all, "--only", flags.only), ...own] : all);
+  const skipped = new Set(matching(all, "--skip", flags.skip ?? []));
+  const left = all.filter((each) => !skipped.has(each));
+  const cases = left.filter((each) => wanted.has(each));
+  if (cases.length === 0) throw new UserError("--skip leaves no case to run. Narrow it.");
+  const control = left.find(({ about }) => about.id === CONTROL);
+  return { cases, control, notes: note ? [note] : [] };
+}
+
+interface Tooling {
+  tools: ArmingInput["tools"];
+  call: Call | undefined;
+}
+
+const casesOf = ({ id: scenario, cases, quickParams }: ScenarioInfo, { tools, call }: Tooling) =>
+  cases.map((definition): SweepCase => {
+    const { id, summary, correctClient, spec } = definition;
+    const params = { ...quickParams, ...definition.params };
+    return {
+      about: { id, scenario, params, summary, correctClient, spec },
+      arming: { scenario, params, tools },
+      definition,
+      call,
+    };
+  });
+
+async function scriptCase(api: Api, file: string, given: Tooling): Promise<SweepCase> {
+  // --tools stands in for the default tool, and not for those that a script brings.
+  const written = Object(new InputFile(file).value);
+  const tools = (written.script ?? written).server?.tools ? undefined : given.tools;
+  const script = await readScript(api, file, tools);
+  const digest = createHash("sha256").update(JSON.stringify(script)).digest("hex").slice(0, 16);
+  return {
+    about: {
+      // The name is given to --only, where other characters would be read as a pattern.
+      id: `script:${parse(file).name.replace(/[^\p{L}\p{N}_.-]/gu, "_")}`,
+      scenario: "custom",
+      params: {},
+      summary: `Your script ${file}.`,
+      correctClient: "",
+      spec: "",
+      script: { file, digest },
+    },
+    arming: { script, tools },
+    call: callForScript(script, given),
+  };
+}
+
+function refuseTwins(own: SweepCase[]) {
+  for (const [id, alike] of Map.groupBy(own, ({ about }) => about.id)) {
+    if (alike.length === 1) continue;
+    const files = alike.map(({ about }) => about.script?.file).join(" and ");
+    throw new UserError(`${files} would be the same case, ${id}. Rename one, or give it once.`);
+  }
+}
+
+const matching = (all: SweepCase[], flag: string, values: string[]) =>
+  values.flatMap(splitList).flatMap((pattern) => {
+    const found = all.filter(({ about }) => matchesCase(about.id, pattern));
+    if (found.length > 0) return found;
+    throw new UserError(
+      `${flag} "${pattern}" matches no case. Give an id from misfire scenarios, or a quoted pattern such as "stream.*".`,
+    );
+  });
 
 /** Commas part patterns, except inside the braces of one. */
 const splitList = (text: string) => text.split(/,(?![^{]*})/).map((pattern) => pattern.trim());

@@ -46,6 +46,13 @@ test("it prints what a client needs, stops at Ctrl-C, and starts again as it was
   expect(await helpers(second).api.observations()).toHaveLength(2);
 });
 
+test("--json prints one line, with all that a program needs", async () => {
+  const command = user().start("serve", "--port", "0", "--json");
+  await command.prints(/\n/);
+  const { url, token, link, mcpUrl } = JSON.parse(command.stdout);
+  expect(await helpers({ url, token }).api.me()).toMatchObject({ url: mcpUrl, link });
+});
+
 test("it takes its address, folder, token and limits from the flags and MISFIRE_TOKEN", async () => {
   const me = user();
   const { port, release } = await takePort();

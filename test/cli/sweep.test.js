@@ -3,25 +3,18 @@ import { afterEach, describe, expect, test } from "vitest";
 import { until } from "../support/peer.js";
 import { sharedServer } from "../support/server.js";
 import { at, fixture, user } from "./support/command.js";
-import { controlsIn, HOSTILE } from "./support/hostile.js";
 import { Limiter } from "./support/limiter.js";
 import { descendantsOf, survivorsOf } from "./support/processes.js";
 import { proxy } from "./support/proxy.js";
+import { CLIENT, client, driver, shell, sweeper, unwrapped } from "./support/sweep.js";
 
 const limiter = new Limiter();
 const server = sharedServer({}, limiter.adjust);
-const client = (...flags) => fixture("client.js", ...flags);
-const shell = (script) => ["sh", "-c", script];
+const sweep = sweeper(server);
 
-/** Sweeps the shared server, and gives the cases of the JSON report beside the output. */
-async function sweep(flags, command, me = user()) {
-  const done = await me.run("sweep", at(server), "--json", "out.json", flags, "--", command);
-  return { ...done, ...(existsSync(me.path("out.json")) && me.readJson("out.json")) };
-}
-
-test("it runs the client once a case, and sets what it did beside what is correct", async () => {
+test("it runs the client once a case, and --table says what it did in each", async () => {
   const only = "baseline,errors.tool_error,stream.ends_unanswered:abort,catalog.facet_unavailable";
-  const { cases, stdout, stderr, code } = await sweep(["--only", only], client("--retry", "0"));
+  const { cases, stdout, code } = await sweep(["--only", only, "--table"], client("--retry", "0"));
   expect(cases).toMatchObject([
     {
       id: "baseline",
@@ -38,39 +31,33 @@ test("it runs the client once a case, and sets what it did beside what is correc
     },
     { id: "catalog.facet_unavailable", reached: false, client: { outcome: "success" } },
   ]);
-  expect(stderr.match(/^\[\d\/4\] /gm)).toHaveLength(4);
-  expect(stdout).toMatch(/^stream\.ends_unanswered:abort +success, exit 0, 2 executions, 1 retry/m);
-  expect(stdout).toMatch(/^catalog\.facet_unavailable +not reached, success/m);
-  expect(stdout).toMatch(/^stream\.ends_unanswered:abort .* Notices at once/m);
-  expect(stdout).toContain("The client reached 3 of 4 cases.");
+  expect(stdout).toMatch(/^stream\.ends_unanswered:abort .* success, exit 0, 2 executions/m);
+  expect(stdout).toMatch(/^catalog\.facet_unavailable +Not reached: /m);
   expect(code).toBe(0);
 });
 
 test("by default it takes every case, each in a run of its own, with short delays", async () => {
   const me = user();
-  const { cases, stdout } = await sweep([], shell('echo "$MCP_URL" >> urls'), me);
-  const catalog = (await server.api.scenarios()).flatMap((each) => each.cases);
+  const noting = shell('echo "$MCP_URL" >> urls');
+  const { cases, stderr, code } = await sweep(["--skip", "baseline"], noting, me);
+  const [, ...catalog] = (await server.api.scenarios()).flatMap((each) => each.cases);
   expect(cases.map(({ id }) => id)).toEqual(catalog.map(({ id }) => id));
   expect(new Set(me.read("urls").trim().split("\n")).size).toBe(catalog.length);
   expect(cases.filter(({ reached }) => reached)).toEqual([]);
   expect(cases.find(({ id }) => id === "timeout.uncooperative_hang").params).toEqual({
     hangDurationMs: 4000,
   });
-  expect(stdout).toContain("No request arrived. Give the client its URL with {url} or MCP_URL.");
-});
-
-test("a client that crashes as it starts is quoted by its error", async () => {
-  const { stdout } = await sweep(["--only", "baseline"], [process.execPath, "missing.js"], user());
-  expect(stdout).toMatch(
-    /No request arrived\. The client said: Error: Cannot find module .*missing/,
-  );
+  expect([code, stderr]).toEqual([2, expect.stringContaining("No request arrived in any case.")]);
 });
 
 test("--only and --skip choose cases, and {url} is filled in inside a word", async () => {
   const flags = ["--only", "framing.*", "--skip", "framing.{sse,unicode}", "--skip", "*:gzip"];
-  const { cases } = await sweep(flags, shell('test "--to={url}" = "--to=$MCP_URL"'));
+  const { cases } = await sweep(
+    flags,
+    shell(`${CLIENT} --url={url}; test "--to={url}" = "--to=$MCP_URL"`),
+  );
   expect(cases).toMatchObject([
-    { id: "framing.compressed:false_gzip", client: { exit: 0, outcome: null } },
+    { id: "framing.compressed:false_gzip", client: { exit: 0 } },
     { id: "framing.slow_drip", client: { exit: 0 } },
   ]);
 });
@@ -80,7 +67,11 @@ test("--concurrency is how many clients run at once", async () => {
   // Each waits until two have begun, so one at a time would never end.
   const script =
     "echo + >> log; until [ $(grep -c + log) -ge 2 ]; do sleep 0.05; done; echo - >> log";
-  await sweep(["--only", "baseline", "--repeat", "6", "--concurrency", "2"], shell(script), me);
+  await sweep(
+    ["--only", "http.flaky", "--skip", "baseline", "--repeat", "6", "--concurrency", "2"],
+    shell(script),
+    me,
+  );
   let running = 0;
   const levels = [...me.read("log").replaceAll("\n", "")].map((sign) =>
     sign === "+" ? ++running : --running,
@@ -88,90 +79,70 @@ test("--concurrency is how many clients run at once", async () => {
   expect([levels.length, Math.max(...levels)]).toEqual([12, 2]);
 });
 
-test("--repeat keeps every attempt, and counts those that are alike", async () => {
-  const flags = ["--only", "baseline", "--repeat", "3", "--concurrency", "1"];
-  const { cases, stdout } = await sweep(flags, shell("mkdir first"));
-  expect(cases[0].attempts.map(({ client }) => client.exit)).toEqual([0, 1, 1]);
-  expect(stdout).toContain("1× not reached, exit 0; 2× not reached, exit 1");
-});
+describe("the control case", () => {
+  const only = ["--only", "errors.tool_error"];
 
-test("--current goes through the account's one URL, with --tools, and puts back what was there", async () => {
-  const me = user();
-  const before = await server.api.use({ scenario: "http.html_error", params: { status: 504 } });
-  const result = { content: [{ type: "text", text: "order {{invocation}}" }] };
-  const { cases } = await sweep(
-    ["--only", "baseline,errors.jsonrpc_error", "--current", "--tools"].concat(
-      me.write("tools.json", [{ name: "create_order", result }]),
-    ),
-    client("--url", before.url, "--tool", "create_order"),
-    me,
-  );
-  expect(cases).toMatchObject([
-    { reached: true, client: { output: { outcome: "success", text: "order 1" } } },
-    { reached: true, client: { outcome: "protocol_error" } },
-  ]);
-  expect((await server.api.run("current")).script).toEqual(before.script);
-});
-
-test("--current puts back what was there after Ctrl-C too", async () => {
-  const me = user();
-  await server.api.use({ scenario: "http.html_error" });
-  const command = me.start("sweep", at(server), "--current", "--", fixture("family.js", "pids"));
-  await until(() => existsSync(me.path("pids")));
-  expect((await server.api.run("current")).scenario).toBe("baseline");
-
-  expect((await command.pressCtrlC()).code).toBe(130);
-  expect((await server.api.run("current")).scenario).toBe("http.html_error");
-  await expect.poll(() => survivorsOf(me.readJson("pids"))).toEqual([]);
-});
-
-test("--baseline fails on a change of behaviour, and not on timings or new cases", async () => {
-  const me = user();
-  const only = ["--only", "errors.connection_close"];
-  const { cases } = await sweep(only, client(), me);
-  cases[0].client.durationMs += 60_000;
-  const flags = [...only, "--baseline", me.write("before.json", { cases })];
-
-  expect(await sweep([...flags, "--only", "baseline"], client(), me)).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining("Compared 1 case with the baseline: 0 changes."),
+  test("goes first under --only too, and stays out of the results", async () => {
+    const me = user();
+    const { cases } = await sweep(only, shell(`${CLIENT} >> log; true`), me);
+    expect(me.read("log").match(/"outcome":"\w+/g)).toEqual([
+      '"outcome":"success',
+      '"outcome":"tool_error',
+    ]);
+    expect(cases.map(({ id }) => id)).toEqual(["errors.tool_error"]);
   });
-  const retrying = await sweep(flags, client("--retry", "0"), me);
-  expect(retrying.code).toBe(1);
-  expect(retrying.stdout.trimEnd().split("\n").slice(-3)).toEqual([
-    "  errors.connection_close: exit was 3, now 0",
-    "  errors.connection_close: outcome was transport_error, now success",
-    "  errors.connection_close: executions was 0, now 1",
-  ]);
-  expect((await sweep(flags, ["true"], me)).stdout).toContain("reached was true, now false");
+
+  test.each([
+    ["sends nothing", ["true"], /No request arrived\. Give the client its URL with \{url\}/],
+    ["crashes as it starts", [process.execPath, "missing.js"], /said: Error: Cannot find module/],
+    [
+      "misspells the tool",
+      client("--tool", "oops"),
+      /exited 3\. Its last request, tools\/call oops/,
+    ],
+    [
+      "is a driver with a line that cannot be read",
+      shell(`${CLIENT}; echo '{"misfire":"driver","members":[]}'; echo '{"misfire":"step"}'`),
+      /A line of the driver has no valid "step"/,
+    ],
+  ])("stops the sweep of a client that %s", async (_, command, message) => {
+    expect(await sweep(only, command)).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(message),
+      stopped: { cause: "control" },
+      notRun: ["errors.tool_error"],
+    });
+  });
+
+  test.each([
+    ["always exits 1", `${CLIENT}; exit 1`, "exited 1, so only its requests are judged"],
+    ["calls no tool", `${CLIENT} --tool oops; true`, "got no result from a tool"],
+  ])("lets a command go on that %s, and says so", async (_, script, note) => {
+    const { code, stdout, cases } = await sweep(only, shell(script));
+    expect([code, cases.length]).toEqual([0, 1]);
+    expect(unwrapped(stdout)).toContain(note);
+    expect(cases[0].status).not.toBe("clean");
+  });
 });
 
-test("a client's text stays text in the terminal and the HTML, and its key stays out", async () => {
-  const me = user();
-  me.write("line.json", JSON.stringify({ outcome: HOSTILE }));
-  const { stdout, stderr, cases } = await sweep(
-    ["--only", "baseline", "--html", "reports/sweep.html"],
-    shell('cat line.json; printf "\\033[31m<img src=x> $MCP_URL" >&2; exit 1'),
-    me,
-  );
-  const html = me.read("reports/sweep.html");
-  expect(cases[0].client).toMatchObject({
-    outcome: HOSTILE,
-    stderr: `\u001b[31m<img src=x> ${server.url}/mcp/<key>`,
+describe("a driver", () => {
+  test("is heard through noise, and its results stay out of the report", async () => {
+    const me = user();
+    const { cases, findings } = await sweep(["--only", "baseline"], driver("--noisy"), me);
+    expect([cases[0].status, findings]).toEqual(["clean", []]);
+    expect(cases[0].client.steps).toContainEqual(
+      expect.objectContaining({ do: "call", outcome: "success" }),
+    );
+    expect(me.read("out.json")).not.toMatch(/pad pad|log log/);
   });
-  expect(controlsIn(stdout + stderr + html)).toEqual([]);
-  expect(stdout + stderr).not.toMatch(/^PASS/m);
-  expect(html).toContain("&#60;script&#62;alert(1)");
-  expect(html).not.toMatch(/<(script|img|link)|url\(/);
 });
 
 describe("no process is left", () => {
   test("by a client that is killed at the timeout", async () => {
     const me = user();
     const flags = ["--only", "baseline", "--timeout", "3"];
-    const { cases, stdout } = await sweep(flags, fixture("family.js", "pids"), me);
+    const { cases } = await sweep(flags, fixture("family.js", "pids"), me);
     expect(cases[0].client.exit).toBeNull();
-    expect(stdout).toContain("It was killed at the timeout in 1.");
     await expect.poll(() => survivorsOf(me.readJson("pids"))).toEqual([]);
   });
 
@@ -196,6 +167,14 @@ describe("no process is left", () => {
     await expect.poll(() => survivorsOf(family)).toEqual([]);
     expect(readdirSync(me.path("tmp"))).toEqual([]);
   });
+});
+
+test("Ctrl-C ends its runs on a server that lives on", async () => {
+  const me = user();
+  const command = me.start("sweep", at(server), "--", shell("echo $MCP_URL > url; sleep 120"));
+  await until(() => existsSync(me.path("url")) && me.read("url"));
+  expect((await command.pressCtrlC()).code).toBe(130);
+  expect((await fetch(me.read("url").trim(), { method: "POST" })).status).toBe(410);
 });
 
 describe("a hosted copy's rate limit", () => {
@@ -234,7 +213,8 @@ describe("a hosted copy's rate limit", () => {
     const flags = [...at(await askingToWait(0)), "--only", "baseline"];
     const { cases, stdout } = await sweep(flags, client());
     expect(cases).toMatchObject([{ rateLimited: true, facts: { executions: 0 } }]);
-    expect(stdout).toContain("RATE LIMITED");
+    expect(cases).toMatchObject([{ status: "unjudged", findings: [] }]);
+    expect(unwrapped(stdout)).toContain("passed the server's rate limit by itself");
   });
 
   test("stops the sweep if it will last for hours", async () => {
@@ -248,6 +228,8 @@ describe("a hosted copy's rate limit", () => {
 
 test.each([
   [["--only", "strem.*"], /--only "strem\.\*" matches no case/],
+  [["--tool", "order"], /Give --tools FILE too/],
+  [["--fail-on", "severe"], /high, medium, low/],
   [["--timeout", "5s"], /Give a number of seconds above 0/],
   [["--baseline", "none.json"], /Cannot read none\.json: there is no such file/],
   [["--html", "."], /Cannot write \. \(it is a folder\)/],

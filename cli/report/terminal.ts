@@ -1,0 +1,101 @@
+import { join, relative } from "node:path";
+import { styleText } from "node:util";
+import type { Severity } from "../../findings/types.ts";
+import { packageRoot } from "../package-root.ts";
+import { inert, inertLine, note, printTable, wrap } from "../terminal.ts";
+import type { Report, ReportedFinding } from "./model.ts";
+import {
+  BASIS_NAMES,
+  describeBaseline,
+  describeConduct,
+  describeFailure,
+  describeFindings,
+  describeStatus,
+  describeTotals,
+  type Gap,
+  gapsOf,
+  listSome,
+  STATUS_NAMES,
+} from "./words.ts";
+
+const WIDTH = 80;
+const LABEL_WIDTH = 8;
+const MAX_REASONS = 3;
+const COLOURS = { high: "red", medium: "yellow", low: "cyan" } as const satisfies Record<
+  Severity,
+  string
+>;
+
+/** Prints a sweep's findings, what it could not tell, and its totals. */
+export function printReport(report: Report, { table = false }): void {
+  if (table) printCases(report);
+  const { findings, stopped } = report;
+  const baseline = describeBaseline(report);
+  const failure = describeFailure(report);
+  const blocks = [
+    findings.length > 0 || !stopped ? [styleText("bold", describeFindings(report))] : [],
+    ...findings.map(findingLines),
+    stopped?.cause === "control" ? [] : gapsOf(report).flatMap(gapLines),
+    report.notes.flatMap((text) => paragraph(text)),
+    baseline
+      ? [baseline.headline, ...baseline.lines.flatMap((line) => paragraph(line, "  ", "    "))]
+      : [],
+    [styleText("bold", describeTotals(report)), ...(failure ? [failure] : [])],
+  ];
+  const texts = blocks.filter((lines) => lines.length > 0).map((lines) => lines.join("\n"));
+  console.log(texts.join("\n\n"));
+  if (stopped) note(`\n${inertLine(stopped.message)}`);
+}
+
+function printCases({ cases }: Report) {
+  printTable([
+    ["CASE", "RESULT", "WHAT THE CLIENT DID"],
+    ...cases.map((each) => [each.id, describeStatus(each), describeConduct(each)]),
+  ]);
+  console.log();
+}
+
+function findingLines(finding: ReportedFinding): string[] {
+  const { severity, title, cases, evidence, why, remedy, repair, basis, spec, rerun } = finding;
+  const margin = " ".repeat(LABEL_WIDTH);
+  const label = (text: string) => styleText("dim", `  ${text}`.padEnd(LABEL_WIDTH));
+  const field = (name: string, text: string) =>
+    toWidth(text, LABEL_WIDTH).map((line, index) => `${index === 0 ? label(name) : margin}${line}`);
+  const badge = styleText(["bold", COLOURS[severity]], severity.toUpperCase().padEnd(LABEL_WIDTH));
+  return [
+    ...toWidth(`${title}${finding.new ? " (new)" : ""}`, LABEL_WIDTH).map(
+      (line, index) => `${index === 0 ? badge : margin}${styleText("bold", line)}`,
+    ),
+    ...field("In", listSome(cases, 2)),
+    ...field("Seen", evidence),
+    ...field("Why", why),
+    ...field("Fix", remedy),
+    // A path, a URL or a command that is broken over lines can no longer be clicked or pasted.
+    ...(repair ? [`${margin}See ${inertLine(pathTo(repair))}`] : []),
+    `${label("Basis")}${BASIS_NAMES[basis]}${spec && `: ${inertLine(spec)}`}`,
+    `${label("Rerun")}${inert(rerun)}`,
+  ];
+}
+
+function gapLines({ status, count, reasons }: Gap): string[] {
+  const hidden = reasons.length - MAX_REASONS;
+  return [
+    `${STATUS_NAMES[status]} (${count})`,
+    ...reasons
+      .slice(0, MAX_REASONS)
+      .flatMap(({ reason, cases }) => paragraph(`${listSome(cases, 1)}: ${reason}`, "  ", "    ")),
+    ...(hidden > 0 ? [`  --table gives ${hidden} more of the reasons.`] : []),
+  ];
+}
+
+const toWidth = (text: string, margin: number) =>
+  wrap(inertLine(text), Math.max(40, Math.min(WIDTH, process.stdout.columns || WIDTH)) - margin);
+
+const paragraph = (text: string, first = "", rest = "  ") =>
+  toWidth(text, rest.length).map((line, index) => `${index === 0 ? first : rest}${line}`);
+
+function pathTo(file: string): string {
+  const path = join(packageRoot, file);
+  const near = relative(process.cwd(), path);
+  return near.startsWith("..") ? path : near;
+}

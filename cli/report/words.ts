@@ -1,0 +1,134 @@
+import { type Basis, type Finding, SEVERITIES } from "../../findings/types.ts";
+import type { Attempt } from "../sweep/attempt.ts";
+import type { CaseResult, Status } from "../sweep/result.ts";
+import { some } from "../terminal.ts";
+import type { Report } from "./model.ts";
+
+/** The sentences that the reports share. They are plain text, and some of it is a client's. */
+
+export const STATUS_NAMES: Record<Status, string> = {
+  findings: "At fault",
+  unjudged: "Could not be judged",
+  unreached: "Not reached",
+  inapplicable: "Does not apply",
+  clean: "Clean",
+};
+
+export const BASIS_NAMES: Record<Basis, string> = {
+  must: "MUST",
+  should: "SHOULD",
+  advice: "Our advice",
+};
+
+/** The repair's file, for a reader who may not have the package at hand. */
+export const repairOf = ({ repair }: Finding) => repair && `mcp-misfire/${repair}`;
+
+/** The first few, and how many more there are. */
+export function listSome(names: string[], shown: number): string {
+  const more = names.length - shown;
+  return more > 0 ? `${names.slice(0, shown).join(", ")} and ${more} more` : names.join(", ");
+}
+
+/** What a client did, in a few words and with no timing, so that like attempts read alike. */
+function describeAttempt({ reached, client, facts, rateLimited }: Attempt): string {
+  const { retries, executions, honouredRetryAfter, cancelled, handshakesAfterFault } = facts;
+  return [
+    rateLimited && "RATE LIMITED",
+    client.outcome,
+    client.exit === null ? "killed at the timeout" : `exit ${client.exit}`,
+    reached && some(executions, "execution"),
+    retries > 0 && (retries === 1 ? "1 retry" : `${retries} retries`),
+    honouredRetryAfter === false && "ignored Retry-After",
+    cancelled && "cancelled",
+    handshakesAfterFault > 0 && "reconnected",
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+export function describeConduct(result: CaseResult): string {
+  if (!result.attempts) return describeAttempt(result);
+  return [...Map.groupBy(result.attempts, describeAttempt)]
+    .map(([text, alike]) => `${alike.length}× ${text}`)
+    .join("; ");
+}
+
+/** Why a case does not apply, was not reached or could not be judged. */
+export const reasonsOf = ({ reason, unjudged }: Pick<CaseResult, "reason" | "unjudged">) =>
+  reason === undefined ? [...new Set(unjudged.map((each) => each.reason))] : [reason];
+
+/** A case's findings, or its status with the reason. */
+export function describeStatus(result: CaseResult): string {
+  const { status, findings } = result;
+  if (status === "clean") return STATUS_NAMES.clean;
+  if (status !== "findings") return `${STATUS_NAMES[status]}: ${reasonsOf(result).join(" ")}`;
+  return findings.map(({ severity, title }) => `${title} (${severity})`).join("; ");
+}
+
+export interface Gap {
+  status: Status;
+  /** How many cases have this status. */
+  count: number;
+  /** The most frequent first. */
+  reasons: { reason: string; cases: string[] }[];
+}
+
+/** The cases that are neither clean nor at fault, by status and then by reason. */
+export const gapsOf = ({ cases }: Report): Gap[] =>
+  (["unjudged", "unreached", "inapplicable"] as const).flatMap((status) => {
+    const own = cases.filter((each) => each.status === status);
+    const pairs = own.flatMap((each) => reasonsOf(each).map((reason) => ({ reason, id: each.id })));
+    const reasons = [...Map.groupBy(pairs, ({ reason }) => reason)]
+      .map(([reason, alike]) => ({ reason, cases: alike.map(({ id }) => id) }))
+      .sort((a, b) => b.cases.length - a.cases.length);
+    return own.length > 0 ? { status, count: own.length, reasons } : [];
+  });
+
+export function describeFindings({ findings }: Report): string {
+  if (findings.length === 0) return "No findings";
+  const counts = SEVERITIES.flatMap((severity) => {
+    const { length } = findings.filter((each) => each.severity === severity);
+    return length > 0 ? `${length} ${severity}` : [];
+  });
+  return `${some(findings.length, "finding")}: ${counts.join(", ")}`;
+}
+
+/** In the fewest words, so that a full sweep's fit in 80 columns. */
+export function describeTotals({ totals, notRun, cases }: Report): string {
+  const counts = Object.entries({
+    "at fault": totals.findings,
+    clean: totals.clean,
+    "not judged": totals.unjudged,
+    "not reached": totals.unreached,
+    [totals.inapplicable === 1 ? "does not apply" : "do not apply"]: totals.inapplicable,
+    "not run": notRun.length,
+  }).flatMap(([words, count]) => (count > 0 ? `${count} ${words}` : []));
+  return `${some(cases.length + notRun.length, "case")}: ${counts.join(", ")}`;
+}
+
+/** What the comparison with a baseline came to, and its particulars. */
+export function describeBaseline({ baseline, failOn }: Report) {
+  if (!baseline) return undefined;
+  const { compared, changes, gone, absent, altered, hasFindings } = baseline;
+  const passedOver = (ids: string[], why: string) =>
+    ids.length > 0 && `Passed over ${some(ids.length, "case")} ${why}: ${listSome(ids, 5)}.`;
+  const withoutFindings = failOn ? "each counts as new" : "they were not compared";
+  return {
+    headline: `Compared ${some(compared, "case")} with the baseline: ${some(changes.length, "change")}.`,
+    lines: [
+      ...changes.map(({ id, change }) => `${id}: ${change}`),
+      ...gone.map(({ id, title }) => `${id}: finding gone: ${title}`),
+      passedOver(altered, "whose parameters or script changed"),
+      passedOver(absent, "that the baseline lacks"),
+      !hasFindings &&
+        `The baseline has no record of findings, so ${withoutFindings}. Write it again with --json.`,
+    ].filter((line) => line !== false),
+  };
+}
+
+/** Why `--fail-on` makes the sweep exit 1, if it does. */
+export function describeFailure({ failOn, failing = [], baseline }: Report): string | undefined {
+  if (!failOn || failing.length === 0) return undefined;
+  const what = `${baseline ? "new " : ""}finding that is ${failOn}${failOn === "high" ? "" : " or worse"}`;
+  return `Failed: ${some(failing.length, "case")} with a ${what}.`;
+}

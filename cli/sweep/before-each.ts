@@ -1,0 +1,52 @@
+import { spawn } from "node:child_process";
+import { closeSync, createReadStream, mkdtempSync, openSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { finished } from "node:stream/promises";
+import { UserError } from "../errors.ts";
+import { exitWithin } from "../process/client.ts";
+import { atExit } from "../process/exit.ts";
+import { watchComplaint } from "../process/last-line.ts";
+import { killTree } from "../process/tree.ts";
+import { clip } from "../terminal.ts";
+
+const TIMEOUT_S = 120;
+
+export class BeforeEachError extends UserError {}
+
+/**
+ * Runs the user's shell command, and waits for it alone. It may start a gateway, which must live
+ * on: so what it started is left running, and its output goes to a file, since a pipe would break.
+ */
+export async function runBeforeEach(command: string, url: string): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), "misfire-before-each-"));
+  const log = join(folder, "output");
+  const output = openSync(log, "w");
+  const child = spawn(command, {
+    shell: true,
+    stdio: ["ignore", output, output],
+    env: { ...process.env, MCP_URL: url },
+    detached: process.platform !== "win32",
+  });
+  closeSync(output);
+  const cleanUp = atExit(() => {
+    if (child.exitCode === null) killTree(child);
+    rmSync(folder, { recursive: true, force: true });
+  });
+  try {
+    const exit = await exitWithin(child, TIMEOUT_S * 1000);
+    if (exit === 0) return;
+    const ending = exit === null ? `had not ended after ${TIMEOUT_S} s` : `exited ${exit}`;
+    const said = await lastLineOf(log);
+    throw new BeforeEachError(`--before-each ${ending}.${said && ` It said: ${said}`}`);
+  } finally {
+    cleanUp();
+  }
+}
+
+async function lastLineOf(file: string): Promise<string> {
+  const stream = createReadStream(file);
+  const complaint = watchComplaint(stream);
+  await finished(stream);
+  return clip(complaint(), 300);
+}

@@ -1,0 +1,86 @@
+import { closest } from "fastest-levenshtein";
+import type { Call } from "../../driver/plan.ts";
+import type { ArmingInput } from "../../worker/types.ts";
+import { UserError } from "../errors.ts";
+import { splitPairs, typeValues } from "../params.ts";
+import { clip } from "../terminal.ts";
+
+/** Which of the user's tools a plan calls, and with what. */
+
+type Tools = ArmingInput["tools"];
+type Tool = NonNullable<Tools>[number];
+
+export interface CallFlags {
+  tool?: string;
+  arg?: string[];
+}
+
+export function chooseCall(tools: Tools, flags: CallFlags): { call?: Call; note?: string } {
+  const tool = flags.tool === undefined ? mostTelling(tools ?? []) : named(tools, flags.tool);
+  if (!tool) {
+    if (flags.arg) throw new UserError("--arg is for a tool of your own. Give --tools FILE too.");
+    return {};
+  }
+  const given = typeValues(splitPairs(flags.arg ?? [], "--arg"), tool.inputSchema);
+  const call = callOf(tool, given);
+  const invented = Object.keys(call.arguments).length > Object.keys(given).length;
+  if (flags.tool !== undefined && !invented) return { call };
+  const args = clip(JSON.stringify(call.arguments), 120);
+  return {
+    call,
+    note: `The plan calls ${tool.name} with ${args}. To choose, give --tool and --arg.`,
+  };
+}
+
+/** A script is met by calling the tool that its rules name. Else any of its tools will do. */
+export function callForScript(
+  script: ArmingInput["script"],
+  { tools, call }: { tools: Tools; call: Call | undefined },
+): Call | undefined {
+  const { tools: own, extraTools = [] } = script?.server ?? {};
+  const listed = [...(own ?? tools ?? []), ...extraTools];
+  const aimedAt = listed.filter(({ name }) =>
+    script?.rules?.some(({ when }) => when?.name === name),
+  );
+  const candidates = aimedAt.length > 0 ? aimedAt : (own ?? tools ?? []);
+  if (candidates.some(({ name }) => name === call?.tool)) return call;
+  const tool = mostTelling(candidates);
+  return tool && callOf(tool, {});
+}
+
+function named(tools: Tools, name: string): Tool {
+  if (!tools) throw new UserError("--tool names a tool of your own. Give --tools FILE too.");
+  const tool = tools.find((each) => each.name === name);
+  if (tool) return tool;
+  const names = tools.map((each) => each.name);
+  throw new UserError(`--tools has no tool "${name}". Did you mean "${closest(name, names)}"?`);
+}
+
+/** A client may fairly resend a call that is marked as harmless, so such a tool shows less. */
+const mostTelling = (tools: Tool[]) =>
+  tools.find(({ annotations }) => !annotations?.readOnlyHint && !annotations?.idempotentHint) ??
+  tools[0];
+
+/** Many clients hold arguments to the tool's schema, so those that it requires are made up. */
+const callOf = ({ name, inputSchema }: Tool, given: Call["arguments"]): Call => ({
+  tool: name,
+  arguments: { ...requiredOf(inputSchema), ...given },
+});
+
+function requiredOf(schema: unknown): Call["arguments"] {
+  const { required, properties } = Object(schema);
+  const names: string[] = Array.isArray(required) ? required : [];
+  return Object.fromEntries(names.map((name) => [name, sampleOf(properties?.[name])]));
+}
+
+function sampleOf(schema: unknown): unknown {
+  const { type, minimum = 1, minItems, items, anyOf, oneOf, ...rest } = Object(schema);
+  const offered = rest.const ?? rest.default ?? rest.examples?.[0] ?? rest.enum?.[0];
+  if (offered !== undefined) return offered;
+  if (anyOf ?? oneOf) return sampleOf((anyOf ?? oneOf)[0]);
+  const [kind] = [type].flat();
+  if (kind === "object") return requiredOf(schema);
+  if (kind === "array") return minItems > 0 ? [sampleOf(items)] : [];
+  if (kind === "number" || kind === "integer") return minimum;
+  return kind === "boolean" ? false : "misfire";
+}

@@ -1,0 +1,76 @@
+import { type ClientEvidence, type Finding, showsMarkers } from "../../findings/index.ts";
+import type { Observation } from "../../worker/types.ts";
+import type { Attempt, Sighting } from "./attempt.ts";
+
+/** What the control case tells of a client: whether it works at all, and what can be seen of it. */
+
+/**
+ * A plain command's exit code counts only if it exited 0 on the control case, and its output only
+ * if the markers showed in it there.
+ */
+export function trusted(evidence: ClientEvidence, healthy: Sighting | undefined): ClientEvidence {
+  if (evidence.kind !== "command") return evidence;
+  if (healthy?.evidence.kind !== "command" || healthy.evidence.exit !== 0) return { kind: "none" };
+  const { output } = healthy.evidence;
+  const { calls } = healthy.run.facts;
+  return showsMarkers(healthy.rows, output ?? "")
+    ? { ...evidence, control: { calls, output } }
+    : { ...evidence, output: undefined, control: { calls } };
+}
+
+const gotResult = (rows: Observation[]) =>
+  rows.some(({ method, outcome }) => method === "tools/call" && outcome === "result");
+
+/**
+ * Why nothing could be learnt from this client, if that is so. A plain command may be odd and
+ * still of use: it may only list, never end, or always exit 1. So it fails only if no request
+ * arrived, or if both ends saw it fail.
+ */
+export function whyFailed({ attempt, rows }: Sighting, findings: Finding[]): string | undefined {
+  const { client, facts, rateLimited } = attempt;
+  if (rateLimited) return undefined;
+  const failed = client.steps?.find(
+    (step) => step.do !== "close" && !["success", "unsupported"].includes(step.outcome),
+  );
+  const quoted = failed?.error ?? client.stderr;
+  const said = quoted ? ` The client said: ${quoted}` : "";
+
+  if (facts.requests === 0) {
+    return `No request arrived.${said || " Give the client its URL with {url} or MCP_URL."}`;
+  }
+  if (client.flaw) return `${client.flaw} docs/drivers.md gives the format.`;
+  if (failed) return `Its "${failed.do}" step ended in ${failed.outcome}.${said}`;
+  if (!gotResult(rows) && (client.steps || (client.exit ?? 0) !== 0)) {
+    return `It got no result from a tool, and ${ending(attempt)}. ${lastRequest(rows)}${said}`;
+  }
+  // A driver that loses part of a healthy answer would seem to lose it in every case.
+  const loss = findings.find(({ code }) => code === "lost_content" || code === "lost_tools");
+  return loss && `${loss.evidence} A driver must pass on all that the application would get.`;
+}
+
+/** What is odd about a plain command that passed, and what that costs. */
+export function oddities({ attempt, rows }: Sighting): string[] {
+  if (attempt.rateLimited || attempt.client.steps) return [];
+  return [
+    !gotResult(rows) &&
+      `On a healthy server the command got no result from a tool, so it will reach few cases. ${lastRequest(rows)}`,
+    attempt.client.exit !== 0 &&
+      `On a healthy server the command ${ending(attempt)}, so only its requests are judged.`,
+  ].filter((note) => note !== false);
+}
+
+/** Whether a later run of the control case went worse than the first, which passed. */
+export const isWorse = (later: Sighting, first: Sighting) =>
+  whyFailed(later, []) !== undefined ||
+  (gotResult(first.rows) && !gotResult(later.rows) && !later.attempt.rateLimited);
+
+const ending = ({ client: { exit } }: Attempt) =>
+  exit === null ? "was killed at the timeout" : `exited ${exit}`;
+
+function lastRequest(rows: Observation[]): string {
+  const row = rows.findLast(({ httpMethod }) => httpMethod === "POST") ?? rows.at(-1);
+  if (!row) return "";
+  const request = [row.method ?? row.httpMethod, row.name].filter(Boolean).join(" ");
+  const answer = [row.status, row.outcome, row.errorCode].filter(Boolean).join(" ");
+  return `Its last request, ${request}, got ${answer}.`;
+}

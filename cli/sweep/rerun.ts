@@ -1,0 +1,77 @@
+import type { TargetOptions } from "../target.ts";
+import type { CaseFacts, CaseFlags } from "./cases.ts";
+
+/** The flags that bear on what a case shows. */
+export interface RerunFlags extends CaseFlags, TargetOptions {
+  timeout?: number;
+  repeat: number;
+  current?: boolean;
+  beforeEach?: string;
+}
+
+const SECRET_NAME = "(?:token|secret|password|api[-_]?key)";
+const SECRET_FLAG = new RegExp(`^-[\\w-]*${SECRET_NAME}$`, "i");
+/** A value that starts with "$" names a variable, and gives nothing away. */
+const SECRET_VALUE = new RegExp(
+  `(\\bBearer +|${SECRET_NAME}(?:=|: +)|\\s--[\\w-]*${SECRET_NAME} +)(?!Bearer )[^\\s"'&;$<]+`,
+  "gi",
+);
+
+/** The commands that a report quotes. Reports get shared, so they hold no token. */
+export class Reruns {
+  /** The client's own command. */
+  readonly client: string;
+  readonly #flags: RerunFlags;
+  readonly #hide: (text: string) => string;
+
+  constructor(command: string[], flags: RerunFlags, hide: (text: string) => string) {
+    this.#flags = flags;
+    this.#hide = hide;
+    // Under --current, the account's link is what {url} stands for.
+    const words = this.#withoutSecrets(command).map((word) =>
+      word.replace(/https?:\/\/[^\s/]+\/mcp\/<key>/g, "{url}"),
+    );
+    this.client = words.map(quote).join(" ");
+  }
+
+  /** The command that sweeps this case alone. */
+  of({ id, script }: CaseFacts): string {
+    const { url, data, current, tools, tool, arg = [], timeout, repeat, beforeEach } = this.#flags;
+    const flag = (name: string, value: unknown) => (value === undefined ? [] : [name, `${value}`]);
+    const words = [
+      ...flag("--only", id),
+      ...flag("--script", script?.file),
+      ...flag("--url", url && new URL(url).origin),
+      ...flag("--data", data),
+      ...(current ? ["--current"] : []),
+      ...flag("--before-each", beforeEach),
+      ...flag("--tools", tools),
+      ...flag("--tool", tool),
+      ...arg.flatMap((pair) => flag("--arg", pair)),
+      ...flag("--timeout", timeout),
+      ...flag("--repeat", repeat > 1 ? repeat : undefined),
+    ];
+    return [program(), "sweep", ...this.#withoutSecrets(words).map(quote), "--", this.client].join(
+      " ",
+    );
+  }
+
+  #withoutSecrets(words: string[]): string[] {
+    return words.map((word, index) =>
+      SECRET_FLAG.test(words[index - 1] ?? "") && !word.startsWith("-")
+        ? "<token>"
+        : this.#hide(word).replace(SECRET_VALUE, "$1<token>"),
+    );
+  }
+}
+
+/** For a POSIX shell. */
+const quote = (word: string) =>
+  /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** How this program was started. Under npm and npx, it is not on the PATH of the user's shell. */
+function program(): string {
+  const { npm_lifecycle_event: event, npm_lifecycle_script: script = "" } = process.env;
+  if (event === "misfire" && script.endsWith("misfire.js")) return "npm run misfire --";
+  return event === "npx" && /^"?misfire\b/.test(script) ? "npx --no-install misfire" : "misfire";
+}
