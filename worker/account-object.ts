@@ -1,9 +1,10 @@
 import { DurableObject } from "cloudflare:workers";
 import { Account } from "./account/account.ts";
 import type { Credential } from "./account/credentials.ts";
-import { openEnvelope } from "./account/envelope.ts";
-import { serveRun } from "./account/serve-run.ts";
 import type { Env } from "./env.ts";
+import { openEnvelope } from "./exchange/envelope.ts";
+import { serveRun } from "./exchange/serve.ts";
+import { SharedTurn } from "./exchange/shared-turn.ts";
 import { asProblem } from "./problem.ts";
 import { accountApi } from "./routes/api/index.ts";
 import { armScenario } from "./scenarios/index.ts";
@@ -11,6 +12,7 @@ import { armScenario } from "./scenarios/index.ts";
 /** One per account. It owns every counter, so "call 2" is call 2 from anywhere, at any concurrency. */
 export class AccountObject extends DurableObject<Env> {
   readonly #account = new Account(this.ctx, this.env, armScenario("baseline", {}));
+  readonly #turn = new SharedTurn();
 
   override async fetch(request: Request): Promise<Response> {
     const envelope = openEnvelope(request);
@@ -19,7 +21,13 @@ export class AccountObject extends DurableObject<Env> {
       const { credential, url } = envelope;
       return accountApi.fetch(new Request(url, request), { account, credential, env: this.env });
     }
-    return serveRun(account, request, envelope).catch((error) => asProblem(error).toRefusal());
+    try {
+      const text = await request.text();
+      await this.#turn.wait();
+      return await serveRun(account, request, text, envelope);
+    } catch (error) {
+      return asProblem(error).toRefusal();
+    }
   }
 
   signIn(id: string, email: string): string {
@@ -30,7 +38,7 @@ export class AccountObject extends DurableObject<Env> {
   openPage(credential: Credential): boolean {
     if (credential.kind !== "page") return false;
     const run = this.#account.dataOf(credential)?.runs.get(credential.run);
-    return run !== undefined && !run.ended && run.server.pages.open(credential.page ?? 0);
+    return run !== undefined && !run.ended && run.server().healthy.pages.open(credential.page ?? 0);
   }
 
   override async alarm(): Promise<void> {

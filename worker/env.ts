@@ -1,8 +1,5 @@
-import type { AccountObject } from "./account-object.ts";
-
-/** The bindings and settings of wrangler.toml, and the secrets beside it. */
+/** The stores and settings of wrangler.toml, and the secrets beside it. */
 export interface Env {
-  ACCOUNTS: DurableObjectNamespace<AccountObject>;
   CONFIG: KVNamespace;
   DB: D1Database;
   ASSETS: Fetcher;

@@ -1,5 +1,3 @@
-import { CommitGroup } from "./commit-group.ts";
-
 /** Few enough that a page of the largest records fits in memory. */
 const SCAN_PAGE = 16;
 
@@ -12,7 +10,7 @@ export class Store<T = never> {
   constructor(
     private readonly kv: SyncKvStorage,
     private readonly prefix = "",
-    private readonly shared = { open: true, deferred: new CommitGroup() },
+    private readonly shared = { open: true },
   ) {}
 
   /** The records under a longer prefix. */
@@ -21,37 +19,19 @@ export class Store<T = never> {
   }
 
   get(key: string): T | undefined {
-    if (this.shared.deferred.has(this.prefix)) this.shared.deferred.writeNow();
     return this.kv.get<T>(this.prefix + key);
   }
 
   put(key: string, value: T): void {
-    this.shared.deferred.writeNow();
     if (this.shared.open) this.kv.put(this.prefix + key, value);
   }
 
   delete(key: string): void {
-    this.shared.deferred.writeNow();
     if (this.shared.open) this.kv.delete(this.prefix + key);
-  }
-
-  /**
-   * Puts off `write`, which changes this store's own records, in place of any that it has put off
-   * before. It is made before any other write, any `list`, and any `get` from this store.
-   * The runtime does not know of it yet: a response that depends on it must await `written`.
-   */
-  defer(write: () => void): void {
-    this.shared.deferred.add(this.prefix, write);
-  }
-
-  /** Resolves when all is written that this store, or one that shares its root, has put off. */
-  get written(): Promise<void> {
-    return this.shared.deferred.done;
   }
 
   /** In the order of their keys. */
   list({ after, ...options }: { limit?: number; reverse?: boolean; after?: string } = {}) {
-    this.shared.deferred.writeNow();
     const { prefix } = this;
     const start = after === undefined ? {} : { startAfter: prefix + after };
     return Array.from(

@@ -13,6 +13,7 @@ if (!existsSync(join(import.meta.dirname, "node_modules"))) {
 
 const sections = {
   ...(await import("./throughput.js")),
+  cpu: (await import("./cpu.js")).cpu,
   ...(await import("./latency.js")),
   ...(await import("./scale.js")),
 };

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { globSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { globSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import autocannon from "autocannon";
@@ -40,10 +40,10 @@ async function launch(args, env) {
 
 export const launchPeer = (name) => launch([join(import.meta.dirname, "peers.js"), name]);
 
-/** `misfire serve`, on an empty data folder. */
-export async function launchMisfire() {
+/** `misfire serve` of a built checkout, on an empty data folder. */
+export async function launchMisfire(checkout = join(import.meta.dirname, "../..")) {
   const data = mkdtempSync(join(tmpdir(), "misfire-bench-"));
-  const bin = join(import.meta.dirname, "../../bin/misfire.js");
+  const bin = join(checkout, "bin/misfire.js");
   const server = await launch([bin, "serve", "--port", "0"], {
     MISFIRE_DATA: data,
     MISFIRE_TOKEN: TOKEN,
@@ -57,6 +57,16 @@ export async function launchMisfire() {
     api,
     arm: (scenario, params) =>
       api("/api/runs", { method: "POST", body: JSON.stringify({ scenario, params }) }),
+    /** The CPU time that its workerd has used, in milliseconds. Linux counts it for each thread. */
+    cpuMs() {
+      const [pid] = readFileSync(`/proc/${server.pid}/task/${server.pid}/children`, "utf8").split(
+        " ",
+      );
+      return globSync(`/proc/${pid}/task/*/schedstat`).reduce(
+        (sum, file) => sum + Number.parseInt(readFileSync(file, "utf8"), 10) / 1e6,
+        0,
+      );
+    },
     /** The resident memory of its workerd, in MiB. */
     memory() {
       const rows = execFileSync("ps", ["-A", "-o", "ppid=,rss="], { encoding: "utf8" })

@@ -40,9 +40,7 @@ describe.each(["down", "deaf"])("while a store is %s", (state) => {
     await probe.evict();
 
     await probe.set({ d1: "up" });
-    await expect
-      .poll(async () => (await probe.storage()).keys.filter((key) => key.includes(":parcel:")))
-      .toEqual([]);
+    await expect.poll(async () => (await probe.storage()).queued).toBe(0);
     const { results } = await probe.db
       .prepare("select rpc_id from observations where run_id = ? order by seq")
       .bind(run.id)

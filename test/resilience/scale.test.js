@@ -57,13 +57,11 @@ test("a healthy call that comes alone costs what docs/performance.md says", asyn
   await server.api.observations();
   await probe.set();
   for (let count = 0; count < 100; count++) await rare.peer().call();
-  await expect
-    .poll(async () => (await probe.storage()).keys.some((key) => key.includes(":parcel:")))
-    .toBe(false);
+  await expect.poll(async () => (await probe.storage()).queued).toBe(0);
   const { d1Queries, d1RowsWritten, storageWrites, alarms } = await probe.set();
   expect(d1RowsWritten).toBe(600);
-  // Each batch is one alarm, one query and one more write.
-  expect(storageWrites).toBe(300 + d1Queries);
+  // Each batch is one alarm, one query and two more statements, one of which deletes its rows.
+  expect(storageWrites).toBe(200 + 2 * d1Queries);
   expect(d1Queries).toBeLessThanOrEqual(2 * alarms);
   expect(alarms).toBeLessThan(50);
 });

@@ -1,5 +1,5 @@
 // The built Worker, with a probe between it and its real bindings. Through /probe a test can
-// make a store fail, move the clock, delay a commit, and count what the stores were asked to do.
+// make a store fail, move the clock, and count what the stores were asked to do.
 import worker, { AccountObject as RealAccountObject } from "./index.js";
 
 const world = {
@@ -7,7 +7,6 @@ const world = {
   kv: "up",
   clockAheadMs: 0,
   longTimersMs: null,
-  commitsLateMs: 0,
   unwritable: null,
 };
 const freshCounts = () => ({
@@ -28,9 +27,6 @@ Date.now = () => now() + world.clockAheadMs;
 const timer = globalThis.setTimeout;
 globalThis.setTimeout = (callback, ms) =>
   timer(callback, ms >= 600_001 ? (world.longTimersMs ?? ms) : ms);
-
-const wait = scheduler.wait.bind(scheduler);
-scheduler.wait = (ms, options) => wait(ms === 0 ? world.commitsLateMs : ms, options);
 
 /** "down" fails before the operation. "deaf" lets it happen, and loses the answer. */
 async function attempt(store, operation) {
@@ -80,16 +76,21 @@ export class AccountObject extends RealAccountObject {
   constructor(state, env) {
     super(state, probed(env));
     counts.starts += 1;
-    const { kv } = state.storage;
-    for (const name of ["put", "delete"]) {
-      const real = Object.getPrototypeOf(kv)[name];
-      kv[name] = (...args) => {
-        if (world.unwritable && args[0].includes(world.unwritable))
-          throw new Error("Probe: storage is full");
-        counts.storageWrites += 1;
-        return real.apply(kv, args);
+    const { kv, sql } = state.storage;
+    const watch = (store, name, isWrite = () => true) => {
+      const real = Object.getPrototypeOf(store)[name];
+      store[name] = (keyOrQuery, ...rest) => {
+        if (isWrite(keyOrQuery)) {
+          if (world.unwritable && keyOrQuery.includes(world.unwritable))
+            throw new Error("Probe: storage is full");
+          counts.storageWrites += 1;
+        }
+        return real.call(store, keyOrQuery, ...rest);
       };
-    }
+    };
+    watch(kv, "put");
+    watch(kv, "delete");
+    watch(sql, "exec", (query) => !query.startsWith("select"));
   }
 
   alarm() {
@@ -103,6 +104,7 @@ export class AccountObject extends RealAccountObject {
     if (ring) await super.alarm();
     return {
       keys: Array.from(this.ctx.storage.kv.list(), ([key]) => key),
+      queued: this.ctx.storage.sql.exec("select count(*) as n from outbox").one().n,
       alarmAt: await this.ctx.storage.getAlarm(),
     };
   }

@@ -7,17 +7,18 @@ import { Observations } from "../record/queries.ts";
 import { countCancellation } from "../record/tally.ts";
 import type { Arming } from "../script/schema.ts";
 import { Sealer } from "../seal.ts";
-import { Replays } from "../server/replays.ts";
 import type { Store } from "../store.ts";
+import { Replays } from "../transport/replays.ts";
 import { issue } from "./credentials.ts";
-import type { Recorder } from "./recording.ts";
 import { erased, storageDown } from "./refusals.ts";
-import type { Run, RunServices } from "./run.ts";
+import type { Run } from "./run.ts";
+import type { RunServices } from "./run-server.ts";
 import { Runs } from "./runs.ts";
 import { SavedConfig } from "./saved-config.ts";
 
 export interface AccountServices {
   env: Env;
+  sql: SqlStorage;
   feed: LiveFeed;
   /** What an account runs until it saves something else. */
   initial: Arming;
@@ -32,7 +33,7 @@ interface Owner {
 }
 
 /** All that one generation of an account has: its saved config, its runs and its record. */
-export class AccountData implements Recorder {
+export class AccountData {
   readonly saved: SavedConfig;
   readonly runs: Runs;
   readonly outbox: Outbox;
@@ -44,22 +45,17 @@ export class AccountData implements Recorder {
     private readonly owner: Owner,
     private readonly services: AccountServices,
   ) {
-    const { env, wake } = services;
+    const { env, sql, wake } = services;
     const { id, generation } = owner;
     const sealer = Sealer.of(env.SECRET);
     const key: RunServices["key"] = (kind, ...rest) => issue(sealer, kind, id, generation, ...rest);
     this.saved = new SavedConfig(store.within("saved"), env.CONFIG, `${id}:${generation}:`, wake);
     this.runs = new Runs(store.within("runs"), { sealer, key, replays: new Replays() });
     this.#table = new Observations(env.DB, generation);
-    this.outbox = new Outbox(store.within("outbox"), this.#table, {
+    this.outbox = new Outbox(store.within("outbox"), sql, this.#table, {
       wake,
       cancelled: (row, afterMs) => this.#cancelled(row, afterMs),
     });
-  }
-
-  /** Resolves when the rows and counters of all that has settled are written. */
-  get written(): Promise<void> {
-    return this.store.written;
   }
 
   /** When the current run has expired, a new one starts from the saved scenario. */
@@ -98,7 +94,7 @@ export class AccountData implements Recorder {
 
   /** Brings into the facts any cancellation that can only be matched in D1. */
   async catchUp(): Promise<void> {
-    if (this.outbox.hasCancellations) await this.outbox.flush().catch(() => {});
+    if (this.outbox.hasCancellations()) await this.outbox.flush().catch(() => {});
   }
 
   publish(row: Row): void {
@@ -110,13 +106,13 @@ export class AccountData implements Recorder {
   close(): void {
     this.#closed = true;
     this.store.close();
-    this.outbox.clear();
+    this.outbox.close();
     for (const run of this.runs.loaded) run.stopRequests(erased());
   }
 
   #cancelled(row: Row, afterMs: number) {
     const run = this.runs.get(row.runId);
-    if (run) countCancellation(run.state.tally, afterMs);
+    if (run) countCancellation(run.tally, afterMs);
     run?.save();
     this.publish(row);
   }

@@ -114,9 +114,9 @@ export class Account {
     signedIn.stamps = this.#stampsOf(identity);
     this.#identities.put("", identity);
     this.feed.close("The token has been replaced", "api");
-    for (const exchange of data.runs.loaded.flatMap((run) => [...run.open])) {
-      const { credential } = exchange.arrival;
-      if (REPLACEABLE.has(credential.kind)) exchange.stop(stale(credential));
+    for (const request of data.runs.loaded.flatMap((run) => [...run.open])) {
+      const { credential } = request;
+      if (REPLACEABLE.has(credential.kind)) request.stop(stale(credential));
     }
   }
 
@@ -140,7 +140,13 @@ export class Account {
   #open(identity: Identity): SignedIn {
     const { env, feed, initial } = this;
     const wake = () => this.housekeeping.wake();
-    const data = new AccountData(this.#storeOf(identity), identity, { env, feed, initial, wake });
+    const data = new AccountData(this.#storeOf(identity), identity, {
+      env,
+      sql: this.state.storage.sql,
+      feed,
+      initial,
+      wake,
+    });
     const allowed = identity.email === OWNER_EMAIL || allowsEmail(env, identity.email);
     this.#signedIn = { identity, data, stamps: this.#stampsOf(identity), allowed };
     return this.#signedIn;

@@ -1,17 +1,13 @@
 import { limits } from "../limits.ts";
-import { Authority } from "../oauth/authority.ts";
 import type { Problem } from "../problem.ts";
 import type { Facts } from "../record/facts.ts";
 import { freshTally, type Tally } from "../record/tally.ts";
-import { type CompiledScript, compileScript, type RuleCounter } from "../script/match.ts";
+import { type Firing, fire, type RuleCounter, type Subject } from "../script/match.ts";
 import type { Arming } from "../script/schema.ts";
-import type { Sealer } from "../seal.ts";
-import { ALWAYS_ON_RULES } from "../server/fixtures.ts";
-import { freshMemory, HealthyServer, type ServerMemory } from "../server/healthy-server.ts";
-import type { Replays } from "../server/replays.ts";
 import type { Store } from "../store.ts";
-import type { Exchange } from "./exchange.ts";
+import type { Credential } from "./credentials.ts";
 import { runEnded } from "./refusals.ts";
+import { assembleServer, type RunMemory, type RunServer, type RunServices } from "./run-server.ts";
 
 /** The part of a run that never changes. It can be large, so it is stored apart from the state. */
 export interface RunDefinition extends Arming {
@@ -20,44 +16,45 @@ export interface RunDefinition extends Arming {
   createdAt: number;
 }
 
+/** Stored as one record, so that the counters always agree with each other. */
 interface RunState {
   lastRequestAt: number;
   endedAt: number | null;
   rules: Record<number, RuleCounter>;
-  server: ServerMemory;
+  server: RunMemory;
   tally: Tally;
 }
 
-/** What all the runs of an account share. */
-export interface RunServices {
-  sealer: Sealer;
-  replays: Replays;
-  /** Seals a key to one run. */
-  key(kind: "run" | "issuer" | "page", runId: string, ...rest: number[]): string;
+/** What a run knows of a request that is under way. */
+export interface OpenRequest {
+  readonly credential: Credential;
+  readonly streaming: boolean;
+  /** It has put a question on its own stream, which another request must answer. */
+  readonly asking: boolean;
+  /** Ends it for a reason of ours. */
+  stop(reason: Problem): void;
 }
 
 /** One arming of a script: its counters, its healthy server, and its requests that are open. */
 export class Run {
-  readonly state: RunState;
-  readonly open = new Set<Exchange>();
+  readonly open = new Set<OpenRequest>();
   /** When a 429 was last recorded. */
   throttledAt = 0;
-  readonly #states: Store<RunState>;
-  #script: CompiledScript | undefined;
-  #authority: Authority | undefined;
-  #server: HealthyServer | undefined;
+  readonly #saved: Store<RunState>;
+  readonly #state: RunState;
+  #server: RunServer | undefined;
 
   constructor(
     readonly definition: RunDefinition,
     private readonly store: Store,
     readonly services: RunServices,
   ) {
-    this.#states = store.within("state");
-    this.state = this.#states.get("") ?? {
+    this.#saved = store.within("state");
+    this.#state = this.#saved.get("") ?? {
       lastRequestAt: definition.createdAt,
       endedAt: null,
       rules: {},
-      server: freshMemory(),
+      server: { invocations: {}, sessions: { opened: 0, forgotten: 0 }, toolChanges: [] },
       tally: freshTally(),
     };
   }
@@ -67,74 +64,56 @@ export class Run {
   }
 
   get expiresAt(): number {
-    return this.state.lastRequestAt + limits.retentionMs;
+    return this.#state.lastRequestAt + limits.retentionMs;
+  }
+
+  get endedAt(): number | null {
+    return this.#state.endedAt;
   }
 
   get ended(): boolean {
-    return this.state.endedAt !== null;
+    return this.endedAt !== null;
+  }
+
+  get tally(): Tally {
+    return this.#state.tally;
   }
 
   get facts(): Facts {
-    const openStreams = [...this.open].filter((exchange) => exchange.streaming).length;
-    return { ...this.state.tally.facts, openStreams };
+    const openStreams = [...this.open].filter(({ streaming }) => streaming).length;
+    return { ...this.#state.tally.facts, openStreams };
   }
 
-  get script(): CompiledScript {
-    this.#script ??= compileScript(this.definition.script, ALWAYS_ON_RULES);
-    return this.#script;
-  }
-
-  get server(): HealthyServer {
-    const { sealer, replays, key } = this.services;
-    this.#server ??= new HealthyServer({
-      runId: this.id,
-      scenarioId: this.definition.scenario,
-      setup: this.script.setup,
-      asks: this.script.asks,
-      memory: this.state.server,
-      store: this.store,
-      sealer,
-      replays,
-      completionPath: (page) => `/elicitation/${key("page", this.id, page)}`,
-    });
+  /** Puts the server together on first use: a run that is only listed needs none. */
+  server(): RunServer {
+    this.#server ??= assembleServer(this.definition, this.#state.server, this.store, this.services);
     return this.#server;
   }
 
-  /** The run's authorization server, if its script has one. */
-  get authority(): Authority | undefined {
-    const setup = this.script.setup.oauth;
-    if (!setup) return undefined;
-    const { sealer, key } = this.services;
-    const store = this.store.within("oauth");
-    this.#authority ??= new Authority({
-      runId: this.id,
-      issuerKey: key("issuer", this.id),
-      setup,
-      store,
-      sealer,
-    });
-    return this.#authority;
+  /** Advances the rules that match a request, and gives the effects of those that fire. */
+  fire(subject: Subject): Firing[] {
+    return fire(this.server().script, this.#state.rules, subject, Date.now());
+  }
+
+  /** A request has arrived, which puts off the expiry of a live run. */
+  touch(at: number): void {
+    if (!this.ended) this.#state.lastRequestAt = at;
   }
 
   save(): void {
-    this.#states.put("", this.state);
-  }
-
-  /** As `save`, but once for all the requests that end together. */
-  saveSoon(): void {
-    this.#states.defer(() => this.save());
+    this.#saved.put("", this.#state);
   }
 
   /** Takes no more requests. Calls under way may finish, since cutting them would be a fault. */
   retire(): void {
-    this.state.endedAt ??= Date.now();
+    this.#state.endedAt ??= Date.now();
     this.save();
-    this.#server?.listeners.endAll();
+    this.#server?.healthy.listeners.endAll();
     // The answer to a question would be a further request, so it can no longer come.
-    for (const exchange of [...this.open]) if (exchange.asking) exchange.stop(runEnded());
+    for (const request of [...this.open]) if (request.asking) request.stop(runEnded());
   }
 
   stopRequests(reason: Problem): void {
-    for (const exchange of [...this.open]) exchange.stop(reason);
+    for (const request of [...this.open]) request.stop(reason);
   }
 }

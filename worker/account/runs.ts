@@ -5,7 +5,8 @@ import type { Arming } from "../script/schema.ts";
 import { randomId } from "../seal.ts";
 import type { Store } from "../store.ts";
 import { runEnded } from "./refusals.ts";
-import { Run, type RunDefinition, type RunServices } from "./run.ts";
+import { Run, type RunDefinition } from "./run.ts";
+import type { RunServices } from "./run-server.ts";
 
 /** Runs kept in memory beyond those with a request open. */
 const LOADED_RUNS = 200;

@@ -29,7 +29,7 @@ interface Parts {
 }
 
 /** A request to the authorization server. */
-export interface OAuthVisit {
+export interface OAuthRequest {
   endpoint: OAuthEndpoint;
   incoming: Incoming;
   /** The run's URL, which is the resource that tokens are for. */
@@ -71,10 +71,9 @@ export class Authority {
     }).answer;
   }
 
-  /** `body` is the request's parameters, unless an effect has edited them. */
-  answer(visit: OAuthVisit, body: unknown): Answer {
-    const { endpoint, incoming, url } = visit;
-    const params = asObject(body);
+  answer(request: OAuthRequest): Answer {
+    const { endpoint, incoming, url } = request;
+    const params = asObject(incoming.body);
     const issuer = `${new URL(url).origin}/oauth/${this.parts.issuerKey}`;
     try {
       if (!METHODS[endpoint].includes(incoming.httpMethod)) {
@@ -89,9 +88,9 @@ export class Authority {
         case "oauth/register":
           return jsonAnswer(201, this.#clients.register(params));
         case "oauth/authorize":
-          return this.#authorize(visit, params, issuer);
+          return this.#authorize(request, params, issuer);
         case "oauth/token":
-          return jsonAnswer(200, this.#token(visit, params));
+          return jsonAnswer(200, this.#token(request, params));
       }
     } catch (error) {
       if (error instanceof OAuthError) return error.answer;
@@ -142,11 +141,11 @@ export class Authority {
     };
   }
 
-  #authorize(visit: OAuthVisit, params: JsonObject, iss: string): Answer {
+  #authorize(request: OAuthRequest, params: JsonObject, iss: string): Answer {
     const { client, redirectUri } = this.destination(params);
     const state = typeof params.state === "string" ? { state: params.state } : {};
     const callBack = (fields: JsonObject): Answer => ({
-      status: visit.incoming.httpMethod === "POST" ? 303 : 302,
+      status: request.incoming.httpMethod === "POST" ? 303 : 302,
       headers: {},
       body: { json: { ...fields, ...state, iss } },
       callback: redirectUri,
@@ -155,9 +154,9 @@ export class Authority {
       const code = this.grants.issueCode({
         clientId: client.id,
         redirectUri,
-        ...this.#terms(params, visit.url),
+        ...this.#terms(params, request.url),
       });
-      visit.authorized();
+      request.authorized();
       return callBack({ code });
     } catch (error) {
       if (error instanceof OAuthError) return callBack(error.fields);
@@ -188,7 +187,7 @@ export class Authority {
     );
   }
 
-  #token({ incoming, url }: OAuthVisit, params: JsonObject) {
+  #token({ incoming, url }: OAuthRequest, params: JsonObject) {
     if (!isForm(incoming.headers)) {
       throw new OAuthError(
         "invalid_request",

@@ -37,7 +37,7 @@ export function readOAuth(
     endpoint === "oauth/register"
       ? asObject(tryParse(text) && parseBody(text))
       : readForm(request.method === "POST" ? text : query);
-  return { ...bare(request, "oauth"), method: endpoint, params, body: params };
+  return { ...bare(request, "oauth"), method: endpoint, endpoint, params, body: params };
 }
 
 /** A repeated parameter becomes null, for `optional` to reject. An empty one counts as absent. */

@@ -33,6 +33,8 @@ export interface Delivery {
   headers: Record<string, string>;
   listening: boolean;
   resumes?: Answer["resumes"];
+  /** The client can come back for the rest with `Last-Event-ID`. */
+  resumable?: boolean;
   /** The body was framed as server-sent events, whatever its headers say. */
   events?: boolean;
   /** The response, if all of it was written. */

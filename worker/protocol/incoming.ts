@@ -1,5 +1,6 @@
 import { asObject, asString, isObject, type JsonObject, parseBody } from "../json.ts";
 import { Problem } from "../problem.ts";
+import type { OAuthEndpoint } from "./oauth-endpoints.ts";
 import { type Era, eraOf, metaKey } from "./revisions.ts";
 
 export type RequestId = string | number;
@@ -33,6 +34,8 @@ export interface Incoming {
   revision: string | null;
   /** The client's declared name and version. */
   client: string | null;
+  /** Of a request to the run's authorization server. */
+  endpoint?: OAuthEndpoint;
   /** A later leg of an `input_required` round trip. */
   followUp: boolean;
 }

@@ -1,15 +1,14 @@
 import { limits } from "../limits.ts";
 import { numberKey, type Store } from "../store.ts";
-import { Backlog } from "./backlog.ts";
 import type { Row } from "./observation.ts";
 import type { Observations } from "./queries.ts";
+import { RowQueue } from "./queue.ts";
 
-/** A row's JSON is under 30 KB, and D1 takes 2 MB in a value. */
-const OPEN_BATCH_ROWS = 64;
 /** Rows past the account's limit are hidden at once, and deleted this many at a time. */
 const TRIM_STEP = 1000;
 
-interface Marks {
+/** How far the record has got. */
+interface Progress {
   /** The highest `seq` that has left the outbox. */
   seq: number;
   /** Rows up to here were cleared, and up to `deleted` are gone from D1. */
@@ -31,32 +30,33 @@ interface Owner {
  * and are deleted from it only when D1 has them, so an outage delays rows and loses none.
  */
 export class Outbox {
-  readonly #settled: Backlog;
+  readonly #settled: RowQueue;
   readonly #open: Store<Row>;
   readonly #cancellations: Store<Cancellation>;
-  readonly #saved: Store<Marks>;
-  readonly #marks: Marks;
-  /** Open rows that D1 has not seen as they now are. */
+  readonly #saved: Store<Progress>;
+  readonly #progress: Progress;
+  /** Rows outside the queue that D1 has not seen as they now are. */
   readonly #unsent = new Map<number, Row>();
   #seq: number;
   #flushing: Promise<void> = Promise.resolve();
 
   constructor(
     store: Store,
+    sql: SqlStorage,
     private readonly table: Observations,
     private readonly owner: Owner,
   ) {
-    this.#settled = new Backlog(store.within("parcel"));
+    this.#settled = new RowQueue(sql);
     this.#open = store.within("open");
     this.#cancellations = store.within("cancel");
     this.#saved = store.within("marks");
-    this.#marks = this.#saved.get("") ?? { seq: 0, cleared: 0, deleted: 0 };
+    this.#progress = this.#saved.get("") ?? { seq: 0, cleared: 0, deleted: 0 };
 
-    // Storage from before parcels has each settled row on its own.
-    const loose = store.within<Row>("settled");
-    for (const [key, row] of loose.scan()) {
-      this.#settled.add(row);
-      loose.delete(key);
+    // Format 1 kept settled rows as lists under these keys.
+    const lists = store.within<string>("parcel");
+    for (const [key, json] of lists.scan()) {
+      for (const row of JSON.parse(json)) this.#settled.add(row);
+      lists.delete(key);
     }
     // A request that was open when the object last stopped went down with it.
     for (const [key, row] of this.#open.list()) {
@@ -66,7 +66,7 @@ export class Outbox {
       // Other rows have an alarm already, and setting one here would put off the one that is due.
       owner.wake();
     }
-    this.#seq = Math.max(this.#marks.seq, this.#settled.seq);
+    this.#seq = Math.max(this.#progress.seq, this.#settled.highestSeq());
   }
 
   /** The `seq` of the latest arrival. */
@@ -76,7 +76,7 @@ export class Outbox {
 
   /** Rows up to this `seq` are no longer part of the record. */
   get floor(): number {
-    return Math.max(this.#marks.cleared, this.#seq - limits.observations);
+    return Math.max(this.#progress.cleared, this.#seq - limits.observations);
   }
 
   nextSeq(): number {
@@ -87,17 +87,22 @@ export class Outbox {
   hold(row: Row): void {
     if (row.seq <= this.floor) return;
     this.#open.put(numberKey(row.seq), row);
+    this.keepInMemory(row);
+  }
+
+  /** Has the next flush send a row as it now is. Alone, this is for a row that storage refused. */
+  keepInMemory(row: Row): void {
+    if (row.seq <= this.floor) return;
     this.#unsent.set(row.seq, row);
     this.owner.wake();
   }
 
-  /** A row that was held is written at once. For any other, the write is deferred. */
+  /** `held` says that the row has been stored as open. */
   settle(row: Row, held: boolean): void {
     if (row.seq > this.floor) {
       this.#settled.add(row);
       this.owner.wake();
     }
-    // This makes the deferred write too, so that no commit is without the row.
     if (held) this.#open.delete(numberKey(row.seq));
     this.#unsent.delete(row.seq);
   }
@@ -106,17 +111,24 @@ export class Outbox {
     this.#cancellations.put(numberKey(cancellation.seq), cancellation);
   }
 
-  get hasCancellations(): boolean {
+  hasCancellations(): boolean {
     return this.#cancellations.list({ limit: 1 }).length > 0;
   }
 
   /** Takes every row out of the record at once. The next flush deletes them from D1. */
   clear(): void {
-    this.#marks.seq = this.#marks.cleared = this.#seq;
-    this.#saved.put("", this.#marks);
-    for (const store of [this.#settled, this.#open, this.#cancellations]) store.clear();
+    this.#progress.seq = this.#progress.cleared = this.#seq;
+    this.#saved.put("", this.#progress);
+    this.#settled.removeThrough(this.#settled.last);
+    for (const store of [this.#open, this.#cancellations]) store.clear();
     this.#unsent.clear();
     this.owner.wake();
+  }
+
+  /** Empties the outbox, and takes no more rows. */
+  close(): void {
+    this.clear();
+    this.#settled.close();
   }
 
   /** Resolves when D1 has all that had arrived by the time of the call. Flushes take turns. */
@@ -132,8 +144,8 @@ export class Outbox {
   }
 
   async #flush() {
-    // All that has arrived is now among the open rows, or in a parcel that goes no further than this.
-    const through = this.#seq;
+    // Under load the queue is never empty, so a flush ends at what was there when it began.
+    const through = this.#settled.last;
     const cancellations = this.#cancellations.list();
     await this.#sendOpen();
     await this.#sendSettled(through);
@@ -143,29 +155,27 @@ export class Outbox {
       if (row && row.seq > this.floor) this.owner.cancelled(row, cancellation.at - row.at);
     }
     const { floor } = this;
-    const { cleared, deleted } = this.#marks;
+    const { cleared, deleted } = this.#progress;
     if (cleared > deleted || floor >= deleted + TRIM_STEP) {
       await this.table.deleteThrough(floor);
-      this.#marks.deleted = floor;
-      this.#saved.put("", this.#marks);
+      this.#progress.deleted = floor;
+      this.#saved.put("", this.#progress);
     }
   }
 
   async #sendOpen() {
     const rows = [...this.#unsent.values()];
-    while (rows.length > 0) {
-      const batch = rows.splice(0, OPEN_BATCH_ROWS);
-      await this.table.write(batch);
-      for (const row of batch) if (this.#unsent.get(row.seq) === row) this.#unsent.delete(row.seq);
-    }
+    await this.table.write(rows);
+    for (const row of rows) if (this.#unsent.get(row.seq) === row) this.#unsent.delete(row.seq);
   }
 
   async #sendSettled(through: number) {
-    for (let batch = this.#settled.next(through); batch; batch = this.#settled.next(through)) {
+    const queue = this.#settled;
+    for (let batch = queue.oldest(through); batch; batch = queue.oldest(through)) {
       await this.table.write(batch.rows);
-      batch.remove();
-      this.#marks.seq = Math.max(this.#marks.seq, batch.seq);
-      this.#saved.put("", this.#marks);
+      this.#progress.seq = Math.max(this.#progress.seq, ...batch.rows.map(({ seq }) => seq));
+      this.#saved.put("", this.#progress);
+      queue.removeThrough(batch.place);
     }
   }
 }

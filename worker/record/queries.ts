@@ -22,6 +22,8 @@ const { generation, callerWord, ...rowColumns } = getTableColumns(table);
 
 /** How far back a cancellation looks for its request, so that an unknown id costs little. */
 const CANCEL_REACH = 10_000;
+/** D1 takes 2 MB in a value, and a character can take three bytes. */
+const VALUE_CHARACTERS = 600_000;
 /** Few enough that one delete stays far inside D1's time limit for a query. */
 export const DELETE_BATCH = 5000;
 
@@ -41,18 +43,21 @@ export class Observations {
   /** Writing a row again replaces it, so a batch can be sent until it is known to have arrived. */
   async write(rows: Row[]): Promise<void> {
     const columns = Object.entries(rowColumns);
-    const values = rows.map((row) => {
+    const tuples = rows.map((row) => {
       const fields: Record<string, unknown> = row;
-      return columns.map(([key, { dataType }]) =>
+      const values = columns.map(([key, { dataType }]) =>
         dataType === "json" && fields[key] !== null ? JSON.stringify(fields[key]) : fields[key],
       );
+      return JSON.stringify(values);
     });
     // D1 takes 100 bound parameters a query, so all the rows travel in one.
     const names = sql.raw(columns.map(([, { name }]) => name).join(", "));
     const picks = sql.raw(columns.map((_, index) => `value ->> ${index}`).join(", "));
-    await this.#db.run(
-      sql`insert or replace into ${table} (generation, ${names}) select ${this.generation}, ${picks} from json_each(${JSON.stringify(values)})`,
-    );
+    for (const list of inJsonLists(tuples)) {
+      await this.#db.run(
+        sql`insert or replace into ${table} (generation, ${names}) select ${this.generation}, ${picks} from json_each(${list})`,
+      );
+    }
   }
 
   /** Newest first, with `seq` above `floor` and below `before`. Expired rows are hidden. */
@@ -121,6 +126,19 @@ export class Observations {
     const doomed = and(this.#own, lte(table.seq, seq));
     while ((await deleteSome(this.#db.$client, doomed)) === DELETE_BATCH);
   }
+}
+
+/** Joins JSON texts into as few arrays as D1's limit on a value allows. */
+function* inJsonLists(texts: string[]): Generator<string> {
+  let list = "";
+  for (const text of texts) {
+    if (list.length + text.length > VALUE_CHARACTERS) {
+      yield `[${list}]`;
+      list = "";
+    }
+    list += list ? `,${text}` : text;
+  }
+  if (list) yield `[${list}]`;
 }
 
 const calledBy = (caller: string) =>

@@ -5,7 +5,7 @@ import { asProblem, Problem } from "../problem.ts";
 import { show } from "../validate.ts";
 import { api } from "./api/gate.ts";
 import { auth } from "./auth.ts";
-import type { Edge } from "./edge.ts";
+import type { Edge, EdgeEnv } from "./edge.ts";
 import { elicitation } from "./elicitation.ts";
 import { serveMcp } from "./mcp.ts";
 import { oauth } from "./oauth.ts";
@@ -23,7 +23,7 @@ const NOT_CONSOLE = /^\/(api|auth|oauth|\.well-known|register|authorize|token)(\
 const MCP = /^\/mcp(\/|$)/;
 
 /** Every request comes in here, and every response leaves. */
-export async function serve(request: Request, env: Env, context: ExecutionContext) {
+export async function serve(request: Request, env: EdgeEnv, context: ExecutionContext) {
   const url = new URL(request.url);
   const path = getPath(request);
   const isMcp = MCP.test(path);

@@ -1,16 +1,21 @@
 import type { Context } from "hono";
 import { type Credential, ownerCredential, unseal } from "../account/credentials.ts";
-import { type Envelope, envelopeUrl } from "../account/envelope.ts";
+import type { AccountObject } from "../account-object.ts";
 import type { Env } from "../env.ts";
+import { type Envelope, envelopeUrl } from "../exchange/envelope.ts";
 import { bearerOf } from "../protocol/bearer.ts";
 import { Sealer } from "../seal.ts";
 
 /** What the Worker's routes share, outside the Durable Object. */
 
-export type Edge = { Bindings: Env };
+export interface EdgeEnv extends Env {
+  ACCOUNTS: DurableObjectNamespace<AccountObject>;
+}
+
+export type Edge = { Bindings: EdgeEnv };
 export type EdgeContext = Context<Edge>;
 
-export function accountStub(env: Env, accountId: string) {
+export function accountStub(env: EdgeEnv, accountId: string) {
   const accounts = env.JURISDICTION ? env.ACCOUNTS.jurisdiction(env.JURISDICTION) : env.ACCOUNTS;
   return accounts.getByName(accountId);
 }
@@ -18,7 +23,7 @@ export function accountStub(env: Env, accountId: string) {
 /** Hands a request to its account's Durable Object. */
 export async function forward(
   { method, headers, signal }: Request,
-  env: Env,
+  env: EdgeEnv,
   envelope: Envelope,
   body: BodyInit | null,
 ) {

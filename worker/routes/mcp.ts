@@ -5,7 +5,7 @@ import type { Env } from "../env.ts";
 import { page } from "../page.ts";
 import { asProblem } from "../problem.ts";
 import { Sealer } from "../seal.ts";
-import { bearerCredential } from "./edge.ts";
+import { bearerCredential, type EdgeEnv } from "./edge.ts";
 import { isNavigation, sandboxed } from "./sandbox.ts";
 import { toRun } from "./to-run.ts";
 
@@ -13,12 +13,12 @@ import { toRun } from "./to-run.ts";
 const MCP_PATH = /^\/mcp(?:\/(?!moved\/?$)([^/]+))?(\/moved)?\/?$/;
 
 /** `path` is that of `url`, with needless escapes undone. */
-export const serveMcp = (request: Request, env: Env, url: URL, path: string) =>
+export const serveMcp = (request: Request, env: EdgeEnv, url: URL, path: string) =>
   sandboxed(request, env, url, () =>
     answer(request, env, url, path).catch((error) => asProblem(error).toRefusal()),
   );
 
-async function answer(request: Request, env: Env, url: URL, path: string): Promise<Response> {
+async function answer(request: Request, env: EdgeEnv, url: URL, path: string): Promise<Response> {
   if (isNavigation(request)) {
     return page(
       "This is an MCP endpoint",

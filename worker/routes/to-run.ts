@@ -1,10 +1,10 @@
 import type { Credential } from "../account/credentials.ts";
-import type { RunEnvelope } from "../account/envelope.ts";
 import type { Env } from "../env.ts";
+import type { RunEnvelope } from "../exchange/envelope.ts";
 import { tooLarge } from "../json.ts";
 import { limits } from "../limits.ts";
 import { Problem } from "../problem.ts";
-import { boundedBody, clientAddress, forward, readBody } from "./edge.ts";
+import { boundedBody, clientAddress, type EdgeEnv, forward, readBody } from "./edge.ts";
 import { foreignOrigin, ownOrigin } from "./origins.ts";
 
 /**
@@ -13,7 +13,7 @@ import { foreignOrigin, ownOrigin } from "./origins.ts";
  */
 export async function toRun(
   request: Request,
-  env: Env,
+  env: EdgeEnv,
   url: URL,
   credential: Credential | Problem,
   details: Pick<RunEnvelope, "moved" | "oauth">,

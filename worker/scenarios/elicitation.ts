@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { clauses } from "../../findings/clauses.ts";
-import { webUrl } from "../script/effects/ask.ts";
 import { longText, milliseconds } from "../script/fields.ts";
+import { webUrl } from "../script/question.ts";
 import { asked, scenario } from "./define.ts";
 import { ASKED } from "./expect.ts";
 

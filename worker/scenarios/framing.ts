@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { clauses } from "../../findings/clauses.ts";
-import type { Framing } from "../script/effects/frame.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { milliseconds } from "../script/fields.ts";
+import type { Framing } from "../script/framing.ts";
 import { always, EVENT, event, scenario } from "./define.ts";
 import { accepts, type Expects, READS_OR_FAILS } from "./expect.ts";
 

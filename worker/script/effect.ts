@@ -1,22 +1,11 @@
 import type * as z from "zod";
 import type { Answer, StreamItem } from "../protocol/answer.ts";
 import type { Incoming, RequestId } from "../protocol/incoming.ts";
-import type { Ask } from "./effects/ask.ts";
-import type { Change } from "./effects/change.ts";
-import type { Framing } from "./effects/frame.ts";
+import type { Change } from "./change.ts";
 import type { Point } from "./fields.ts";
-import type { Values } from "./template.ts";
-
-/** The parts of a run that effects reach beyond their own response. */
-export interface Host {
-  change(change: Change): void;
-  /** Sends messages on the run's listening streams. `news` is called once for each of them. */
-  broadcast(news: (listener: Listener) => AsyncIterable<StreamItem>): void;
-  /** Notes that the client is being asked something. The result waits for its reply. */
-  expectReply(id: RequestId, timeoutMs: number, signal: AbortSignal): Promise<unknown>;
-  /** Counts an injected message, and says whether the exchange's limit allows it. */
-  countInjected(): boolean;
-}
+import type { Framing } from "./framing.ts";
+import type { Ask } from "./question.ts";
+import type { CallContext } from "./upstream.ts";
 
 /** A stream that messages are sent on. */
 export interface Listener {
@@ -25,11 +14,22 @@ export interface Listener {
   signal: AbortSignal;
 }
 
-export interface EffectContext {
-  values: Values;
-  host: Host;
-  /** Aborts when the work on this request should stop. */
-  signal: AbortSignal;
+/** Messages for a listening stream. They are made only as that stream's client reads them. */
+export type News = (listener: Listener) => AsyncIterable<StreamItem>;
+
+/** The parts of a run that effects reach beyond their own response. */
+export interface RunControls {
+  change(change: Change): void;
+  /** Sends messages on the run's listening streams. `news` is called once for each of them. */
+  broadcast(news: News): void;
+  /** Waits for the POST that answers a request that was sent on the listener's stream. */
+  awaitReply(listener: Listener, id: RequestId, timeoutMs: number): Promise<unknown>;
+}
+
+export interface EffectContext extends CallContext {
+  controls: RunControls;
+  /** How many more messages the effects of this request may inject between them. */
+  allowance: { messages: number };
 }
 
 /** What an effect does, by the stage of the pipeline that asks. */

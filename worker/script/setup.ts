@@ -2,9 +2,9 @@ import { isSpecType } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { limits } from "../limits.ts";
 import { REVISIONS } from "../protocol/revisions.ts";
-import { questionSchema } from "./effects/ask.ts";
 import { httpStatus, jsonObject, jsonPointer, longText, toolName } from "./fields.ts";
 import { oauthSetupSchema } from "./oauth-setup.ts";
+import { questionSchema } from "./question.ts";
 
 /** The `server` part of a script: how the healthy server is set up. */
 

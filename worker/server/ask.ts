@@ -1,6 +1,6 @@
 import { inputRequired } from "@modelcontextprotocol/server";
 import { asObject, asString, type JsonObject } from "../json.ts";
-import type { Ask } from "../script/effects/ask.ts";
+import type { Ask } from "../script/question.ts";
 import type { Conversation, Question, Reply } from "./conversation.ts";
 
 /** What asking the client adds to a call's result. */

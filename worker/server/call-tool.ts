@@ -1,14 +1,14 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { asObject, type JsonObject } from "../json.ts";
-import type { Ask } from "../script/effects/ask.ts";
+import type { Session } from "../protocol/session.ts";
 import { checkerOf, exampleOf } from "../script/example.ts";
+import type { Ask } from "../script/question.ts";
 import type { Setup } from "../script/setup.ts";
 import { render, type Values } from "../script/template.ts";
 import { askClient, type CompletionPage } from "./ask.ts";
 import { codedTools } from "./coded-tools.ts";
 import type { Conversation } from "./conversation.ts";
 import type { ServedTool } from "./lists.ts";
-import type { Session } from "./sessions.ts";
 
 export interface ToolCall {
   tool: ServedTool;

@@ -2,10 +2,10 @@ import * as z from "zod";
 import type { JsonObject } from "../json.ts";
 import { MINUTE_MS } from "../limits.ts";
 import type { Incoming } from "../protocol/incoming.ts";
+import type { Session } from "../protocol/session.ts";
 import type { CODED_TOOLS, Tool } from "../script/setup.ts";
 import { askForm } from "./ask.ts";
 import type { Conversation } from "./conversation.ts";
-import type { Session } from "./sessions.ts";
 
 interface Call {
   args: JsonObject;

@@ -1,16 +1,15 @@
 import { messageItem } from "../protocol/answer.ts";
+import type { CallContext } from "../script/upstream.ts";
 import type { Store } from "../store.ts";
 import type { CompletionPage } from "./ask.ts";
 import type { Listeners } from "./listeners.ts";
 import { Rendezvous } from "./rendezvous.ts";
-import type { Session } from "./sessions.ts";
-import type { Visit } from "./visit.ts";
 
 const PAGES_KEPT = 1000;
 
 /** The pages that complete a run's URL elicitations: one for each call that asks. */
 export class CompletionPages {
-  readonly #visits = new Rendezvous<true>();
+  readonly #openings = new Rendezvous<true>();
 
   constructor(
     private readonly store: Store<{ opened: boolean; sessionId: string | undefined }>,
@@ -18,17 +17,17 @@ export class CompletionPages {
     private readonly pathOf: (page: number) => string,
   ) {}
 
-  offer(visit: Visit, session: Session | undefined): CompletionPage {
-    const page = visit.values.invocation;
+  offer({ values, session, stall }: CallContext): CompletionPage {
+    const page = values.invocation;
     const key = String(page);
-    if (!visit.incoming.followUp) this.store.put(key, { opened: false, sessionId: session?.id });
+    if (!values.incoming.followUp) this.store.put(key, { opened: false, sessionId: session?.id });
     this.store.delete(String(page - PAGES_KEPT));
     return {
-      url: new URL(this.pathOf(page), visit.values.url).href,
-      ...(visit.incoming.era === "legacy" && { elicitationId: elicitationId(page) }),
+      url: new URL(this.pathOf(page), values.url).href,
+      ...(values.incoming.era === "legacy" && { elicitationId: elicitationId(page) }),
       opened: async (timeoutMs) =>
         this.store.get(key)?.opened ||
-        (await this.#visits.wait(key, timeoutMs, visit.work)) === true,
+        (await this.#openings.wait(key, timeoutMs, stall())) === true,
     };
   }
 
@@ -38,7 +37,7 @@ export class CompletionPages {
     const state = this.store.get(key);
     if (!state || state.opened) return state !== undefined;
     this.store.put(key, { ...state, opened: true });
-    this.#visits.deliver(key, true);
+    this.#openings.deliver(key, true);
     if (state.sessionId) {
       this.listeners.ofSession(state.sessionId).push(async function* () {
         const params = { elicitationId: elicitationId(page) };

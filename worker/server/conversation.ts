@@ -3,10 +3,11 @@ import { asObject, asString, type JsonObject } from "../json.ts";
 import { messageItem, type StreamItem } from "../protocol/answer.ts";
 import type { Incoming, RequestId } from "../protocol/incoming.ts";
 import { metaKey } from "../protocol/revisions.ts";
-import type { Ask } from "../script/effects/ask.ts";
+import { type Abilities, abilitiesOf, type Session } from "../protocol/session.ts";
+import type { Ask } from "../script/question.ts";
+import type { Values } from "../script/template.ts";
+import type { CallContext } from "../script/upstream.ts";
 import { randomId, type Sealer } from "../seal.ts";
-import { type Abilities, abilitiesOf, type Session } from "./sessions.ts";
-import type { Visit } from "./visit.ts";
 
 export interface Question {
   needs: keyof Abilities;
@@ -45,11 +46,11 @@ export class RoundTrips {
     private readonly asks: Ask[],
   ) {}
 
-  seal({ incoming, values }: Visit, ask: Ask | undefined, round: number): string {
+  seal({ incoming, invocation }: Values, ask: Ask | undefined, round: number): string {
     const position = ask ? this.asks.indexOf(ask) : -1;
     return this.sealer.seal("state", [
       this.#binding(incoming),
-      values.invocation,
+      invocation,
       round,
       Date.now(),
       position,
@@ -70,18 +71,18 @@ export class RoundTrips {
 
 /** Asks by `input_required`: the tool runs again from its start when the client comes back. */
 export function modernConversation(
-  visit: Visit,
+  { values, report }: CallContext,
   ask: Ask | undefined,
   roundTrips: RoundTrips,
 ): Conversation {
-  const { incoming } = visit;
+  const { incoming } = values;
   const state = roundTrips.unseal(incoming);
   const round = state?.round ?? 0;
   const interrupt = (request?: InputRequest) =>
     new InputNeeded({
       resultType: "input_required",
       ...(request && { inputRequests: { [QUESTION_KEY]: request } }),
-      requestState: roundTrips.seal(visit, ask, round + 1),
+      requestState: roundTrips.seal(values, ask, round + 1),
     });
   const abilities = abilitiesOf(incoming.meta[metaKey("clientCapabilities")]);
 
@@ -94,12 +95,12 @@ export function modernConversation(
     async ask({ needs, request, timeoutMs }) {
       const result = asObject(incoming.params.inputResponses)[QUESTION_KEY];
       if (state && result !== undefined) {
-        visit.note("answer");
+        report("answer");
         if (Date.now() - state.askedAt > timeoutMs) return { status: "timeout" };
         return { status: "answered", result: asObject(result) };
       }
       // Without the capability the SDK turns this into the -32021 that the protocol asks for.
-      if (abilities[needs]) visit.note("question");
+      if (abilities[needs]) report("question");
       throw interrupt(request);
     },
   };

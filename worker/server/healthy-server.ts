@@ -9,9 +9,11 @@ import {
 import type { Incoming, RequestId } from "../protocol/incoming.ts";
 import { addressTo, mayBeSent } from "../protocol/notifications.ts";
 import { eraOf } from "../protocol/revisions.ts";
-import type { Ask } from "../script/effects/ask.ts";
-import type { Change } from "../script/effects/change.ts";
+import type { Change } from "../script/change.ts";
+import type { Listener } from "../script/effect.ts";
+import type { Ask } from "../script/question.ts";
 import type { Setup } from "../script/setup.ts";
+import type { CallContext, Upstream } from "../script/upstream.ts";
 import type { Sealer } from "../seal.ts";
 import type { Store } from "../store.ts";
 import { callTool } from "./call-tool.ts";
@@ -27,62 +29,46 @@ import { Listeners } from "./listeners.ts";
 import { Lists, type ToolChange } from "./lists.ts";
 import { Mailbox } from "./mailbox.ts";
 import { Rendezvous } from "./rendezvous.ts";
-import type { Replays } from "./replays.ts";
-import { type Blueprint, buildServer } from "./sdk-server.ts";
-import { askLegacy, askModern, modernEndpoint } from "./sdk-transport.ts";
-import { answerInSession } from "./session-transport.ts";
-import { type Session, type SessionCounters, Sessions } from "./sessions.ts";
-import { SpareServer } from "./spare-server.ts";
-import type { Visit } from "./visit.ts";
+import { askLegacy, askModern } from "./sdk-handler.ts";
+import { buildServer, type ServerOptions } from "./sdk-server.ts";
 
 /** What the server remembers. Its run stores it after each request. */
 export interface ServerMemory {
   invocations: Record<string, number>;
-  sessions: SessionCounters;
   toolChanges: ToolChange[];
 }
-
-export const freshMemory = (): ServerMemory => ({
-  invocations: {},
-  sessions: { opened: 0, forgotten: 0 },
-  toolChanges: [],
-});
 
 interface Parts {
   runId: string;
   scenarioId: string;
   setup: Setup;
+  /** Every question in the script. */
   asks: Ask[];
   memory: ServerMemory;
   store: Store;
   sealer: Sealer;
-  replays: Replays;
   completionPath(page: number): string;
 }
 
 /**
  * A run's correct MCP server. The SDK answers every request. What a stateless handler cannot
- * do is added around it: legacy sessions, listening streams and questions to the client.
+ * do is added around it: listening streams, and questions to the client.
  */
-export class HealthyServer {
+export class HealthyServer implements Upstream {
   readonly listeners = new Listeners();
-  readonly sessions: Sessions;
   readonly pages: CompletionPages;
+  /** Newest first. */
+  readonly legacyRevisions: string[];
   readonly #lists: Lists;
   readonly #roundTrips: RoundTrips;
   readonly #replies = new Rendezvous<unknown>();
-  readonly #spare = new SpareServer();
-  readonly #legacyRevisions: string[];
 
   constructor(private readonly parts: Parts) {
     const { setup, memory, store } = parts;
-    this.sessions = new Sessions(store.within("session"), memory.sessions, (id) =>
-      this.listeners.endSession(id),
-    );
     this.pages = new CompletionPages(store.within("page"), this.listeners, parts.completionPath);
     this.#lists = new Lists(setup, memory.toolChanges);
     this.#roundTrips = new RoundTrips(parts.sealer, parts.runId, parts.asks);
-    this.#legacyRevisions = setup.revisions
+    this.legacyRevisions = setup.revisions
       .filter((revision) => eraOf(revision) === "legacy")
       .sort()
       .reverse();
@@ -98,26 +84,14 @@ export class HealthyServer {
     return this.#roundTrips.unseal(incoming)?.invocation ?? invocations[name] ?? 0;
   }
 
-  /** `body` is the request's own, unless an effect has edited it. */
-  async answer(visit: Visit, body: unknown): Promise<Answer> {
-    const { incoming } = visit;
+  async answer(incoming: Incoming, call: CallContext): Promise<Answer> {
+    // A request of an era that is not served goes to the other era's handler, which turns it away.
     const modern = this.#serves(incoming) === (incoming.era === "modern");
-    if (modern) return this.#answerModern(visit, body);
-    const { setup, replays } = this.parts;
-    const post = (session?: Session) => this.#answerLegacy(visit, body, session);
-    if (setup.sessions && incoming.era === "legacy") {
-      const { sessions, listeners } = this;
-      return answerInSession({ setup, sessions, listeners, replays, post }, visit);
-    }
-    return incoming.httpMethod === "POST" ? post() : notAllowed("POST");
+    if (modern) return this.#answerModern(incoming, call);
+    return incoming.httpMethod === "POST" ? this.#answerLegacy(incoming, call) : notAllowed("POST");
   }
 
-  change(change: Change): void {
-    if (change.what === "forget_sessions") {
-      this.sessions.forgetAll();
-      this.listeners.endSessions();
-      return;
-    }
+  changeTools(change: Change): void {
     this.#lists.change(change);
     const announce = () =>
       this.listeners.broadcast(async function* ({ incoming }) {
@@ -133,9 +107,8 @@ export class HealthyServer {
   }
 
   /** Waits for the POST that answers a request of ours. */
-  expectReply(visit: Visit, id: RequestId, timeoutMs: number, signal: AbortSignal) {
-    visit.note("question");
-    return this.#replies.wait(replyKey(visit.incoming, id), timeoutMs, signal);
+  awaitReply({ incoming, signal }: Listener, id: RequestId, timeoutMs: number): Promise<unknown> {
+    return this.#replies.wait(replyKey(incoming, id), timeoutMs, signal);
   }
 
   #serves({ era }: Incoming) {
@@ -143,7 +116,7 @@ export class HealthyServer {
   }
 
   /** A later leg matches no rule, so its question comes from its sealed state. */
-  #askOf({ incoming, ask }: Visit): Ask | undefined {
+  #askOf(incoming: Incoming, { ask }: CallContext): Ask | undefined {
     const continued = incoming.followUp ? this.#roundTrips.unseal(incoming)?.ask : undefined;
     return continued ?? ask ?? this.parts.setup.ask;
   }
@@ -154,43 +127,40 @@ export class HealthyServer {
     return invocations[toolName];
   }
 
-  async #answerModern(visit: Visit, body: unknown): Promise<Answer> {
-    const { incoming } = visit;
-    const conversation = () => modernConversation(visit, this.#askOf(visit), this.#roundTrips);
-    const blueprint = this.#blueprint(visit, body, undefined, conversation);
-    const isPlainCall =
-      incoming.method === "tools/call" && !incoming.followUp && body === incoming.body;
-    const tool = isPlainCall && this.#lists.tool(incoming.name);
-    const endpoint = tool
-      ? this.#spare.take(tool, blueprint)
-      : modernEndpoint(buildServer(blueprint));
-    const answer = await askModern(endpoint, incoming, body);
+  async #answerModern(incoming: Incoming, call: CallContext): Promise<Answer> {
+    const conversation = () =>
+      modernConversation(call, this.#askOf(incoming, call), this.#roundTrips);
+    const sdkServer = buildServer(this.#sdkOptions(incoming, call, conversation));
+    const answer = await askModern(sdkServer, incoming);
     if ("status" in answer) return answer;
-    return this.listeners.subscribe(answer, { incoming, signal: visit.wire });
+    return this.listeners.subscribe(answer, { incoming, signal: call.stall() });
   }
 
   /** The answer is JSON, unless the tool asks a question first: then it becomes a stream. */
-  #answerLegacy(visit: Visit, body: unknown, session: Session | undefined): Promise<Answer> {
-    const { incoming } = visit;
+  #answerLegacy(incoming: Incoming, call: CallContext): Promise<Answer> {
     if (incoming.kind === "response" && incoming.id !== null) {
-      if (this.#replies.deliver(replyKey(incoming, incoming.id), body)) visit.note("answer");
+      const awaited = this.#replies.deliver(replyKey(incoming, incoming.id), incoming.body);
+      if (awaited) call.report("answer");
     }
     return new Promise((resolve, reject) => {
       let stream: Mailbox<StreamItem> | undefined;
       const conversation = () =>
         legacyConversation({
-          session,
-          expectReply: (id, timeoutMs) => this.expectReply(visit, id, timeoutMs, visit.work),
+          session: call.session,
+          expectReply: (id, timeoutMs) => {
+            call.report("question");
+            return this.awaitReply({ incoming, signal: call.stall() }, id, timeoutMs);
+          },
           send(item) {
             if (!stream) {
               stream = new Mailbox();
-              resolve(streamAnswer(stream.read(visit.work)));
+              resolve(streamAnswer(stream.read(call.stall())));
             }
             stream.push(item);
           },
         });
-      const mcp = buildServer(this.#blueprint(visit, body, session, conversation));
-      askLegacy(mcp, incoming, body).then(async (answer) => {
+      const sdkServer = buildServer(this.#sdkOptions(incoming, call, conversation));
+      askLegacy(sdkServer, incoming).then(async (answer) => {
         if (!stream) return resolve(answer);
         for await (const item of itemsOf(answer)) stream.push(item);
         stream.close();
@@ -198,13 +168,11 @@ export class HealthyServer {
     });
   }
 
-  #blueprint(
-    visit: Visit,
-    body: unknown,
-    session: Session | undefined,
+  #sdkOptions(
+    incoming: Incoming,
+    call: CallContext,
     conversation: () => Conversation,
-  ): Blueprint {
-    const { incoming } = visit;
+  ): ServerOptions {
     const { setup, scenarioId } = this.parts;
     // A script may invent a requestState with `edit`. Only one that a tool relies on is checked.
     const checksState =
@@ -214,28 +182,26 @@ export class HealthyServer {
     };
     return {
       lists: this.#lists,
-      legacyRevisions: this.#legacyRevisions,
-      messages: [body].flat(),
-      values: visit.values,
+      legacyRevisions: this.legacyRevisions,
+      messages: [incoming.body].flat(),
+      values: call.values,
       ...(checksState && { verifyState }),
       call: async (tool, args) => {
         const invocation =
-          incoming.kind === "batch" ? this.#count(tool.name) : visit.values.invocation;
-        const values = { ...visit.values, invocation };
-        const completionPage = () => this.pages.offer(visit, session);
+          incoming.kind === "batch" ? this.#count(tool.name) : call.values.invocation;
         try {
           const result = await callTool({
             tool,
             args,
             scenarioId,
             setup,
-            ask: this.#askOf(visit),
-            values,
-            session,
+            ask: this.#askOf(incoming, call),
+            values: { ...call.values, invocation },
+            session: call.session,
             conversation,
-            completionPage,
+            completionPage: () => this.pages.offer(call),
           });
-          visit.note("execution");
+          call.report("execution");
           return result;
         } catch (error) {
           if (error instanceof InputNeeded) return error.result;

@@ -1,11 +1,8 @@
 import { asObject } from "../json.ts";
 import { type Answer, messageItem, type StreamItem, streamAnswer } from "../protocol/answer.ts";
-import type { Listener } from "../script/effect.ts";
+import type { Listener, News } from "../script/effect.ts";
 import { valueAt } from "../script/pointer.ts";
 import { Mailbox } from "./mailbox.ts";
-
-/** Messages for a listening stream. They are made only as that stream's client reads them. */
-export type News = (listener: Listener) => AsyncIterable<StreamItem>;
 
 /** A run's listening streams: modern subscriptions, and the GET stream of each legacy session. */
 export class Listeners {

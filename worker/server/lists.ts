@@ -1,7 +1,7 @@
 import { ProtocolError } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import type { JsonObject } from "../json.ts";
-import type { Change } from "../script/effects/change.ts";
+import type { Change } from "../script/change.ts";
 import { DEFAULT_TOOL, type FACETS, type Setup, type Tool } from "../script/setup.ts";
 import { render, type Values } from "../script/template.ts";
 import { codedTools } from "./coded-tools.ts";

@@ -4,7 +4,7 @@ import {
   type InputRequiredResult,
   type JsonSchemaValidator,
   type jsonSchemaValidator,
-  type McpServer,
+  McpServer,
   ProtocolError,
   ResourceNotFoundError,
 } from "@modelcontextprotocol/server";
@@ -13,9 +13,9 @@ import { version } from "../../package.json";
 import { asObject, type JsonObject } from "../json.ts";
 import type { Values } from "../script/template.ts";
 import { asListed, type Lists, type ServedTool } from "./lists.ts";
-import { TappedServer } from "./tapped-server.ts";
 
-export interface Blueprint {
+/** What the SDK's server needs to answer one request. */
+export interface ServerOptions {
   lists: Lists;
   legacyRevisions: string[];
   /** The messages that it will be given. Only the tools that they call are registered. */
@@ -38,29 +38,29 @@ const UNCHECKED: jsonSchemaValidator = {
 const listParams = z.looseObject({ cursor: z.string().optional() }).optional();
 
 /** The official SDK's server, set up for one request. */
-export function buildServer(blueprint: Blueprint): TappedServer {
-  const { lists, verifyState } = blueprint;
-  const mcp = new TappedServer(
+export function buildServer(options: ServerOptions): McpServer {
+  const { lists, verifyState } = options;
+  const mcp = new McpServer(
     { name: "misfire", version },
     {
       capabilities: { tools: {}, resources: {}, prompts: {}, logging: {} },
-      supportedProtocolVersions: blueprint.legacyRevisions,
+      supportedProtocolVersions: options.legacyRevisions,
       jsonSchemaValidator: UNCHECKED,
       logger: SILENT,
       ...(verifyState && { requestState: { verify: verifyState } }),
     },
   );
-  const messages = blueprint.messages.map(asObject);
+  const messages = options.messages.map(asObject);
   const calls = messages.filter(({ method }) => method === "tools/call");
   for (const name of new Set(calls.map(({ params }) => asObject(params).name))) {
     const tool = lists.tool(name);
-    if (tool) registerTool(mcp, tool, blueprint);
+    if (tool) registerTool(mcp, tool, options);
   }
-  if (calls.length < messages.length) serveLists(mcp, blueprint);
+  if (calls.length < messages.length) serveLists(mcp, options);
   return mcp;
 }
 
-function registerTool(mcp: McpServer, tool: ServedTool, { call }: Blueprint) {
+function registerTool(mcp: McpServer, tool: ServedTool, { call }: ServerOptions) {
   const listed = fromJsonSchema<JsonObject>(tool.inputSchema ?? {}, UNCHECKED);
   // The JSON Schema is made once, not per call, and zod checks the arguments of our own tools.
   const validate = (tool.input ?? listed)["~standard"].validate;
@@ -69,7 +69,7 @@ function registerTool(mcp: McpServer, tool: ServedTool, { call }: Blueprint) {
 }
 
 /** `McpServer` would repair or reject odd tools, and cannot page, so the lists are ours. */
-function serveLists({ server }: McpServer, { lists, values }: Blueprint) {
+function serveLists({ server }: McpServer, { lists, values }: ServerOptions) {
   server.setRequestHandler("tools/list", { params: listParams }, (params) => {
     const { items, more } = lists.page("tools", lists.tools, params?.cursor);
     return { tools: items.map((tool) => asListed(tool, values)), ...more };

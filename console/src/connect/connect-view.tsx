@@ -7,8 +7,9 @@ import { mask } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Link } from "../ui/router.tsx";
 import { Tabs } from "../ui/tabs.tsx";
-import { agentPrompt, SNIPPETS, type Target } from "./snippets.ts";
+import { agentPrompt, SNIPPETS } from "./snippets.ts";
 import { Starters } from "./starters.tsx";
+import type { Target } from "./target.ts";
 
 export function ConnectView({ me, run }: { me: Me; run: Run }) {
   const { script } = run;

@@ -1,14 +1,8 @@
 import type { Script } from "../../../worker/types.ts";
 import { type Post, postsFor, toolCall, toolOf } from "../mcp/requests.ts";
 import { formatJson } from "../ui/format.ts";
+import type { Target } from "./target.ts";
 import { typeScriptClient } from "./typescript-client.ts";
-
-export interface Target {
-  url: string;
-  /** Absent in a run with OAuth, whose URL carries a key. */
-  token?: string;
-  script: Script;
-}
 
 export interface Snippet {
   name: string;

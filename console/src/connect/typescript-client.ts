@@ -1,5 +1,5 @@
 import { toolOf } from "../mcp/requests.ts";
-import type { Target } from "./snippets.ts";
+import type { Target } from "./target.ts";
 
 /** What differs between a client with a token and one that goes through OAuth. */
 interface Access {

@@ -125,7 +125,7 @@ async function find({ data, param }: Caller): Promise<Run> {
 
 function describe(run: Run, { account, data, origin }: Caller): z.input<typeof runSchema> {
   const { id, scenario, params, script, label, createdAt } = run.definition;
-  const { facts, state } = run;
+  const { facts, endedAt, tally } = run;
   const time = (at: number) => new Date(at).toISOString();
   return {
     id,
@@ -138,8 +138,8 @@ function describe(run: Run, { account, data, origin }: Caller): z.input<typeof r
     current: data.runs.isCurrent(run),
     createdAt: time(createdAt),
     expiresAt: time(run.expiresAt),
-    endedAt: state.endedAt === null ? null : time(state.endedAt),
-    reached: wasReached(run.definition, { ...facts, faults: state.tally.scriptedFaults }),
+    endedAt: endedAt === null ? null : time(endedAt),
+    reached: wasReached(run.definition, { ...facts, faults: tally.scriptedFaults }),
     facts,
     story: tellStory(facts),
   };

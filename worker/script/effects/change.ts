@@ -1,27 +1,6 @@
-import * as z from "zod";
+import { changeSchema } from "../change.ts";
 import { defineEffect } from "../effect.ts";
-import { milliseconds, toolName } from "../fields.ts";
 
-const schema = z
-  .strictObject({
-    effect: z.literal("change"),
-    what: z.enum(["forget_sessions", "expire_tokens", "add_tool", "remove_tool", "rename_tool"]),
-    at: z.enum(["start", "ran"]).default("start").describe("Before the tool runs, or after."),
-    name: toolName.optional().describe("The tool to add, remove or rename."),
-    newName: toolName.optional(),
-    afterMs: milliseconds.default(0).describe("How long until a tool changes."),
-    notify: z.int().min(0).max(100).default(1).describe("How often to say that a tool changed."),
-  })
-  .superRefine(({ what, name, newName }, context) => {
-    const missing = (field: string, meaning: string) =>
-      context.addIssue({ code: "custom", path: [field], message: `Missing. Give ${meaning}.` });
-    if (what.endsWith("_tool") && !name) missing("name", `the name of the tool for ${what}`);
-    if (what === "rename_tool" && !newName) missing("newName", "the tool's new name");
-  })
-  .describe("Changes what the server remembers.");
-
-export type Change = z.output<typeof schema>;
-
-export const change = defineEffect(schema, (effect) => ({
-  stop: { at: effect.at, run: ({ host }) => host.change(effect) },
+export const change = defineEffect(changeSchema, (effect) => ({
+  stop: { at: effect.at, run: ({ controls }) => controls.change(effect) },
 }));

@@ -1,15 +1,9 @@
 import * as z from "zod";
+import { Cut } from "../../protocol/cut.ts";
 import { defineEffect } from "../effect.ts";
 import { point } from "../fields.ts";
 
 const how = z.enum(["end", "abort"]).describe("end: a clean end of the body. abort: a broken one.");
-
-/** Thrown to end a response early. */
-export class Cut extends Error {
-  constructor(readonly how: "end" | "abort") {
-    super("The script cut this response");
-  }
-}
 
 export const cut = defineEffect(
   z

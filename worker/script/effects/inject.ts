@@ -27,13 +27,13 @@ type Inject = z.output<typeof schema>;
 
 export const inject = defineEffect(schema, (effect) => ({
   bend(answer, context) {
-    const { values, host, signal } = context;
+    const { values, controls, stall } = context;
     // A listening stream that is only now opening has missed a broadcast, so it is served here.
     if (effect.on === "listen" && !answer.listening) {
-      host.broadcast((listener) => messages(effect, context, listener));
+      controls.broadcast((listener) => messages(effect, context, listener));
       return answer;
     }
-    const listener = { incoming: values.incoming, signal };
+    const listener = { incoming: values.incoming, signal: stall() };
     async function* items() {
       let injected = false;
       for await (const item of itemsOf(answer)) {
@@ -56,20 +56,25 @@ function responseOf(item: StreamItem): unknown {
 
 async function* messages(
   effect: Inject,
-  { values, host }: EffectContext,
-  { incoming, signal }: Listener,
+  { values, controls, allowance, report }: EffectContext,
+  listener: Listener,
   response?: unknown,
 ): AsyncGenerator<StreamItem> {
+  const { incoming, signal } = listener;
   const count = effect.count === "always" ? limits.injectedMessages : effect.count;
   for (let index = 1; index <= count; index++) {
     const rendered = render(effect.message, { ...values, response, index, count });
     const message = addressTo(incoming, complete(rendered, effect.awaitReply));
     // A message that is held back still takes its time, so that a script's timing is the same.
     if (effect.force || mayBeSent(message, incoming)) {
-      if (!host.countInjected()) return;
+      if (allowance.messages === 0) return;
+      allowance.messages -= 1;
+      report("injection");
       const { id } = asObject(message);
       const awaited = effect.awaitReply && isRequestId(id);
-      const reply = awaited && host.expectReply(id, effect.replyTimeoutMs, signal).catch(() => {});
+      if (awaited) report("question");
+      const reply =
+        awaited && controls.awaitReply(listener, id, effect.replyTimeoutMs).catch(() => {});
       yield messageItem(message);
       await reply;
     }

@@ -14,6 +14,6 @@ export const wait = defineEffect(
     .describe("Stalls the exchange."),
   ({ ms, at, ignoreCancel }) => ({
     ignoreCancel,
-    stop: { at, run: ({ signal }) => sleep(ms, signal) },
+    stop: { at, run: ({ stall }) => sleep(ms, stall()) },
   }),
 );

@@ -1,6 +1,6 @@
 import { asObject } from "../../json.ts";
 import { show, unknownName } from "../../validate.ts";
-import { SSE_FIELDS } from "../effects/frame.ts";
+import { SSE_FIELDS } from "../framing.ts";
 import { tokensOf } from "../pointer.ts";
 import type { When } from "../schema.ts";
 import { mayBeListed, namesOf } from "./names.ts";

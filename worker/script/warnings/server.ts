@@ -1,7 +1,7 @@
 import { nearMiss } from "../../suggest.ts";
 import { show } from "../../validate.ts";
-import type { Ask } from "../effects/ask.ts";
 import { exampleOf } from "../example.ts";
+import type { Ask } from "../question.ts";
 import type { When } from "../schema.ts";
 import { type Setup, type Tool, toolSchema } from "../setup.ts";
 import { hasPlaceholder } from "../template.ts";

@@ -1,3 +1,4 @@
+import type { Run } from "../account/run.ts";
 import type { Problem } from "../problem.ts";
 import type { Delivery } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
@@ -6,12 +7,11 @@ import type { Outbox } from "../record/outbox.ts";
 import { judge } from "../record/outcome.ts";
 import { redact } from "../record/redact.ts";
 import { countCancellation, type Fault, Trace } from "../record/tally.ts";
-import type { Run } from "./run.ts";
+import type { CallEvent } from "../script/upstream.ts";
 
 /** Where rows go. */
 export interface Recorder {
   outbox: Outbox;
-  readonly written: Promise<void>;
   publish(row: Row): void;
 }
 
@@ -29,8 +29,8 @@ export class Recording {
   ) {
     const at = Date.now();
     const hash = (text: string) => run.services.sealer.digest("retry", run.id + text, 16);
-    this.#trace = new Trace(run.state.tally, incoming, faults, hash);
-    if (!run.ended) run.state.lastRequestAt = at;
+    this.#trace = new Trace(run.tally, incoming, faults, hash);
+    run.touch(at);
     this.#row = {
       runId: run.id,
       seq: recorder.outbox.nextSeq(),
@@ -63,11 +63,12 @@ export class Recording {
     this.run.save();
   }
 
-  note(event: "execution" | "question" | "answer" | "authorization"): void {
-    const { facts } = this.run.state.tally;
+  note(event: CallEvent): void {
+    const { facts } = this.run.tally;
     if (event === "execution") this.#trace.executed();
+    else if (event === "injection") facts.injected += 1;
     else facts[`${event}s`] += 1;
-    if (this.#held) this.run.save();
+    if (this.#held && event !== "injection") this.run.save();
   }
 
   /** Of the faults that the request arrived to, only these have applied. */
@@ -83,7 +84,7 @@ export class Recording {
 
   cancel(): void {
     if (this.settled || this.#row.cancelled) return;
-    countCancellation(this.run.state.tally, Date.now() - this.#row.at);
+    countCancellation(this.run.tally, Date.now() - this.#row.at);
     this.#update({ cancelled: true });
   }
 
@@ -94,7 +95,7 @@ export class Recording {
       delivery,
       this.#row.faults.length > 0,
     );
-    if (offersPage) this.run.state.tally.facts.pagesOffered += 1;
+    if (offersPage) this.run.tally.facts.pagesOffered += 1;
     this.#trace.answered(delivery.headers["retry-after"]);
     this.#finish({ status: delivery.status, outcome, errorCode });
   }
@@ -118,11 +119,17 @@ export class Recording {
 
   #finish(change: Partial<Row>) {
     this.#row = { ...this.#row, ...change, durationMs: Date.now() - this.#row.at };
-    // A held request may be a stream, whose last bytes leave without awaiting anything.
-    if (this.#held) this.run.save();
-    else this.run.saveSoon();
-    this.recorder.outbox.settle(this.#row, this.#held);
-    void this.recorder.written.then(() => this.recorder.publish(this.#row));
+    try {
+      this.run.save();
+      this.recorder.outbox.settle(this.#row, this.#held);
+    } catch (error) {
+      // The throw keeps the answer from the client, so the row must not say that it was given.
+      this.#row = { ...this.#row, outcome: "refused" };
+      this.recorder.outbox.keepInMemory(this.#row);
+      throw error;
+    } finally {
+      this.recorder.publish(this.#row);
+    }
   }
 }
 

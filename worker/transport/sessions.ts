@@ -1,41 +1,15 @@
-import { asObject, asString, type JsonObject } from "../json.ts";
+import { asObject, asString } from "../json.ts";
 import { limits } from "../limits.ts";
 import type { Incoming } from "../protocol/incoming.ts";
-import { MODERN_REVISION } from "../protocol/revisions.ts";
+import { abilitiesOf, type Session } from "../protocol/session.ts";
 import { clip } from "../record/redact.ts";
 import { randomId } from "../seal.ts";
 import type { Store } from "../store.ts";
-
-/** The kinds of question that a client has declared it can take. */
-export type Abilities = Record<"form" | "url" | "roots" | "sampling", boolean>;
-
-export interface Session {
-  id: string;
-  revision: string;
-  client: string | null;
-  abilities: Abilities;
-}
 
 export interface SessionCounters {
   opened: number;
   /** Sessions up to this number are forgotten. */
   forgotten: number;
-}
-
-/** A capability counts only in the revisions that have it. */
-export function abilitiesOf(capabilities: unknown, revision: string = MODERN_REVISION): Abilities {
-  const { elicitation, roots, sampling } = asObject(capabilities);
-  const modes: JsonObject = asObject(elicitation);
-  return {
-    // An empty `elicitation` object declares forms.
-    form:
-      revision >= "2025-06-18" &&
-      elicitation !== undefined &&
-      ("form" in modes || !("url" in modes)),
-    url: revision >= "2025-11-25" && "url" in modes,
-    roots: roots !== undefined,
-    sampling: sampling !== undefined,
-  };
 }
 
 /** A run's legacy sessions. An id reads `number-random`, and the number is its key. */

@@ -1,10 +1,10 @@
 import { type Answer, itemsOf, type Payload } from "../protocol/answer.ts";
+import type { Point } from "../script/fields.ts";
+import type { Framing } from "../script/framing.ts";
+import { lengthOf, piece, piecesOf, slice } from "../script/generated.ts";
 import { randomId } from "../seal.ts";
-import type { Framing } from "./effects/frame.ts";
-import type { Point } from "./fields.ts";
-import { lengthOf, piece, piecesOf, slice } from "./generated.ts";
 
-/** Bytes, and between them the places where the wire has something to do. */
+/** Bytes, and between them the places where the writer has something to do. */
 export type Part =
   | Uint8Array
   | { point: Point }

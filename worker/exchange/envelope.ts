@@ -1,5 +1,5 @@
+import type { Credential } from "../account/credentials.ts";
 import type { OAuthEndpoint } from "../protocol/oauth-endpoints.ts";
-import type { Credential } from "./credentials.ts";
 
 /** What the Worker has found out about a request, sent along with it to the account. */
 export type Envelope = RunEnvelope | { to: "api"; credential: Credential; url: string };

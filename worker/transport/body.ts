@@ -2,22 +2,19 @@ import { concatBytes } from "@noble/hashes/utils.js";
 import { limits } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import type { Payload } from "../protocol/answer.ts";
+import { Cut } from "../protocol/cut.ts";
+import type { Framing } from "../script/framing.ts";
+import type { Outgoing } from "../script/pipeline.ts";
 import { sleep } from "../sleep.ts";
-import { Cut } from "./effects/cut.ts";
-import type { Framing } from "./effects/frame.ts";
 import type { Part } from "./encode.ts";
-import type { Point } from "./fields.ts";
 
 const MAX_CHUNK_BYTES = 64 * 1024;
 /** The runtime discards what it has not yet written when a stream fails. */
 const DRAIN_BEFORE_ABORT_MS = 25;
 
-export interface Wire {
-  framing: Framing;
+export interface BodyOptions extends Pick<Outgoing, "framing" | "stopAt"> {
   /** Aborts when nothing more may be written. A `Cut` for its reason says how to end. */
   signal: AbortSignal;
-  stopsAt(point: Point): boolean;
-  reach(point: Point): Promise<void>;
   /** Called as a message's last bytes leave, so the record is never behind the client. */
   sent(payload: Payload, isResponse: boolean): void;
   /** Called once, however the body ends. */
@@ -25,14 +22,17 @@ export interface Wire {
 }
 
 /** A body that pulls from `parts` only as fast as the client reads. */
-export function write(parts: AsyncIterable<Part>, wire: Wire): ReadableStream<Uint8Array> {
-  const chunks = paced(parts, wire);
+export function writeBody(
+  parts: AsyncIterable<Part>,
+  options: BodyOptions,
+): ReadableStream<Uint8Array> {
+  const chunks = paced(parts, options);
   let open = true;
 
   async function finish(controller: ReadableStreamDefaultController, reason: unknown) {
     if (!open) return;
     open = false;
-    wire.closed(false);
+    options.closed(false);
     if (reason instanceof Cut && reason.how === "end") return controller.close();
     await new Promise((resolve) => setTimeout(resolve, DRAIN_BEFORE_ABORT_MS));
     // The runtime logs what a stream fails with, and only a bug of ours is worth that.
@@ -42,7 +42,7 @@ export function write(parts: AsyncIterable<Part>, wire: Wire): ReadableStream<Ui
   return new ReadableStream<Uint8Array>(
     {
       start(controller) {
-        wire.signal.addEventListener("abort", () => finish(controller, wire.signal.reason));
+        options.signal.addEventListener("abort", () => finish(controller, options.signal.reason));
       },
       async pull(controller) {
         try {
@@ -56,7 +56,7 @@ export function write(parts: AsyncIterable<Part>, wire: Wire): ReadableStream<Ui
       cancel() {
         if (!open) return;
         open = false;
-        wire.closed(true);
+        options.closed(true);
       },
     },
     { highWaterMark: 0 },
@@ -67,8 +67,11 @@ export function write(parts: AsyncIterable<Part>, wire: Wire): ReadableStream<Ui
 export const brokenBody = (reason: unknown) =>
   new ReadableStream({ start: (controller) => controller.error(reason) });
 
-async function* paced(parts: AsyncIterable<Part>, wire: Wire): AsyncGenerator<Uint8Array> {
-  const { chunkDelayMs = 0 } = wire.framing;
+async function* paced(
+  parts: AsyncIterable<Part>,
+  options: BodyOptions,
+): AsyncGenerator<Uint8Array> {
+  const { chunkDelayMs = 0 } = options.framing;
   let held: Uint8Array = new Uint8Array();
   let total = 0;
 
@@ -78,19 +81,20 @@ async function* paced(parts: AsyncIterable<Part>, wire: Wire): AsyncGenerator<Ui
       if (total > limits.exchangeBytes) throw new Cut("abort");
       held = held.length === 0 ? part : concatBytes(held, part);
       // The last chunk is held back until it is known whether the message ends with it.
-      for (let size = chunkSize(held, wire.framing); size < held.length; ) {
+      for (let size = chunkSize(held, options.framing); size < held.length; ) {
         yield held.subarray(0, size);
         held = held.subarray(size);
-        size = chunkSize(held, wire.framing);
-        if (chunkDelayMs > 0) await sleep(chunkDelayMs, wire.signal);
+        size = chunkSize(held, options.framing);
+        if (chunkDelayMs > 0) await sleep(chunkDelayMs, options.signal);
       }
       continue;
     }
-    if ("point" in part && !wire.stopsAt(part.point)) continue;
-    if ("sent" in part && part.sent) wire.sent(part.sent, part.isResponse);
+    const stop = "point" in part && options.stopAt(part.point);
+    if ("point" in part && !stop) continue;
+    if ("sent" in part && part.sent) options.sent(part.sent, part.isResponse);
     if (held.length > 0) yield held;
     held = new Uint8Array();
-    if ("point" in part) await wire.reach(part.point);
+    if (stop) await stop();
   }
 }
 

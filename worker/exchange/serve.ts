@@ -1,47 +1,37 @@
+import type { Account } from "../account/account.ts";
+import type { AccountData } from "../account/account-data.ts";
+import { needsKeyUrl, noOAuth, runEnded, tooManyOpen } from "../account/refusals.ts";
+import type { Run } from "../account/run.ts";
+import { runUrl } from "../account/run-url.ts";
 import { limits, MINUTE_MS } from "../limits.ts";
 import { consentPage } from "../oauth/consent.ts";
 import { readOAuth } from "../oauth/request.ts";
 import { Problem } from "../problem.ts";
+import { Cut } from "../protocol/cut.ts";
 import { bare, type Incoming, isRequestId, readIncoming } from "../protocol/incoming.ts";
 import { recordedId } from "../record/redact.ts";
-import type { Account } from "./account.ts";
-import type { AccountData } from "./account-data.ts";
+import { applyEffects } from "../script/pipeline.ts";
+import type { CallContext } from "../script/upstream.ts";
+import { deliver, deliverCut } from "../transport/streamable-http.ts";
 import type { RunEnvelope } from "./envelope.ts";
 import { Exchange } from "./exchange.ts";
 import { Recording, refusalOf } from "./recording.ts";
-import { needsKeyUrl, noOAuth, runEnded, tooManyOpen } from "./refusals.ts";
-import type { Run } from "./run.ts";
-import { runUrl } from "./run-url.ts";
 
 /** A burst of 429s gets one row in this time. */
 const BURST_MS = MINUTE_MS;
 
-/** Answers a request, once its row is written. That of a stream is still pending then. */
+/** Finds a request's run, and either refuses the request or carries its exchange through. */
 export async function serveRun(
   account: Account,
-  request: Request,
-  envelope: RunEnvelope,
-): Promise<Response> {
-  const text = await request.text();
-  const data = account.admit(envelope.credential);
-  try {
-    return await dispatch(account, data, request, text, envelope);
-  } finally {
-    await data.written;
-  }
-}
-
-/** Finds a request's run, and either refuses the request or starts its exchange. */
-async function dispatch(
-  account: Account,
-  data: AccountData,
   request: Request,
   text: string,
   envelope: RunEnvelope,
 ): Promise<Response> {
+  const data = account.admit(envelope.credential);
   const { credential, origin, moved = false, oauth, refusal } = envelope;
   const run = "run" in credential ? data.runs.get(credential.run) : await data.currentRun();
-  if (oauth && !run?.authority) return noOAuth().toResponse();
+  const authority = run?.server().authority;
+  if (oauth && !authority) return noOAuth().toResponse();
   if (!run) throw runEnded();
 
   const hasKey = credential.kind === "link" || "run" in credential;
@@ -51,28 +41,39 @@ async function dispatch(
     (run.ended ? runEnded() : undefined) ??
     account.overDailyLimit() ??
     malformed ??
-    (run.authority && !hasKey ? needsKeyUrl() : undefined) ??
+    (authority && !hasKey ? needsKeyUrl() : undefined) ??
     (isFull(data, incoming) ? tooManyOpen() : undefined);
   if (problem) return refuse(run, data, incoming, problem);
 
   const consent =
-    oauth?.endpoint === "oauth/authorize" &&
-    run.authority &&
-    consentPage(run.authority, incoming, origin);
+    oauth?.endpoint === "oauth/authorize" && authority && consentPage(authority, incoming, origin);
   if (consent) return recordPage(new Recording(run, data, incoming), await consent);
 
   const url = hasKey ? runUrl(origin, account, data, run) : `${origin}/mcp`;
-  const arrival = {
-    incoming,
-    credential,
-    url,
-    moved,
-    endpoint: oauth?.endpoint,
-    signal: request.signal,
-  };
-  const exchange = new Exchange(run, data, arrival);
+  const exchange = new Exchange(run, data, { incoming, credential, url, moved });
   if (incoming.method === "notifications/cancelled") cancel(run, data, exchange);
-  return exchange.serve();
+  return answer(run, exchange);
+}
+
+/** The pipeline makes the answer, and the transport delivers it. */
+async function answer(run: Run, exchange: Exchange): Promise<Response> {
+  const call: CallContext = {
+    values: exchange.values,
+    stall: () => exchange.stall(),
+    report: (event) => exchange.report(event),
+  };
+  try {
+    const outgoing = await applyEffects(exchange.firings, run.server(), call, (left) =>
+      exchange.recording.amend(left),
+    );
+    return deliver(outgoing, exchange, run.services.replays);
+  } catch (reason) {
+    if (reason instanceof Cut) return deliverCut(reason, exchange);
+    if (reason instanceof Problem) return exchange.recording.refuse(reason);
+    throw reason;
+  } finally {
+    if (!exchange.streaming) exchange.close(false);
+  }
 }
 
 function parse(
@@ -116,12 +117,14 @@ function refuse(run: Run, data: AccountData, incoming: Incoming, problem: Proble
 function cancel(run: Run, { outbox }: AccountData, notice: Exchange) {
   const { requestId } = notice.incoming.params;
   if (!isRequestId(requestId)) return;
-  const target = [...run.open].findLast(
-    ({ incoming, session }) =>
-      incoming.kind === "request" &&
-      incoming.id === requestId &&
-      session?.id === notice.session?.id,
-  );
+  const target = [...run.open]
+    .filter((open) => open instanceof Exchange)
+    .findLast(
+      ({ incoming, session }) =>
+        incoming.kind === "request" &&
+        incoming.id === requestId &&
+        session?.id === notice.session?.id,
+    );
   if (target) return target.cancel();
   const { seq, at } = notice.recording.row;
   outbox.cancel({ runId: run.id, rpcId: recordedId(requestId), seq, at });

@@ -1,13 +1,14 @@
 import {
   createMcpHandler,
+  type McpServer,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import { asObject } from "../json.ts";
-import { type Answer, jsonAnswer } from "../protocol/answer.ts";
+import { parseAsWritten } from "../numbers.ts";
+import type { Answer } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { messagesIn } from "../protocol/sse.ts";
 import { SILENT } from "./sdk-server.ts";
-import type { TappedServer } from "./tapped-server.ts";
 
 /** Puts one request through the SDK's own HTTP layer, and gives what comes back as an answer. */
 
@@ -20,23 +21,13 @@ const requestFor = ({ request, body, httpMethod, headers }: Incoming) =>
     ? new Request(request.url, { method: httpMethod, headers })
     : request;
 
-export interface ModernEndpoint {
-  server: TappedServer;
-  handler: ReturnType<typeof createMcpHandler>;
-}
-
-export const modernEndpoint = (server: TappedServer): ModernEndpoint => ({
-  server,
-  handler: createMcpHandler(() => server, { legacy: "reject", keepAliveMs: 0, logger: SILENT }),
-});
-
-export async function askModern(
-  { server, handler }: ModernEndpoint,
-  incoming: Incoming,
-  parsedBody: unknown,
-) {
-  const reply = await server.tap(() => handler.fetch(requestFor(incoming), { parsedBody }));
-  if (!(reply instanceof Response)) return jsonAnswer(200, reply);
+export async function askModern(server: McpServer, incoming: Incoming) {
+  const handler = createMcpHandler(() => server, {
+    legacy: "reject",
+    keepAliveMs: 0,
+    logger: SILENT,
+  });
+  const reply = await handler.fetch(requestFor(incoming), { parsedBody: incoming.body });
   if (reply.headers.get("content-type") !== "text/event-stream") return readAnswer(reply);
 
   // Only `subscriptions/listen` is streamed. Closing the handler at once leaves just its first
@@ -46,15 +37,12 @@ export async function askModern(
   return { acknowledgement, closing };
 }
 
-export async function askLegacy(server: TappedServer, incoming: Incoming, body: unknown) {
+export async function askLegacy(server: McpServer, incoming: Incoming): Promise<Answer> {
+  const { body } = incoming;
+  const parsedBody = Array.isArray(body) ? withoutOwnCancellations(body) : body;
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-  const post = async (parsedBody: unknown) => {
-    await server.connect(transport);
-    return transport.handleRequest(requestFor(incoming), { parsedBody });
-  };
-  if (Array.isArray(body)) return readAnswer(await post(withoutOwnCancellations(body)));
-  const reply = await server.tap(() => post(body));
-  return reply instanceof Response ? readAnswer(reply) : jsonAnswer(200, reply);
+  await server.connect(transport);
+  return readAnswer(await transport.handleRequest(requestFor(incoming), { parsedBody }));
 }
 
 /** The SDK would wait for ever for the response to a request that its own batch cancels. */
@@ -72,6 +60,6 @@ async function readAnswer(response: Response): Promise<Answer> {
   return {
     status: response.status,
     headers: Object.fromEntries(response.headers),
-    ...(text !== "" && { body: { json: JSON.parse(text) } }),
+    ...(text !== "" && { body: { json: parseAsWritten(text) } }),
   };
 }

@@ -1,0 +1,92 @@
+import { Authority } from "../oauth/authority.ts";
+import { withOAuth } from "../oauth/layer.ts";
+import type { RunControls } from "../script/effect.ts";
+import { type CompiledScript, compileScript } from "../script/match.ts";
+import type { Arming } from "../script/schema.ts";
+import type { Upstream } from "../script/upstream.ts";
+import type { Sealer } from "../seal.ts";
+import { ALWAYS_ON_RULES } from "../server/fixtures.ts";
+import { HealthyServer, type ServerMemory } from "../server/healthy-server.ts";
+import type { Store } from "../store.ts";
+import type { Replays } from "../transport/replays.ts";
+import { withSessions } from "../transport/session-layer.ts";
+import { type SessionCounters, Sessions } from "../transport/sessions.ts";
+
+/** What all the runs of an account share. */
+export interface RunServices {
+  sealer: Sealer;
+  replays: Replays;
+  /** Seals a key to one run. */
+  key(kind: "run" | "issuer" | "page", runId: string, ...rest: number[]): string;
+}
+
+export type RunMemory = ServerMemory & { sessions: SessionCounters };
+
+/** What a run's script stands for, put together. */
+export interface RunServer {
+  script: CompiledScript;
+  /** The healthy server, behind sessions and OAuth if the script has them. */
+  upstream: Upstream;
+  controls: RunControls;
+  healthy: HealthyServer;
+  sessions: Sessions;
+  authority: Authority | undefined;
+}
+
+export function assembleServer(
+  { id: runId, scenario, script: written }: Arming & { id: string },
+  memory: RunMemory,
+  store: Store,
+  { sealer, replays, key }: RunServices,
+): RunServer {
+  const script = compileScript(written, ALWAYS_ON_RULES);
+  const { setup, asks } = script;
+  const healthy = new HealthyServer({
+    runId,
+    scenarioId: scenario,
+    setup,
+    asks,
+    memory,
+    store,
+    sealer,
+    completionPath: (page) => `/elicitation/${key("page", runId, page)}`,
+  });
+  const { listeners } = healthy;
+  const sessions = new Sessions(store.within("session"), memory.sessions, (id) =>
+    listeners.endSession(id),
+  );
+  const authority =
+    setup.oauth &&
+    new Authority({
+      runId,
+      issuerKey: key("issuer", runId),
+      setup: setup.oauth,
+      store: store.within("oauth"),
+      sealer,
+    });
+
+  let upstream: Upstream = healthy;
+  if (setup.sessions && healthy.legacyRevisions.length > 0) {
+    const { unknownSessionStatus } = setup;
+    upstream = withSessions({
+      server: healthy,
+      sessions,
+      listeners,
+      replays,
+      unknownSessionStatus,
+    });
+  }
+  if (authority) upstream = withOAuth(authority, upstream);
+
+  const controls: RunControls = {
+    change(change) {
+      if (change.what === "expire_tokens") return authority?.grants.expireAccessTokens();
+      if (change.what !== "forget_sessions") return healthy.changeTools(change);
+      sessions.forgetAll();
+      listeners.endSessions();
+    },
+    broadcast: (news) => listeners.broadcast(news),
+    awaitReply: (...reply) => healthy.awaitReply(...reply),
+  };
+  return { script, upstream, controls, healthy, sessions, authority };
+}

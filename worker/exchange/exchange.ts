@@ -1,0 +1,167 @@
+import type { Credential } from "../account/credentials.ts";
+import { outOfTime } from "../account/refusals.ts";
+import type { OpenRequest, Run } from "../account/run.ts";
+import { limits } from "../limits.ts";
+import type { Problem } from "../problem.ts";
+import type { Delivery } from "../protocol/answer.ts";
+import { Cut } from "../protocol/cut.ts";
+import { type Incoming, isListening } from "../protocol/incoming.ts";
+import type { Session } from "../protocol/session.ts";
+import type { Firing } from "../script/match.ts";
+import type { Values } from "../script/template.ts";
+import type { CallEvent } from "../script/upstream.ts";
+import type { Recipient } from "../transport/streamable-http.ts";
+import { type Recorder, Recording } from "./recording.ts";
+
+/** A request that a run is to serve. */
+export interface Arrival {
+  incoming: Incoming;
+  credential: Credential;
+  /** The run's URL, as this client knows it. */
+  url: string;
+  moved: boolean;
+}
+
+/** What an exchange has only once it has begun to stall. */
+interface Stall {
+  /** Stops the tool and the effects. */
+  work: AbortController;
+  /** Stops the response's bytes. */
+  writing: AbortController;
+  deadline: ReturnType<typeof setTimeout>;
+}
+
+/** A wait of exactly the limit is allowed, and gets its answer. */
+const DEADLINE_SLACK_MS = 1000;
+const NOTHING: Delivery = { status: null, headers: {}, listening: false };
+
+/**
+ * The life of one request: it numbers, times and records it. All that must be exact, the call's
+ * number and the rules' counters, is decided in the constructor, where no other request can come
+ * between. docs/architecture.md has a diagram of its states.
+ */
+export class Exchange implements OpenRequest, Recipient {
+  readonly incoming: Incoming;
+  readonly credential: Credential;
+  readonly session: Session | undefined;
+  readonly values: Values;
+  readonly firings: Firing[];
+  readonly recording: Recording;
+  #stall: Stall | undefined;
+  /** What has been sent of a streamed response. */
+  #streamed: Delivery | undefined;
+  #clientGone = false;
+  #asked = false;
+
+  constructor(
+    private readonly run: Run,
+    recorder: Recorder,
+    { incoming, credential, url, moved }: Arrival,
+  ) {
+    const { healthy, sessions, authority } = run.server();
+    this.incoming = incoming;
+    this.credential = credential;
+    this.session = sessions.find(incoming);
+    // A request that OAuth turns away has not reached the server, so nothing counts it.
+    const admitted = incoming.kind === "oauth" || !authority?.challenge(incoming, url);
+    const scopes = authority?.scopesOf(incoming) ?? [];
+    this.values = { incoming, url, invocation: admitted ? healthy.number(incoming) : 0 };
+    this.firings = admitted ? run.fire({ incoming, moved, scopes }) : [];
+    this.recording = new Recording(run, recorder, incoming, {
+      faults: this.firings,
+      client: this.session?.client ?? null,
+    });
+    run.open.add(this);
+  }
+
+  get streaming(): boolean {
+    return this.#streamed !== undefined;
+  }
+
+  get asking(): boolean {
+    return this.#asked && this.incoming.era === "legacy";
+  }
+
+  /**
+   * The request is about to wait for something. Gives the signal that ends the wait. A request
+   * that never waits is spared a pending row, a timer and a watch on its client.
+   */
+  stall(): AbortSignal {
+    return this.#beginStall().work.signal;
+  }
+
+  report(event: CallEvent): void {
+    this.#asked ||= event === "question";
+    this.recording.note(event);
+  }
+
+  beginStream(delivery: Delivery): AbortSignal {
+    const { signal } = this.#beginStall().writing;
+    signal.throwIfAborted();
+    this.#streamed = delivery;
+    this.recording.start(delivery);
+    return signal;
+  }
+
+  settle(delivery: Delivery): void {
+    this.run.open.delete(this);
+    this.recording.settle(this.#clientGone ? (this.#streamed ?? NOTHING) : delivery);
+  }
+
+  close(byClient: boolean): void {
+    if (byClient) this.#hangUp();
+    // The client of a session may come back for the rest, so its work is left where it is.
+    const resumable = this.#streamed?.resumable && !this.recording.settled;
+    try {
+      this.settle(this.#streamed ?? NOTHING);
+    } finally {
+      clearTimeout(this.#stall?.deadline ?? null);
+      this.#stall?.writing.abort(new Cut("end"));
+      if (!resumable) this.#stall?.work.abort(new Cut("end"));
+    }
+  }
+
+  /** The client has sent `notifications/cancelled`. */
+  cancel(): void {
+    if (!isListening(this.incoming)) this.recording.cancel();
+    if (!this.#ignoresCancel) this.#abort(new Cut("end"));
+  }
+
+  /** A listening stream owes nothing, so it ends cleanly whatever the reason. */
+  stop(reason: Problem): void {
+    this.#abort(this.#streamed?.listening ? new Cut("end") : reason);
+  }
+
+  get #ignoresCancel(): boolean {
+    return this.firings.some(({ ignoreCancel }) => ignoreCancel);
+  }
+
+  #abort(reason: Error) {
+    const { work, writing } = this.#beginStall();
+    work.abort(reason);
+    writing.abort(reason);
+  }
+
+  #hangUp() {
+    if (this.#clientGone || this.recording.settled) return;
+    this.#clientGone = true;
+    if (!isListening(this.incoming) && !this.#streamed?.listening) this.recording.cancel();
+    const cut = new Cut(this.#streamed ? "end" : "abort");
+    if (this.#ignoresCancel || this.#streamed?.resumable) this.#stall?.writing.abort(cut);
+    else this.#abort(cut);
+  }
+
+  #beginStall(): Stall {
+    if (this.#stall) return this.#stall;
+    this.#stall = {
+      work: new AbortController(),
+      writing: new AbortController(),
+      deadline: setTimeout(() => this.stop(outOfTime()), limits.exchangeMs + DEADLINE_SLACK_MS),
+    };
+    this.recording.hold();
+    const { signal } = this.incoming.request;
+    if (signal.aborted) this.#hangUp();
+    else signal.addEventListener("abort", () => this.#hangUp());
+    return this.#stall;
+  }
+}

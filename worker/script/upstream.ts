@@ -1,0 +1,28 @@
+import type { Answer } from "../protocol/answer.ts";
+import type { Incoming } from "../protocol/incoming.ts";
+import type { Session } from "../protocol/session.ts";
+import type { Ask } from "./question.ts";
+import type { Values } from "./template.ts";
+
+/** Whatever gives the correct answer that effects then bend. Layers wrap one another. */
+export interface Upstream {
+  answer(incoming: Incoming, call: CallContext): Promise<Answer>;
+}
+
+/** Something that happened while a request was answered, and that the run's facts count. */
+export type CallEvent = "execution" | "question" | "answer" | "authorization" | "injection";
+
+/** All that an upstream or an effect is given of the exchange. */
+export interface CallContext {
+  values: Values;
+  /**
+   * Must be called before any wait. It stores the row as pending and starts the exchange's
+   * clock, and gives the signal that aborts when the work should stop.
+   */
+  stall(): AbortSignal;
+  report(event: CallEvent): void;
+  /** The question of an `ask` effect that fired for this request. */
+  ask?: Ask | undefined;
+  /** Set by the layer that keeps legacy sessions. */
+  session?: Session;
+}
