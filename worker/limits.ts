@@ -25,6 +25,7 @@ export const limits = {
   liveRuns: 1000,
   endedRuns: 1000,
   sessionsPerRun: 1000,
+  idempotencyKeys: 1000,
   oauthClients: 100,
   oauthGrants: 1000,
   openRequests: 256,

@@ -45,6 +45,15 @@ test.each(ERAS)("a real server's tool is listed as it was given, to a %s client"
   expect((await client.call({ name: "render" })).json.result.isError).toBeUndefined();
 });
 
+test.each(ERAS)("a tool's result is sent as it was written, to a %s client", async (era) => {
+  const image = { type: "image", mimeType: "image/png", width: 1, annotations: { mood: "calm" } };
+  const text = { type: "text", text: "a", vendor: { b: 1 } };
+  const result = { content: [text, { ...image, data: "AA{{fill:6}}" }], extra: true };
+  const run = await server.arm({ server: { tools: [{ name: "draw", result }] } });
+  const { resultType, _meta, ...sent } = (await run.peer(era).call({ name: "draw" })).json.result;
+  expect(sent).toEqual({ content: [text, { ...image, data: "AAxxxxxx" }], extra: true });
+});
+
 describe("a list of up to 1 MiB", () => {
   test("is taken whatever the case adds to it, and one byte more is not", async () => {
     const tools = listOfSize(MIB, 4);

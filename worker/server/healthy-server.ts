@@ -25,6 +25,7 @@ import {
   modernConversation,
   RoundTrips,
 } from "./conversation.ts";
+import { IdempotencyKeys } from "./idempotency.ts";
 import { Listeners } from "./listeners.ts";
 import { Lists, type ToolChange } from "./lists.ts";
 import { Mailbox } from "./mailbox.ts";
@@ -61,6 +62,7 @@ export class HealthyServer implements Upstream {
   readonly legacyRevisions: string[];
   readonly #lists: Lists;
   readonly #roundTrips: RoundTrips;
+  readonly #keys: IdempotencyKeys;
   readonly #replies = new Rendezvous<unknown>();
 
   constructor(private readonly parts: Parts) {
@@ -68,6 +70,7 @@ export class HealthyServer implements Upstream {
     this.pages = new CompletionPages(store.within("page"), this.listeners, parts.completionPath);
     this.#lists = new Lists(setup, memory.toolChanges);
     this.#roundTrips = new RoundTrips(parts.sealer, parts.runId, parts.asks);
+    this.#keys = new IdempotencyKeys(store.within("key"), parts.sealer, parts.runId);
     this.legacyRevisions = setup.revisions
       .filter((revision) => eraOf(revision) === "legacy")
       .sort()
@@ -190,7 +193,7 @@ export class HealthyServer implements Upstream {
         const invocation =
           incoming.kind === "batch" ? this.#count(tool.name) : call.values.invocation;
         try {
-          const result = await callTool({
+          return await callTool({
             tool,
             args,
             scenarioId,
@@ -200,9 +203,9 @@ export class HealthyServer implements Upstream {
             session: call.session,
             conversation,
             completionPage: () => this.pages.offer(call),
+            keys: this.#keys,
+            executed: () => call.report("execution"),
           });
-          call.report("execution");
-          return result;
         } catch (error) {
           if (error instanceof InputNeeded) return error.result;
           throw error;

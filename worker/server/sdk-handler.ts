@@ -9,6 +9,7 @@ import type { Answer } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { messagesIn } from "../protocol/sse.ts";
 import { SILENT } from "./sdk-server.ts";
+import { restoreContent } from "./written-content.ts";
 
 /** Puts one request through the SDK's own HTTP layer, and gives what comes back as an answer. */
 
@@ -60,6 +61,6 @@ async function readAnswer(response: Response): Promise<Answer> {
   return {
     status: response.status,
     headers: Object.fromEntries(response.headers),
-    ...(text !== "" && { body: { json: parseAsWritten(text) } }),
+    ...(text !== "" && { body: { json: restoreContent(parseAsWritten(text)) } }),
   };
 }

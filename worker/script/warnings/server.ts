@@ -39,7 +39,12 @@ export function* warnOfServer({ setup, writtenSetup }: Reading): Warnings {
 
 function* warnOfTool(tool: Tool, path: string): Warnings {
   const place = { path, written: tool };
-  if (tool.use) yield* ignored(place, ["result"], "the code in `use` answers. Remove one of them.");
+  if (tool.use)
+    yield* ignored(
+      place,
+      ["result", "idempotencyKey"],
+      "the code in `use` answers every call. Remove one of them.",
+    );
   else yield* ignored(place, ["options"], "only the code in `use` takes it.");
   yield* warnOfPlaceholders(tool.result, `${path}.result`);
 
