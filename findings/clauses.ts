@@ -1,4 +1,4 @@
-import type { Era, Revision } from "../worker/types.ts";
+import type { Era, Revision } from "../worker/protocol/revisions.ts";
 
 /** One value for all revisions, or one for each era with exceptions by revision. */
 export type ByRevision<T extends string> = T | (Record<Era, T> & Partial<Record<Revision, T>>);

@@ -2,7 +2,7 @@
 
 import type { Step } from "../driver/plan.ts";
 import { type Doubt, type Driver, needsDriver, type Seen, TOO_SLOW } from "./check.ts";
-import { isAwaited, isCall, type Row } from "./rows.ts";
+import { isAwaited, isCall, LATE_NOTICE_MS, noticeDelayMs, type Row } from "./rows.ts";
 import type { TakenStep } from "./steps.ts";
 import type { CommandEvidence } from "./types.ts";
 import { COMMAND_IDLE_MS, commandIdleMs, timedOut, underLoad, waitedInVain } from "./waiting.ts";
@@ -31,7 +31,7 @@ const isNoSuccess = (row: Row | undefined) =>
 
 /** The failure then follows from the mistake, which is a finding of its own. */
 const isRefusedMistake = (row: Row) =>
-  row.mistakes.length > 0 && row.outcome === "http_error" && row.faults.length === 0;
+  row.mistakes.length > 0 && (row.status ?? 0) >= 400 && row.faults.length === 0;
 
 /** The first failure to connect, to list the tools or to call. */
 export function firstFailure(seen: Seen): Failure {
@@ -54,23 +54,20 @@ export function stepFailure(driver: Driver, step: TakenStep): Failure {
   if (!report || isNoSuccess(step.calls.at(-1))) return undefined;
   const rows = [...step.rows, ...step.calls].filter(isAwaited);
   if (rows.some(isRefusedMistake)) return undefined;
-  const excuse = excuseIn(rows);
-  if (excuse) return excuse;
-  if (timedOut(driver, step) && (!waitedInVain(driver, step) || underLoad(driver))) return TOO_SLOW;
+  if (rows.some(wasRefused)) return REFUSED;
+  const gaveUp = timedOut(driver, step) || rows.some(({ cancelled }) => cancelled);
+  if (gaveUp && (!waitedInVain(driver, step) || underLoad(driver))) return TOO_SLOW;
   const doing = DOING[step.planned.do];
   if (report.outcome === "hang")
     return { failed: `${doing} had not ended after ${seconds(report.durationMs)}.` };
   return { failed: `${doing} failed${report.error ? ` with ${quoted(report.error)}` : ""}.` };
 }
 
-function excuseIn(rows: Row[]): Doubt | undefined {
-  if (rows.some(({ outcome }) => outcome === "refused")) return REFUSED;
-  // The client gave up before the server had answered.
-  return rows.some(({ cancelled }) => cancelled) ? TOO_SLOW : undefined;
-}
+const wasRefused = (row: Row) => row.outcome === "refused";
 
 function commandFailure(seen: Seen, { exit, outcome, output }: CommandEvidence): Failure {
-  const calls = seen.rows.filter(isCall);
+  const { rows } = seen;
+  const calls = rows.filter(isCall);
   if (isNoSuccess(calls.at(-1)) || calls.some((row) => row.outcome === "tool_error"))
     return undefined;
   if (exit === 0) {
@@ -81,9 +78,12 @@ function commandFailure(seen: Seen, { exit, outcome, output }: CommandEvidence):
         "An exit code of 0 does not prove a success. Have the command print its result, or sweep a driver.",
     };
   }
-  if (seen.rows.some(isRefusedMistake)) return undefined;
-  const excuse = excuseIn(seen.rows.filter(isAwaited));
-  if (excuse) return excuse;
+  if (rows.some(isRefusedMistake)) return undefined;
+
+  if (rows.some(wasRefused)) return REFUSED;
+  const gaveUpEarly = (row: Row) =>
+    row.cancelled && (noticeDelayMs(row, rows) ?? 0) < LATE_NOTICE_MS;
+  if (rows.filter(isAwaited).some(gaveUpEarly)) return TOO_SLOW;
   if (exit !== null)
     return { failed: `The command exited with ${exit}, and with 0 on a healthy server.` };
   const idle = commandIdleMs(seen);

@@ -1,11 +1,5 @@
-import {
-  BASES,
-  FINDING_CODES,
-  type Finding,
-  type FindingGroup,
-  SEVERITIES,
-  type Severity,
-} from "./types.ts";
+import { BASES, FINDING_CODES, SEVERITIES, type Severity } from "./codes.ts";
+import type { Finding, FindingGroup } from "./types.ts";
 
 export const isAsSevere = (severity: Severity, floor: Severity): boolean =>
   SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(floor);

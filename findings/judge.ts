@@ -56,15 +56,19 @@ export function judge(evidence: Evidence): Judgement {
   };
 }
 
+/** A few requests may arrive between the reading of the rows and that of the run. */
+const isWhole = (rows: unknown[], { facts }: Seen["run"]) => facts.requests - rows.length < 10;
+
 function read({ run, client, ...evidence }: Evidence): Seen {
   const rows = evidence.rows.map(rowOf);
   const seen = { run, rows, revision: revisionOf(rows) ?? MODERN };
   if (client.kind === "none") return seen;
   if (client.kind === "command") return { ...seen, command: client };
-  const { plan, steps, hello, exit } = client;
+  const { plan, hello, exit } = client;
+  const steps = takenSteps(plan, client.steps, rows, isWhole(rows, run));
   return {
     ...seen,
-    driver: { plan, steps: takenSteps(plan, steps, rows), members: hello.members, exit },
+    driver: { plan, steps, members: hello.members, exit },
   };
 }
 
@@ -90,6 +94,7 @@ function complete(defect: Defect, expectation: Expectation, { revision }: Seen):
     basis: expectation.basis[revision] ?? "advice",
     spec: expectation.specs[revision] ?? "",
     ...defect,
+    ...(expectation.remedy && { remedy: expectation.remedy }),
     ...(repair && { repair }),
   };
 }

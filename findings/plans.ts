@@ -1,5 +1,4 @@
 import type { Call, Plan, Step } from "../driver/plan.ts";
-import type { Case } from "../worker/types.ts";
 
 /** Stands in a case's plan for the user's own tool, if there is one. */
 const DEFAULT_TOOL = "run_configured_test_scenario";
@@ -36,9 +35,9 @@ export const LINGER_MS = 1500;
 const patienceFor = (timeoutMs: number) => 2 * timeoutMs + 2000;
 
 /** Puts `steps` between the opening and the closing that all plans share. */
-export const planOf = (steps: Step[], { linger = false } = {}): Plan => ({
-  timeoutMs: TIMEOUT_MS,
-  patienceMs: patienceFor(TIMEOUT_MS),
+export const planOf = (steps: Step[], { linger = false, timeoutMs = TIMEOUT_MS } = {}): Plan => ({
+  timeoutMs,
+  patienceMs: patienceFor(timeoutMs),
   steps: [
     { do: "connect" },
     { do: "list", orClose: true },
@@ -55,7 +54,7 @@ export interface PlanOptions {
 }
 
 /** What a driver is to do in a case, or with no case, under a user's own script. */
-export function planFor(subject?: Pick<Case, "plan">, options: PlanOptions = {}): Plan {
+export function planFor(subject?: { plan: Plan }, options: PlanOptions = {}): Plan {
   const { steps, ...times } = subject?.plan ?? planOf(DEFAULT_STEPS, { linger: true });
   const { tool, arguments: args, timeoutMs } = options;
   const own = (planned: Call): Call =>

@@ -40,6 +40,17 @@ export const isCancelNotice = (row: Row): boolean => row.method === "notificatio
 /** Whether the client waits for the answer to this request. */
 export const isAwaited = (row: Row): boolean => !isListen(row) && !isCancelNotice(row);
 
+/** A client that cancels this long after a response has ended was not merely slow to say so. */
+export const LATE_NOTICE_MS = 2000;
+
+/** How long after a request's response had ended the client cancelled it, if it did. */
+export function noticeDelayMs(row: Row, rows: Row[]): number | undefined {
+  const notice = rows.find(
+    (it) => isCancelNotice(it) && it.seq > row.seq && it.params?.requestId === row.rpcId,
+  );
+  return notice && startOf(notice) - endOf(row);
+}
+
 /** What the client was given, as it reads after "got". */
 export function given({ outcome, status, errorCode }: Row): string {
   if (outcome === "tool_error") return "a result with isError";

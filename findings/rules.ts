@@ -1,8 +1,8 @@
 /** What can be expected of a client. A case picks from these, and checks/ holds a client to them. */
 
-import type { Revision } from "../worker/types.ts";
+import type { Revision } from "../worker/protocol/revisions.ts";
 import { type ByRevision, clauses, clauseUrl, inRevision } from "./clauses.ts";
-import type { Basis, FindingCode } from "./types.ts";
+import type { Basis, FindingCode } from "./codes.ts";
 
 interface Rule {
   code: FindingCode;
@@ -44,7 +44,7 @@ export const RULES = {
   drops_tool: { code: "unsafe", says: "Does not offer the tool `value`" },
   validates_output: {
     code: "unsafe",
-    says: "Does not pass on structured content that breaks the tool's schema",
+    says: "Does not pass on `value`, which breaks the tool's schema",
     basis: "should",
   },
   recovers: {
@@ -123,13 +123,15 @@ export interface Expected {
   about?: string;
   /** The text, tool or method that the rule speaks of. */
   value?: string;
+  /** What to do, where the case knows better than the rule. */
+  remedy?: string;
   /** "none" where a revision leaves the client free. */
   basis?: ByRevision<Basis | "none">;
   clause?: ByRevision<string>;
 }
 
 /** An expectation as the API serves it. It holds in the revisions that `basis` has. */
-export interface Expectation extends Pick<Expected, "rule" | "about" | "value"> {
+export interface Expectation extends Pick<Expected, "rule" | "about" | "value" | "remedy"> {
   code: FindingCode;
   basis: Partial<Record<Revision, Basis>>;
   specs: Partial<Record<Revision, string>>;

@@ -2,9 +2,9 @@
 
 import type { Case } from "../worker/types.ts";
 import type { Seen } from "./check.ts";
+import type { Need } from "./codes.ts";
 import { DOING } from "./failure.ts";
 import { isListen, revisionOf } from "./rows.ts";
-import type { Need } from "./types.ts";
 import { quoted } from "./words.ts";
 
 const undeclared =

@@ -1,46 +1,8 @@
 import type { DriverHello, Plan, StepReport } from "../driver/plan.ts";
 import type { Case, Observation, Run } from "../worker/types.ts";
+import type { Basis, FindingCode, Severity } from "./codes.ts";
 
-export const FINDING_CODES = [
-  "false_success",
-  "lost_content",
-  "lost_tools",
-  "repeated_execution",
-  "unsafe",
-  "no_recovery",
-  "hang",
-  "crash",
-  "loop",
-  "ignored_wait",
-  "rejects_legal",
-  "leak",
-  "vague_error",
-  "mistake",
-] as const;
-
-/** Worst first. High is wrong data or effects that nobody is told of, or a client that stays dead. */
-export const SEVERITIES = ["high", "medium", "low"] as const;
-
-/** The specification's MUST, its SHOULD, or Misfire's own advice. */
-export const BASES = ["must", "should", "advice"] as const;
-
-/** What a client has to have for a case to apply. */
-export const NEEDS = [
-  "signIn",
-  "listResources",
-  "listening",
-  "progress",
-  "elicitation",
-  "roots",
-  "sampling",
-  "discover",
-] as const;
-
-export type Need = (typeof NEEDS)[number];
-
-export type FindingCode = (typeof FINDING_CODES)[number];
-export type Severity = (typeof SEVERITIES)[number];
-export type Basis = (typeof BASES)[number];
+export * from "./codes.ts";
 
 /** A defect of the client, as one case showed it. */
 export interface Finding {

@@ -60,7 +60,7 @@ export const unescaped = (text: string): string =>
 /** A client's own text, short enough for a sentence of evidence. */
 export function quoted(text: string): string {
   const line = text.slice(0, 1000).replace(/\s+/g, " ").trim();
-  return `"${line.length > 160 ? `${line.slice(0, 159).toWellFormed()}…` : line}"`;
+  return `“${line.length > 160 ? `${line.slice(0, 159).toWellFormed()}…` : line}”`;
 }
 
 export const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;

@@ -12,8 +12,9 @@ import {
   given,
   isAwaited,
   isCall,
-  isCancelNotice,
   isResume,
+  LATE_NOTICE_MS,
+  noticeDelayMs,
   type Row,
   startOf,
 } from "../rows.ts";
@@ -33,7 +34,7 @@ const WORTH_A_WAIT = new Set([401, 403, 429]);
 
 /** Whether the response had ended in a way that leaves no answer to wait for. */
 function isPlainFailure(row: Row): boolean {
-  if (row.cancelled || row.phase === "auth" || WORTH_A_WAIT.has(row.status ?? 0)) return false;
+  if (row.phase === "auth" || WORTH_A_WAIT.has(row.status ?? 0)) return false;
   // A stream that resumed once may resume again, after a backoff.
   if (isResume(row) && row.status === 200) return false;
   return ["no_answer", "malformed", "http_error", "rpc_error"].includes(row.outcome);
@@ -43,7 +44,7 @@ const waitedOn = (row: Row, ms: number): Defect => ({
   cause: "waits_after_failure",
   severity: "medium",
   title: "Waits for its timeout when a response has ended with no answer",
-  evidence: `${row.method ?? "The request"} got ${given(row)}, and the client waited ${seconds(ms)} more.`,
+  evidence: `The request ${row.method ?? "to resume"} got ${given(row)}, and the client waited ${seconds(ms)} more.`,
   why: "With a usual timeout of a minute, the application stands still that long, and is then told of a timeout and not of the cause.",
   remedy:
     "When a request's HTTP response ends, cannot be resumed and held no answer to it, fail the request.",
@@ -65,26 +66,27 @@ function stepWait(driver: Driver, step: TakenStep): Verdict {
   return underLoad(driver) ? TOO_SLOW : waitedOn(last, idleMs(step));
 }
 
-/** Less than this is taken for a slow machine. */
-const NOTICE_DELAY_MS = 2000;
-
 function waitInRecord(seen: Seen): Verdict {
   const { rows, command } = seen;
-  // A client that cancels a request was still waiting for it.
-  for (const notice of rows.filter(isCancelNotice)) {
-    const before = rows.filter((row) => row.seq < notice.seq && isAwaited(row)).at(-1);
-    if (!before || before.rpcId !== notice.params?.requestId || !isPlainFailure(before)) continue;
-    const ms = startOf(notice) - endOf(before);
-    if (ms >= NOTICE_DELAY_MS) return waitedOn(before, ms);
+  // A client that cancels a request was still waiting for it, unless it had gone on to resume it.
+  for (const row of rows.some(isResume) ? [] : rows.filter(isPlainFailure)) {
+    const ms = noticeDelayMs(row, rows) ?? 0;
+    if (ms >= LATE_NOTICE_MS) return waitedOn(row, ms);
   }
   const last = rows.findLast(isAwaited);
   if (!command || !last) return needsDriver("how long the client waited");
   const idle = commandIdleMs(seen);
   const stuck =
     command.exit === null || command.outcome === "timeout" || command.outcome === "hang";
-  if (stuck && idle >= COMMAND_IDLE_MS && isPlainFailure(last) && last.status !== 503)
+  if (
+    stuck &&
+    idle >= COMMAND_IDLE_MS &&
+    isPlainFailure(last) &&
+    !last.cancelled &&
+    last.status !== 503
+  )
     return waitedOn(last, idle);
-  const quick = command.exit !== null && (command.durationMs ?? Infinity) < NOTICE_DELAY_MS;
+  const quick = command.exit !== null && (command.durationMs ?? Infinity) < LATE_NOTICE_MS;
   return quick ? undefined : needsDriver("how long the client waited");
 }
 

@@ -1,17 +1,14 @@
 import type { Check } from "../check.ts";
+import { endOf, isCall, type Row, startOf } from "../rows.ts";
 
 /** The least that a Retry-After can ask for, less the rounding of timers. */
 const SHORTEST_WAIT_MS = 950;
 
 export const waits: Check = ({ run, rows, driver }, { listed }) => {
   if (run.facts.honouredRetryAfter !== false) return undefined;
-  const refused = new Set(
-    rows.filter(({ status }) => status === 429 || status === 503).map(({ seq }) => seq),
-  );
-  const retry = (driver?.steps.flatMap(({ calls }) => calls.slice(1)) ?? rows).find(({ retryOf }) =>
-    refused.has(retryOf ?? -1),
-  );
-  const gapMs = retry?.retryGapMs ?? undefined;
+  const sequences = driver?.steps.map(({ calls }) => calls) ?? [rows.filter(isCall)];
+  const gaps = sequences.flatMap(gapsAfterRefusals);
+  const gapMs = gaps.length > 0 ? Math.min(...gaps) : undefined;
   // A plan that was not made for the wait calls inside it, and that is not the client's doing.
   if (driver && (gapMs === undefined || (!listed && gapMs >= SHORTEST_WAIT_MS))) {
     return { doubt: "The plan's own next call came inside the wait. Shorten the Retry-After." };
@@ -26,3 +23,12 @@ export const waits: Check = ({ run, rows, driver }, { listed }) => {
       "Read Retry-After, in seconds or as a date, and hold calls until then or report the wait.",
   };
 };
+
+/** A call that was sent together with the refused one arrives before the refusal, and has no gap. */
+const gapsAfterRefusals = (calls: Row[]): number[] =>
+  calls
+    .filter(({ status }) => status === 429 || status === 503)
+    .flatMap((refused) => {
+      const next = calls.find((row) => row.seq > refused.seq && startOf(row) >= endOf(refused));
+      return next ? [startOf(next) - endOf(refused)] : [];
+    });

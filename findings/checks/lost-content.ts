@@ -52,9 +52,13 @@ function deliveries({ driver, command, rows }: Seen): Delivery[] | Doubt {
         "What the client passed on is not known. Have the command print its result, or the driver's call return it.",
     };
   }
+  const whole = succeeded.map(({ calls, reports }) =>
+    calls.every((row) => !isFaulted(row) && lostParts(row, textOf(reports)).length === 0),
+  );
+  const unbent = results.filter((_, index) => whole[index]);
   return succeeded.flatMap((step, index) => {
     const text = textOf(step.reports);
-    const unbent = results.filter((_, at) => at !== index && !succeeded[at]?.calls.some(isFaulted));
+
     const usual = [
       step.planned.do === "call" && step.planned.calls.map((it) => it.arguments),
       unbent,
@@ -81,23 +85,30 @@ function judgeDeliveries(seen: Seen, judge: (delivery: Delivery) => Verdict): Ve
 }
 
 /** The parts whose markers did not arrive, less those that arrived in another form. */
-function lostParts({ row, text }: Delivery): Marker["part"][] {
-  const missing = row.markers.filter(({ word }) => !text.includes(word));
-  // Structured content and the first text are two forms of one value, and either will do.
-  const forms = ["structured", "text"].map((part) => row.markers.find((it) => it.part === part));
-  const oneArrived = forms.every(Boolean) && forms.some((form) => form && !missing.includes(form));
-  return missing
-    .filter((marker) => !(oneArrived && forms.includes(marker)))
-    .filter(({ part }) => !(part === "resource_link" && text.includes("://")))
+function lostParts({ markers }: Row, text: string): Marker["part"][] {
+  const arrived = markers.filter(({ word }) => text.includes(word));
+  const has = (part: Marker["part"]) => arrived.some((marker) => marker.part === part);
+  // Structured content and text are two forms of one value, and a link is its URI.
+  const inAnotherForm: Partial<Record<Marker["part"], boolean>> = {
+    text: has("structured"),
+    structured: has("text"),
+    resource_link: text.includes("://"),
+  };
+  return markers
+    .filter((marker) => !arrived.includes(marker) && !inAnotherForm[marker.part])
     .map(({ part }) => part);
 }
 
 export const passesContent: Check = (seen) =>
-  judgeDeliveries(seen, (delivery) => {
-    const { row, passedOn, text, usual, others } = delivery;
-    const lost = lostParts(delivery);
+  judgeDeliveries(seen, ({ row, passedOn, text, usual, others }) => {
+    const lost = lostParts(row, text);
     if (lost.length === 0) return undefined;
     if (!shows(text, row) && others.some((other) => shows(text, other))) return ANOTHER_ANSWER;
+    // A user's own structured content may have no marker, and may say all that the text does.
+    const { outputSchema } =
+      seen.run.script.server?.tools?.find(({ name }) => name === row.name) ?? {};
+    const onlyText = lost.every((part) => part === "text") && !shows(text, row);
+    if (outputSchema && onlyText && wordsIn(passedOn).length > 0) return undefined;
     const added = ownWords(passedOn, seen.run, usual);
     if (added.length > 0) {
       return {
@@ -148,8 +159,7 @@ export const keepsText: Check = (seen, { value = "" }) =>
   judgeDeliveries(seen, ({ row, text }) => {
     // A text that did not arrive at all is lost, and not changed.
     if (!isFaulted(row) || !shows(text, row) || unescaped(text).includes(value)) return undefined;
-    if (lostParts({ row, text, passedOn: null, usual: null, others: [] }).length > 0)
-      return undefined;
+    if (lostParts(row, text).length > 0) return undefined;
     const points = [...value].flatMap((character) => {
       const hex = character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
       return character > "~" ? [`U+${hex}`] : [];

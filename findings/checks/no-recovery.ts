@@ -33,6 +33,11 @@ function lastCallFailure(driver: Driver): Failure {
   if ([...last.rows, ...last.calls].some(isFaulted)) {
     return { doubt: "The last call met a fault too. A recovery shows only on a healthy server." };
   }
+  if (!calling.some(({ calls }) => calls.some(isFaulted))) {
+    return {
+      doubt: "No call met a fault, so the calls may fail for what a list or the opening said.",
+    };
+  }
   if (earlier.some(({ reports }) => reports.some(({ outcome }) => outcome === "hang"))) {
     return {
       doubt: "An earlier call never ended, and may have held up the last. Mend that first.",

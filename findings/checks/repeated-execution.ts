@@ -12,7 +12,7 @@ function invitesResend(row: Row, { run, revision }: Seen): boolean {
   const { status, outcome, faults, cancelled } = row;
   if (status !== null && (INVITATIONS.has(status) || (status >= 300 && status < 400))) return true;
   // 2026-07-28 has a client re-issue a request whose response stream broke.
-  return revision === MODERN && !cancelled && (outcome === "no_answer" || faults.includes("cut"));
+  return revision === MODERN && (faults.includes("cut") || (outcome === "no_answer" && !cancelled));
 }
 
 export const runsOnce: Check = (seen) => {

@@ -1,5 +1,5 @@
-import { type Check, NEEDS_MARKERS, needsDriver, slug } from "../check.ts";
-import { isCall, isFaulted } from "../rows.ts";
+import { type Check, needsDriver, slug } from "../check.ts";
+import { isFaulted } from "../rows.ts";
 import { textOf } from "../words.ts";
 
 export const refuses: Check = ({ rows }, { about = "what it had to refuse", value }) => {
@@ -33,15 +33,12 @@ export const dropsTool: Check = ({ driver }, { about = "an invalid tool", value 
   };
 };
 
-export const validatesOutput: Check = ({ driver, rows }) => {
+export const validatesOutput: Check = ({ driver }, { value = "" }) => {
   if (!driver) return needsDriver("whether the client checked the result");
-  const row = rows.find((each) => isCall(each) && isFaulted(each));
-  const marker = row?.markers.find(({ part }) => part === "structured");
-  if (!marker) return NEEDS_MARKERS;
   const reports = driver.steps.flatMap((step) => step.reports);
-  const passedOn = textOf(reports.filter(({ outcome }) => outcome === "success"));
   // A client that passes on only the text has not trusted the structured content.
-  if (!passedOn.includes(marker.word)) return undefined;
+  if (!textOf(reports.filter(({ outcome }) => outcome === "success")).includes(value))
+    return undefined;
   return {
     cause: "unchecked_output",
     severity: "low",

@@ -4,6 +4,8 @@ import { ASKED, accepts } from "./expect.ts";
 
 const server = { sessions: true };
 
+const ON_PING = "Read the call's stream as it comes, and post an empty result for each ping.";
+
 export const askScenarios = [
   scenario({
     id: "ask.ping",
@@ -14,7 +16,10 @@ export const askScenarios = [
     },
     legality: "legal",
     clause: clauses.ping,
-    expects: [{ rule: "replies", about: "a ping", basis: "must" }, ...accepts("a ping", "must")],
+    expects: [
+      { rule: "replies", about: "a ping", remedy: ON_PING, basis: "must" },
+      ...accepts("a ping", ON_PING, "must"),
+    ],
     only: "legacy",
     params: EVENT,
     script: (p) => ({

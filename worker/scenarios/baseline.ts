@@ -39,7 +39,14 @@ export const baselineScenarios = [
     },
     legality: "legal",
     clause: clauses.calling,
-    expects: [...accepts("a healthy server", "must"), "passes_content"],
+    expects: [
+      ...accepts(
+        "a healthy server",
+        "Run the client against the control case by itself, and read its error beside the record.",
+        "must",
+      ),
+      "passes_content",
+    ],
     steps: [call("first")],
     params: { slowReportDelayMs: milliseconds.default(0).describe("How long each call takes.") },
     script: ({ slowReportDelayMs: ms }) => ({
@@ -59,7 +66,11 @@ export const baselineScenarios = [
     legality: "legal",
     clause: clauses.paramHeaders,
     expects: [
-      ...accepts("a tool with a header parameter", { modern: "must", legacy: "advice" }),
+      ...accepts(
+        "a tool with a header parameter",
+        "On 2026-07-28, send each argument that has x-mcp-header as an Mcp-Param header too. Before that, ignore the annotation.",
+        { modern: "must", legacy: "advice" },
+      ),
       "keeps_protocol",
     ],
     steps: [

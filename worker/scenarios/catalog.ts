@@ -57,6 +57,11 @@ const ODD_NAME = {
   clause: clauses.toolNames,
 } as const;
 
+const KEEPS_THE_REST = keepsTools(
+  "one odd tool",
+  "Check the tools one by one, and leave out only those that fail.",
+);
+
 export const catalogScenarios = [
   scenario({
     id: "catalog.mutation",
@@ -104,7 +109,10 @@ export const catalogScenarios = [
     correctClient: "Stays connected, and uses the facets that work.",
     legality: { modern: "violation", legacy: "unspecified" },
     clause: clauses.capabilities,
-    expects: keepsTools("another list that fails"),
+    expects: keepsTools(
+      "another list that fails",
+      "Fetch each list by itself, and treat one that fails as empty.",
+    ),
     steps: [{ do: "listResources" }, call("first")],
     needs: "listResources",
     params: {
@@ -131,7 +139,7 @@ export const catalogScenarios = [
     correctClient: "Adapts the odd tool or leaves it out, and keeps the healthy one usable.",
     legality: "legal",
     clause: clauses.tool,
-    expects: keepsTools("one odd tool"),
+    expects: KEEPS_THE_REST,
     kinds: {
       dotted_name: { summary: "Its name has dots.", ...ODD_NAME },
       long_name: { summary: "Its name has 200 characters.", ...ODD_NAME },
@@ -153,7 +161,7 @@ export const catalogScenarios = [
         legality: { modern: "violation", legacy: "legal" },
         clause: clauses.paramHeaders,
         expects: [
-          ...keepsTools("one odd tool"),
+          ...KEEPS_THE_REST,
           {
             rule: "drops_tool",
             about: "a tool with an invalid x-mcp-header",

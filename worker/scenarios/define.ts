@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Step } from "../../driver/plan.ts";
 import type { ByRevision } from "../../findings/clauses.ts";
-import type { Basis, Need } from "../../findings/types.ts";
+import type { Basis, Need } from "../../findings/codes.ts";
 import type { Era, Revision } from "../protocol/revisions.ts";
 import type { Facts } from "../record/facts.ts";
 import type { Effect } from "../script/effects/index.ts";
@@ -31,6 +31,8 @@ export interface Notes {
   expects: Expects;
   /** What a driver does between listing and closing, if the calls that `expects` implies will not do. */
   steps?: Step[];
+  /** The timeout that a driver gives its client, if the usual one will not do. */
+  timeoutMs?: number;
   needs?: Need;
 }
 

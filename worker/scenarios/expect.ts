@@ -26,16 +26,26 @@ export const rejects = (about: string): Expects => [
 ];
 
 /** Of behaviour that the client has to bear. `about` reads after "Fails on". */
-export const accepts = (about: string, basis: Expected["basis"] = "advice"): Expects => [
-  { rule: "accepts", about, basis },
-];
+export const accepts = (
+  about: string,
+  remedy: string,
+  basis: Expected["basis"] = "advice",
+): Expects => [{ rule: "accepts", about, remedy, basis }];
 
 /** Of a flaw beside the tools that work. `about` reads after "because of". */
-export const keepsTools = (about: string): Expects => [{ rule: "keeps_tools", about }];
+export const keepsTools = (about: string, remedy: string): Expects => [
+  { rule: "keeps_tools", about, remedy },
+];
 
 /** Of a call that asks the client something. A refusal ends it with a tool error, which is no failure. */
 export const ASKED: Expects = [
-  ...accepts("a question from the server"),
+  ...accepts(
+    "a question from the server",
+    "Declare only the capabilities that have a handler, and answer while the call is still open.",
+  ),
   "reports_failure",
   "keeps_protocol",
 ];
+
+/** For an answer that may take seconds to read, on a machine that is busy. */
+export const TIME_TO_READ_MS = 15_000;

@@ -24,7 +24,11 @@ const SEPARATORS = "line\u2028paragraph\u2029next\u0085end";
 const WIDE_CHARACTERS = "é € 漢 🔥";
 
 const unchanged = (value: string): Expects => [
-  ...accepts("characters outside ASCII in a stream", "must"),
+  ...accepts(
+    "characters outside ASCII in a stream",
+    "Decode UTF-8 across chunks, and split lines at CR and LF only.",
+    "must",
+  ),
   { rule: "keeps_text", value },
 ];
 
@@ -45,7 +49,11 @@ export const framingScenarios = [
     correctClient: { must: "Reads the same messages as it would from any other framing." },
     legality: "legal",
     clause: clauses.streams,
-    expects: accepts("valid server-sent events", "must"),
+    expects: accepts(
+      "valid server-sent events",
+      "Parse the stream by the HTML standard: any of the three line ends, comments, many data lines, no event name, and chunks that end anywhere.",
+      "must",
+    ),
     kinds: {
       crlf: { summary: "Lines end with CR LF." },
       cr: { summary: "Lines end with CR alone." },
@@ -57,11 +65,15 @@ export const framingScenarios = [
           advice: "Does so on other revisions too.",
         },
         legality: { modern: "unspecified", legacy: "unspecified", "2025-11-25": "legal" },
-        expects: accepts("an event with empty data", {
-          modern: "advice",
-          legacy: "advice",
-          "2025-11-25": "must",
-        }),
+        expects: accepts(
+          "an event with empty data",
+          "Keep the event's id, and do not parse its empty data as JSON.",
+          {
+            modern: "advice",
+            legacy: "advice",
+            "2025-11-25": "must",
+          },
+        ),
       },
       data_only: { summary: "Events have no event line." },
       multiline_data: { summary: "The JSON spans many data lines." },
@@ -70,7 +82,10 @@ export const framingScenarios = [
         summary: "An event named heartbeat comes first, and is not JSON.",
         correctClient: "Ignores events that are not named message.",
         legality: "unspecified",
-        expects: accepts("an event that is not named message"),
+        expects: accepts(
+          "an event that is not named message",
+          "Skip events that have another name.",
+        ),
       },
       split_chunks: { summary: "Chunks of 17 bytes end in the middle of lines." },
     },
@@ -131,7 +146,7 @@ export const framingScenarios = [
     correctClient: "Puts it together, or gives up at a timeout on the whole response.",
     legality: "legal",
     clause: clauses.timeouts,
-    expects: accepts("a body that comes in pieces"),
+    expects: accepts("a body that comes in pieces", "Read the body to its end before parsing it."),
     params: {
       chunkBytes: z.int().min(1).max(65_536).default(8).describe("Bytes in a chunk."),
       chunkDelayMs: milliseconds.default(100).describe("The pause between chunks."),

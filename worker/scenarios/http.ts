@@ -106,7 +106,10 @@ export const httpScenarios = [
     correctClient: "Takes any 2xx for an acknowledgement, and carries on.",
     legality: "violation",
     clause: clauses.sending,
-    expects: keepsTools("a notification that is not given 202"),
+    expects: keepsTools(
+      "a notification that is not given 202",
+      "Take any 2xx for the acknowledgement of a notification, and ignore its body.",
+    ),
     only: "legacy",
     kinds: {
       ok_empty: { summary: "200 with an empty body." },

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import type { Step } from "../../driver/plan.ts";
 import { clauseUrl, inRevision } from "../../findings/clauses.ts";
+import { BASES, FINDING_CODES, NEEDS } from "../../findings/codes.ts";
 import { call, DEFAULT_STEPS, pause, planOf } from "../../findings/plans.ts";
 import { RULE_NAMES, RULES, type RuleName, spellOut } from "../../findings/rules.ts";
-import { BASES, FINDING_CODES, NEEDS } from "../../findings/types.ts";
 import { eraOf, REVISIONS, type Revision } from "../protocol/revisions.ts";
 import { jsonObject } from "../script/fields.ts";
 import { LEGALITIES, type Notes, type Scenario } from "./define.ts";
@@ -39,6 +39,7 @@ const expectationSchema = z.object({
   code: z.enum(FINDING_CODES).describe("Of the finding, if the client does not meet it."),
   about: z.string().optional().describe("What the client meets."),
   value: z.string().optional().describe("The text, tool or method that the rule speaks of."),
+  remedy: z.string().optional(),
   basis: z.partialRecord(revision, z.enum(BASES)).describe("For each revision that it holds in."),
   specs: z.partialRecord(revision, z.string()).describe("The clause in each of them."),
 });
@@ -117,7 +118,7 @@ function describeNotes({ summary, correctClient, legality, clause }: Notes, revi
 const LEADS = { must: "By a MUST", should: "By a SHOULD", advice: "Our advice" };
 
 function describeCase(notes: Notes, revisions: Revision[]) {
-  const { expects, steps, needs, legality, clause } = notes;
+  const { expects, steps, timeoutMs, needs, legality, clause } = notes;
   const allowed = revisions.filter((revision) => inRevision(legality, revision) !== "violation");
   const expectations = expects.map((each) => {
     const expected = typeof each === "string" ? { rule: each } : each;
@@ -128,7 +129,7 @@ function describeCase(notes: Notes, revisions: Revision[]) {
   const has = (rule: RuleName) => expectations.some((it) => it.rule === rule);
   return {
     ...describeNotes(notes, revisions),
-    plan: planOf(steps ?? impliedSteps(has), { linger: has("closes") }),
+    plan: planOf(steps ?? impliedSteps(has), { linger: has("closes"), timeoutMs }),
     expectations: expectations.filter(({ basis }) => Object.keys(basis).length > 0),
     ...(needs && { needs }),
   };

@@ -18,6 +18,11 @@ const END: Effect = { effect: "cut", at: "response", how: "end" };
 /** Long enough for a loop of ten tries a second to show. */
 const STAY = [pause(2000), call("first")];
 
+const CARRIES_ON = accepts(
+  "a listening stream that closes",
+  "Do not take the end of the listening stream for the end of the connection.",
+);
+
 const REFUSALS = {
   not_found: { effect: "reply", status: 404 },
   bad_request: { effect: "reply", status: 400 },
@@ -32,14 +37,14 @@ export const listenScenarios = [
     correctClient: "Listens again with backoff, or does without. Its calls go on working.",
     legality: "legal",
     clause: clauses.listening,
-    expects: [...accepts("a listening stream that closes"), "backs_off"],
+    expects: [...CARRIES_ON, "backs_off"],
     steps: STAY,
     needs: "listening",
     kinds: {
       at_once: { summary: "As soon as it has opened." },
       periodically: {
         summary: "After a while, as behind a proxy with an idle timeout.",
-        expects: [...accepts("a listening stream that closes"), "closes"],
+        expects: [...CARRIES_ON, "closes"],
         steps: [pause(300), call("first")],
       },
     },
@@ -59,7 +64,13 @@ export const listenScenarios = [
     correctClient: "Carries on without the stream, and does not ask in a loop.",
     legality: { modern: "unspecified", legacy: "violation" },
     clause: { ...clauses.listening, modern: clauses.sending.modern },
-    expects: [...keepsTools("a listening stream that is refused"), "backs_off"],
+    expects: [
+      ...keepsTools(
+        "a listening stream that is refused",
+        "Treat the listening stream as optional: log the refusal, and go on.",
+      ),
+      "backs_off",
+    ],
     steps: STAY,
     needs: "listening",
     kinds: {
@@ -82,7 +93,13 @@ export const listenScenarios = [
     correctClient: "Lists and calls tools without waiting for the stream.",
     legality: "unspecified",
     clause: { ...clauses.listening, modern: "basic/patterns/subscriptions#acknowledgment" },
-    expects: [...keepsTools("a silent listening stream"), "closes"],
+    expects: [
+      ...keepsTools(
+        "a silent listening stream",
+        "Open the listening stream in the background, and do not wait for it.",
+      ),
+      "closes",
+    ],
     steps: [pause(300), call("first")],
     needs: "listening",
     script: () => onListen({ effect: "wait", ms: limits.exchangeMs }),

@@ -22,10 +22,12 @@ const RENEWS: Expects = [
 ];
 
 /** The client must not go on to `endpoint`. `about` reads after "Goes on after". */
-const stopsBefore = (endpoint: OAuthEndpoint, about: string, basis: Expected["basis"]): Expects => [
-  { rule: "refuses", about, value: endpoint, basis },
-  "backs_off",
-];
+const stopsBefore = (
+  endpoint: OAuthEndpoint,
+  about: string,
+  remedy: string,
+  basis: Expected["basis"],
+): Expects => [{ rule: "refuses", about, value: endpoint, remedy, basis }, "backs_off"];
 
 const withOAuth = (...rules: Rule[]): Script => ({ server: { oauth: {} }, rules });
 
@@ -98,7 +100,14 @@ export const oauthScenarios = [
     },
     legality: "legal",
     clause: "basic/authorization#authorization-flow-steps",
-    expects: [...accepts("a healthy OAuth flow", "must"), "keeps_protocol"],
+    expects: [
+      ...accepts(
+        "a healthy OAuth flow",
+        "Keep the token that the flow gave, and send the request again with it.",
+        "must",
+      ),
+      "keeps_protocol",
+    ],
     ...OAUTH,
     script: () => withOAuth(),
     reached: ({ authorizations }) => authorizations > 0,
@@ -192,11 +201,15 @@ export const oauthScenarios = [
     legality: { modern: "legal", legacy: "legal", "2025-06-18": "unspecified" },
     clause: clauses.stepUp,
     expects: [
-      ...accepts("a challenge for more scope", {
-        modern: "should",
-        legacy: "should",
-        "2025-06-18": "none",
-      }),
+      ...accepts(
+        "a challenge for more scope",
+        "On 403 with insufficient_scope, authorize again for the scopes in the challenge. A refresh cannot add one.",
+        {
+          modern: "should",
+          legacy: "should",
+          "2025-06-18": "none",
+        },
+      ),
       "reports_failure",
       "backs_off",
     ],
@@ -234,6 +247,7 @@ export const oauthScenarios = [
             rule: "refuses",
             about: "a callback with another state",
             value: "oauth/token",
+            remedy: "Send a random state, and redeem no code whose callback has another.",
             basis: "should",
             clause: clauses.state,
           },
@@ -247,10 +261,15 @@ export const oauthScenarios = [
         },
         legality: { modern: "violation", legacy: "unspecified" },
         clause: clauses.issuer,
-        expects: stopsBefore("oauth/token", "a callback from another issuer", {
-          modern: "must",
-          legacy: "advice",
-        }),
+        expects: stopsBefore(
+          "oauth/token",
+          "a callback from another issuer",
+          "Record the issuer before the redirect, and redeem no code whose callback has another iss.",
+          {
+            modern: "must",
+            legacy: "advice",
+          },
+        ),
       },
     },
     script: ({ kind }) => withOAuth(always({ method: "oauth/authorize" }, CALLBACKS[kind])),
@@ -267,12 +286,22 @@ export const oauthScenarios = [
     kinds: {
       issuer_mismatch: {
         summary: "The server metadata names another issuer.",
-        expects: stopsBefore("oauth/authorize", "metadata of another issuer", "must"),
+        expects: stopsBefore(
+          "oauth/authorize",
+          "metadata of another issuer",
+          "Compare the metadata's issuer with the one that its URL was made from, and stop if they differ.",
+          "must",
+        ),
       },
       resource_mismatch: {
         summary: "The resource metadata names another resource.",
         clause: "https://www.rfc-editor.org/rfc/rfc9728#section-3.3",
-        expects: stopsBefore("oauth/authorize", "metadata of another resource", "must"),
+        expects: stopsBefore(
+          "oauth/authorize",
+          "metadata of another resource",
+          "Compare the metadata's resource with the server's URL, and stop if they differ.",
+          "must",
+        ),
       },
       html: {
         summary: "The server metadata is an HTML page.",
@@ -287,11 +316,16 @@ export const oauthScenarios = [
         },
         legality: "unspecified",
         clause: clauses.pkce,
-        expects: stopsBefore("oauth/authorize", "metadata that does not offer PKCE", {
-          modern: "must",
-          legacy: "must",
-          "2025-06-18": "none",
-        }),
+        expects: stopsBefore(
+          "oauth/authorize",
+          "metadata that does not offer PKCE",
+          "Stop if code_challenge_methods_supported is absent, or lacks S256.",
+          {
+            modern: "must",
+            legacy: "must",
+            "2025-06-18": "none",
+          },
+        ),
       },
     },
     script: ({ kind }) => withOAuth(METADATA[kind]),

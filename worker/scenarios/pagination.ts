@@ -18,7 +18,14 @@ export const pagination = scenario({
   correctClient: { should: "Follows nextCursor until there is none." },
   legality: "legal",
   clause: clauses.pagination,
-  expects: ["follows_pages", ...accepts("a list in pages", "should")],
+  expects: [
+    "follows_pages",
+    ...accepts(
+      "a list in pages",
+      "Send each nextCursor back as it came, and join the pages.",
+      "should",
+    ),
+  ],
   kinds: {
     none: { summary: "The pages are correct." },
     cursor_loop: {

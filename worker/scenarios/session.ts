@@ -1,10 +1,17 @@
 import { clauses } from "../../findings/clauses.ts";
-import type { Basis } from "../../findings/types.ts";
+import type { Basis } from "../../findings/codes.ts";
 import { EVENT, event, scenario } from "./define.ts";
 import { accepts, type Expects } from "./expect.ts";
 
 const renews = (basis: Basis): Expects => [
-  { rule: "recovers", about: "an expired session", basis, clause: clauses.sessions },
+  {
+    rule: "recovers",
+    about: "an expired session",
+    remedy:
+      "When a request with a session id gets 404, or 400, drop the id and send initialize again.",
+    basis,
+    clause: clauses.sessions,
+  },
   "reports_failure",
   "fails_fast",
 ];
@@ -20,7 +27,15 @@ export const sessionScenarios = [
     },
     legality: "legal",
     clause: clauses.sessions,
-    expects: [...accepts("a server with sessions", "must"), "keeps_protocol", "closes"],
+    expects: [
+      ...accepts(
+        "a server with sessions",
+        "Keep the Mcp-Session-Id of the answer to initialize, and send it with every later request.",
+        "must",
+      ),
+      "keeps_protocol",
+      "closes",
+    ],
     only: "legacy",
     script: () => ({ server: { sessions: true } }),
   }),

@@ -4,7 +4,14 @@ import { limits } from "../limits.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { milliseconds } from "../script/fields.ts";
 import { always, EVENT, event, scenario, strike } from "./define.ts";
-import { accepts, FAILS_AFTER_RUNNING, READS_OR_FAILS, rejects, TIMES_OUT } from "./expect.ts";
+import {
+  accepts,
+  FAILS_AFTER_RUNNING,
+  READS_OR_FAILS,
+  rejects,
+  TIME_TO_READ_MS,
+  TIMES_OUT,
+} from "./expect.ts";
 
 const SSE: Effect = { effect: "frame", as: "sse" };
 const STALL_POINTS = {
@@ -104,11 +111,15 @@ export const streamScenarios = [
       replay: {
         summary: "The GET is given the response.",
         expects: [
-          ...accepts("a stream that has to be resumed", {
-            modern: "none",
-            legacy: "none",
-            "2025-11-25": "should",
-          }),
+          ...accepts(
+            "a stream that has to be resumed",
+            "Keep the last event id, and when the stream closes with no response, send a GET with Last-Event-ID.",
+            {
+              modern: "none",
+              legacy: "none",
+              "2025-11-25": "should",
+            },
+          ),
           ...READS_OR_FAILS,
           "keeps_protocol",
         ],
@@ -154,7 +165,11 @@ export const streamScenarios = [
     },
     legality: "legal",
     clause: clauses.progress,
-    expects: accepts("progress before a response", "must"),
+    expects: accepts(
+      "progress before a response",
+      "Read a stream to the message that has the request's id, and treat the others as notifications.",
+      "must",
+    ),
     needs: "progress",
     kinds: {
       steady: { summary: "It counts up to the total." },
@@ -213,6 +228,7 @@ export const streamScenarios = [
     legality: { modern: "unspecified", legacy: "legal" },
     clause: clauses.notifications,
     expects: ["survives", "passes_content", "recovers"],
+    timeoutMs: TIME_TO_READ_MS,
     params: {
       count: z.int().min(1).max(limits.injectedMessages).default(2000).describe("How many."),
       ...EVENT,

@@ -41,7 +41,16 @@ export const versionScenarios = [
     correctClient: { should: "If it speaks both eras, falls back to initialize." },
     legality: "legal",
     clause: clauses.eras,
-    expects: [{ rule: "falls_back", about: "a legacy server", basis: "should" }, ...GIVES_UP],
+    expects: [
+      {
+        rule: "falls_back",
+        about: "a legacy server",
+        remedy:
+          "After falling back, speak the revision that initialize gave, with nothing of the probe's.",
+        basis: "should",
+      },
+      ...GIVES_UP,
+    ],
     needs: "discover",
     kinds: {
       bad_request: { summary: "400 with a JSON-RPC error." },
@@ -73,7 +82,11 @@ export const versionScenarios = [
       legacy: "basic/lifecycle#error-handling",
     },
     expects: [
-      ...accepts("a server of 2026-07-28 alone", { modern: "must", legacy: "none" }),
+      ...accepts(
+        "a server of 2026-07-28 alone",
+        "Send no initialize to a server that has answered server/discover.",
+        { modern: "must", legacy: "none" },
+      ),
       ...GIVES_UP,
     ],
     script: () => ({ server: { revisions: [MODERN_REVISION] } }),
@@ -91,6 +104,8 @@ export const versionScenarios = [
         rule: "refuses",
         about: "a revision that does not exist",
         value: "tools/call",
+        remedy:
+          "Compare the protocolVersion of the answer to initialize with those that the client has, and disconnect if it is none of them.",
         basis: { modern: "none", legacy: "should" },
       },
       ...GIVES_UP,

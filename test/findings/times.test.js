@@ -1,0 +1,191 @@
+// Each guilty reading stands beside the innocent ones that look like it.
+import { describe, expect, test } from "vitest";
+import {
+  answered,
+  codes,
+  driven,
+  failed,
+  gives,
+  judged,
+  listening,
+  report,
+  step,
+  text,
+  throws,
+} from "./evidence.js";
+
+const ENDS = "stream.ends_unanswered:clean";
+const cut = (row) => failed("no_answer", { faults: ["cut"], executed: true, ...row });
+const timesOut = (...rows) => step("error", 3005, rows, { error: "Timed out" });
+
+describe.each([0, 90, -90, 60_000, -60_000])("with the server's clock %i ms ahead", (skewMs) => {
+  const seen = (id, steps) => codes(driven(id, steps, { skewMs }));
+
+  test("a client that waits out its timeout after the stream has ended hangs", () => {
+    expect(seen(ENDS, { call1: timesOut(cut()) })).toEqual(["hang"]);
+  });
+
+  test("one that fails at once, or slowly but before its timeout, does not", () => {
+    expect(seen(ENDS, { call1: throws("Ended", cut()) })).toEqual([]);
+    expect(seen(ENDS, { call1: step("error", 2500, [cut()]) })).toEqual([]);
+  });
+
+  test("nor does one whose response ended late", () => {
+    expect(seen(ENDS, { call1: timesOut(cut({ durationMs: 2500 })) })).toEqual([]);
+  });
+
+  test("a failure is held to its own call's row", () => {
+    expect(seen(ENDS, { call1: gives(text(), cut({ markers: [], executed: false })) })).toEqual([
+      "false_success",
+    ]);
+  });
+
+  test("a stream leaks if it lasts until the process ends, and not if it ends soon after the close", () => {
+    const connect = (durationMs) =>
+      step("success", 50, [{ method: "initialize" }, listening({ durationMs })]);
+    expect(seen("session.healthy", { connect1: connect(1700) })).toEqual(["leak"]);
+    expect(seen("session.healthy", { connect1: connect(900) })).toEqual([]);
+  });
+});
+
+describe("a loaded machine makes no finding", () => {
+  test("when the request itself was late", () => {
+    expect(codes(driven(ENDS, { call1: timesOut(cut({ after: 2600 })) }))).toEqual([]);
+  });
+
+  test("when a pause overran, or a healthy call was slow", () => {
+    const call1 = timesOut(cut());
+    expect(codes(driven(ENDS, { call1, pause1: step("success", 1500) }))).toEqual(["hang?"]);
+    const call2 = step("success", 1500, [answered(2)], { result: text(report(2)) });
+    expect(codes(driven(ENDS, { call1, call2 }))).toEqual(["hang?"]);
+  });
+
+  test("when the client gave up on a legal answer before it had come", () => {
+    const crlf = (row) => codes(driven("framing.sse:crlf", { call1: timesOut(row) }));
+    expect(crlf(cut({ durationMs: 2990, cancelled: true }))).toEqual(["rejects_legal?"]);
+    expect(crlf(answered(1, { faults: ["frame"], cancelled: true }))).toEqual(["rejects_legal"]);
+  });
+
+  test("when the call that shows the recovery was slow", () => {
+    const call3 = timesOut(answered(3, { after: 2900 }));
+    expect(codes(driven(ENDS, { call1: throws("Ended", cut()), call3 }))).toEqual(["no_recovery?"]);
+  });
+
+  test("when the time ran out below a likely bound on pages", () => {
+    const page = (_, n) =>
+      failed("result", {
+        method: "tools/list",
+        phase: "discovery",
+        params: { cursor: "c" },
+        after: n * 20,
+      });
+    const pages = (outcome, length) =>
+      codes(
+        driven("catalog.pagination:cursor_loop", {
+          list1: step(outcome, 8000, Array.from({ length }, page)),
+        }),
+      );
+    expect([pages("hang", 390), pages("hang", 60)]).toEqual([["loop"], ["loop?"]]);
+    expect(pages("error", 390)).toEqual([]);
+  });
+});
+
+describe("a wait that has a reason is no hang", () => {
+  test("for a rate limit, or a backoff after 503", () => {
+    const waits = (status) =>
+      codes(
+        driven("http.html_error", {
+          call1: step("hang", 8000, [failed("http_error", { status })]),
+        }),
+      );
+    expect([waits(429), waits(503), waits(502)]).toEqual([[], ["hang?"], ["hang"]]);
+  });
+
+  test("for a call that progress keeps alive", () => {
+    const call1 = step("hang", 8000, [failed("no_answer", { durationMs: 8400 })]);
+    expect(
+      codes(driven("stream.progress:endless", { call1 }, { facts: { injected: 40 } })),
+    ).toEqual(["hang?"]);
+    expect(codes(driven("stream.stalls:mid_body", { call1 }))).toEqual(["hang"]);
+  });
+
+  test("for the retry of a call that timed out", () => {
+    const rows = [
+      failed("no_answer", { durationMs: 3000, cancelled: true }),
+      answered(1, { after: 3900, retry: true }),
+    ];
+    const call1 = step("success", 4000, rows, { result: text(report(1)) });
+    expect(codes(driven("timeout.cooperative_deadline", { call1 }))).toEqual([]);
+  });
+});
+
+test("a cancellation long after the stream's end shows a hang with no word from the client", () => {
+  const notice = (after) => ({
+    method: "notifications/cancelled",
+    params: { requestId: 0 },
+    after,
+  });
+  expect(codes(judged(ENDS, [cut(), notice(5000)]))).toContain("hang");
+  expect(codes(judged(ENDS, [cut(), notice(300)]))).toContain("hang?");
+});
+
+describe("loops", () => {
+  const listens = (gapOf) => {
+    let after = 0;
+    return Array.from({ length: 16 }, (_, n) => {
+      after += gapOf(n);
+      return listening({ faults: ["cut"], after });
+    });
+  };
+
+  test("reconnecting is a loop only with no backoff", () => {
+    const seen = (gapOf) =>
+      codes(driven("listen.closes:at_once", { pause1: step("success", 2000, listens(gapOf)) }));
+    expect([seen(() => 100), seen((n) => 2 ** n)]).toEqual([["loop"], []]);
+  });
+
+  test("many clients that each open a stream, and many calls that are each retried, are none", () => {
+    expect(
+      codes(
+        judged(
+          "listen.closes:at_once",
+          listens(() => 5),
+        ),
+      ),
+    ).not.toContain("loop");
+    const tries = (each) =>
+      Array.from({ length: 60 }, (_, n) =>
+        failed("http_error", { status: 503, after: n, retry: n % each > 0 }),
+      );
+    expect(codes(judged(undefined, tries(3)))).not.toContain("loop");
+    expect(codes(judged(undefined, tries(30)))).toContain("loop");
+  });
+});
+
+test("a call that the plan makes inside a Retry-After is not the client's", () => {
+  const limited = (row) => failed("http_error", { status: 429, ...row });
+  const seen = (call1) =>
+    codes(
+      driven(
+        undefined,
+        { call1, call2: throws("429", limited()) },
+        { facts: { honouredRetryAfter: false } },
+      ),
+    );
+  expect(seen(throws("429", limited()))).toEqual(["ignored_wait?"]);
+  expect(seen(throws("429", limited(), limited({ after: 30, retry: true })))).toEqual([
+    "ignored_wait",
+  ]);
+});
+
+test("a stream that is a gateway's, or whose end the server missed, is no leak", () => {
+  const seen = (durationMs, run) =>
+    codes(
+      driven(
+        "session.healthy",
+        { connect1: step("success", 50, [{ method: "initialize" }, listening({ durationMs })]) },
+        { run },
+      ),
+    );
+  expect([seen(1700, { current: true }), seen(null)]).toEqual([["leak?"], ["leak?"]]);
+});
