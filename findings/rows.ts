@@ -3,27 +3,10 @@
 import type { Observation, Revision } from "../worker/types.ts";
 import { MODERN } from "./clauses.ts";
 
-export interface Marker {
-  part: "text" | "image" | "audio" | "resource_link" | "resource" | "structured" | "error";
-  word: string;
-}
+export type Row = Observation;
+export type Marker = Row["markers"][number];
 
-export interface Row extends Observation {
-  executed: boolean;
-  retryOf: number | null;
-  retryGapMs: number | null;
-  mistakes: string[];
-  markers: Marker[];
-}
-
-export const rowOf = (row: Observation): Row => ({
-  executed: false,
-  retryOf: null,
-  retryGapMs: null,
-  mistakes: [],
-  markers: [],
-  ...row,
-});
+export const rowOf = (row: Observation): Row => row;
 
 export const startOf = (row: Row): number => Date.parse(row.at);
 

@@ -12,9 +12,9 @@ export const asObject = (value: unknown): JsonObject => (isObject(value) ? value
 export const asString = (value: unknown) => (typeof value === "string" ? value : null);
 
 /** The value that `text` spells, or undefined if it is not JSON. */
-export function tryParse(text: string): unknown {
+export function tryParse(text: string, parse: (text: string) => unknown = JSON.parse): unknown {
   try {
-    return JSON.parse(text);
+    return parse(text);
   } catch {
     return undefined;
   }

@@ -78,7 +78,7 @@ describe.each(ERAS)("on the %s wire", (era) => {
     expect(call.text).toBe(
       'event: message\ndata: {"jsonrpc":"2.0","id":1,"error":{"code":1,"message":"edited"}}\n\n',
     );
-    expect(row.faults).toEqual(["edit", "error", "reply", "frame"]);
+    expect(row.faults).toEqual(["edit", "error", "frame"]);
   });
 
   test("inject makes a stream, with paced messages before the response", async () => {

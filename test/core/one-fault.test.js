@@ -86,7 +86,7 @@ describe("with the user's own tools", () => {
 
   test("a result can break its schema", async () => {
     const { listed, first, second } = await visit("result.schema_mismatch", "missing_structured");
-    expect(Object.keys(listed[0])).toEqual(["inputSchema", "outputSchema", "name"]);
+    expect(Object.keys(listed[0])).toEqual(["name", "inputSchema", "outputSchema"]);
     expect(first).not.toHaveProperty("structuredContent");
     expect(second).toMatchObject({ ...tools[0].result, structuredContent: { invocation: 2 } });
   });

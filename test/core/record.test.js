@@ -47,6 +47,11 @@ test("a row has every field, and only what may be kept", async () => {
       faults: ["edit"],
       durationMs: expect.any(Number),
       cancelled: false,
+      executed: true,
+      retryOf: null,
+      retryGapMs: null,
+      mistakes: [],
+      markers: [],
     },
   ]);
 });
@@ -135,35 +140,6 @@ test("nothing that a client sends makes a row large", async () => {
   expect(rows[2].name).toBe(`nul\uFFFD${"🔥".repeat(126)}`);
 });
 
-describe("notifications/cancelled", () => {
-  test("stops a waiting call, which then does not run", async () => {
-    const run = await server.arm("baseline", { slowReportDelayMs: 60_000 });
-    const peer = run.peer("legacy");
-    const [kept, dropped] = [peer.beginCall({}, { id: 7 }), peer.beginCall({}, { id: "7" })];
-    await until(async () => (await run.facts()).calls === 2);
-    await peer.notify("notifications/cancelled", { requestId: "7" });
-    expect(await dropped.done).toMatchObject({ ending: "clean", text: "" });
-    const rowOf = async (id) => (await run.calls()).find(({ rpcId }) => rpcId === id);
-    expect(await rowOf("7")).toMatchObject({ outcome: "no_answer", cancelled: true });
-    expect(await rowOf(7)).toMatchObject({ outcome: "pending", cancelled: false });
-    expect((await run.facts()).executions).toBe(0);
-    kept.close();
-  });
-
-  test("marks the newest request with that id, even one that has ended", async () => {
-    const run = await server.arm("stream.ends_unanswered", { times: 2 });
-    const peer = run.peer("legacy");
-    await peer.call({}, { id: 3 });
-    await peer.call({}, { id: 3 });
-    await pause(100);
-    await peer.notify("notifications/cancelled", { requestId: 99 });
-    expect((await run.facts()).cancelled).toBe(false);
-    await peer.notify("notifications/cancelled", { requestId: 3 });
-    expect((await run.facts()).cancelledAfterMs).toBeGreaterThanOrEqual(95);
-    expect((await run.calls()).map(({ cancelled }) => cancelled)).toEqual([false, true]);
-  });
-});
-
 describe("facts and story", () => {
   test("a retry is the same request again, whatever its id, _meta and order of keys", async () => {
     const run = await server.arm(onCall({ effect: "cut", at: "headers", how: "end" }));
@@ -185,11 +161,11 @@ describe("facts and story", () => {
       honouredRetryAfter: null,
     });
     expect(facts.retryGapsMs).toEqual([expect.toSatisfy((gap) => gap >= 145)]);
-    expect(await run.story()).toMatch(/4 tool calls.*again once.*already run, once/);
+    expect(await run.story()).toMatch(/4 tool calls.*retried once.*already run, once/);
   });
 
   test.each([
-    [0, false, /retried before Retry-After/],
+    [0, false, /came back before Retry-After/],
     [1050, true, /waited as long as/],
   ])(
     "a retry after %i ms of a one-second Retry-After",
@@ -253,7 +229,7 @@ describe("reading the record", () => {
     expect([JSON.parse(await exported("jsonl"))]).toEqual(await run.rows());
     const csv = await exported("csv");
     expect(csv).toMatch(
-      /^id,runId,seq,at,email,caller,scenario,httpMethod,method,name,rpcId,.*,cancelled\r\n/,
+      /^id,runId,seq,at,email,caller,scenario,httpMethod,method,name,rpcId,.*,cancelled,executed,retryOf,retryGapMs,mistakes,markers\r\n/,
     );
     expect(csv).toContain(`,"'=HYPERLINK(""x"",""y"")",baseline,POST,"'@sum\nnext",,-1,`);
   });
@@ -270,7 +246,10 @@ describe("reading the record", () => {
     const [row] = await run.rows();
     await expect
       .poll(() => seen.filter(({ runId }) => runId === run.id))
-      .toEqual([{ ...row, status: null, outcome: "pending", durationMs: null }, row]);
+      .toEqual([
+        { ...row, status: null, outcome: "pending", durationMs: null, executed: false },
+        row,
+      ]);
     socket.close();
     await until(() => socket.readyState === WebSocket.CLOSED);
   });

@@ -55,3 +55,6 @@ export function helpers({ url, token }) {
 export const onCall = (...effects) => ({
   rules: [{ when: { method: "tools/call" }, do: effects }],
 });
+
+/** A rule that gives every request of a method these effects. */
+export const always = (method, ...effects) => ({ when: { method, times: "always" }, do: effects });

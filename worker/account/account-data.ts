@@ -4,7 +4,6 @@ import type { LiveFeed } from "../record/live-feed.ts";
 import { type Observation, present, type Row } from "../record/observation.ts";
 import { Outbox } from "../record/outbox.ts";
 import { Observations } from "../record/queries.ts";
-import { countCancellation } from "../record/tally.ts";
 import type { Arming } from "../script/schema.ts";
 import { Sealer } from "../seal.ts";
 import type { Store } from "../store.ts";
@@ -92,11 +91,6 @@ export class AccountData {
     }
   }
 
-  /** Brings into the facts any cancellation that can only be matched in D1. */
-  async catchUp(): Promise<void> {
-    if (this.outbox.hasCancellations()) await this.outbox.flush().catch(() => {});
-  }
-
   publish(row: Row): void {
     if (this.#closed || row.seq <= this.outbox.floor) return;
     this.services.feed.publish(() => present(row, this.owner.email));
@@ -112,7 +106,8 @@ export class AccountData {
 
   #cancelled(row: Row, afterMs: number) {
     const run = this.runs.get(row.runId);
-    if (run) countCancellation(run.tally, afterMs);
+    // This has been counted already, unless the cancellation was stored in format 1.
+    run?.tally.gaveUp(afterMs);
     run?.save();
     this.publish(row);
   }

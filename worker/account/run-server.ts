@@ -1,7 +1,9 @@
 import { Authority } from "../oauth/authority.ts";
 import { withOAuth } from "../oauth/layer.ts";
 import type { RunControls } from "../script/effect.ts";
+import { mark } from "../script/markers.ts";
 import { type CompiledScript, compileScript } from "../script/match.ts";
+import type { Scripted } from "../script/pipeline.ts";
 import type { Arming } from "../script/schema.ts";
 import type { Upstream } from "../script/upstream.ts";
 import type { Sealer } from "../seal.ts";
@@ -23,11 +25,8 @@ export interface RunServices {
 export type RunMemory = ServerMemory & { sessions: SessionCounters };
 
 /** What a run's script stands for, put together. */
-export interface RunServer {
+export interface RunServer extends Scripted {
   script: CompiledScript;
-  /** The healthy server, behind sessions and OAuth if the script has them. */
-  upstream: Upstream;
-  controls: RunControls;
   healthy: HealthyServer;
   sessions: Sessions;
   authority: Authority | undefined;
@@ -80,13 +79,17 @@ export function assembleServer(
 
   const controls: RunControls = {
     change(change) {
-      if (change.what === "expire_tokens") return authority?.grants.expireAccessTokens();
+      if (change.what === "expire_tokens") return authority?.grants.expireAccessTokens() ?? false;
       if (change.what !== "forget_sessions") return healthy.changeTools(change);
-      sessions.forgetAll();
       listeners.endSessions();
+      return sessions.forgetAll();
     },
     broadcast: (news) => listeners.broadcast(news),
     awaitReply: (...reply) => healthy.awaitReply(...reply),
   };
-  return { script, upstream, controls, healthy, sessions, authority };
+  const marking: Scripted["marking"] = (incoming) => {
+    if (!setup.markers || incoming.method !== "tools/call") return undefined;
+    return (response, markers) => mark(response, markers, healthy.hasOwnOutputSchema(incoming));
+  };
+  return { script, upstream, controls, marking, healthy, sessions, authority };
 }

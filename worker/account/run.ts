@@ -1,13 +1,17 @@
 import { limits } from "../limits.ts";
 import type { Problem } from "../problem.ts";
 import type { Facts } from "../record/facts.ts";
-import { freshTally, type Tally } from "../record/tally.ts";
-import { type Firing, fire, type RuleCounter, type Subject } from "../script/match.ts";
+import { History } from "../record/history.ts";
+import { identityOf } from "../record/identity.ts";
+import { Tally } from "../record/tally.ts";
+import { type Firing, fire, type Subject } from "../script/match.ts";
 import type { Arming } from "../script/schema.ts";
+import { ALWAYS_ON_RULES } from "../server/fixtures.ts";
 import type { Store } from "../store.ts";
 import type { Credential } from "./credentials.ts";
 import { runEnded } from "./refusals.ts";
-import { assembleServer, type RunMemory, type RunServer, type RunServices } from "./run-server.ts";
+import { assembleServer, type RunServer, type RunServices } from "./run-server.ts";
+import { freshState, type RunState, type RunStateOfFormat1, upgradeState } from "./run-state.ts";
 
 /** The part of a run that never changes. It can be large, so it is stored apart from the state. */
 export interface RunDefinition extends Arming {
@@ -16,33 +20,31 @@ export interface RunDefinition extends Arming {
   createdAt: number;
 }
 
-/** Stored as one record, so that the counters always agree with each other. */
-interface RunState {
-  lastRequestAt: number;
-  endedAt: number | null;
-  rules: Record<number, RuleCounter>;
-  server: RunMemory;
-  tally: Tally;
-}
-
 /** What a run knows of a request that is under way. */
 export interface OpenRequest {
   readonly credential: Credential;
   readonly streaming: boolean;
   /** It has put a question on its own stream, which another request must answer. */
   readonly asking: boolean;
+  /** It is a call whose tool has not run, and still could. */
+  readonly mayExecute: boolean;
+  /** Its client has sent a cancellation for it. */
+  cancel(): void;
   /** Ends it for a reason of ours. */
   stop(reason: Problem): void;
 }
 
 /** One arming of a script: its counters, its healthy server, and its requests that are open. */
 export class Run {
-  readonly open = new Set<OpenRequest>();
+  /** By their `seq`. */
+  readonly open = new Map<number, OpenRequest>();
+  readonly tally: Tally;
   /** When a 429 was last recorded. */
   throttledAt = 0;
-  readonly #saved: Store<RunState>;
+  readonly #saved: Store<RunState | RunStateOfFormat1>;
   readonly #state: RunState;
   #server: RunServer | undefined;
+  #history: History | undefined;
 
   constructor(
     readonly definition: RunDefinition,
@@ -50,13 +52,9 @@ export class Run {
     readonly services: RunServices,
   ) {
     this.#saved = store.within("state");
-    this.#state = this.#saved.get("") ?? {
-      lastRequestAt: definition.createdAt,
-      endedAt: null,
-      rules: {},
-      server: { invocations: {}, sessions: { opened: 0, forgotten: 0 }, toolChanges: [] },
-      tally: freshTally(),
-    };
+    const stored = this.#saved.get("") ?? freshState(definition.createdAt);
+    this.#state = stored.format ? stored : upgradeState(stored, definition.script);
+    this.tally = new Tally(this.#state.tally);
   }
 
   get id(): string {
@@ -75,19 +73,41 @@ export class Run {
     return this.endedAt !== null;
   }
 
-  get tally(): Tally {
-    return this.#state.tally;
+  get facts(): Facts {
+    const open = [...this.open.values()];
+    return {
+      ...this.tally.facts,
+      dueExecutions: open.filter(({ mayExecute }) => mayExecute).length,
+      openStreams: open.filter(({ streaming }) => streaming).length,
+    };
   }
 
-  get facts(): Facts {
-    const openStreams = [...this.open].filter(({ streaming }) => streaming).length;
-    return { ...this.#state.tally.facts, openStreams };
+  /** How often each of the script's own rules has matched and fired. */
+  get ruleCounts(): { matched: number; fired: number }[] {
+    return (this.definition.script.rules ?? []).map((_, index) => {
+      const counter = this.#state.rules[ALWAYS_ON_RULES.length + index];
+      return { matched: counter?.matches ?? 0, fired: counter?.fired ?? 0 };
+    });
   }
 
   /** Puts the server together on first use: a run that is only listed needs none. */
   server(): RunServer {
     this.#server ??= assembleServer(this.definition, this.#state.server, this.store, this.services);
     return this.#server;
+  }
+
+  /** Loads the history on first use, for the same reason. */
+  history(): History {
+    this.#history ??= new History(
+      this.store.within("failure"),
+      this.#state.tally.waits,
+      this.tally,
+      (incoming) => {
+        const identity = identityOf(incoming, this.server().healthy.ignoredIn(incoming));
+        return this.services.sealer.digest("retry", this.id + identity, 16);
+      },
+    );
+    return this.#history;
   }
 
   /** Advances the rules that match a request, and gives the effects of those that fire. */
@@ -110,10 +130,10 @@ export class Run {
     this.save();
     this.#server?.healthy.listeners.endAll();
     // The answer to a question would be a further request, so it can no longer come.
-    for (const request of [...this.open]) if (request.asking) request.stop(runEnded());
+    for (const request of [...this.open.values()]) if (request.asking) request.stop(runEnded());
   }
 
   stopRequests(reason: Problem): void {
-    for (const request of [...this.open]) request.stop(reason);
+    for (const request of [...this.open.values()]) request.stop(reason);
   }
 }

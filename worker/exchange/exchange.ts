@@ -5,12 +5,13 @@ import { limits } from "../limits.ts";
 import type { Problem } from "../problem.ts";
 import type { Delivery } from "../protocol/answer.ts";
 import { Cut } from "../protocol/cut.ts";
-import { type Incoming, isListening } from "../protocol/incoming.ts";
+import type { Incoming } from "../protocol/incoming.ts";
 import type { Session } from "../protocol/session.ts";
 import type { Firing } from "../script/match.ts";
 import type { Values } from "../script/template.ts";
 import type { CallEvent } from "../script/upstream.ts";
 import type { Recipient } from "../transport/streamable-http.ts";
+import { applyCancellation } from "./cancellation.ts";
 import { type Recorder, Recording } from "./recording.ts";
 
 /** A request that a run is to serve. */
@@ -41,6 +42,7 @@ const NOTHING: Delivery = { status: null, headers: {}, listening: false };
  * between. docs/architecture.md has a diagram of its states.
  */
 export class Exchange implements OpenRequest, Recipient {
+  readonly seq: number;
   readonly incoming: Incoming;
   readonly credential: Credential;
   readonly session: Session | undefined;
@@ -55,7 +57,7 @@ export class Exchange implements OpenRequest, Recipient {
 
   constructor(
     private readonly run: Run,
-    recorder: Recorder,
+    private readonly recorder: Recorder,
     { incoming, credential, url, moved }: Arrival,
   ) {
     const { healthy, sessions, authority } = run.server();
@@ -67,11 +69,9 @@ export class Exchange implements OpenRequest, Recipient {
     const scopes = authority?.scopesOf(incoming) ?? [];
     this.values = { incoming, url, invocation: admitted ? healthy.number(incoming) : 0 };
     this.firings = admitted ? run.fire({ incoming, moved, scopes }) : [];
-    this.recording = new Recording(run, recorder, incoming, {
-      faults: this.firings,
-      client: this.session?.client ?? null,
-    });
-    run.open.add(this);
+    this.recording = new Recording(run, recorder, incoming, this.session, this.firings);
+    this.seq = this.recording.row.seq;
+    run.open.set(this.seq, this);
   }
 
   get streaming(): boolean {
@@ -80,6 +80,11 @@ export class Exchange implements OpenRequest, Recipient {
 
   get asking(): boolean {
     return this.#asked && this.incoming.era === "legacy";
+  }
+
+  get mayExecute(): boolean {
+    const { method, executed } = this.recording.row;
+    return method === "tools/call" && !executed && (!this.streaming || this.asking);
   }
 
   /**
@@ -104,8 +109,12 @@ export class Exchange implements OpenRequest, Recipient {
   }
 
   settle(delivery: Delivery): void {
-    this.run.open.delete(this);
+    if (!this.run.open.delete(this.seq)) return;
     this.recording.settle(this.#clientGone ? (this.#streamed ?? NOTHING) : delivery);
+    const { row, trace } = this.recording;
+    if (row.method === "notifications/cancelled" && row.outcome === "accepted") {
+      applyCancellation(this.run, this.recorder.outbox, this.incoming, trace.sender);
+    }
   }
 
   close(byClient: boolean): void {
@@ -121,9 +130,8 @@ export class Exchange implements OpenRequest, Recipient {
     }
   }
 
-  /** The client has sent `notifications/cancelled`. */
   cancel(): void {
-    if (!isListening(this.incoming)) this.recording.cancel();
+    this.recording.cancelled();
     if (!this.#ignoresCancel) this.#abort(new Cut("end"));
   }
 
@@ -145,7 +153,7 @@ export class Exchange implements OpenRequest, Recipient {
   #hangUp() {
     if (this.#clientGone || this.recording.settled) return;
     this.#clientGone = true;
-    if (!isListening(this.incoming) && !this.#streamed?.listening) this.recording.cancel();
+    this.recording.hungUp(this.#streamed?.listening ?? false);
     const cut = new Cut(this.#streamed ? "end" : "abort");
     if (this.#ignoresCancel || this.#streamed?.resumable) this.#stall?.writing.abort(cut);
     else this.#abort(cut);

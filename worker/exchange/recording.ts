@@ -2,11 +2,16 @@ import type { Run } from "../account/run.ts";
 import type { Problem } from "../problem.ts";
 import type { Delivery } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
-import type { Row } from "../record/observation.ts";
+import type { Session } from "../protocol/session.ts";
+import type { Outcome, Row } from "../record/observation.ts";
 import type { Outbox } from "../record/outbox.ts";
 import { judge } from "../record/outcome.ts";
 import { redact } from "../record/redact.ts";
-import { countCancellation, type Fault, Trace } from "../record/tally.ts";
+import { senderOf } from "../record/sender.ts";
+import { Trace } from "../record/trace.ts";
+import type { Marker } from "../script/markers.ts";
+import type { Firing } from "../script/match.ts";
+import type { PipelineLog } from "../script/pipeline.ts";
 import type { CallEvent } from "../script/upstream.ts";
 
 /** Where rows go. */
@@ -15,9 +20,10 @@ export interface Recorder {
   publish(row: Row): void;
 }
 
-/** One request's row and its share of the run's facts, from arrival until it settles. */
-export class Recording {
-  readonly #trace: Trace;
+/** One request's row and its share of the run's facts. */
+export class Recording implements PipelineLog {
+  readonly trace: Trace;
+  readonly #struck = new Set<Firing>();
   #row: Row;
   #held = false;
 
@@ -25,24 +31,30 @@ export class Recording {
     private readonly run: Run,
     private readonly recorder: Recorder,
     private readonly incoming: Incoming,
-    { faults = [], client = null }: { faults?: Fault[]; client?: string | null } = {},
+    session?: Session,
+    private readonly firings: Firing[] = [],
   ) {
-    const at = Date.now();
-    const hash = (text: string) => run.services.sealer.digest("retry", run.id + text, 16);
-    this.#trace = new Trace(run.tally, incoming, faults, hash);
-    run.touch(at);
+    const sender = senderOf(incoming, session, run.server().sessions.opened);
+    this.trace = new Trace(run.tally, run.history(), recorder.outbox.nextSeq(), incoming, sender);
+    const { seq, arrivedAt, retry } = this.trace;
+    run.touch(arrivedAt);
     this.#row = {
       runId: run.id,
-      seq: recorder.outbox.nextSeq(),
-      at,
+      seq,
+      at: arrivedAt,
       scenario: run.definition.scenario,
-      ...redact(incoming, client),
+      ...redact(incoming, session?.client),
       status: null,
       outcome: "pending",
       errorCode: null,
-      faults: namesOf(faults),
+      faults: [],
       durationMs: null,
       cancelled: false,
+      executed: false,
+      retryOf: retry?.of ?? null,
+      retryGapMs: retry?.gapMs ?? null,
+      mistakes: [],
+      markers: [],
     };
     recorder.publish(this.#row);
   }
@@ -55,26 +67,33 @@ export class Recording {
     return this.#row.durationMs !== null;
   }
 
-  /** Stores the row as it stands. One that cannot stall skips this, and is written only once. */
+  /** Stores the row as pending. A request that never stalls skips this, and is written only once. */
   hold(): void {
-    if (this.settled) return;
     this.#held = true;
-    this.recorder.outbox.hold(this.#row);
-    this.run.save();
+    this.#update({});
+  }
+
+  struck(firing: Firing): void {
+    if (this.#struck.has(firing)) return;
+    this.#struck.add(firing);
+    this.trace.struck(firing.alwaysOn);
+    const inOrder = this.firings.filter((each) => this.#struck.has(each));
+    this.#update({ faults: [...new Set(inOrder.map(({ name }) => name))] });
+  }
+
+  marked(markers: Marker[]): void {
+    this.#update({ markers });
+  }
+
+  executed(tool: string): void {
+    this.trace.executed(tool);
+    this.#update({ executed: true });
   }
 
   note(event: CallEvent): void {
-    const { facts } = this.run.tally;
-    if (event === "execution") this.#trace.executed();
-    else if (event === "injection") facts.injected += 1;
-    else facts[`${event}s`] += 1;
+    this.run.tally.event(event);
+    // Injected messages come in thousands, and their count is stored when the request settles.
     if (this.#held && event !== "injection") this.run.save();
-  }
-
-  /** Of the faults that the request arrived to, only these have applied. */
-  amend(faults: Fault[]): void {
-    this.#trace.amend(faults);
-    this.#row = { ...this.#row, faults: namesOf(faults) };
   }
 
   start({ status, listening }: Delivery): void {
@@ -82,10 +101,13 @@ export class Recording {
     this.#update({ status, ...(accepted && { outcome: "accepted" }) });
   }
 
-  cancel(): void {
-    if (this.settled || this.#row.cancelled) return;
-    countCancellation(this.run.tally, Date.now() - this.#row.at);
-    this.#update({ cancelled: true });
+  hungUp(listening: boolean): void {
+    if (this.trace.hungUp(listening)) this.#update({ cancelled: true });
+  }
+
+  cancelled(): void {
+    this.trace.noticed();
+    if (!this.trace.listening) this.#update({ cancelled: true });
   }
 
   settle(delivery: Delivery): void {
@@ -93,47 +115,49 @@ export class Recording {
     const { outcome, errorCode, offersPage } = judge(
       this.incoming,
       delivery,
-      this.#row.faults.length > 0,
+      this.#struck.size > 0,
     );
-    if (offersPage) this.run.tally.facts.pagesOffered += 1;
-    this.#trace.answered(delivery.headers["retry-after"]);
-    this.#finish({ status: delivery.status, outcome, errorCode });
+    if (offersPage) this.run.tally.count("pagesOffered");
+    this.#finish(outcome, delivery, errorCode);
   }
 
   /** The request was given a page of ours, for a person to read. */
   settlePage(status: number): void {
-    this.#finish({ status, outcome: status < 300 ? "result" : "http_error" });
+    this.#finish(status < 300 ? "result" : "http_error", ownDelivery(status), null);
   }
 
   refuse(problem: Problem): Response {
-    if (!this.settled)
-      this.#finish({ status: problem.status, outcome: "refused", errorCode: problem.rpcCode });
+    if (!this.settled) this.#finish("refused", ownDelivery(problem.status), problem.rpcCode);
     return refusalOf(problem, this.incoming);
   }
 
-  #update(change: Partial<Row>) {
-    this.#row = { ...this.#row, ...change };
-    this.hold();
-    this.recorder.publish(this.#row);
-  }
-
-  #finish(change: Partial<Row>) {
-    this.#row = { ...this.#row, ...change, durationMs: Date.now() - this.#row.at };
+  #finish(outcome: Outcome, delivery: Delivery, errorCode: number | null) {
+    const durationMs = Date.now() - this.#row.at;
+    this.#row = { ...this.#row, status: delivery.status, outcome, errorCode, durationMs };
     try {
-      this.run.save();
-      this.recorder.outbox.settle(this.#row, this.#held);
+      this.trace.settled(outcome, delivery);
+      this.#update({});
     } catch (error) {
       // The throw keeps the answer from the client, so the row must not say that it was given.
-      this.#row = { ...this.#row, outcome: "refused" };
+      this.#row = { ...this.#row, outcome: "refused", status: this.#held ? delivery.status : 500 };
       this.recorder.outbox.keepInMemory(this.#row);
-      throw error;
-    } finally {
       this.recorder.publish(this.#row);
+      throw error;
     }
+  }
+
+  /** Work can outlast the response, as when a tool runs late, so a settled row can change too. */
+  #update(change: Partial<Row>) {
+    this.#row = { ...this.#row, ...change };
+    if (!this.#held && !this.settled) return;
+    this.run.save();
+    if (this.settled) this.recorder.outbox.settle(this.#row, this.#held);
+    else this.recorder.outbox.hold(this.#row);
+    this.recorder.publish(this.#row);
   }
 }
 
-const namesOf = (faults: Fault[]) => [...new Set(faults.map(({ name }) => name))];
+const ownDelivery = (status: number): Delivery => ({ status, headers: {}, listening: false });
 
 export const refusalOf = (problem: Problem, { kind, id }: Incoming) =>
   kind === "oauth" ? problem.toOAuthRefusal() : problem.toRefusal(kind === "request" ? id : null);

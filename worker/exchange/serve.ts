@@ -8,10 +8,11 @@ import { consentPage } from "../oauth/consent.ts";
 import { readOAuth } from "../oauth/request.ts";
 import { Problem } from "../problem.ts";
 import { Cut } from "../protocol/cut.ts";
-import { bare, type Incoming, isRequestId, readIncoming } from "../protocol/incoming.ts";
-import { recordedId } from "../record/redact.ts";
-import { applyEffects } from "../script/pipeline.ts";
+import { bare, type Incoming, readIncoming } from "../protocol/incoming.ts";
+import { endOfWait } from "../record/waits.ts";
+import { Pipeline } from "../script/pipeline.ts";
 import type { CallContext } from "../script/upstream.ts";
+import { sleep } from "../sleep.ts";
 import { deliver, deliverCut } from "../transport/streamable-http.ts";
 import type { RunEnvelope } from "./envelope.ts";
 import { Exchange } from "./exchange.ts";
@@ -19,6 +20,12 @@ import { Recording, refusalOf } from "./recording.ts";
 
 /** A burst of 429s gets one row in this time. */
 const BURST_MS = MINUTE_MS;
+
+/**
+ * An answer with `Retry-After` is held this long. Calls that were sent together with the refused
+ * one have then arrived before it leaves, so any that comes afterwards was sent in spite of it.
+ */
+const RETRY_AFTER_HOLD_MS = 200;
 
 /** Finds a request's run, and either refuses the request or carries its exchange through. */
 export async function serveRun(
@@ -51,7 +58,6 @@ export async function serveRun(
 
   const url = hasKey ? runUrl(origin, account, data, run) : `${origin}/mcp`;
   const exchange = new Exchange(run, data, { incoming, credential, url, moved });
-  if (incoming.method === "notifications/cancelled") cancel(run, data, exchange);
   return answer(run, exchange);
 }
 
@@ -61,11 +67,14 @@ async function answer(run: Run, exchange: Exchange): Promise<Response> {
     values: exchange.values,
     stall: () => exchange.stall(),
     report: (event) => exchange.report(event),
+    executed: (tool) => exchange.recording.executed(tool),
   };
   try {
-    const outgoing = await applyEffects(exchange.firings, run.server(), call, (left) =>
-      exchange.recording.amend(left),
-    );
+    const { recording, firings } = exchange;
+    const outgoing = await new Pipeline(firings, run.server(), call, recording).answer();
+    const now = Date.now();
+    const asksToWait = (endOfWait(outgoing.answer.headers["retry-after"], now) ?? now) > now;
+    if (asksToWait && !recording.trace.early) await sleep(RETRY_AFTER_HOLD_MS, exchange.stall());
     return deliver(outgoing, exchange, run.services.replays);
   } catch (reason) {
     if (reason instanceof Cut) return deliverCut(reason, exchange);
@@ -111,21 +120,5 @@ function refuse(run: Run, data: AccountData, incoming: Incoming, problem: Proble
     if (Date.now() - run.throttledAt < BURST_MS) return refusalOf(problem, incoming);
     run.throttledAt = Date.now();
   }
-  return new Recording(run, data, incoming).refuse(problem);
-}
-
-function cancel(run: Run, { outbox }: AccountData, notice: Exchange) {
-  const { requestId } = notice.incoming.params;
-  if (!isRequestId(requestId)) return;
-  const target = [...run.open]
-    .filter((open) => open instanceof Exchange)
-    .findLast(
-      ({ incoming, session }) =>
-        incoming.kind === "request" &&
-        incoming.id === requestId &&
-        session?.id === notice.session?.id,
-    );
-  if (target) return target.cancel();
-  const { seq, at } = notice.recording.row;
-  outbox.cancel({ runId: run.id, rpcId: recordedId(requestId), seq, at });
+  return new Recording(run, data, incoming, run.server().sessions.find(incoming)).refuse(problem);
 }

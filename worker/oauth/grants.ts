@@ -108,9 +108,11 @@ export class Grants {
     return this.#allScopes.filter((_, bit) => mask & (1 << bit));
   }
 
-  expireAccessTokens(): void {
+  /** Says whether any had been issued. */
+  expireAccessTokens(): boolean {
     this.#counters.epoch += 1;
     this.#saved.put("", this.#counters);
+    return this.#grants.scan().some(([, { serial, revoked }]) => serial > 0 && !revoked);
   }
 
   #tokens({ number, serial }: Grant, scopes: string[]) {

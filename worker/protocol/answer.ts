@@ -1,3 +1,5 @@
+import { tryParse } from "../json.ts";
+import { parseAsWritten } from "../numbers.ts";
 import type { RequestId } from "./incoming.ts";
 
 /** A JSON value, or text that goes out as it is. */
@@ -23,7 +25,13 @@ export interface Answer {
   /** The body's fields go in the query of a redirect to this URI, as an OAuth callback. */
   callback?: string;
   /** On a resumed stream, the request that it answers. */
-  resumes?: { id: RequestId | null; method: string | null };
+  resumes?: Resumed;
+}
+
+export interface Resumed {
+  id: RequestId | null;
+  method: string | null;
+  seq: number;
 }
 
 /** What reached the client, for the record. */
@@ -32,7 +40,7 @@ export interface Delivery {
   status: number | null;
   headers: Record<string, string>;
   listening: boolean;
-  resumes?: Answer["resumes"];
+  resumes?: Resumed | undefined;
   /** The client can come back for the rest with `Last-Event-ID`. */
   resumable?: boolean;
   /** The body was framed as server-sent events, whatever its headers say. */
@@ -42,6 +50,12 @@ export interface Delivery {
   /** The response came twice, in bytes that cannot be decoded, or in an event that is no message. */
   garbled?: boolean;
 }
+
+/** These statuses cannot have a body, so any that the answer has is not sent. */
+export const isBodiless = (status: number) => [204, 205, 304].includes(status);
+
+export const textOf = (payload: Payload, multiline = false) =>
+  "text" in payload ? payload.text : JSON.stringify(payload.json, null, multiline ? 1 : undefined);
 
 export const messageItem = (json: unknown): StreamItem => ({ kind: "message", payload: { json } });
 
@@ -83,4 +97,21 @@ export function asStream(
     ? answer.headers
     : { ...answer.headers, "content-type": "text/event-stream" };
   return { ...rest, headers, stream: items };
+}
+
+/** The same answer with its response changed, whether that is its body or comes on its stream. */
+export function mapResponse(answer: Answer, map: (response: Payload) => Payload): Answer {
+  const { body, stream } = answer;
+  if (!stream) return body ? { ...answer, body: map(body) } : answer;
+  async function* items() {
+    for await (const item of itemsOf(answer)) {
+      yield item.kind === "response" ? { ...item, payload: map(item.payload) } : item;
+    }
+  }
+  return { ...answer, stream: items() };
+}
+
+/** The JSON of a payload, or undefined if its text is not JSON. */
+export function jsonOf(payload: Payload): unknown {
+  return "json" in payload ? payload.json : tryParse(payload.text, parseAsWritten);
 }

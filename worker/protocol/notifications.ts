@@ -1,4 +1,5 @@
 import { asObject, isObject } from "../json.ts";
+import { randomId } from "../seal.ts";
 import { type Incoming, isListening } from "./incoming.ts";
 import { metaKey } from "./revisions.ts";
 
@@ -7,6 +8,11 @@ const SUBSCRIPTIONS = new Map<unknown, string>([
   ["notifications/prompts/list_changed", "promptsListChanged"],
   ["notifications/resources/list_changed", "resourcesListChanged"],
 ]);
+
+/** The start of the id of every request that the server makes up itself. */
+export const OWN_ID_PREFIX = "misfire-";
+
+export const ownRequestId = () => OWN_ID_PREFIX + randomId();
 
 const isSubscription = (incoming: Incoming) => incoming.era === "modern" && isListening(incoming);
 

@@ -2,36 +2,53 @@ import * as z from "zod";
 
 const count = (meaning: string) => z.int().describe(meaning);
 
-export const factsSchema = z.object({
-  requests: count("Every request, refused ones too."),
-  faults: count("Requests that were given any effect."),
+const toolFactsSchema = z.object({
   calls: count("Tool calls. The legs of a round trip are one call."),
   executions: count("Times a tool really ran."),
-  repeatedExecutions: count("Executions of a retried call whose tool had already run."),
-  retries: count("Faulted requests that arrived again, whatever their id and _meta."),
-  retryGapsMs: z.array(z.int()).describe("From each faulted answer to its retry: the first 100."),
-  honouredRetryAfter: z.boolean().nullable().describe("Null if no retry has tested it."),
+  repeatedExecutions: count("Executions of a call that ran as its own retry too."),
+});
+
+export const factsSchema = z.object({
+  requests: count("Every request, refused ones too."),
+  faults: count("Requests for which an effect changed what the client was given, or when."),
+  ...toolFactsSchema.shape,
+  dueExecutions: count("Open calls whose tool may still run."),
+  tools: z.record(z.string(), toolFactsSchema).describe("The same counts for each tool."),
+  retries: count("Requests that repeated one that had failed or been given up on."),
+  retryGapsMs: z.array(z.int()).describe("From each failure or giving up to its retry."),
+  honouredRetryAfter: z.boolean().nullable().describe("Null if no later call has tested it."),
   handshakes: count("Requests for initialize or server/discover."),
-  handshakesAfterFault: count("Those that came after a fault in an open connection."),
+  handshakesAfterFault: count("Those of a client that had met a fault in an open connection."),
   listRequests: count("Requests for a list of tools, resources or prompts."),
   pagesOffered: count("Lists that ended with a nextCursor."),
   pagesFetched: count("List requests with a cursor."),
   listens: count("Requests for a listening stream."),
-  peakListensPerSecond: count("The most requests to listen or resume within one second."),
+  peakListensPerSecond: count("The most times that one client listened or resumed in a second."),
   resumes: count("Requests with Last-Event-ID."),
   injected: count("Messages that inject effects sent."),
   questions: count("Questions that the server put to the client."),
   answers: count("Replies to those questions."),
+  refusedQuestions: count("Those replies that were errors."),
   authorizations: count("Authorization codes issued."),
   tokenRefreshes: count("Requests to refresh an access token."),
   openStreams: count("Streams that are open now."),
-  cancelled: z.boolean().describe("The client gave up on a request."),
+  cancelled: z.boolean().describe("The client gave up on a request, in either way."),
   cancelledAfterMs: z.int().nullable().describe("How long it had waited, the first time."),
+  hangUps: count("Requests whose connection the client closed while it awaited them."),
+  cancelNotices: count("notifications/cancelled that were accepted, but for listening streams."),
+  lateCancelNotices: count("Those that named a request that had had its answer."),
+  unmatchedCancelNotices: count("Those that could have meant several requests, or none."),
+  mistakes: z.record(z.string(), z.int()).describe("Requests that broke a rule, by its code."),
+  inexact: z.array(z.string()).describe("The facts that may be too low, or incomplete."),
 });
 
 export type Facts = z.infer<typeof factsSchema>;
+export type ToolFacts = z.infer<typeof toolFactsSchema>;
 
-export const freshFacts = (): Facts => ({
+/** The facts that are counted as requests come and go. The others are read off the open ones. */
+export type CountedFacts = Omit<Facts, "dueExecutions" | "openStreams" | "tools">;
+
+export const freshFacts = (): CountedFacts => ({
   requests: 0,
   faults: 0,
   calls: 0,
@@ -51,9 +68,18 @@ export const freshFacts = (): Facts => ({
   injected: 0,
   questions: 0,
   answers: 0,
+  refusedQuestions: 0,
   authorizations: 0,
   tokenRefreshes: 0,
-  openStreams: 0,
   cancelled: false,
   cancelledAfterMs: null,
+  hangUps: 0,
+  cancelNotices: 0,
+  lateCancelNotices: 0,
+  unmatchedCancelNotices: 0,
+  mistakes: {},
+  inexact: [],
 });
+
+/** What a forgotten failure makes inexact. */
+export const RETRY_FACTS = ["retries", "retryGapsMs", "repeatedExecutions", "tools"] as const;

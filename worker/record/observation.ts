@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { markerSchema } from "../script/markers.ts";
 
 export const OUTCOMES = [
   "pending",
@@ -52,7 +53,12 @@ export const observationSchema = z.object({
   errorCode: z.number().nullable(),
   faults: z.array(z.string()),
   durationMs: z.int().nullable().describe("Null while the request is open."),
-  cancelled: z.boolean(),
+  cancelled: z.boolean().describe("The client gave up on it."),
+  executed: z.boolean().nullable().describe("Whether a tool ran. Null in a row of format 1."),
+  retryOf: z.int().nullable().describe("The seq of the request that this one repeats."),
+  retryGapMs: z.int().nullable().describe("From that request's failure, or the giving up on it."),
+  mistakes: z.array(z.string()).describe("The codes of the rules that the request broke."),
+  markers: z.array(markerSchema).describe("Those in the response, in a run that has markers."),
 });
 
 export type Observation = z.infer<typeof observationSchema>;

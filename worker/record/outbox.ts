@@ -7,6 +7,15 @@ import { RowQueue } from "./queue.ts";
 /** Rows past the account's limit are hidden at once, and deleted this many at a time. */
 const TRIM_STEP = 1000;
 
+/** What a row of format 1 has in the fields that it lacked. */
+const SINCE_FORMAT_1 = {
+  executed: null,
+  retryOf: null,
+  retryGapMs: null,
+  mistakes: [],
+  markers: [],
+};
+
 /** How far the record has got. */
 interface Progress {
   /** The highest `seq` that has left the outbox. */
@@ -16,7 +25,7 @@ interface Progress {
   deleted: number;
 }
 
-/** A `notifications/cancelled`, with its own `seq` and time, for a request that is not open. */
+/** The client gave up `at` this time on a settled request: the newest with this id up to `seq`. */
 export type Cancellation = Pick<Row, "runId" | "rpcId" | "seq" | "at">;
 
 interface Owner {
@@ -55,13 +64,13 @@ export class Outbox {
     // Format 1 kept settled rows as lists under these keys.
     const lists = store.within<string>("parcel");
     for (const [key, json] of lists.scan()) {
-      for (const row of JSON.parse(json)) this.#settled.add(row);
+      for (const row of JSON.parse(json)) this.#settled.add({ ...SINCE_FORMAT_1, ...row });
       lists.delete(key);
     }
     // A request that was open when the object last stopped went down with it.
     for (const [key, row] of this.#open.list()) {
       const outcome = row.outcome === "pending" ? "no_answer" : row.outcome;
-      this.#settled.add({ ...row, outcome, durationMs: 0 });
+      this.#settled.add({ ...SINCE_FORMAT_1, ...row, outcome, durationMs: 0 });
       this.#open.delete(key);
       // Other rows have an alarm already, and setting one here would put off the one that is due.
       owner.wake();
@@ -109,10 +118,7 @@ export class Outbox {
 
   cancel(cancellation: Cancellation): void {
     this.#cancellations.put(numberKey(cancellation.seq), cancellation);
-  }
-
-  hasCancellations(): boolean {
-    return this.#cancellations.list({ limit: 1 }).length > 0;
+    this.owner.wake();
   }
 
   /** Takes every row out of the record at once. The next flush deletes them from D1. */

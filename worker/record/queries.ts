@@ -94,7 +94,7 @@ export class Observations {
       .limit(1);
   }
 
-  /** Marks the newest request with this id that came before `seq`, and gives its row. */
+  /** Marks the newest request with this id up to `seq` as cancelled, and gives its row. */
   async cancel({
     runId,
     rpcId,

@@ -1,3 +1,4 @@
+import { mistakeOf, mistakeSpec } from "../../findings/mistakes.ts";
 import { figure } from "../limits.ts";
 import type { Facts } from "./facts.ts";
 
@@ -7,7 +8,7 @@ const STORM_PER_SECOND = 5;
 /** A run's facts as plain sentences. They say what happened, and never whether it was right. */
 export function tellStory(facts: Facts): string[] {
   if (facts.requests === 0) return ["No request has arrived yet."];
-  return TELLERS.map((tell) => tell(facts)).filter((sentence) => sentence !== false);
+  return TELLERS.flatMap((tell) => tell(facts) || []);
 }
 
 const some = (count: number, noun: string) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -19,26 +20,38 @@ function gaps(all: number[]): string {
   return all.length > 5 ? `${first} and so on` : first;
 }
 
-const TELLERS: ((facts: Facts) => string | false)[] = [
+const TELLERS: ((facts: Facts) => string | string[] | false)[] = [
   ({ requests, calls }) =>
     `The client sent ${some(requests, "request")}, with ${calls ? some(calls, "tool call") : "no tool call"}.`,
   ({ faults }) => (faults ? `${some(faults, "request")} met a fault.` : "No request met a fault."),
   ({ faults, retries, retryGapsMs }) =>
     retries
-      ? `It sent a faulted request again ${often(retries)}, after ${gaps(retryGapsMs)}.`
-      : faults > 0 && "It did not send a faulted request again.",
+      ? `It retried ${often(retries)}, after ${gaps(retryGapsMs)}.`
+      : faults > 0 && "It retried nothing.",
   ({ honouredRetryAfter }) =>
     honouredRetryAfter !== null &&
     (honouredRetryAfter
       ? "It waited as long as Retry-After asked."
-      : "It retried before Retry-After had passed."),
+      : "It came back before Retry-After had passed."),
   ({ calls, executions }) =>
     calls > 0 && (executions ? `A tool ran ${often(executions)}.` : "No tool ran."),
   ({ repeatedExecutions }) =>
     repeatedExecutions > 0 &&
     `A retry ran a call that had already run, ${often(repeatedExecutions)}.`,
+  ({ dueExecutions }) => dueExecutions > 0 && `${some(dueExecutions, "call")} may still run.`,
   ({ cancelledAfterMs }) =>
     cancelledAfterMs !== null && `It gave up on a request after ${duration(cancelledAfterMs)}.`,
+  ({ hangUps }) => hangUps > 0 && `It hung up on ${some(hangUps, "request")}.`,
+  ({ cancelNotices, lateCancelNotices, unmatchedCancelNotices }) => {
+    const timely = cancelNotices - lateCancelNotices - unmatchedCancelNotices;
+    return timely > 0 && `It sent a cancellation for ${some(timely, "request")} that it awaited.`;
+  },
+  ({ lateCancelNotices }) =>
+    lateCancelNotices > 0 &&
+    `It sent ${some(lateCancelNotices, "notice")} to stop a request that had had its answer.`,
+  ({ unmatchedCancelNotices }) =>
+    unmatchedCancelNotices > 0 &&
+    `It sent ${some(unmatchedCancelNotices, "notice")} to stop a request whose id fits several or none, so nothing was stopped.`,
   ({ handshakesAfterFault }) =>
     handshakesAfterFault > 0 &&
     `After a fault it began a new handshake ${often(handshakesAfterFault)}.`,
@@ -57,9 +70,19 @@ const TELLERS: ((facts: Facts) => string | false)[] = [
     (answers < questions
       ? `It left ${figure(questions - answers)} of the server's ${some(questions, "question")} unanswered.`
       : `It answered the server's ${some(questions, "question")}.`),
+  ({ refusedQuestions }) =>
+    refusedQuestions > 0 && `It replied with an error ${often(refusedQuestions)}.`,
   ({ authorizations }) =>
     authorizations > 0 && `It went through authorization ${often(authorizations)}.`,
   ({ tokenRefreshes }) =>
     tokenRefreshes > 0 && `It asked to refresh its token ${often(tokenRefreshes)}.`,
   ({ openStreams }) => openStreams > 0 && `It still has ${some(openStreams, "stream")} open.`,
+  ({ mistakes }) =>
+    Object.entries(mistakes).map(
+      ([code, count]) =>
+        `It ${mistakeOf(code)?.title}, ${often(count)} (${mistakeSpec(code, null)}).`,
+    ),
+  ({ inexact }) =>
+    inexact.length > 0 &&
+    `These facts are incomplete, since the run passed a bound or began before they were kept: ${inexact.join(", ")}.`,
 ];

@@ -51,6 +51,11 @@ export const observations = sqliteTable(
     faults: text("faults", { mode: "json" }).$type<Row["faults"]>().notNull(),
     durationMs: integer("duration_ms"),
     cancelled: integer("cancelled", { mode: "boolean" }).notNull(),
+    executed: integer("executed", { mode: "boolean" }),
+    retryOf: integer("retry_of"),
+    retryGapMs: integer("retry_gap_ms"),
+    mistakes: text("mistakes", { mode: "json" }).$type<Row["mistakes"]>().notNull().default([]),
+    markers: text("markers", { mode: "json" }).$type<Row["markers"]>().notNull().default([]),
   },
   (table) => [
     uniqueIndex("by_account").on(table.generation, table.seq),

@@ -19,7 +19,8 @@ export type News = (listener: Listener) => AsyncIterable<StreamItem>;
 
 /** The parts of a run that effects reach beyond their own response. */
 export interface RunControls {
-  change(change: Change): void;
+  /** Says whether there was anything to change. */
+  change(change: Change): boolean;
   /** Sends messages on the run's listening streams. `news` is called once for each of them. */
   broadcast(news: News): void;
   /** Waits for the POST that answers a request that was sent on the listener's stream. */
@@ -28,6 +29,8 @@ export interface RunControls {
 
 export interface EffectContext extends CallContext {
   controls: RunControls;
+  /** The effect has changed what the client is given, or when. Only then does it count as a fault. */
+  strike(): void;
   /** How many more messages the effects of this request may inject between them. */
   allowance: { messages: number };
 }
@@ -42,8 +45,12 @@ export interface Hooks {
   rewrite?(body: unknown, context: EffectContext): unknown;
   /** Changes the answer's messages. */
   bend?(answer: Answer, context: EffectContext): Answer;
-  /** What it bends is a result, so it has nothing to do to an error. */
-  needsResult?: boolean;
+  /** What it bends is the response itself. */
+  editsResponse?: boolean;
+  /** It would keep an error of the healthy server from the client. */
+  hidesErrors?: boolean;
+  /** It can do nothing to an answer that has no body. */
+  needsBody?: boolean;
   /** Put to the client by the healthy server, in place of the script's `server.ask`. */
   ask?: Ask;
   framing?: Framing;

@@ -42,3 +42,6 @@ export const point = z
   );
 
 export type Point = z.infer<typeof point>;
+
+/** Whether a point comes once the headers have gone. */
+export const isInBody = (at: Point) => at !== "start" && at !== "ran";

@@ -1,6 +1,10 @@
 import * as z from "zod";
+import { type Answer, isBodiless, textOf } from "../protocol/answer.ts";
 import { show } from "../validate.ts";
 import { milliseconds } from "./fields.ts";
+import { lengthOf, piecesOf } from "./generated.ts";
+
+export const MAX_CHUNK_BYTES = 64 * 1024;
 
 const eventName = z.string().regex(/^[\w.-]{1,64}$/, {
   error: ({ input }) => `Got ${show(input)}. Give 1 to 64 letters, digits, ".", "-" or "_".`,
@@ -18,7 +22,7 @@ export const frameSchema = z
     priming: z.boolean().optional().describe("An event with an id and empty data comes first."),
     retryMs: milliseconds.optional().describe("The stream's `retry` field."),
     multiline: z.boolean().optional().describe("Indented JSON, on many lines."),
-    chunkBytes: z.int().min(1).max(65_536).optional(),
+    chunkBytes: z.int().min(1).max(MAX_CHUNK_BYTES).optional(),
     chunkDelayMs: milliseconds.optional(),
     splitCharacters: z
       .boolean()
@@ -41,3 +45,28 @@ export const SSE_FIELDS = [
 
 export const wantsSse = (framing: Framing) =>
   framing.as ? framing.as === "sse" : SSE_FIELDS.some((field) => framing[field] !== undefined);
+
+/** The client cannot read the messages out of these bytes. */
+export const garbles = ({ encoding, event }: Framing) =>
+  encoding === "false_gzip" || (event ?? "message") !== "message";
+
+/** Whether an answer goes out in other bytes, or other pieces, than it would with no framing. */
+export function changesBytes(framing: Framing, { status, body, stream }: Answer): boolean {
+  const { as: _, ...fields } = framing;
+  if (isBodiless(status) || (!body && !stream)) return false;
+  if (!body) {
+    const usual: Framing = { lineEnding: "lf", event: "message" };
+    return Object.entries(fields).some(
+      ([name, value]) => value !== false && value !== Reflect.get(usual, name),
+    );
+  }
+  const text = textOf(body);
+  return (
+    wantsSse(framing) ||
+    fields.encoding !== undefined ||
+    textOf(body, fields.multiline) !== text ||
+    (fields.splitCharacters === true && /\P{ASCII}/u.test(text)) ||
+    ((fields.chunkBytes ?? fields.chunkDelayMs) !== undefined &&
+      lengthOf(piecesOf(text)) > (fields.chunkBytes ?? MAX_CHUNK_BYTES))
+  );
+}

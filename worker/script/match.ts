@@ -7,6 +7,7 @@ import { type Rule, type Script, scriptSchema, type When } from "./schema.ts";
 /** What a rule remembers between requests. */
 export interface RuleCounter {
   matches: number;
+  fired: number;
   windows: number;
   windowEnd: number;
 }
@@ -22,6 +23,8 @@ export interface Subject {
 /** An effect that applies to one request. */
 export interface Firing extends Hooks {
   name: string;
+  /** The place of its rule. */
+  rule: number;
   /** It is of a rule that every run has, and not of the script. */
   alwaysOn: boolean;
   windowEnd?: number | undefined;
@@ -37,6 +40,7 @@ export function compileScript(script: Script, alwaysOn: Rule[] = []) {
       when: rule.when,
       effects: rule.do.map((effect) => ({
         name: effect.effect,
+        rule: index,
         alwaysOn: index < alwaysOn.length,
         ...effects[effect.effect].compile(effect),
       })),
@@ -57,12 +61,21 @@ export function fire(
 ): Firing[] {
   return rules.flatMap(({ when, effects }, index) => {
     if (!matches(when, subject)) return [];
-    counters[index] ??= { matches: 0, windows: 0, windowEnd: 0 };
+    counters[index] ??= { matches: 0, fired: 0, windows: 0, windowEnd: 0 };
     const counter = counters[index];
     if (!advance(when, counter, now)) return [];
+    counter.fired += 1;
     const windowEnd = when.forMs === undefined ? undefined : counter.windowEnd;
     return effects.map((effect) => ({ ...effect, windowEnd }));
   });
+}
+
+/** How often a rule with this many matches has fired. Of windows, only their number is known. */
+export function firingsAfter(when: When, { matches, windows }: Omit<RuleCounter, "fired">): number {
+  if (when.forMs !== undefined) return windows;
+  const replay = { matches: 0, fired: 0, windows: 0, windowEnd: 0 };
+  while (replay.matches < matches) if (advance(when, replay, 0)) replay.fired += 1;
+  return replay.fired;
 }
 
 const GROUPS = new Map<string, (incoming: Incoming) => boolean>([

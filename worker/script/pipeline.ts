@@ -1,10 +1,12 @@
 import { asObject } from "../json.ts";
 import { limits } from "../limits.ts";
-import { type Answer, asStream } from "../protocol/answer.ts";
+import { type Answer, asStream, mapResponse } from "../protocol/answer.ts";
+import type { Incoming } from "../protocol/incoming.ts";
 import type { EffectContext, RunControls } from "./effect.ts";
-import type { Point } from "./fields.ts";
-import { type Framing, wantsSse } from "./framing.ts";
+import { isInBody, type Point } from "./fields.ts";
+import { changesBytes, type Framing, wantsSse } from "./framing.ts";
 import { hasGenerated } from "./generated.ts";
+import type { Marker } from "./markers.ts";
 import type { Firing } from "./match.ts";
 import { valueAt } from "./pointer.ts";
 import type { CallContext, Upstream } from "./upstream.ts";
@@ -19,67 +21,154 @@ export interface Outgoing {
   stopAt(point: Point): (() => Promise<void>) | undefined;
 }
 
-/** Takes a request through its effects, stage by stage. A `Cut` before the headers is thrown. */
-export async function applyEffects(
-  fired: Firing[],
-  { upstream, controls }: { upstream: Upstream; controls: RunControls },
-  call: CallContext,
-  withdraw: (firings: Firing[]) => void,
-): Promise<Outgoing> {
-  let firings = fired;
-  const { incoming } = call.values;
-  const allowance = { messages: limits.injectedMessages };
-  const contextOf = ({ windowEnd }: Firing): EffectContext => ({
-    ...call,
-    values: { ...call.values, windowEnd },
-    controls,
-    allowance,
-  });
-  const stopAt = (point: Point) => {
-    const due = firings.filter(({ stop }) => stop?.at === point);
-    if (due.length === 0) return undefined;
-    return async () => {
-      for (const firing of due) await firing.stop?.run(contextOf(firing));
-    };
-  };
-  const healthy = () => {
-    const body = firings.reduce(
-      (body, firing) => firing.rewrite?.(body, contextOf(firing)) ?? body,
-      incoming.body,
-    );
-    const ask = firings.find(({ ask }) => ask)?.ask;
-    return upstream.answer({ ...incoming, body }, { ...call, ask });
-  };
-
-  await stopAt("start")?.();
-  const replacing = firings.find(({ replace }) => replace);
-  let answer = await (replacing?.replace?.(contextOf(replacing), healthy) ?? healthy());
-  await stopAt("ran")?.();
-
-  const withdrawn = outOfPlace(firings, answer);
-  firings = firings.filter((firing) => !withdrawn.includes(firing));
-  if (withdrawn.length > 0) withdraw(firings);
-  for (const firing of firings) answer = firing.bend?.(answer, contextOf(firing)) ?? answer;
-  if (answer.callback) answer = asRedirect(answer, answer.callback);
-  const framing: Framing = Object.assign({}, ...firings.map(({ framing }) => framing));
-  if (answer.body && wantsSse(framing)) answer = asStream(answer);
-  return { answer, framing, paced: firings.some(paces), stopAt };
+/** What the pipeline needs of a run. */
+export interface Scripted {
+  upstream: Upstream;
+  controls: RunControls;
+  /** The step that adds markers to the answer to this request, if it is to have any. */
+  marking(incoming: Incoming): ((response: unknown, markers: Marker[]) => unknown) | undefined;
 }
 
+/** What the pipeline tells the record. */
+export interface PipelineLog {
+  struck(firing: Firing): void;
+  marked(markers: Marker[]): void;
+}
+
+/** Takes one request through its effects, stage by stage. */
+export class Pipeline {
+  readonly #allowance = { messages: limits.injectedMessages };
+  /** The healthy server's answer, if it turned the request down as the client sent it. */
+  #rejection: Answer | undefined;
+
+  constructor(
+    private firings: Firing[],
+    private readonly run: Scripted,
+    private readonly call: CallContext,
+    private readonly log: PipelineLog,
+  ) {}
+
+  /** A `Cut` that comes before the headers is thrown. */
+  async answer(): Promise<Outgoing> {
+    await this.#stopAt("start")?.();
+    const first = await this.#firstAnswer();
+    await this.#stopAt("ran")?.();
+    return this.#frame(this.#bend(first));
+  }
+
+  /** The answer of the first effect that replaces it, or else the healthy one. */
+  async #firstAnswer(): Promise<Answer> {
+    const replacing = this.firings.find(({ replace }) => replace);
+    const healthy = () => this.#healthyAnswer();
+    const answer = await (replacing?.replace?.(this.#contextOf(replacing), healthy) ?? healthy());
+    if (this.#rejection) {
+      this.firings = fitForRejection(this.firings, this.#rejection);
+      return this.#rejection;
+    }
+    if (replacing) this.log.struck(replacing);
+    return answer;
+  }
+
+  async #healthyAnswer(): Promise<Answer> {
+    const { incoming } = this.call.values;
+    const body = this.firings.reduce(
+      (body, firing) => firing.rewrite?.(body, this.#contextOf(firing)) ?? body,
+      incoming.body,
+    );
+    const asking = this.firings.find(({ ask }) => ask);
+    const takeQuestion = () => {
+      if (asking) this.log.struck(asking);
+      return asking?.ask;
+    };
+    let ran = false;
+    const executed = (tool: string) => {
+      ran = true;
+      this.call.executed(tool);
+    };
+    const call = { ...this.call, takeQuestion, executed };
+    const answer = await this.run.upstream.answer({ ...incoming, body }, call);
+    if (body === incoming.body && !ran && isError(answer)) this.#rejection = answer;
+    return answer;
+  }
+
+  /** Markers go in after the last edit, so that an `inject` which repeats the response has them. */
+  #bend(first: Answer): Answer {
+    const bends = this.firings.filter(({ bend }) => bend);
+    const edited = bends.findLastIndex(({ editsResponse }) => editsResponse) + 1;
+    const apply = (answer: Answer, firing: Firing) =>
+      firing.bend?.(answer, this.#contextOf(firing)) ?? answer;
+    const marked = this.#mark(bends.slice(0, edited).reduce(apply, first));
+    const answer = bends.slice(edited).reduce(apply, marked);
+    return answer.callback ? asRedirect(answer, answer.callback) : answer;
+  }
+
+  #mark(answer: Answer): Answer {
+    const addMarkers = this.run.marking(this.call.values.incoming);
+    if (!addMarkers) return answer;
+    return mapResponse(answer, (payload) => {
+      if (!("json" in payload)) return payload;
+      const markers: Marker[] = [];
+      const json = addMarkers(payload.json, markers);
+      this.log.marked(markers);
+      return { json };
+    });
+  }
+
+  #frame(bent: Answer): Outgoing {
+    if (!bent.body && !bent.stream) this.firings = this.firings.filter((it) => !it.needsBody);
+    const frames = this.firings.filter(({ framing }) => framing);
+    const framing: Framing = Object.assign({}, ...frames.map(({ framing }) => framing));
+    if (frames.length > 0 && changesBytes(framing, bent)) {
+      for (const firing of frames) this.log.struck(firing);
+    }
+    return {
+      answer: bent.body && wantsSse(framing) ? asStream(bent) : bent,
+      framing,
+      paced: this.firings.some(paces),
+      stopAt: (point) => this.#stopAt(point),
+    };
+  }
+
+  #stopAt(point: Point): ReturnType<Outgoing["stopAt"]> {
+    const due = this.firings.filter(({ stop }) => stop?.at === point);
+    if (due.length === 0) return undefined;
+    return async () => {
+      for (const firing of due) await firing.stop?.run(this.#contextOf(firing));
+    };
+  }
+
+  #contextOf(firing: Firing): EffectContext {
+    return {
+      ...this.call,
+      values: { ...this.call.values, windowEnd: firing.windowEnd },
+      controls: this.run.controls,
+      allowance: this.#allowance,
+      strike: () => this.log.struck(firing),
+    };
+  }
+}
+
+/** Arguments that do not fit a tool's schema get a result with `isError`, and the tool does not run. */
+const isError = ({ status, body }: Answer) =>
+  status >= 400 ||
+  valueAt(body, "/json/error") !== undefined ||
+  valueAt(body, "/json/result/isError") === true;
+
 /**
- * When the healthy server turns a request down, the mistake is the client's own. Bending that
- * answer would hide its cause, and break two things at once.
+ * When the healthy server turns a request down, the mistake is the client's own, and it must get
+ * to see it. A rule that would hide it is dropped whole, since the rest of it is not the fault
+ * either. An HTTP error goes out exactly as it is.
  */
-function outOfPlace(firings: Firing[], { status, body }: Answer): Firing[] {
-  if (firings.some(({ replace, rewrite }) => replace || rewrite)) return [];
-  if (status >= 400) return firings.filter((firing) => firing.bend || paces(firing));
-  const failed = valueAt(body, "/json/error") !== undefined;
-  return failed ? firings.filter(({ needsResult }) => needsResult) : [];
+function fitForRejection(firings: Firing[], { status }: Answer): Firing[] {
+  const hiding = new Set(firings.filter(({ hidesErrors }) => hidesErrors).map(({ rule }) => rule));
+  return firings.filter(
+    (firing) => !hiding.has(firing.rule) && !(status >= 400 && (firing.bend || paces(firing))),
+  );
 }
 
 /** Whether an effect works on the bytes of a body. */
 const paces = ({ framing, stop }: Firing) =>
-  framing !== undefined || (stop !== undefined && stop.at !== "start" && stop.at !== "ran");
+  framing !== undefined || (stop !== undefined && isInBody(stop.at));
 
 /** Effects can change what a callback says, but never where it goes. */
 function asRedirect({ status, headers, body }: Answer, callback: string): Answer {

@@ -10,7 +10,7 @@ export interface Upstream {
 }
 
 /** Something that happened while a request was answered, and that the run's facts count. */
-export type CallEvent = "execution" | "question" | "answer" | "authorization" | "injection";
+export type CallEvent = "question" | "answer" | "refusal" | "authorization" | "injection";
 
 /** All that an upstream or an effect is given of the exchange. */
 export interface CallContext {
@@ -21,8 +21,9 @@ export interface CallContext {
    */
   stall(): AbortSignal;
   report(event: CallEvent): void;
-  /** The question of an `ask` effect that fired for this request. */
-  ask?: Ask | undefined;
+  executed(tool: string): void;
+  /** Gives the question of an `ask` effect that fired for this request, which then counts as a fault. */
+  takeQuestion?(): Ask | undefined;
   /** Set by the layer that keeps legacy sessions. */
   session?: Session;
 }

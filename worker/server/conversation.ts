@@ -2,12 +2,13 @@ import type { InputRequest, InputRequiredResult } from "@modelcontextprotocol/se
 import { asObject, asString, type JsonObject } from "../json.ts";
 import { messageItem, type StreamItem } from "../protocol/answer.ts";
 import type { Incoming, RequestId } from "../protocol/incoming.ts";
+import { ownRequestId } from "../protocol/notifications.ts";
 import { metaKey } from "../protocol/revisions.ts";
 import { type Abilities, abilitiesOf, type Session } from "../protocol/session.ts";
 import type { Ask } from "../script/question.ts";
 import type { Values } from "../script/template.ts";
 import type { CallContext } from "../script/upstream.ts";
-import { randomId, type Sealer } from "../seal.ts";
+import type { Sealer } from "../seal.ts";
 
 export interface Question {
   needs: keyof Abilities;
@@ -121,7 +122,7 @@ export function legacyConversation({ session, send, expectReply }: LegacyLine): 
     comeBack() {},
     async ask({ needs, request, timeoutMs }) {
       if (!abilities[needs]) return { status: "unsupported" };
-      const id = `misfire-${randomId()}`;
+      const id = ownRequestId();
       const pending = expectReply(id, timeoutMs);
       send(messageItem({ jsonrpc: "2.0", id, ...request }));
       const reply = await pending;

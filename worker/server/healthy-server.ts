@@ -1,3 +1,4 @@
+import { asObject } from "../json.ts";
 import {
   type Answer,
   itemsOf,
@@ -94,8 +95,21 @@ export class HealthyServer implements Upstream {
     return incoming.httpMethod === "POST" ? this.#answerLegacy(incoming, call) : notAllowed("POST");
   }
 
-  changeTools(change: Change): void {
-    this.#lists.change(change);
+  /** The pointers into a call's params that do not make it another call. */
+  ignoredIn({ method, name }: Incoming): string[] {
+    const tool = method === "tools/call" ? this.#lists.tool(name) : undefined;
+    return [tool?.idempotencyKey ?? [], tool?.ignoreArguments ?? []].flat();
+  }
+
+  hasOwnOutputSchema({ name }: Incoming): boolean {
+    const tool = this.#lists.tool(name);
+    return tool?.outputSchema !== undefined && !tool.structured;
+  }
+
+  /** Says whether the list changes, or a client that is listening is told that it has. */
+  changeTools(change: Change): boolean {
+    const changed = this.#lists.change(change);
+    const heard = change.notify > 0 && this.listeners.listening > 0;
     const announce = () =>
       this.listeners.broadcast(async function* ({ incoming }) {
         const message = addressTo(incoming, {
@@ -107,6 +121,7 @@ export class HealthyServer implements Upstream {
       });
     if (change.afterMs > 0) setTimeout(announce, change.afterMs);
     else announce();
+    return changed || heard;
   }
 
   /** Waits for the POST that answers a request of ours. */
@@ -119,9 +134,9 @@ export class HealthyServer implements Upstream {
   }
 
   /** A later leg matches no rule, so its question comes from its sealed state. */
-  #askOf(incoming: Incoming, { ask }: CallContext): Ask | undefined {
+  #askOf(incoming: Incoming, call: CallContext): Ask | undefined {
     const continued = incoming.followUp ? this.#roundTrips.unseal(incoming)?.ask : undefined;
-    return continued ?? ask ?? this.parts.setup.ask;
+    return continued ?? call.takeQuestion?.() ?? this.parts.setup.ask;
   }
 
   #count(toolName: string): number {
@@ -144,6 +159,7 @@ export class HealthyServer implements Upstream {
     if (incoming.kind === "response" && incoming.id !== null) {
       const awaited = this.#replies.deliver(replyKey(incoming, incoming.id), incoming.body);
       if (awaited) call.report("answer");
+      if (awaited && "error" in asObject(incoming.body)) call.report("refusal");
     }
     return new Promise((resolve, reject) => {
       let stream: Mailbox<StreamItem> | undefined;
@@ -204,7 +220,7 @@ export class HealthyServer implements Upstream {
             conversation,
             completionPage: () => this.pages.offer(call),
             keys: this.#keys,
-            executed: () => call.report("execution"),
+            executed: () => call.executed(tool.name),
           });
         } catch (error) {
           if (error instanceof InputNeeded) return error.result;

@@ -9,6 +9,12 @@ export class Listeners {
   readonly #subscriptions = new Set<Mailbox<News>>();
   readonly #sessions = new Map<string, Mailbox<News>>();
 
+  /** How many streams are being read for news now. */
+  get listening(): number {
+    const mailboxes = [...this.#subscriptions, ...this.#sessions.values()];
+    return mailboxes.filter(({ awaited }) => awaited).length;
+  }
+
   broadcast(news: News): void {
     for (const mailbox of [...this.#subscriptions, ...this.#sessions.values()]) mailbox.push(news);
   }

@@ -82,7 +82,11 @@ export class Lists {
   }
 
   get tools(): ServedTool[] {
-    const due = this.changes.filter(({ at }) => at <= Date.now()).sort((a, b) => a.at - b.at);
+    return this.#toolsAt(Date.now());
+  }
+
+  #toolsAt(time: number): ServedTool[] {
+    const due = this.changes.filter(({ at }) => at <= time).sort((a, b) => a.at - b.at);
     return due.reduce((tools, change) => this.#apply(tools, change), this.#tools);
   }
 
@@ -91,14 +95,17 @@ export class Lists {
     return this.tools.find((tool) => tool.name === name);
   }
 
-  change({ what, name, newName, afterMs }: Change): void {
+  /** Says whether the list is, or will be, any different for it. */
+  change({ what, name, newName, afterMs }: Change): boolean {
     // A rule may fire without end, so a change takes the place of its earlier self.
     const earlier = this.changes.findIndex(
       (change) => change.what === what && change.name === name && change.newName === newName,
     );
-    if (earlier !== -1 && afterMs > 0) return;
+    if (earlier !== -1 && afterMs > 0) return false;
+    const before = this.#finalNames();
     if (earlier !== -1) this.changes.splice(earlier, 1);
     this.changes.push({ what, name, newName, at: Date.now() + afterMs });
+    return this.#finalNames() !== before;
   }
 
   /** The part of a list that `cursor` asks for. */
@@ -116,6 +123,10 @@ export class Lists {
       items: items.slice((number - 1) * size, number * size),
       more: number * size < items.length ? { nextCursor: `page-${number + 1}` } : {},
     };
+  }
+
+  #finalNames(): string {
+    return JSON.stringify(this.#toolsAt(Number.POSITIVE_INFINITY).map(({ name }) => name));
   }
 
   #apply(tools: ServedTool[], { what, name = "", newName = "" }: ToolChange): ServedTool[] {

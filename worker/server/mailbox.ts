@@ -7,6 +7,11 @@ export class Mailbox<T> {
   /** Past `capacity`, the oldest item is dropped. */
   constructor(private readonly capacity = 100) {}
 
+  /** A reader is waiting for the next item. */
+  get awaited(): boolean {
+    return this.#waiting.size > 0;
+  }
+
   push(item: T): void {
     this.#items.push(item);
     if (this.#items.length > this.capacity) this.#items.shift();

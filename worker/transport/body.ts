@@ -3,12 +3,11 @@ import { limits } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import type { Payload } from "../protocol/answer.ts";
 import { Cut } from "../protocol/cut.ts";
-import type { Framing } from "../script/framing.ts";
+import { type Framing, MAX_CHUNK_BYTES } from "../script/framing.ts";
 import type { Outgoing } from "../script/pipeline.ts";
 import { sleep } from "../sleep.ts";
 import type { Part } from "./encode.ts";
 
-const MAX_CHUNK_BYTES = 64 * 1024;
 /** The runtime discards what it has not yet written when a stream fails. */
 const DRAIN_BEFORE_ABORT_MS = 25;
 

@@ -1,4 +1,4 @@
-import { type Answer, itemsOf, type Payload } from "../protocol/answer.ts";
+import { type Answer, itemsOf, type Payload, textOf } from "../protocol/answer.ts";
 import type { Point } from "../script/fields.ts";
 import type { Framing } from "../script/framing.ts";
 import { lengthOf, piece, piecesOf, slice } from "../script/generated.ts";
@@ -12,9 +12,6 @@ export type Part =
   | { sent: Payload | null; isResponse: boolean };
 
 const LINE_ENDINGS = { lf: "\n", crlf: "\r\n", cr: "\r" };
-
-export const textOf = (payload: Payload, multiline = false) =>
-  "text" in payload ? payload.text : JSON.stringify(payload.json, null, multiline ? 1 : undefined);
 
 /** Turns an answer into bytes: one JSON body, or server-sent events if it is a stream. */
 export async function* encode(answer: Answer, framing: Framing): AsyncGenerator<Part> {

@@ -1,5 +1,11 @@
 import { MINUTE_MS } from "../limits.ts";
-import { type Answer, itemsOf, type StreamItem, streamAnswer } from "../protocol/answer.ts";
+import {
+  type Answer,
+  itemsOf,
+  type Resumed,
+  type StreamItem,
+  streamAnswer,
+} from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { randomId } from "../seal.ts";
 
@@ -14,7 +20,7 @@ type Event = Exclude<StreamItem, { kind: "idle" }>;
 interface Stream {
   id: string;
   sessionId: string;
-  answers: Answer["resumes"];
+  answers: Resumed;
   source: AsyncIterator<StreamItem>;
   /** The read of `source` that is under way. A connection that has died may have begun it. */
   reading?: Promise<IteratorResult<StreamItem>> | undefined;
@@ -48,11 +54,11 @@ export class Replays {
   }
 
   /** Gives a stream's events ids, and keeps them for a client that loses its connection. */
-  track(answer: Answer, { id, method }: Incoming, sessionId: string): Answer {
+  track(answer: Answer, request: Resumed, sessionId: string): Answer {
     const stream: Stream = {
       id: `${answer.listening ? LISTENING : "post"}-${randomId()}`,
       sessionId,
-      answers: answer.resumes ?? { id, method },
+      answers: answer.resumes ?? request,
       source: itemsOf(answer),
       log: [],
       dropped: 0,

@@ -20,6 +20,10 @@ export class Sessions {
     private readonly onEnd: (sessionId: string) => void,
   ) {}
 
+  get opened(): number {
+    return this.counters.opened;
+  }
+
   open(initialize: Incoming, result: unknown): Session {
     const number = ++this.counters.opened;
     const revision = asString(asObject(result).protocolVersion) ?? "";
@@ -47,7 +51,10 @@ export class Sessions {
     this.onEnd(id);
   }
 
-  forgetAll(): void {
-    this.counters.forgotten = this.counters.opened;
+  /** Says whether there was a live session to forget. */
+  forgetAll(): boolean {
+    const { forgotten, opened } = this.counters;
+    this.counters.forgotten = opened;
+    return forgotten < opened && this.store.scan().some(([number]) => Number(number) > forgotten);
   }
 }

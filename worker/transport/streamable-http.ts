@@ -1,18 +1,18 @@
 import { asObject } from "../json.ts";
-import type { Delivery } from "../protocol/answer.ts";
+import { type Delivery, isBodiless, textOf } from "../protocol/answer.ts";
 import type { Cut } from "../protocol/cut.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import type { Session } from "../protocol/session.ts";
+import { garbles } from "../script/framing.ts";
 import { hasGenerated, hasInvalidBytes } from "../script/generated.ts";
 import type { Outgoing } from "../script/pipeline.ts";
 import { brokenBody, writeBody } from "./body.ts";
-import { encode, textOf } from "./encode.ts";
+import { encode } from "./encode.ts";
 import type { Replays } from "./replays.ts";
-
-const BODILESS_STATUSES = new Set([204, 205, 304]);
 
 /** The request that a transport delivers an answer to, and tells how that went. */
 export interface Recipient {
+  readonly seq: number;
   readonly incoming: Incoming;
   readonly session: Session | undefined;
   /** A streamed body begins. The signal aborts when nothing more may be written. */
@@ -27,12 +27,13 @@ export interface Recipient {
 export function deliver(outgoing: Outgoing, to: Recipient, replays: Replays): Response {
   const { status, headers, body, stream, listening = false, resumes } = outgoing.answer;
   const delivery: Delivery = { status, headers, listening, resumes, events: Boolean(stream) };
-  if (BODILESS_STATUSES.has(status)) {
+  if (isBodiless(status)) {
     to.settle({ ...delivery, listening: false });
     return new Response(null, { status, headers });
   }
   if (stream && to.session && status === 200) {
-    const answer = replays.track(outgoing.answer, to.incoming, to.session.id);
+    const { id, method } = to.incoming;
+    const answer = replays.track(outgoing.answer, { id, method, seq: to.seq }, to.session.id);
     const resumable = { ...delivery, resumable: !listening };
     return deliverStream({ ...outgoing, answer }, to, resumable, () => replays.awaitResumption());
   }
@@ -57,7 +58,7 @@ function deliverStream(
   endedUnanswered?: () => void,
 ): Response {
   const { id } = answer.resumes ?? to.incoming;
-  let garbled = framing.encoding === "false_gzip" || (framing.event ?? "message") !== "message";
+  let garbled = garbles(framing);
   let answered = delivery.listening;
 
   const body = writeBody(encode(answer, framing), {

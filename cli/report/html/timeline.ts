@@ -74,7 +74,7 @@ function requestEntry(row: Row, rows: Row[]): Entry {
         markup`<span class="badge" data-badge="fault">fault</span> ${faults.join(", ")}`,
       original !== false &&
         markup`↻ Retry of ${original > 0 ? `#${original}` : "an earlier request"}, after ${duration(retryGapMs ?? 0)}`,
-      row.executed && markup`The tool ran.`,
+      row.executed === true && markup`The tool ran.`,
       row.cancelled && markup`The client gave up on it.`,
       ...row.mistakes.map((code) => mistakeRemark(code, row.revision)),
     ],

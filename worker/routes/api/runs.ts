@@ -72,7 +72,6 @@ export const runRoutes = [
     },
     async (caller, { query }) => {
       const ids = caller.data.runs.ids().slice(0, query().limit);
-      await caller.data.catchUp();
       // Together their scripts could outgrow a Worker's memory, so runs are sent one by one.
       async function* parts() {
         let separator = "";
@@ -113,7 +112,6 @@ export const runRoutes = [
 ];
 
 async function find({ data, param }: Caller): Promise<Run> {
-  await data.catchUp();
   const run = param === "current" ? await data.currentRun() : data.runs.get(param.slice(0, 64));
   if (run) return run;
   throw new Problem(
@@ -140,6 +138,7 @@ function describe(run: Run, { account, data, origin }: Caller): z.input<typeof r
     expiresAt: time(run.expiresAt),
     endedAt: endedAt === null ? null : time(endedAt),
     reached: wasReached(run.definition, { ...facts, faults: tally.scriptedFaults }),
+    rules: run.ruleCounts,
     facts,
     story: tellStory(facts),
   };

@@ -47,6 +47,9 @@ export const runSchema = previewSchema.extend({
   expiresAt: z.iso.datetime(),
   endedAt: z.iso.datetime().nullable(),
   reached: z.boolean().describe("Whether the client has met the run's fault or condition."),
+  rules: z
+    .array(z.object({ matched: z.int(), fired: z.int() }))
+    .describe("How often each of the script's rules has matched and fired, in their order."),
   facts: factsSchema,
   story: z.array(z.string()).describe("The facts as a few plain sentences."),
 });

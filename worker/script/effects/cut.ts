@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Cut } from "../../protocol/cut.ts";
 import { defineEffect } from "../effect.ts";
-import { point } from "../fields.ts";
+import { isInBody, point } from "../fields.ts";
 
 const how = z.enum(["end", "abort"]).describe("end: a clean end of the body. abort: a broken one.");
 
@@ -14,9 +14,12 @@ export const cut = defineEffect(
     })
     .describe("Ends the response early."),
   (effect) => ({
+    hidesErrors: true,
+    needsBody: effect.how === "end" && isInBody(effect.at),
     stop: {
       at: effect.at,
-      run() {
+      run({ strike }) {
+        strike();
         throw new Cut(effect.how);
       },
     },

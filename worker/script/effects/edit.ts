@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { asObject, asString, isObject, tryParse } from "../../json.ts";
-import type { Payload, StreamItem } from "../../protocol/answer.ts";
+import { parseAsWritten } from "../../numbers.ts";
+import { jsonOf, mapResponse } from "../../protocol/answer.ts";
 import { defineEffect } from "../effect.ts";
 import { httpStatus, jsonObject, jsonPointer } from "../fields.ts";
 import { renderHeaders, scriptedHeaders } from "../headers.ts";
@@ -24,37 +25,37 @@ const schema = z
 type Edit = z.output<typeof schema>;
 
 export const edit = defineEffect(schema, (effect) => {
-  if (effect.on === "request")
-    return { rewrite: (body, { values }) => patch(body, effect, values) };
+  if (effect.on === "request") {
+    return {
+      rewrite(body, { values, strike }) {
+        const patched = patch(body, effect, values);
+        if (differ(body, patched)) strike();
+        return patched;
+      },
+    };
+  }
   const pointers = [...Object.keys(effect.set), ...effect.remove];
+  const meantForErrors = pointers.length > 0 && pointers.every((it) => it.startsWith("/error/"));
   return {
-    needsResult: effect.fields !== undefined || pointers.some((it) => /^\/result(\/|$)/.test(it)),
-    bend(answer, { values }) {
-      const bend = (payload: Payload): Payload => {
-        const response = "json" in payload ? payload.json : tryParse(payload.text);
+    editsResponse: true,
+    hidesErrors: !meantForErrors || effect.fields !== undefined,
+    bend(answer, { values, strike }) {
+      const status = effect.status ?? answer.status;
+      const headers = { ...answer.headers, ...renderHeaders(effect.headers, values) };
+      if (status !== answer.status || differ(headers, answer.headers)) strike();
+      return mapResponse({ ...answer, status, headers }, (payload) => {
+        const response = jsonOf(payload);
         if (response === undefined) return payload;
         const json = patch(response, effect, { ...values, response });
+        if (!differ(json, response)) return payload;
+        strike();
         return json === undefined ? { text: "" } : { json };
-      };
-      return {
-        ...answer,
-        status: effect.status ?? answer.status,
-        headers: { ...answer.headers, ...renderHeaders(effect.headers, values) },
-        ...(answer.body && { body: bend(answer.body) }),
-        ...(answer.stream && { stream: bendResponse(answer.stream, bend) }),
-      };
+      });
     },
   };
 });
 
-async function* bendResponse(
-  items: AsyncIterable<StreamItem>,
-  bend: (payload: Payload) => Payload,
-) {
-  for await (const item of items) {
-    yield item.kind === "response" ? { ...item, payload: bend(item.payload) } : item;
-  }
-}
+const differ = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
 
 function patch(message: unknown, { fields, set, remove }: Edit, values: Values): unknown {
   let patched = fields ? addFields(message, render(fields, values)) : message;
@@ -68,7 +69,10 @@ function patch(message: unknown, { fields, set, remove }: Edit, values: Values):
 /** A result whose text is not a JSON object gets the fields as a block of their own. */
 function addFields(message: unknown, fields: unknown): unknown {
   if (!Array.isArray(valueAt(message, "/result/content"))) return message;
-  const report = tryParse(asString(valueAt(message, "/result/content/0/text")) ?? "");
+  const report = tryParse(
+    asString(valueAt(message, "/result/content/0/text")) ?? "",
+    parseAsWritten,
+  );
   if (!isObject(report)) {
     return withValue(message, "/result/content/-", { type: "text", text: JSON.stringify(fields) });
   }

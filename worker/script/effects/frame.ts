@@ -1,4 +1,7 @@
 import { defineEffect } from "../effect.ts";
-import { frameSchema } from "../framing.ts";
+import { frameSchema, garbles } from "../framing.ts";
 
-export const frame = defineEffect(frameSchema, ({ effect: _, ...framing }) => ({ framing }));
+export const frame = defineEffect(frameSchema, ({ effect: _, ...framing }) => ({
+  framing,
+  hidesErrors: garbles(framing),
+}));

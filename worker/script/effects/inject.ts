@@ -1,10 +1,9 @@
 import * as z from "zod";
-import { asObject, isObject, tryParse } from "../../json.ts";
+import { asObject, isObject } from "../../json.ts";
 import { limits } from "../../limits.ts";
-import { asStream, itemsOf, messageItem, type StreamItem } from "../../protocol/answer.ts";
-import { isRequestId } from "../../protocol/incoming.ts";
-import { addressTo, mayBeSent } from "../../protocol/notifications.ts";
-import { randomId } from "../../seal.ts";
+import { asStream, itemsOf, jsonOf, messageItem, type StreamItem } from "../../protocol/answer.ts";
+import { type Incoming, isRequestId } from "../../protocol/incoming.ts";
+import { addressTo, mayBeSent, ownRequestId } from "../../protocol/notifications.ts";
 import { sleep } from "../../sleep.ts";
 import { defineEffect, type EffectContext, type Listener } from "../effect.ts";
 import { countOrAlways, milliseconds } from "../fields.ts";
@@ -25,20 +24,28 @@ const schema = z
 
 type Inject = z.output<typeof schema>;
 
+/** The methods that a server sends as requests, so with an id. */
+const REQUESTS = /^(ping|roots\/list|sampling\/createMessage|elicitation\/create|tasks\/\w+)$/;
+
 export const inject = defineEffect(schema, (effect) => ({
   bend(answer, context) {
-    const { values, controls, stall } = context;
+    const { incoming } = context.values;
     // A listening stream that is only now opening has missed a broadcast, so it is served here.
     if (effect.on === "listen" && !answer.listening) {
-      controls.broadcast((listener) => messages(effect, context, listener));
+      context.controls.broadcast((listener) => messages(effect, context, listener));
       return answer;
     }
-    const listener = { incoming: values.incoming, signal: stall() };
+    // With nothing to send and no time to take, even making a stream of the answer would be a change.
+    const first = messageAt(1, effect, context, incoming, answer.body && jsonOf(answer.body));
+    if (first === undefined && effect.intervalMs === 0 && !answer.stream) return answer;
+
+    const listener = { incoming, signal: context.stall() };
     async function* items() {
       let injected = false;
       for await (const item of itemsOf(answer)) {
         if (item.kind !== "message") {
-          yield* messages(effect, context, listener, responseOf(item));
+          const response = item.kind === "response" ? jsonOf(item.payload) : undefined;
+          yield* messages(effect, context, listener, response);
           injected = true;
         }
         yield item;
@@ -49,26 +56,21 @@ export const inject = defineEffect(schema, (effect) => ({
   },
 }));
 
-function responseOf(item: StreamItem): unknown {
-  if (item.kind === "idle") return undefined;
-  return "json" in item.payload ? item.payload.json : tryParse(item.payload.text);
-}
+const countOf = ({ count }: Inject) => (count === "always" ? limits.injectedMessages : count);
 
 async function* messages(
   effect: Inject,
-  { values, controls, allowance, report }: EffectContext,
+  context: EffectContext,
   listener: Listener,
   response?: unknown,
 ): AsyncGenerator<StreamItem> {
-  const { incoming, signal } = listener;
-  const count = effect.count === "always" ? limits.injectedMessages : effect.count;
-  for (let index = 1; index <= count; index++) {
-    const rendered = render(effect.message, { ...values, response, index, count });
-    const message = addressTo(incoming, complete(rendered, effect.awaitReply));
-    // A message that is held back still takes its time, so that a script's timing is the same.
-    if (effect.force || mayBeSent(message, incoming)) {
+  const { controls, allowance, report, strike } = context;
+  for (let index = 1; index <= countOf(effect); index++) {
+    const message = messageAt(index, effect, context, listener.incoming, response);
+    if (message !== undefined) {
       if (allowance.messages === 0) return;
       allowance.messages -= 1;
+      strike();
       report("injection");
       const { id } = asObject(message);
       const awaited = effect.awaitReply && isRequestId(id);
@@ -77,12 +79,31 @@ async function* messages(
         awaited && controls.awaitReply(listener, id, effect.replyTimeoutMs).catch(() => {});
       yield messageItem(message);
       await reply;
+    } else if (effect.intervalMs === 0) {
+      return;
+    } else if (effect.on === "response") {
+      // A message that is held back still takes its time, so that a script's timing is the same.
+      strike();
     }
-    if (effect.intervalMs > 0) await sleep(effect.intervalMs, signal);
+    if (effect.intervalMs > 0) await sleep(effect.intervalMs, listener.signal);
   }
 }
 
-function complete(message: unknown, needsId: boolean): unknown {
+/** The message at a place from 1, or undefined if the protocol forbids it on the stream of `to`. */
+function messageAt(
+  index: number,
+  effect: Inject,
+  { values }: EffectContext,
+  to: Incoming,
+  response: unknown,
+): unknown {
+  const rendered = render(effect.message, { ...values, response, index, count: countOf(effect) });
+  const message = addressTo(to, complete(rendered, effect.awaitReply));
+  return effect.force || mayBeSent(message, to) ? message : undefined;
+}
+
+function complete(message: unknown, awaited: boolean): unknown {
   if (!isObject(message)) return message;
-  return { jsonrpc: "2.0", ...(needsId && { id: `misfire-${randomId()}` }), ...message };
+  const isRequest = awaited || REQUESTS.test(String(message.method));
+  return { jsonrpc: "2.0", ...(isRequest && { id: ownRequestId() }), ...message };
 }

@@ -16,6 +16,7 @@ export const reply = defineEffect(
     })
     .describe("Replaces the HTTP response."),
   ({ status, headers, body, execute }) => ({
+    hidesErrors: true,
     async replace({ values }, healthy) {
       if (execute) await healthy();
       const scripted = renderHeaders(headers, values);

@@ -14,6 +14,12 @@ export const wait = defineEffect(
     .describe("Stalls the exchange."),
   ({ ms, at, ignoreCancel }) => ({
     ignoreCancel,
-    stop: { at, run: ({ stall }) => sleep(ms, stall()) },
+    stop: {
+      at,
+      run({ strike, stall }) {
+        if (ms > 0) strike();
+        return sleep(ms, stall());
+      },
+    },
   }),
 );

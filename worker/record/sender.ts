@@ -1,0 +1,50 @@
+import type { Incoming } from "../protocol/incoming.ts";
+import type { Session } from "../protocol/session.ts";
+import { clip } from "./redact.ts";
+
+/** What tells a run's clients apart. Null is unknown, and rules nobody out. */
+export interface Sender {
+  userAgent: string | null;
+  /** The name and version that it declared. */
+  name: string | null;
+  /** The number of its session, if it has a live one. */
+  session: number | null;
+  /** How many sessions the run had opened when the request arrived. */
+  sessionsOpened: number;
+}
+
+export const ANYONE: Sender = { userAgent: null, name: null, session: null, sessionsOpened: 0 };
+
+export function senderOf(
+  { headers, client }: Incoming,
+  session: Session | undefined,
+  sessionsOpened: number,
+): Sender {
+  return {
+    userAgent: clip(headers.get("user-agent") ?? ""),
+    name: client === null ? (session?.client ?? null) : clip(client),
+    session: session ? Number.parseInt(session.id, 10) : null,
+    sessionsOpened,
+  };
+}
+
+const agree = (a: string | null, b: string | null) => a === null || b === null || a === b;
+
+/**
+ * Whether a later request may be from the client that sent an earlier one. A session that was
+ * opened in between may be that client's after it reconnected. One that was there already is not.
+ */
+export function mayBeSame(earlier: Sender, later: Sender): boolean {
+  const otherSession =
+    earlier.session !== null &&
+    later.session !== null &&
+    later.session !== earlier.session &&
+    later.session <= earlier.sessionsOpened;
+  return (
+    !otherSession && agree(earlier.userAgent, later.userAgent) && agree(earlier.name, later.name)
+  );
+}
+
+/** Whether two requests may share one set of ids, which a session has to itself. */
+export const mayShareIds = (earlier: Sender, later: Sender) =>
+  earlier.session === later.session && mayBeSame(earlier, later);
