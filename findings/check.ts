@@ -47,7 +47,8 @@ export const needsDriver = (what: string): Doubt => ({
 });
 
 export const NEEDS_MARKERS: Doubt = {
-  doubt: "The run has no markers. Arm it with markers: true.",
+  doubt:
+    "The answer had no markers. Arm the run with markers: true, and give its tool a text block that is not a copy of structured content.",
 };
 
 export const TOO_SLOW: Doubt = {

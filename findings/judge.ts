@@ -3,7 +3,7 @@ import { CHECKS } from "./checks/index.ts";
 import { MODERN } from "./clauses.ts";
 import { worstFirst } from "./group.ts";
 import { repairOf } from "./repairs.ts";
-import { revisionOf, rowOf } from "./rows.ts";
+import { revisionOf } from "./rows.ts";
 import { ALWAYS, type Expectation, OF_SCRIPTS, spellOut } from "./rules.ts";
 import { whyNotApplicable, whyNotReached } from "./scope.ts";
 import { takenSteps } from "./steps.ts";
@@ -56,16 +56,12 @@ export function judge(evidence: Evidence): Judgement {
   };
 }
 
-/** A few requests may arrive between the reading of the rows and that of the run. */
-const isWhole = (rows: unknown[], { facts }: Seen["run"]) => facts.requests - rows.length < 10;
-
-function read({ run, client, ...evidence }: Evidence): Seen {
-  const rows = evidence.rows.map(rowOf);
+function read({ run, rows, client }: Evidence): Seen {
   const seen = { run, rows, revision: revisionOf(rows) ?? MODERN };
   if (client.kind === "none") return seen;
   if (client.kind === "command") return { ...seen, command: client };
   const { plan, hello, exit } = client;
-  const steps = takenSteps(plan, client.steps, rows, isWhole(rows, run));
+  const steps = takenSteps(plan, client.steps, rows);
   return {
     ...seen,
     driver: { plan, steps, members: hello.members, exit },

@@ -7,6 +7,7 @@ const REPAIRS: Record<string, string[]> = {
   "listening.ts": [
     "loses_tools_to_a_silent_listening_stream",
     "loses_tools_to_a_listening_stream_that_is_refused",
+    "waits_for_listening_stream",
     "reconnects_at_once",
     "lists_at_once",
   ],

@@ -6,8 +6,6 @@ import { MODERN } from "./clauses.ts";
 export type Row = Observation;
 export type Marker = Row["markers"][number];
 
-export const rowOf = (row: Observation): Row => row;
-
 export const startOf = (row: Row): number => Date.parse(row.at);
 
 /** Infinity while it is open. */
@@ -28,10 +26,10 @@ export const LATE_NOTICE_MS = 2000;
 
 /** How long after a request's response had ended the client cancelled it, if it did. */
 export function noticeDelayMs(row: Row, rows: Row[]): number | undefined {
-  const notice = rows.find(
-    (it) => isCancelNotice(it) && it.seq > row.seq && it.params?.requestId === row.rpcId,
-  );
-  return notice && startOf(notice) - endOf(row);
+  const notice =
+    row.cancelled &&
+    rows.find((it) => isCancelNotice(it) && it.seq > row.seq && it.params?.requestId === row.rpcId);
+  return notice ? startOf(notice) - endOf(row) : undefined;
 }
 
 /** What the client was given, as it reads after "got". */
@@ -60,8 +58,8 @@ export function revisionOf(rows: Row[]): Revision | undefined {
 }
 
 /** Whether the rows have markers, and `text` has one of each: the client passes its results on. */
-export function showsMarkers(rows: Observation[], text: string): boolean {
-  const marked = rows.map(rowOf).filter(({ markers }) => markers.length > 0);
+export function showsMarkers(rows: Row[], text: string): boolean {
+  const marked = rows.filter(({ markers }) => markers.length > 0);
   return (
     marked.length > 0 &&
     marked.every(({ markers }) => markers.some(({ word }) => text.includes(word)))

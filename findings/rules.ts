@@ -63,6 +63,7 @@ export const RULES = {
     basis: "should",
     clause: clauses.timeouts,
   },
+  listens_aside: { code: "hang", says: "Does not hold up its work for the listening stream" },
   survives: { code: "crash", says: "Stays alive", clause: clauses.sending },
   backs_off: {
     code: "loop",

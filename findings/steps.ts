@@ -19,13 +19,7 @@ export interface TakenStep {
 
 export const isCallStep = ({ planned }: TakenStep): boolean => planned.do === "call";
 
-/** `whole` says that no rows are missing. A client in a loop makes more than one page of them. */
-export function takenSteps(
-  plan: Plan,
-  reports: StepReport[],
-  rows: Row[],
-  whole: boolean,
-): TakenStep[] {
+export function takenSteps(plan: Plan, reports: StepReport[], rows: Row[]): TakenStep[] {
   const onDriverClock = plan.steps.flatMap((planned, index): TakenStep[] => {
     const own = reports.filter(({ step }) => step === index);
     if (own.length === 0) return [];
@@ -33,7 +27,7 @@ export function takenSteps(
     const end = Math.max(...own.map(({ startedAt, durationMs }) => startedAt + durationMs));
     return [{ planned, reports: own, start, end, rows: [], calls: [] }];
   });
-  const offset = whole ? clockOffset(onDriverClock, rows) : 0;
+  const offset = clockOffset(onDriverClock, rows);
   const steps = onDriverClock.map((step) => {
     const [start, end] = [step.start + offset, step.end + offset];
     const during = rows.filter((row) => start <= startOf(row) && startOf(row) <= end);

@@ -51,7 +51,7 @@ export interface Evidence {
   /** Absent for a user's own script. */
   case?: Case;
   run: Run;
-  /** Oldest first. */
+  /** All of the run's, oldest first. */
   rows: Observation[];
   client: ClientEvidence;
 }

@@ -42,7 +42,7 @@ export function commandIdleMs({ run, rows, command }: Seen): number {
   const ends = rows.filter(isAwaited).map(endOf);
   if (command?.durationMs === undefined || ends.length === 0) return 0;
   // The command started after the run was made, and both that and the rows are the server's times.
-  return Date.parse(run.createdAt) + command.durationMs - Math.max(...ends);
+  return Date.parse(run.createdAt) + command.durationMs - ends.reduce((a, b) => Math.max(a, b));
 }
 
 /** A command has no known timeout. No pause of a loaded machine is taken to last this long. */

@@ -33,8 +33,13 @@ function describe({ id, title, summary, revisions, defaults, paramsSchema, cases
     print();
   }
   printTable([
-    ["CASE", "WHAT THE SERVER DOES", "WHAT A CORRECT CLIENT DOES"],
-    ...cases.map((each) => [each.id, each.summary, each.correctClient]),
+    ["CASE", "WHAT THE SERVER DOES", "LOOKS FOR", "WHAT A CORRECT CLIENT DOES"],
+    ...cases.map((each) => [
+      each.id,
+      each.summary,
+      [...new Set(each.expectations.map(({ code }) => code))].join(", "),
+      each.correctClient,
+    ]),
   ]);
   print();
 }

@@ -1,4 +1,3 @@
-import { rowOf } from "../../findings/rows.ts";
 import type { Finding, Judgement } from "../../findings/types.ts";
 import type { Observation } from "../../worker/types.ts";
 import type { Attempt } from "./attempt.ts";
@@ -60,7 +59,7 @@ function statusOf({ findings, applicable, reached, unjudged, reason }: Judgement
 /** Reports get shared, so a row leaves out who sent it, and its headers. */
 function toRow(observation: Observation) {
   const { id, runId, email, caller, scenario, headers, params, category, markers, ...row } =
-    rowOf(observation);
+    observation;
   return row;
 }
 

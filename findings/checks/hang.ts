@@ -7,11 +7,13 @@ import {
   TOO_SLOW,
   type Verdict,
 } from "../check.ts";
+import { DOING } from "../failure.ts";
 import {
   endOf,
   given,
   isAwaited,
   isCall,
+  isListen,
   isResume,
   LATE_NOTICE_MS,
   noticeDelayMs,
@@ -24,6 +26,7 @@ import {
   commandIdleMs,
   idleMs,
   lastAwaited,
+  timedOut,
   underLoad,
   waitedInVain,
 } from "../waiting.ts";
@@ -117,6 +120,34 @@ export const timesOut: Check = ({ driver, rows, run }) => {
       why: "A server that stalls holds the application for as long as it likes.",
       remedy:
         "Put one deadline on the whole call, body included, and cancel the call when it passes. A driver has to hand timeoutMs to its client.",
+    };
+  });
+};
+
+/** How long after a step the server may notice a hang-up that ended it. */
+const HANG_UP_MS = 250;
+
+export const listensAside: Check = ({ driver }) => {
+  if (!driver) return needsDriver("how long the client waited");
+  return driver.steps.map((step): Verdict => {
+    const listen = step.rows.find((row) => isListen(row) && row.status === null);
+    if (!listen || step.planned.do === "pause" || !timedOut(driver, step)) return undefined;
+    // A client that was merely slow would have left the stream open, or had a request under way.
+    const half = (startOf(listen) + endOf(listen)) / 2;
+    const busy = step.rows.some(
+      (row) => isAwaited(row) && startOf(row) < half && endOf(row) > half,
+    );
+    const waited = endOf(listen) - startOf(listen);
+    if (busy || endOf(listen) > step.end + HANG_UP_MS || waited < (2 / 3) * driver.plan.timeoutMs)
+      return undefined;
+    if (underLoad(driver)) return TOO_SLOW;
+    return {
+      cause: "waits_for_listening_stream",
+      severity: "medium",
+      title: "Waits out its timeout for the listening stream",
+      evidence: `${DOING[step.planned.do]} took ${seconds(step.end - step.start)}, and ended only when the client gave up a listening stream that had no headers yet.`,
+      why: "Behind a proxy that buffers, every connection takes a whole timeout, which is usually a minute.",
+      remedy: "Open the listening stream in the background, and do not wait for it.",
     };
   });
 };

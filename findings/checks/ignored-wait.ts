@@ -7,8 +7,7 @@ const SHORTEST_WAIT_MS = 950;
 export const waits: Check = ({ run, rows, driver }, { listed }) => {
   if (run.facts.honouredRetryAfter !== false) return undefined;
   const sequences = driver?.steps.map(({ calls }) => calls) ?? [rows.filter(isCall)];
-  const gaps = sequences.flatMap(gapsAfterRefusals);
-  const gapMs = gaps.length > 0 ? Math.min(...gaps) : undefined;
+  const [gapMs] = sequences.flatMap(gapsAfterRefusals).sort((a, b) => a - b);
   // A plan that was not made for the wait calls inside it, and that is not the client's doing.
   if (driver && (gapMs === undefined || (!listed && gapMs >= SHORTEST_WAIT_MS))) {
     return { doubt: "The plan's own next call came inside the wait. Shorten the Retry-After." };
@@ -26,9 +25,8 @@ export const waits: Check = ({ run, rows, driver }, { listed }) => {
 
 /** A call that was sent together with the refused one arrives before the refusal, and has no gap. */
 const gapsAfterRefusals = (calls: Row[]): number[] =>
-  calls
-    .filter(({ status }) => status === 429 || status === 503)
-    .flatMap((refused) => {
-      const next = calls.find((row) => row.seq > refused.seq && startOf(row) >= endOf(refused));
-      return next ? [startOf(next) - endOf(refused)] : [];
-    });
+  calls.flatMap((row, index) => {
+    const before = calls[index - 1];
+    if (before?.status !== 429 && before?.status !== 503) return [];
+    return startOf(row) >= endOf(before) ? [startOf(row) - endOf(before)] : [];
+  });

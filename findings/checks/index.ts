@@ -2,7 +2,7 @@ import type { Check } from "../check.ts";
 import type { RuleName } from "../rules.ts";
 import { survives } from "./crash.ts";
 import { rejectsInvalid, reportsFailure } from "./false-success.ts";
-import { failsFast, timesOut } from "./hang.ts";
+import { failsFast, listensAside, timesOut } from "./hang.ts";
 import { waits } from "./ignored-wait.ts";
 import { closes } from "./leak.ts";
 import { backsOff } from "./loop.ts";
@@ -30,6 +30,7 @@ export const CHECKS: Record<RuleName, Check> = {
   recovers,
   fails_fast: failsFast,
   times_out: timesOut,
+  listens_aside: listensAside,
   survives,
   backs_off: backsOff,
   waits,

@@ -77,18 +77,14 @@ function deliveries({ driver, command, rows }: Seen): Delivery[] | Doubt {
 function judgeDeliveries(seen: Seen, judge: (delivery: Delivery) => Verdict): Verdict[] {
   const all = deliveries(seen);
   if (!Array.isArray(all)) return [all];
-  if (all.length > 0 && all.every(({ row }) => row.markers.length === 0)) {
-    // A result with no parts has no markers, even in a run that asks for them.
-    return seen.run.script.server?.markers ? [] : [NEEDS_MARKERS];
-  }
-  return all.map(judge);
+  return all.map((each) => (each.row.markers.length > 0 ? judge(each) : NEEDS_MARKERS));
 }
 
 /** The parts whose markers did not arrive, less those that arrived in another form. */
 function lostParts({ markers }: Row, text: string): Marker["part"][] {
   const arrived = markers.filter(({ word }) => text.includes(word));
   const has = (part: Marker["part"]) => arrived.some((marker) => marker.part === part);
-  // Structured content and text are two forms of one value, and a link is its URI.
+  // Text may say in other words what structured content does, and a link is its URI.
   const inAnotherForm: Partial<Record<Marker["part"], boolean>> = {
     text: has("structured"),
     structured: has("text"),
@@ -109,7 +105,10 @@ export const passesContent: Check = (seen) =>
       seen.run.script.server?.tools?.find(({ name }) => name === row.name) ?? {};
     const onlyText = lost.every((part) => part === "text") && !shows(text, row);
     if (outputSchema && onlyText && wordsIn(passedOn).length > 0) return undefined;
-    const added = ownWords(passedOn, seen.run, usual);
+    const markers = row.markers.map(({ word }) => word);
+    const added = ownWords(passedOn, seen.run, [usual, markers]).filter(
+      (it) => !markers.some((word) => it.includes(word)),
+    );
     if (added.length > 0) {
       return {
         doubt: `Part of the result did not arrive, and the client added words of its own, ${quoted(added.join(" "))}. See whether they declare the loss.`,

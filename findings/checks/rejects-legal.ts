@@ -31,12 +31,9 @@ export const fallsBack: Check = (seen, terms) => {
 const PROMPTLY_MS = 2000;
 
 export const replies: Check = ({ run, rows, driver }, { about = "the server's request" }) => {
-  const {
-    questions,
-    answers,
-    refusedQuestions = 0,
-  }: typeof run.facts & { refusedQuestions?: number } = run.facts;
+  const { questions, answers, refusedQuestions } = run.facts;
   if (refusedQuestions > 0) return rejected(about, "The client replied with an error.");
+  // A reply that comes after the call was given up is in the record, and not among the answers.
   const replied = rows.some(
     (row) => row.httpMethod === "POST" && row.method === null && row.rpcId !== null,
   );

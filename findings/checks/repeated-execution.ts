@@ -15,35 +15,36 @@ function invitesResend(row: Row, { run, revision }: Seen): boolean {
   return revision === MODERN && (faults.includes("cut") || (outcome === "no_answer" && !cancelled));
 }
 
+/** The first row whose tool ran, and ran again for a resend that nothing asked for. */
+function ranAgain(seen: Seen): Row | undefined {
+  const stepOf = new Map(
+    seen.driver?.steps.flatMap((step) => step.calls.map((row) => [row, step])),
+  );
+  // For each row, the latest among it and those that it repeats whose tool ran.
+  const lastRun = new Map<number | null, Row | undefined>();
+  for (const row of seen.rows.filter(isCall)) {
+    const earlier = lastRun.get(row.retryOf);
+    lastRun.set(row.seq, row.executed ? row : earlier);
+    if (!row.executed || !earlier || invitesResend(earlier, seen)) continue;
+    // A plan that calls a user's tool sends the same arguments in each of its steps.
+    if (stepOf.get(row) === stepOf.get(earlier)) return earlier;
+  }
+  return undefined;
+}
+
 export const runsOnce: Check = (seen) => {
   const { rows, driver, command } = seen;
-  const bySeq = new Map(rows.map((row) => [row.seq, row]));
-  const earlierRun = ({ retryOf }: Row): Row | undefined => {
-    const earlier = bySeq.get(retryOf ?? -1);
-    return !earlier || earlier.executed ? earlier : earlierRun(earlier);
-  };
   const ran = rows.filter((row) => isCall(row) && row.executed);
-  const unexcused = ran.filter((row) => !invitesResend(row, seen));
-  const resent = ran.flatMap((row) => {
-    const first = earlierRun(row);
-    if (!first || !unexcused.includes(first)) return [];
-    // A plan that calls a user's tool sends the same arguments in each of its steps.
-    const together = driver?.steps.some(
-      ({ calls }) => calls.includes(first) && calls.includes(row),
-    );
-    return together === false ? [] : [first];
-  });
-
   // The application may make the same call again by itself, as it does on a healthy server.
   if (command?.control && ran.length <= command.control.calls) return undefined;
-  const [first] = resent;
+  const first = ranAgain(seen);
   if (first) {
     const ending = first.cancelled ? "was given up" : `got ${given(first)}`;
     return repeated(`The call ${ending}, and the client sent it again. The tool ran both times.`);
   }
   if (!driver || driver.exit === null) return undefined;
   const asked = driver.plan.steps.flatMap((step) => (step.do === "call" ? step.calls : [])).length;
-  if (unexcused.length <= asked) return undefined;
+  if (ran.filter((row) => !invitesResend(row, seen)).length <= asked) return undefined;
   return repeated(`The tool ran ${ran.length} times, where the plan has ${asked} calls.`);
 };
 

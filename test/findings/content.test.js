@@ -108,9 +108,7 @@ describe("lost content", () => {
   test("a driver that returns nothing, and a run with no markers, show nothing", () => {
     expect(passes("baseline", undefined, answered(1))).toEqual(["lost_content?"]);
     const call1 = gives(text(), answered(1, { markers: [] }));
-    expect(codes(driven("baseline", { call1 }, { server: { markers: false } }))).toEqual([
-      "lost_content?",
-    ]);
+    expect(codes(driven("baseline", { call1 }))).toEqual(["lost_content?"]);
   });
 });
 

@@ -108,7 +108,7 @@ export function judged(id, rows, client = { kind: "none" }, options = {}) {
       })),
     run: {
       ...{ scenario, reached: true, createdAt: at(0), endedAt: null, current: false },
-      script: { ...script, server: { ...script.server, markers: true, ...server } },
+      script: { ...script, server: { ...script.server, ...server } },
       facts: { ...freshFacts(), requests: rows.length, calls: 1, ...facts },
       ...run,
     },

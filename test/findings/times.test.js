@@ -125,8 +125,8 @@ test("a cancellation long after the stream's end shows a hang with no word from 
     params: { requestId: 0 },
     after,
   });
-  expect(codes(judged(ENDS, [cut(), notice(5000)]))).toContain("hang");
-  expect(codes(judged(ENDS, [cut(), notice(300)]))).toContain("hang?");
+  expect(codes(judged(ENDS, [cut({ cancelled: true }), notice(5000)]))).toContain("hang");
+  expect(codes(judged(ENDS, [cut({ cancelled: true }), notice(300)]))).toContain("hang?");
 });
 
 describe("loops", () => {
@@ -142,6 +142,16 @@ describe("loops", () => {
     const seen = (gapOf) =>
       codes(driven("listen.closes:at_once", { pause1: step("success", 2000, listens(gapOf)) }));
     expect([seen(() => 100), seen((n) => 2 ** n)]).toEqual([["loop"], []]);
+  });
+
+  test("a record of 20,000 tries is judged", () => {
+    const tries = Array.from({ length: 20_000 }, (_, n) =>
+      failed("http_error", { status: 503, after: n / 4, retry: n > 0 }),
+    );
+    const call1 = step("success", 6000, [...tries, answered(1, { after: 5500, retry: true })], {
+      result: text(report(1)),
+    });
+    expect(codes(driven("http.html_error", { call1 }))).toEqual(["loop"]);
   });
 
   test("many clients that each open a stream, and many calls that are each retried, are none", () => {
@@ -160,6 +170,14 @@ describe("loops", () => {
     expect(codes(judged(undefined, tries(3)))).not.toContain("loop");
     expect(codes(judged(undefined, tries(30)))).toContain("loop");
   });
+});
+
+test("a slow connection is a wait for the listening stream only if it ends by giving that up", () => {
+  const seen = (durationMs) => {
+    const rows = [{ method: "initialize" }, listening({ status: null, after: 100, durationMs })];
+    return codes(driven("listen.silent", { connect1: step("success", 3120, rows) }));
+  };
+  expect([seen(3000), seen(3500)]).toEqual([["hang"], []]);
 });
 
 test("a call that the plan makes inside a Retry-After is not the client's", () => {

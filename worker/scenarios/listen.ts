@@ -98,6 +98,7 @@ export const listenScenarios = [
         "a silent listening stream",
         "Open the listening stream in the background, and do not wait for it.",
       ),
+      "listens_aside",
       "closes",
     ],
     steps: [pause(300), call("first")],
