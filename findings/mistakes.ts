@@ -188,7 +188,7 @@ export const MISTAKES = {
   invalid_form_answer: should(
     "sent an answer that does not fit the form's schema",
     "Check the answer against requestedSchema before sending it.",
-    both("client/elicitation#security-considerations"),
+    both("client/elicitation#form-mode-security"),
   ),
   opened_without_consent: {
     ...must(

@@ -1,3 +1,4 @@
+import { mistakeOf, mistakeSpec } from "../../findings/mistakes.ts";
 import type { Observation } from "../../worker/types.ts";
 import { liveRecord } from "../live-record.ts";
 import { wholeNumber } from "../options.ts";
@@ -49,6 +50,15 @@ function printer(toLine: (row: Observation) => string) {
 }
 
 const format = (row: Observation) =>
+  [
+    summarize(row),
+    ...row.mistakes.map(
+      (code) =>
+        `          mistake: it ${mistakeOf(code)?.title ?? code}. ${mistakeSpec(code, row.revision)}`,
+    ),
+  ].join("\n");
+
+const summarize = (row: Observation) =>
   inertLine(
     [
       new Date(row.at).toLocaleTimeString("en-GB"),
@@ -59,6 +69,7 @@ const format = (row: Observation) =>
       (row.durationMs === null ? "" : `${row.durationMs} ms`).padStart(8),
       row.faults.length > 0 && `fault: ${row.faults.join(", ")}`,
       row.cancelled && "cancelled",
+      row.retryGapMs !== null && `retry after ${row.retryGapMs} ms`,
       row.name,
       row.caller,
     ]

@@ -1,4 +1,6 @@
 import { limits } from "../limits.ts";
+import { watchForMistakes } from "../mistakes/index.ts";
+import type { Watcher } from "../mistakes/watcher.ts";
 import type { Problem } from "../problem.ts";
 import type { Facts } from "../record/facts.ts";
 import { History } from "../record/history.ts";
@@ -45,6 +47,7 @@ export class Run {
   readonly #state: RunState;
   #server: RunServer | undefined;
   #history: History | undefined;
+  #watcher: Required<Watcher> | undefined;
 
   constructor(
     readonly definition: RunDefinition,
@@ -108,6 +111,17 @@ export class Run {
       },
     );
     return this.#history;
+  }
+
+  /** Sets up the watch for mistakes on first use, which must be before a request is counted. */
+  watcher(): Required<Watcher> {
+    this.#watcher ??= watchForMistakes({
+      script: this.definition.script,
+      authority: this.server().authority,
+      fromStart: this.#state.tally.facts.requests === 0,
+      hash: this.history().hash,
+    });
+    return this.#watcher;
   }
 
   /** Advances the rules that match a request, and gives the effects of those that fire. */

@@ -11,6 +11,7 @@ export interface RunEnvelope {
   /** As the client sees it. */
   origin: string;
   moved?: boolean;
+  tokenInQuery?: boolean;
   oauth?: { endpoint: OAuthEndpoint; query: string };
   /** The Worker refuses the request, and the account is only to record that. */
   refusal?: { status: number; code: string; message: string; retryAfterSeconds?: number };

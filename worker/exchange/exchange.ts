@@ -12,7 +12,8 @@ import type { Values } from "../script/template.ts";
 import type { CallEvent } from "../script/upstream.ts";
 import type { Recipient } from "../transport/streamable-http.ts";
 import { applyCancellation } from "./cancellation.ts";
-import { type Recorder, Recording } from "./recording.ts";
+import type { Recorder } from "./live-row.ts";
+import { Recording } from "./recording.ts";
 
 /** A request that a run is to serve. */
 export interface Arrival {
@@ -60,16 +61,16 @@ export class Exchange implements OpenRequest, Recipient {
     private readonly recorder: Recorder,
     { incoming, credential, url, moved }: Arrival,
   ) {
-    const { healthy, sessions, authority } = run.server();
+    const { healthy, authority } = run.server();
     this.incoming = incoming;
     this.credential = credential;
-    this.session = sessions.find(incoming);
     // A request that OAuth turns away has not reached the server, so nothing counts it.
     const admitted = incoming.kind === "oauth" || !authority?.challenge(incoming, url);
     const scopes = authority?.scopesOf(incoming) ?? [];
     this.values = { incoming, url, invocation: admitted ? healthy.number(incoming) : 0 };
     this.firings = admitted ? run.fire({ incoming, moved, scopes }) : [];
-    this.recording = new Recording(run, recorder, incoming, this.session, this.firings);
+    this.recording = new Recording(run, recorder, { incoming, credential }, this.firings);
+    this.session = this.recording.session;
     this.seq = this.recording.row.seq;
     run.open.set(this.seq, this);
   }

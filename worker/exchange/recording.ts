@@ -1,11 +1,14 @@
+import type { MistakeCode } from "../../findings/mistakes.ts";
+import type { Credential } from "../account/credentials.ts";
 import type { Run } from "../account/run.ts";
+import { asObject } from "../json.ts";
+import type { Watched } from "../mistakes/watcher.ts";
 import type { Problem } from "../problem.ts";
 import type { Delivery } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import type { Session } from "../protocol/session.ts";
 import type { Outcome, Row } from "../record/observation.ts";
-import type { Outbox } from "../record/outbox.ts";
-import { judge } from "../record/outcome.ts";
+import { judge, responseIn } from "../record/outcome.ts";
 import { redact } from "../record/redact.ts";
 import { senderOf } from "../record/sender.ts";
 import { Trace } from "../record/trace.ts";
@@ -13,32 +16,33 @@ import type { Marker } from "../script/markers.ts";
 import type { Firing } from "../script/match.ts";
 import type { PipelineLog } from "../script/pipeline.ts";
 import type { CallEvent } from "../script/upstream.ts";
+import { LiveRow, type Recorder } from "./live-row.ts";
 
-/** Where rows go. */
-export interface Recorder {
-  outbox: Outbox;
-  publish(row: Row): void;
-}
-
-/** One request's row and its share of the run's facts. */
+/** Tells what happens to one request to its row, its run's facts, and the watch for mistakes. */
 export class Recording implements PipelineLog {
+  readonly session: Session | undefined;
   readonly trace: Trace;
+  readonly #incoming: Incoming;
+  readonly #live: LiveRow;
+  readonly #watched: Watched;
   readonly #struck = new Set<Firing>();
-  #row: Row;
-  #held = false;
 
   constructor(
     private readonly run: Run,
-    private readonly recorder: Recorder,
-    private readonly incoming: Incoming,
-    session?: Session,
+    recorder: Recorder,
+    { incoming, credential }: { incoming: Incoming; credential: Credential },
     private readonly firings: Firing[] = [],
   ) {
-    const sender = senderOf(incoming, session, run.server().sessions.opened);
+    const { sessions } = run.server();
+    const watcher = run.watcher();
+    const session = sessions.find(incoming);
+    const sender = senderOf(incoming, session, sessions.opened);
+    this.session = session;
+    this.#incoming = incoming;
     this.trace = new Trace(run.tally, run.history(), recorder.outbox.nextSeq(), incoming, sender);
     const { seq, arrivedAt, retry } = this.trace;
     run.touch(arrivedAt);
-    this.#row = {
+    this.#live = new LiveRow(run, recorder, {
       runId: run.id,
       seq,
       at: arrivedAt,
@@ -55,22 +59,22 @@ export class Recording implements PipelineLog {
       retryGapMs: retry?.gapMs ?? null,
       mistakes: [],
       markers: [],
-    };
-    recorder.publish(this.#row);
+    });
+    this.#watched = { incoming, session, ownUrl: credential.kind === "run", mistakes: this.#live };
+    watcher.arrived(this.#watched);
+    recorder.publish(this.row);
   }
 
   get row(): Row {
-    return this.#row;
+    return this.#live.value;
   }
 
   get settled(): boolean {
-    return this.#row.durationMs !== null;
+    return this.#live.settled;
   }
 
-  /** Stores the row as pending. A request that never stalls skips this, and is written only once. */
   hold(): void {
-    this.#held = true;
-    this.#update({});
+    this.#live.hold();
   }
 
   struck(firing: Firing): void {
@@ -78,42 +82,47 @@ export class Recording implements PipelineLog {
     this.#struck.add(firing);
     this.trace.struck(firing.alwaysOn);
     const inOrder = this.firings.filter((each) => this.#struck.has(each));
-    this.#update({ faults: [...new Set(inOrder.map(({ name }) => name))] });
+    this.#live.update({ faults: [...new Set(inOrder.map(({ name }) => name))] });
   }
 
   marked(markers: Marker[]): void {
-    this.#update({ markers });
+    this.#live.update({ markers });
   }
 
   executed(tool: string): void {
     this.trace.executed(tool);
-    this.#update({ executed: true });
+    this.#live.update({ executed: true });
+  }
+
+  mistake(code: MistakeCode): void {
+    this.#live.add(code);
   }
 
   note(event: CallEvent): void {
     this.run.tally.event(event);
     // Injected messages come in thousands, and their count is stored when the request settles.
-    if (this.#held && event !== "injection") this.run.save();
+    if (event !== "injection") this.#live.update({});
   }
 
   start({ status, listening }: Delivery): void {
     const accepted = listening && status !== null && status < 300;
-    this.#update({ status, ...(accepted && { outcome: "accepted" }) });
+    this.#live.update({ status, ...(accepted && { outcome: "accepted" }) });
   }
 
+  /** `listening` says that the response has turned out to be a listening stream. */
   hungUp(listening: boolean): void {
-    if (this.trace.hungUp(listening)) this.#update({ cancelled: true });
+    if (this.trace.hungUp(listening)) this.#gaveUp("hang_up");
   }
 
   cancelled(): void {
     this.trace.noticed();
-    if (!this.trace.listening) this.#update({ cancelled: true });
+    if (!this.trace.listening) this.#gaveUp("notice");
   }
 
   settle(delivery: Delivery): void {
     if (this.settled) return;
     const { outcome, errorCode, offersPage } = judge(
-      this.incoming,
+      this.#incoming,
       delivery,
       this.#struck.size > 0,
     );
@@ -128,32 +137,31 @@ export class Recording implements PipelineLog {
 
   refuse(problem: Problem): Response {
     if (!this.settled) this.#finish("refused", ownDelivery(problem.status), problem.rpcCode);
-    return refusalOf(problem, this.incoming);
+    return refusalOf(problem, this.#incoming);
+  }
+
+  #gaveUp(how: "hang_up" | "notice") {
+    this.run.watcher().gaveUp(this.#watched, how);
+    this.#live.update({ cancelled: true });
   }
 
   #finish(outcome: Outcome, delivery: Delivery, errorCode: number | null) {
-    const durationMs = Date.now() - this.#row.at;
-    this.#row = { ...this.#row, status: delivery.status, outcome, errorCode, durationMs };
     try {
       this.trace.settled(outcome, delivery);
-      this.#update({});
+      this.run.watcher().answered(this.#watched, {
+        outcome,
+        errorCode,
+        delivery,
+        response: asObject(responseIn(delivery)),
+        faulted: this.#struck.size > 0,
+        hungUp: this.trace.clientGone,
+      });
+      const durationMs = Date.now() - this.row.at;
+      this.#live.update({ status: delivery.status, outcome, errorCode, durationMs });
     } catch (error) {
-      // The throw keeps the answer from the client, so the row must not say that it was given.
-      this.#row = { ...this.#row, outcome: "refused", status: this.#held ? delivery.status : 500 };
-      this.recorder.outbox.keepInMemory(this.#row);
-      this.recorder.publish(this.#row);
+      this.#live.fail();
       throw error;
     }
-  }
-
-  /** Work can outlast the response, as when a tool runs late, so a settled row can change too. */
-  #update(change: Partial<Row>) {
-    this.#row = { ...this.#row, ...change };
-    if (!this.#held && !this.settled) return;
-    this.run.save();
-    if (this.settled) this.recorder.outbox.settle(this.#row, this.#held);
-    else this.recorder.outbox.hold(this.#row);
-    this.recorder.publish(this.#row);
   }
 }
 

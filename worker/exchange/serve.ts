@@ -15,7 +15,7 @@ import type { CallContext } from "../script/upstream.ts";
 import { sleep } from "../sleep.ts";
 import { deliver, deliverCut } from "../transport/streamable-http.ts";
 import type { RunEnvelope } from "./envelope.ts";
-import { Exchange } from "./exchange.ts";
+import { type Arrival, Exchange } from "./exchange.ts";
 import { Recording, refusalOf } from "./recording.ts";
 
 /** A burst of 429s gets one row in this time. */
@@ -50,11 +50,11 @@ export async function serveRun(
     malformed ??
     (authority && !hasKey ? needsKeyUrl() : undefined) ??
     (isFull(data, incoming) ? tooManyOpen() : undefined);
-  if (problem) return refuse(run, data, incoming, problem);
+  if (problem) return refuse(run, data, { incoming, credential }, problem);
 
   const consent =
     oauth?.endpoint === "oauth/authorize" && authority && consentPage(authority, incoming, origin);
-  if (consent) return recordPage(new Recording(run, data, incoming), await consent);
+  if (consent) return recordPage(new Recording(run, data, { incoming, credential }), await consent);
 
   const url = hasKey ? runUrl(origin, account, data, run) : `${origin}/mcp`;
   const exchange = new Exchange(run, data, { incoming, credential, url, moved });
@@ -68,6 +68,7 @@ async function answer(run: Run, exchange: Exchange): Promise<Response> {
     stall: () => exchange.stall(),
     report: (event) => exchange.report(event),
     executed: (tool) => exchange.recording.executed(tool),
+    mistake: (code) => exchange.recording.mistake(code),
   };
   try {
     const { recording, firings } = exchange;
@@ -88,13 +89,13 @@ async function answer(run: Run, exchange: Exchange): Promise<Response> {
 function parse(
   request: Request,
   text: string,
-  { oauth }: RunEnvelope,
+  { oauth, tokenInQuery }: RunEnvelope,
 ): { incoming: Incoming; problem?: Problem } {
   try {
     return {
       incoming: oauth
         ? readOAuth(request, oauth.endpoint, oauth.query, text)
-        : readIncoming(request, text),
+        : { ...readIncoming(request, text), tokenInQuery },
     };
   } catch (problem) {
     if (!(problem instanceof Problem)) throw problem;
@@ -115,10 +116,15 @@ function isFull({ runs }: AccountData, { kind, method }: Incoming): boolean {
   return runs.loaded.reduce((sum, run) => sum + run.open.size, 0) >= limits.openRequests;
 }
 
-function refuse(run: Run, data: AccountData, incoming: Incoming, problem: Problem): Response {
+function refuse(
+  run: Run,
+  data: AccountData,
+  arrival: Pick<Arrival, "incoming" | "credential">,
+  problem: Problem,
+): Response {
   if (problem.status === 429) {
-    if (Date.now() - run.throttledAt < BURST_MS) return refusalOf(problem, incoming);
+    if (Date.now() - run.throttledAt < BURST_MS) return refusalOf(problem, arrival.incoming);
     run.throttledAt = Date.now();
   }
-  return new Recording(run, data, incoming, run.server().sessions.find(incoming)).refuse(problem);
+  return new Recording(run, data, arrival).refuse(problem);
 }

@@ -124,14 +124,14 @@ export function isLoopbackUri(text: string): boolean {
 }
 
 /** Exactly as registered, except that a native client may take any port on loopback (RFC 8252). */
-export function isRegistered({ redirectUris }: Client, uri: string): boolean {
+export function isRegistered({ redirectUris }: Pick<Client, "redirectUris">, uri: string): boolean {
   const portless = (text: string) => text.replace(/^(https?:\/\/[^/?]+?):\d+(?=[/?]|$)/, "$1");
   return redirectUris.some(
     (known) => known === uri || (isLoopbackUri(uri) && portless(known) === portless(uri)),
   );
 }
 
-function basicCredentials(headers: Headers) {
+export function basicCredentials(headers: Headers) {
   const encoded = /^basic\s+(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1];
   if (encoded === undefined) return undefined;
   try {

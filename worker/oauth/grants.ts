@@ -108,6 +108,11 @@ export class Grants {
     return this.#allScopes.filter((_, bit) => mask & (1 << bit));
   }
 
+  /** Whether an access token is of this run, even if it is no longer good. */
+  issued(token: string): boolean {
+    return this.#unseal("access", token) !== undefined;
+  }
+
   /** Says whether any had been issued. */
   expireAccessTokens(): boolean {
     this.#counters.epoch += 1;

@@ -43,6 +43,8 @@ export interface Delivery {
   resumes?: Resumed | undefined;
   /** The client can come back for the rest with `Last-Event-ID`. */
   resumable?: boolean;
+  /** The `retry` field of a stream that can be resumed, and the start of its event ids. */
+  retry?: { ms: number; stream: string };
   /** The body was framed as server-sent events, whatever its headers say. */
   events?: boolean;
   /** The response, if all of it was written. */

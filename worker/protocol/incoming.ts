@@ -34,6 +34,8 @@ export interface Incoming {
   revision: string | null;
   /** The client's declared name and version. */
   client: string | null;
+  /** Its URL has an `access_token` parameter, whose value goes no further than the edge. */
+  tokenInQuery?: boolean;
   /** Of a request to the run's authorization server. */
   endpoint?: OAuthEndpoint;
   /** A later leg of an `input_required` round trip. */

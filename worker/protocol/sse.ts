@@ -11,3 +11,6 @@ export function messagesIn(text: string): unknown[] {
   }).feed(text);
   return messages;
 }
+
+/** The stream that an event id of ours belongs to. An id reads `stream.position`. */
+export const streamOf = (eventId: string) => eventId.split(".", 1).join();

@@ -96,7 +96,8 @@ const isReadable = (delivery: Delivery) =>
   (declaresEvents(delivery) ||
     (!delivery.events && /^application\/json\b/i.test(contentType(delivery))));
 
-function responseIn(delivery: Delivery): unknown {
+/** The JSON of the response, as a client would find it. */
+export function responseIn(delivery: Delivery): unknown {
   const { response, events } = delivery;
   if (!response) return undefined;
   if (events || !declaresEvents(delivery))

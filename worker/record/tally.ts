@@ -122,6 +122,13 @@ export class Tally {
     facts.cancelledAfterMs ??= afterMs;
   }
 
+  /** `step` is -1 for a mistake that is retracted. */
+  mistake(code: string, step: 1 | -1): void {
+    const { facts } = this.state;
+    const { [code]: count = 0, ...others } = facts.mistakes;
+    facts.mistakes = count + step > 0 ? { ...facts.mistakes, [code]: count + step } : others;
+  }
+
   markInexact(...names: (keyof Facts)[]): void {
     const { facts } = this.state;
     facts.inexact = [...new Set([...facts.inexact, ...names])];

@@ -68,6 +68,10 @@ export class Trace implements Named {
     tally.listensInOneSecond(this.#burst.count);
   }
 
+  get clientGone(): boolean {
+    return this.#hungUp;
+  }
+
   /** An effect has changed what the client is given, or when. */
   struck(alwaysOn: boolean): void {
     if (!this.#faulted) this.tally.fault(this.incoming, this.sender);

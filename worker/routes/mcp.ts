@@ -27,7 +27,10 @@ async function answer(request: Request, env: EdgeEnv, url: URL, path: string): P
   }
   const match = MCP_PATH.exec(path);
   const credential = match ? authenticate(request, env, match[1]) : badKey();
-  return toRun(request, env, url, credential, { moved: match?.[2] !== undefined });
+  return toRun(request, env, url, credential, {
+    moved: match?.[2] !== undefined,
+    ...(/[?&]access_token=/.test(url.search) && { tokenInQuery: true }),
+  });
 }
 
 function authenticate(request: Request, env: Env, key: string | undefined) {

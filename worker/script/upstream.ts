@@ -1,3 +1,4 @@
+import type { MistakeCode } from "../../findings/mistakes.ts";
 import type { Answer } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import type { Session } from "../protocol/session.ts";
@@ -22,6 +23,8 @@ export interface CallContext {
   stall(): AbortSignal;
   report(event: CallEvent): void;
   executed(tool: string): void;
+  /** The client has broken a rule, in a way that only the one who answers it can see. */
+  mistake(code: MistakeCode): void;
   /** Gives the question of an `ask` effect that fired for this request, which then counts as a fault. */
   takeQuestion?(): Ask | undefined;
   /** Set by the layer that keeps legacy sessions. */

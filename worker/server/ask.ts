@@ -42,10 +42,14 @@ export async function askClient(
     case "roots": {
       const question = { needs: "roots", request: { method: "roots/list" } } as const;
       const reply = await conversation.ask({ ...question, timeoutMs: ask.timeoutMs });
+      if (reply.status === "answered" && !areFileRoots(reply.result))
+        conversation.mistake("bad_root");
       return answered(reply, ({ roots }) => Array.isArray(roots) && { rootCount: roots.length });
     }
     case "sampling": {
       const reply = await conversation.ask(samplingQuestion(ask.message, ask.timeoutMs));
+      if (reply.status === "answered" && !isSample(reply.result))
+        conversation.mistake("bad_sample");
       return answered(reply, ({ model }) => typeof model === "string" && { model });
     }
     case "state":
@@ -73,6 +77,9 @@ export async function askForm(conversation: Conversation, form: Form) {
   const given = asObject(reply.result.content)[field] ?? "";
   const value = asString(given);
   const fits = value !== null && [...value].length <= maxLength && (value !== "" || !required);
+  // An empty text is no reason, but the schema allows it.
+  if (!fits && asObject(reply.result.content)[field] !== "")
+    conversation.mistake("invalid_form_answer");
   return fits ? { outcome, value: value || null } : { outcome: "invalid", value: null };
 }
 
@@ -83,10 +90,20 @@ async function askToVisit(
 ): Promise<Asked> {
   const request = inputRequired.elicitUrl({ message, ...page, ...(url && { url }) });
   const outcome = elicitationOutcome(await conversation.ask({ needs: "url", request, timeoutMs }));
+  if (url === undefined && outcome === "decline" && (await opened(0)))
+    conversation.mistake("opened_without_consent");
   // Accepting is only consent to open the page, and a browser takes a moment to get there.
   const ours = url === undefined && outcome === "accepted";
   return elicited(outcome, ours ? { urlOpened: await opened(visitWaitMs) } : {});
 }
+
+const areFileRoots = ({ roots }: JsonObject) =>
+  [roots ?? []].flat().every((root) => asString(asObject(root).uri)?.startsWith("file://"));
+
+const isSample = ({ role, content, model }: JsonObject) =>
+  (role === "assistant" || role === "user") &&
+  typeof content === "object" &&
+  typeof model === "string";
 
 const samplingQuestion = (text: string, timeoutMs: number): Question => ({
   needs: "sampling",

@@ -27,6 +27,7 @@ export interface Conversation {
   ask(question: Question): Promise<Reply>;
   /** Has the client send the call again, asking nothing. It does nothing in the legacy era. */
   comeBack(): void;
+  mistake: CallContext["mistake"];
 }
 
 /** Thrown through a tool to end a modern call's present leg. */
@@ -72,7 +73,7 @@ export class RoundTrips {
 
 /** Asks by `input_required`: the tool runs again from its start when the client comes back. */
 export function modernConversation(
-  { values, report }: CallContext,
+  { values, report, mistake }: CallContext,
   ask: Ask | undefined,
   roundTrips: RoundTrips,
 ): Conversation {
@@ -90,6 +91,7 @@ export function modernConversation(
   return {
     abilities,
     round,
+    mistake,
     comeBack() {
       throw interrupt();
     },
@@ -107,18 +109,24 @@ export function modernConversation(
   };
 }
 
-interface LegacyLine {
+interface LegacyLine extends Pick<CallContext, "mistake"> {
   session: Session | undefined;
   send(item: StreamItem): void;
   expectReply(id: RequestId, timeoutMs: number): Promise<unknown>;
 }
 
 /** Asks with a request on the call's own stream, and waits for the POST that answers it. */
-export function legacyConversation({ session, send, expectReply }: LegacyLine): Conversation {
+export function legacyConversation({
+  session,
+  send,
+  expectReply,
+  mistake,
+}: LegacyLine): Conversation {
   const abilities = session?.abilities ?? abilitiesOf({});
   return {
     abilities,
     round: 0,
+    mistake,
     comeBack() {},
     async ask({ needs, request, timeoutMs }) {
       if (!abilities[needs]) return { status: "unsupported" };

@@ -166,6 +166,7 @@ export class HealthyServer implements Upstream {
       const conversation = () =>
         legacyConversation({
           session: call.session,
+          mistake: call.mistake,
           expectReply: (id, timeoutMs) => {
             call.report("question");
             return this.awaitReply({ incoming, signal: call.stall() }, id, timeoutMs);

@@ -3,6 +3,7 @@ import { type Delivery, isBodiless, textOf } from "../protocol/answer.ts";
 import type { Cut } from "../protocol/cut.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import type { Session } from "../protocol/session.ts";
+import { streamOf } from "../protocol/sse.ts";
 import { garbles } from "../script/framing.ts";
 import { hasGenerated, hasInvalidBytes } from "../script/generated.ts";
 import type { Outgoing } from "../script/pipeline.ts";
@@ -34,7 +35,9 @@ export function deliver(outgoing: Outgoing, to: Recipient, replays: Replays): Re
   if (stream && to.session && status === 200) {
     const { id, method } = to.incoming;
     const answer = replays.track(outgoing.answer, { id, method, seq: to.seq }, to.session.id);
-    const resumable = { ...delivery, resumable: !listening };
+    const ms = outgoing.framing.retryMs;
+    const retry = ms !== undefined && { retry: { ms, stream: streamOf(answer.primingId ?? "") } };
+    const resumable = { ...delivery, resumable: !listening, ...retry };
     return deliverStream({ ...outgoing, answer }, to, resumable, () => replays.awaitResumption());
   }
   const text = body ? textOf(body) : "";

@@ -6,6 +6,7 @@ import { Dialog } from "../ui/dialog.tsx";
 import { formatJson } from "../ui/format.ts";
 import { useMedia } from "../ui/hooks.ts";
 import { updateSearch } from "../ui/router.tsx";
+import { Mistakes } from "./mistakes.tsx";
 import { OutcomeTags } from "./row.tsx";
 import { methodOf, OUTCOMES } from "./vocabulary.ts";
 
@@ -49,6 +50,7 @@ function Fields({ row }: { row: Observation }) {
         </div>
         <CopyButton what="the row as JSON" text={formatJson(row)} />
       </div>
+      <Mistakes row={row} />
       <Pairs values={fields} />
       <h3 className="eyebrow">Params</h3>
       {params ? <pre>{formatJson(params)}</pre> : <p className="hint">None were recorded.</p>}

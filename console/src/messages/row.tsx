@@ -75,6 +75,7 @@ export function OutcomeTags({ row }: { row: Observation }) {
           {row.faults.join(", ")}
         </span>
       )}
+      {row.mistakes.length > 0 && <Tag tone="bad">mistake</Tag>}
       {row.cancelled && <span className="hint">cancelled</span>}
     </>
   );

@@ -1,11 +1,8 @@
 import type { Observation } from "../../../worker/types.ts";
-import { OUTCOMES } from "./vocabulary.ts";
 
 /** One time axis for a week of rows would make every bar a dot, so each burst has its own. */
 const IDLE_MS = 10_000;
 const BURST_ROWS = 24;
-/** A request that comes again later than this is a new attempt by a person, not a retry. */
-const RETRY_MS = 120_000;
 
 export interface Burst {
   runId: string;
@@ -19,26 +16,20 @@ export interface Burst {
 export interface Timing {
   burst: Burst;
   start: number;
-  /** When the same request last failed, if this row looks like its retry. */
+  /** If this row is a retry, when the request that it repeats failed or was given up on. */
   failedAt: number | undefined;
 }
 
 /** Where each row stands in the waterfall. Both lists are newest first. */
 export function timingsOf(rows: Observation[]): Timing[] {
-  const failures = new Map<string, number>();
   let burst: Burst | undefined;
 
   const timings = rows.toReversed().map((row) => {
-    const { runId, method, name, httpMethod, durationMs } = row;
+    const { runId, durationMs, retryGapMs } = row;
     const start = Date.parse(row.at);
     const end = start + (durationMs ?? 0);
 
-    const request = `${runId} ${httpMethod} ${method} ${name}`;
-    const last = failures.get(request) ?? Number.NEGATIVE_INFINITY;
-    const failedAt = last <= start && start - last < RETRY_MS ? last : undefined;
-    const failed = row.faults.length > 0 && OUTCOMES[row.outcome].tone === "bad";
-    if (failed) failures.set(request, end);
-    else failures.delete(request);
+    const failedAt = retryGapMs === null ? undefined : start - retryGapMs;
 
     const paused = burst && !burst.open && start - burst.end > IDLE_MS && failedAt === undefined;
     if (!burst || burst.runId !== runId || burst.size === BURST_ROWS || paused)
