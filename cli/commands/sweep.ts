@@ -10,6 +10,7 @@ import { renderMarkdown } from "../report/markdown.ts";
 import { buildReport, exitCodeOf, type Report } from "../report/model.ts";
 import { printReport } from "../report/terminal.ts";
 import { Baseline } from "../sweep/baseline.ts";
+import { runBeforeEach } from "../sweep/before-each.ts";
 import { selectCases } from "../sweep/cases.ts";
 import { startProgress } from "../sweep/progress.ts";
 import { type RerunFlags, Reruns } from "../sweep/rerun.ts";
@@ -115,11 +116,11 @@ async function sweepAndReport(
         command,
         timeoutMs: (timeout ?? DEFAULT_TIMEOUT_S) * 1000,
         roomForPlan: timeout === undefined,
+        prepare: beforeEach ? (url) => runBeforeEach(beforeEach, url) : undefined,
       },
       concurrency: options.concurrency ?? atOnce,
       repeat,
-      current,
-      beforeEach,
+      keepsState: current && !beforeEach,
       onAttempt: progress.advance,
     }),
   ).finally(progress.end);

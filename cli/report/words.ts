@@ -7,7 +7,7 @@ import type { Report } from "./model.ts";
 /** The sentences that the reports share. They are plain text, and some of it is a client's. */
 
 export const STATUS_NAMES: Record<Status, string> = {
-  findings: "At fault",
+  findings: "Failed",
   unjudged: "Could not be judged",
   unreached: "Not reached",
   inapplicable: "Does not apply",
@@ -37,6 +37,7 @@ function describeAttempt({ reached, client, facts, rateLimited }: Attempt): stri
     client.outcome,
     client.exit === null ? "killed at the timeout" : `exit ${client.exit}`,
     reached && some(executions, "execution"),
+    facts.dueExecutions > 0 && `${facts.dueExecutions} still due`,
     retries > 0 && (retries === 1 ? "1 retry" : `${retries} retries`),
     honouredRetryAfter === false && "ignored Retry-After",
     cancelled && "cancelled",
@@ -90,13 +91,15 @@ export function describeFindings({ findings }: Report): string {
     const { length } = findings.filter((each) => each.severity === severity);
     return length > 0 ? `${length} ${severity}` : [];
   });
-  return `${some(findings.length, "finding")}: ${counts.join(", ")}`;
+  const noun = findings.length === 1 ? "finding" : "findings";
+  if (counts.length === 1) return `${counts[0]} ${noun}`;
+  return `${findings.length} ${noun}: ${counts.join(", ")}`;
 }
 
 /** In the fewest words, so that a full sweep's fit in 80 columns. */
 export function describeTotals({ totals, notRun, cases }: Report): string {
   const counts = Object.entries({
-    "at fault": totals.findings,
+    failed: totals.findings,
     clean: totals.clean,
     "not judged": totals.unjudged,
     "not reached": totals.unreached,
@@ -130,5 +133,5 @@ export function describeBaseline({ baseline, failOn }: Report) {
 export function describeFailure({ failOn, failing = [], baseline }: Report): string | undefined {
   if (!failOn || failing.length === 0) return undefined;
   const what = `${baseline ? "new " : ""}finding that is ${failOn}${failOn === "high" ? "" : " or worse"}`;
-  return `Failed: ${some(failing.length, "case")} with a ${what}.`;
+  return `Exit 1: ${some(failing.length, "case")} with a ${what}.`;
 }

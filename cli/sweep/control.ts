@@ -21,6 +21,10 @@ export function trusted(evidence: ClientEvidence, healthy: Sighting | undefined)
 const gotResult = (rows: Observation[]) =>
   rows.some(({ method, outcome }) => method === "tools/call" && outcome === "result");
 
+/** A command that holds its result to an exact text would fail for the marker alone. */
+export const mayRejectMarkers = ({ attempt: { client }, rows }: Sighting) =>
+  !client.steps && gotResult(rows) && (client.exit ?? 0) !== 0;
+
 /**
  * Why nothing could be learnt from this client, if that is so. A plain command may be odd and
  * still of use: it may only list, never end, or always exit 1. So it fails only if no request

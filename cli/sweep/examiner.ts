@@ -2,7 +2,7 @@ import { type Judgement, judge, planFor } from "../../findings/index.ts";
 import type { Trials } from "../trials.ts";
 import { attemptClient, type Client, type Sighting } from "./attempt.ts";
 import type { SweepCase } from "./cases.ts";
-import { trusted } from "./control.ts";
+import { isWorse, mayRejectMarkers, oddities, trusted, whyFailed } from "./control.ts";
 import { type JudgedAttempt, judgedAttempt } from "./result.ts";
 
 const RATE_LIMITED: Judgement = {
@@ -12,29 +12,60 @@ const RATE_LIMITED: Judgement = {
   findings: [],
   unjudged: [],
 };
+const STILL_DUE =
+  "A tool had still to run when the sweep stopped waiting, so its executions are not final.";
+const NO_MARKERS =
+  "The command fails when a result has a marker in it, so results have none, and lost content cannot show.";
 
-/** Runs the client once on a case, with markers and the case's plan. */
-export function watch(trials: Trials, each: SweepCase, client: Client): Promise<Sighting> {
-  const arming = { ...each.arming, markers: true, label: `sweep ${each.about.id}` };
-  return attemptClient(trials, arming, { ...client, plan: planFor(each.definition, each.call) });
+/** Runs one client on one case after another, and judges it by how it did on the control case. */
+export class Examiner {
+  readonly #trials: Trials;
+  readonly #client: Client;
+  #markers = true;
+  #healthy: { control: SweepCase; sighting: Sighting } | undefined;
+
+  constructor(trials: Trials, client: Client) {
+    this.#trials = trials;
+    this.#client = client;
+  }
+
+  async calibrate(control: SweepCase) {
+    let sighting = await this.#watch(control);
+    if (mayRejectMarkers(sighting)) {
+      const unmarked = await this.#watch(control, false);
+      this.#markers = unmarked.attempt.client.exit !== 0;
+      if (!this.#markers) sighting = unmarked;
+    }
+    this.#healthy = { control, sighting };
+    const attempt = this.#judge(control, sighting);
+    const notes = this.#markers ? oddities(sighting) : [NO_MARKERS];
+    return { attempt, failure: whyFailed(sighting, attempt.findings), notes };
+  }
+
+  async examine(each: SweepCase): Promise<JudgedAttempt> {
+    return this.#judge(each, await this.#watch(each));
+  }
+
+  /** Whether the client still does as well on the control case as it did at first. */
+  async stillWorks(): Promise<boolean> {
+    if (!this.#healthy) return true;
+    return !isWorse(await this.#watch(this.#healthy.control), this.#healthy.sighting);
+  }
+
+  #watch({ arming, about, definition, call }: SweepCase, markers = this.#markers) {
+    return attemptClient(
+      this.#trials,
+      { ...arming, markers, label: `sweep ${about.id}` },
+      { ...this.#client, plan: planFor(definition, call) },
+    );
+  }
+
+  #judge({ definition }: SweepCase, { attempt, run, rows, evidence }: Sighting): JudgedAttempt {
+    const client = trusted(evidence, this.#healthy?.sighting);
+    const judgement = attempt.rateLimited
+      ? RATE_LIMITED
+      : judge({ case: definition, run, rows, client });
+    const doubt = attempt.client.flaw ?? (run.facts.dueExecutions > 0 ? STILL_DUE : undefined);
+    return judgedAttempt(attempt, { ...judgement, reason: judgement.reason ?? doubt }, rows);
+  }
 }
-
-/** Judges a sighting by that of the control case, and keeps of it only what a report needs. */
-export function examine(
-  each: SweepCase,
-  sighting: Sighting,
-  healthy: Sighting | undefined,
-): JudgedAttempt {
-  const { attempt, run, rows, evidence } = sighting;
-  const judgement = attempt.rateLimited
-    ? RATE_LIMITED
-    : judge({ case: each.definition, run, rows, client: trusted(evidence, healthy) });
-  const reason = judgement.reason ?? attempt.client.flaw ?? stillDue(sighting);
-  return judgedAttempt(attempt, { ...judgement, reason }, rows);
-}
-
-/** A tool that has still to run might run twice, so such a case cannot be called clean. */
-const stillDue = ({ run }: Sighting) =>
-  Object(run.facts).dueExecutions > 0
-    ? "A tool had still to run when the sweep stopped waiting, so its executions are not final."
-    : undefined;

@@ -1,24 +1,18 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
-import type { Finding } from "../../findings/types.ts";
 import type { Trials } from "../trials.ts";
-import type { Client, Sighting } from "./attempt.ts";
-import { BeforeEachError, runBeforeEach } from "./before-each.ts";
+import type { Client } from "./attempt.ts";
+import { BeforeEachError } from "./before-each.ts";
 import { CONTROL, type Selection, type SweepCase } from "./cases.ts";
-import { isWorse, oddities, whyFailed } from "./control.ts";
-import { examine, watch } from "./examiner.ts";
+import { Examiner } from "./examiner.ts";
+import { findWedge } from "./recovery.ts";
 import { type CaseResult, caseResult, type JudgedAttempt } from "./result.ts";
-
-/** The pauses before each try of a gateway that has met a fault. It may be backing off. */
-const RECOVERY_PAUSES_MS = [0, 2000, 5000];
 
 export interface Sweep extends Selection {
   client: Client;
   concurrency: number;
   repeat: number;
-  /** The client outlives its command, as a gateway does. */
-  current: boolean;
-  beforeEach: string | undefined;
+  /** The client lives on from one case to the next, as a gateway does that nothing resets. */
+  keepsState: boolean;
   onAttempt(id: string): void;
 }
 
@@ -39,18 +33,16 @@ export interface SweepResult {
 export const runSweep = (trials: Trials, sweep: Sweep) => new Sweeper(trials, sweep).run();
 
 class Sweeper {
-  readonly #trials: Trials;
+  readonly #examiner: Examiner;
   readonly #sweep: Sweep;
   readonly #attempts = new Map<SweepCase, JudgedAttempt[]>();
-  readonly #notes: Set<string>;
-  /** How the client did on the control case. */
-  #healthy: Sighting | undefined;
+  readonly #notes: string[];
   #stopped: Stop | undefined;
 
   constructor(trials: Trials, sweep: Sweep) {
-    this.#trials = trials;
+    this.#examiner = new Examiner(trials, sweep.client);
     this.#sweep = sweep;
-    this.#notes = new Set(sweep.notes);
+    this.#notes = [...sweep.notes];
   }
 
   async run(): Promise<SweepResult> {
@@ -71,7 +63,7 @@ class Sweeper {
     return {
       cases: results,
       notRun: cases.filter((each) => !this.#attempts.has(each)).map(({ about }) => about.id),
-      notes: [...this.#notes],
+      notes: this.#notes,
       stopped: this.#stopped ?? this.#silence(),
     };
   }
@@ -87,49 +79,21 @@ class Sweeper {
   }
 
   async #calibrate(control: SweepCase) {
-    const sighting = await this.#watch(control);
-    const attempt = examine(control, sighting, sighting);
-    const failure = whyFailed(sighting, attempt.findings);
+    const { attempt, failure, notes } = await this.#examiner.calibrate(control);
     if (failure || this.#sweep.cases.includes(control)) this.#keep(control, attempt);
     if (failure) {
-      const message = `The client failed ${CONTROL}, where the server is healthy, so no fault could be blamed. ${failure}`;
+      const message = `The client failed ${CONTROL}, where the server is healthy, so the sweep stopped. ${failure}`;
       this.#stopped = { cause: "control", message };
-      return;
-    }
-    this.#healthy = sighting;
-    for (const note of oddities(sighting)) this.#notes.add(note);
+    } else this.#notes.push(...notes);
   }
 
   async #attempt(each: SweepCase) {
-    const { current, beforeEach, control } = this.#sweep;
-    const sighting = await this.#watch(each);
-    const attempt = examine(each, sighting, this.#healthy);
-    const mayBeWedged = current && beforeEach === undefined && each !== control;
-    if (mayBeWedged && !(await this.#recovers())) {
-      const { id } = each.about;
-      const message = `It did not recover after case ${id}. To go on, restart it with --before-each, or --skip that case.`;
-      this.#stopped = { cause: "no_recovery", message };
-      attempt.findings.unshift(wedgedBy(each));
-      attempt.status = "findings";
-    }
-    this.#keep(each, attempt);
-  }
-
-  /** A gateway that one case has wedged would fail all the others, and they would take the blame. */
-  async #recovers(): Promise<boolean> {
-    const { control } = this.#sweep;
-    if (!control || !this.#healthy) return true;
-    for (const pause of RECOVERY_PAUSES_MS) {
-      await sleep(pause);
-      if (!isWorse(await this.#watch(control), this.#healthy)) return true;
-    }
-    return false;
-  }
-
-  #watch(each: SweepCase) {
-    const { client, beforeEach } = this.#sweep;
-    const prepare = beforeEach ? (url: string) => runBeforeEach(beforeEach, url) : undefined;
-    return watch(this.#trials, each, { ...client, prepare });
+    const attempt = await this.#examiner.examine(each);
+    const wedge = this.#sweep.keepsState && (await findWedge(this.#examiner, each.about));
+    if (!wedge) return this.#keep(each, attempt);
+    this.#keep(each, { ...attempt, status: "findings", findings: [wedge, ...attempt.findings] });
+    const message = `It did not recover after case ${each.about.id}. To go on, restart it with --before-each, or --skip that case.`;
+    this.#stopped = { cause: "no_recovery", message };
   }
 
   #keep(each: SweepCase, attempt: JudgedAttempt) {
@@ -147,15 +111,3 @@ class Sweeper {
     return { cause: "no_requests", message };
   }
 }
-
-const wedgedBy = ({ about }: SweepCase): Finding => ({
-  code: "no_recovery",
-  severity: "high",
-  basis: "advice",
-  cause: "wedged_gateway",
-  title: "Stays broken after one fault",
-  evidence: `It did not recover after case ${about.id}: the server was healthy again, and ${RECOVERY_PAUSES_MS.length} more tries failed.`,
-  why: "One bad moment upstream takes the server away from every user, until somebody restarts the gateway.",
-  remedy: "Drop a connection that has failed, and open a new one for the next call.",
-  spec: about.spec,
-});

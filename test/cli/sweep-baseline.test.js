@@ -30,6 +30,28 @@ test("--baseline fails on a change of behaviour, and not on timings or new cases
   ]);
 });
 
+test("--fail-on fails on a finding, and with --baseline on a new one only", async () => {
+  const me = user();
+  const only = ["--only", "stream.ends_unanswered:abort"];
+  const save = async (name, command) => {
+    const { cases, code } = await sweep(only, command, me);
+    expect(code).toBe(0);
+    return ["--baseline", me.write(name, { cases })];
+  };
+  const [sound, known] = [await save("sound.json", client()), await save("known.json", retrying)];
+  const gate = [...only, "--fail-on", "high"];
+
+  expect(await sweep(gate, retrying, me)).toMatchObject({ code: 1, failing: [only[1]] });
+  expect((await sweep([...gate, ...known], retrying, me)).code).toBe(0);
+  const worse = await sweep([...gate, ...sound], retrying, me);
+  expect([worse.code, worse.findings[0]]).toMatchObject([
+    1,
+    { code: "repeated_execution", new: true },
+  ]);
+  const mended = await sweep([...gate, ...known], client(), me);
+  expect([mended.code, mended.baseline.gone.length]).toEqual([0, 1]);
+});
+
 test("a file of 0.1.0 still serves, and shows a client that starts to ignore Retry-After", async () => {
   const flags = ["--only", "http.rate_limited:seconds", "--baseline", RELEASED];
   const same = await sweep(flags, client());

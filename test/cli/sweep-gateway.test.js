@@ -21,7 +21,10 @@ test("--current goes through the account's one URL, with --tools, and puts back 
     me,
   );
   expect(cases).toMatchObject([
-    { reached: true, client: { output: { outcome: "success", text: "order 1" } } },
+    {
+      reached: true,
+      client: { output: { outcome: "success", text: expect.stringMatching(/^order 1 /) } },
+    },
     { reached: true, client: { outcome: "protocol_error" } },
   ]);
   expect((await server.api.run("current")).script).toEqual(before.script);

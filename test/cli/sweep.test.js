@@ -32,7 +32,7 @@ test("it runs the client once a case, and --table says what it did in each", asy
     { id: "catalog.facet_unavailable", reached: false, client: { outcome: "success" } },
   ]);
   expect(stdout).toMatch(/^stream\.ends_unanswered:abort .* success, exit 0, 2 executions/m);
-  expect(stdout).toMatch(/^catalog\.facet_unavailable +Not reached: /m);
+  expect(stdout).toMatch(/^catalog\.facet_unavailable +Does not apply: /m);
   expect(code).toBe(0);
 });
 
@@ -79,6 +79,17 @@ test("--concurrency is how many clients run at once", async () => {
   expect([levels.length, Math.max(...levels)]).toEqual([12, 2]);
 });
 
+test("--repeat keeps every attempt, and the findings of all count", async () => {
+  const only = ["--only", "stream.ends_unanswered:abort", "--skip", "baseline"];
+  const flags = [...only, "--repeat", "3", "--concurrency", "1", "--table", "--fail-on", "medium"];
+  const onlyLater = shell(`mkdir first && exec ${CLIENT}; ${CLIENT} --retry 0`);
+  const { cases, stdout, code } = await sweep(flags, onlyLater);
+  const repeats = ({ findings }) => findings.some(({ code }) => code === "repeated_execution");
+  expect(cases[0].attempts.map(repeats)).toEqual([false, true, true]);
+  expect([cases[0].client.exit, repeats(cases[0]), code]).toEqual([3, true, 1]);
+  expect(stdout).toContain("1× transport_error, exit 3");
+});
+
 describe("the control case", () => {
   const only = ["--only", "errors.tool_error"];
 
@@ -100,6 +111,7 @@ describe("the control case", () => {
       client("--tool", "oops"),
       /exited 3\. Its last request, tools\/call oops/,
     ],
+    ["is a driver that passes no result on", driver("--forget"), /A driver must pass on all/],
     [
       "is a driver with a line that cannot be read",
       shell(`${CLIENT}; echo '{"misfire":"driver","members":[]}'; echo '{"misfire":"step"}'`),
@@ -123,6 +135,26 @@ describe("the control case", () => {
     expect(unwrapped(stdout)).toContain(note);
     expect(cases[0].status).not.toBe("clean");
   });
+
+  test("decides whether a command's output is evidence", async () => {
+    const lost = async (command) => {
+      const [{ findings, unjudged }] = (await sweep(["--only", "result.rich_content"], command))
+        .cases;
+      return [findings, unjudged].map((list) => list.some(({ code }) => code === "lost_content"));
+    };
+    expect(await lost(shell(`${CLIENT} > /dev/null`))).toEqual([false, true]);
+    // It prints the first block of a result, and no other.
+    expect(await lost(client())).toEqual([true, false]);
+  });
+
+  test("takes the markers away from a command that wants an exact text", async () => {
+    const me = user();
+    const tools = [{ name: "t", result: { content: [{ type: "text", text: "done" }] } }];
+    const flags = ["--only", "baseline", "--repeat", "2", "--tools", me.write("tools.json", tools)];
+    const { cases, notes } = await sweep(flags, shell(`${CLIENT} --tool t | grep '"done"'`), me);
+    expect(cases[0].attempts.map(({ client }) => client.exit)).toEqual([0, 0]);
+    expect(notes).toContainEqual(expect.stringContaining("so results have none"));
+  });
 });
 
 describe("a driver", () => {
@@ -134,6 +166,47 @@ describe("a driver", () => {
       expect.objectContaining({ do: "call", outcome: "success" }),
     );
     expect(me.read("out.json")).not.toMatch(/pad pad|log log/);
+  });
+
+  test("calls the tool that is chosen, with what its schema requires", async () => {
+    const me = user();
+    const inputSchema = {
+      type: "object",
+      properties: { count: { type: "integer" }, size: { enum: ["S", "M"] } },
+      required: ["count", "size"],
+    };
+    const tools = [
+      { name: "look", annotations: { readOnlyHint: true } },
+      { name: "order", inputSchema },
+    ];
+    const flags = ["--only", "baseline", "--tools", me.write("tools.json", tools)];
+    const called = ({ cases }) => Object.keys(cases[0].facts.tools);
+
+    const chosen = await sweep([...flags, "--arg", "count=3"], driver(), me);
+    expect(called(chosen)).toEqual(["order"]);
+    expect(chosen.notes).toEqual([expect.stringContaining('order with {"count":3,"size":"S"}')]);
+    const named = await sweep([...flags, "--tool", "look"], driver(), me);
+    expect([called(named), named.notes]).toEqual([["look"], []]);
+    expect((await sweep([...flags, "--tool", "ordr"], driver(), me)).stderr).toContain('"order"?');
+  });
+
+  test("meets the user's scripts beside the catalog, at the tool that their rules name", async () => {
+    const me = user();
+    const file = me.write("my orders.json", {
+      server: { tools: [{ name: "look" }, { name: "order" }] },
+      rules: [
+        { when: { method: "tools/call", name: "order" }, do: [{ effect: "cut" }] },
+        { when: { method: "tools/call", name: "ordr" }, do: [{ effect: "cut" }] },
+      ],
+    });
+    const flags = ["--only", "baseline", "--script", file];
+    const { cases, stderr } = await sweep(flags, driver("--resend"), me);
+    expect(cases).toMatchObject([
+      { id: "baseline" },
+      { id: "script:my_orders", reached: true, facts: { retries: 1 } },
+    ]);
+    expect(cases[1].rerun).toContain("--only script:my_orders --script 'my orders.json' ");
+    expect(stderr).toMatch(/my orders\.json, line \d+: .*ordr/);
   });
 });
 

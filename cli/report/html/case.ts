@@ -1,7 +1,7 @@
 import { markup } from "../../markup.ts";
 import { attemptsOf, type JudgedAttempt, tellingAttempt } from "../../sweep/result.ts";
 import type { ReportedCase } from "../model.ts";
-import { describeConduct, STATUS_NAMES } from "../words.ts";
+import { describeConduct, reasonsOf, STATUS_NAMES } from "../words.ts";
 import { anchorOf, badge, clauseLink, duration } from "./parts.ts";
 import { timeline } from "./timeline.ts";
 
@@ -22,7 +22,9 @@ export function caseItem(result: ReportedCase, family: number) {
       markup`<p>${badge(severity)} <strong>${title}.</strong> ${evidence}</p>`,
   );
   const headline =
-    findings.map(({ title }) => title).join("; ") || reason || describeConduct(result);
+    findings.map(({ title }) => title).join("; ") ||
+    reasonsOf(result)[0] ||
+    describeConduct(result);
   return markup`
 <details class="case" data-status="${status}" data-family="${family}">
 <summary><code>${id}</code> <span class="status">${STATUS_NAMES[status]}</span> <span class="muted">${headline}</span></summary>

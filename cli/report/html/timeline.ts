@@ -22,7 +22,7 @@ interface Entry {
 /** The client's steps with the requests that each one made, in the order in which they began. */
 export function timeline({ rows, rowsOmitted, client }: JudgedAttempt, caption: string) {
   const entries = [
-    ...(client.steps ?? []).map(stepEntry),
+    ...(client.steps ?? []).filter(isWorthALine).map(stepEntry),
     ...rows.map((row) => requestEntry(row, rows)),
   ].sort((a, b) => a.start - b.start);
   const origin = entries[0]?.start;
@@ -42,14 +42,16 @@ export function timeline({ rows, rowsOmitted, client }: JudgedAttempt, caption: 
 </table>`;
 }
 
+/** A pause shows as a gap between the others. */
+const isWorthALine = (step: StepSummary) => step.do !== "pause" || step.outcome !== "success";
+
 function stepEntry(step: StepSummary): Entry {
   const { tool, outcome, startedAt, durationMs, listed, error } = step;
-  const quiet = step.do === "pause" || outcome === "unsupported";
   return {
     side: "step",
     start: startedAt,
     durationMs,
-    tone: outcome === "crash" ? "bad" : quiet ? "neutral" : outcome === "success" ? "good" : "bad",
+    tone: outcome === "unsupported" ? "neutral" : outcome === "success" ? "good" : "bad",
     what: markup`<strong>Client: ${step.do}</strong> ${tool && markup`<code class="muted">${tool}</code>`}`,
     outcome: listed === undefined ? outcome : some(listed, "name"),
     remarks: [error !== undefined && markup`<samp>${error}</samp>`],
