@@ -1,12 +1,14 @@
 // The library, for people's own test suites. It runs on Node 20 too.
+import type { Finding, Judgement } from "../findings/types.ts";
 import type { ArmingInput, Facts, Issue, Observation, Run } from "../worker/types.ts";
 import { type Address, Api } from "./api.ts";
+import { judgeRun, type PassedOn } from "./library/judge-run.ts";
 import { startHosted } from "./library/start.ts";
 import type { ServerOptions } from "./local/options.ts";
 
 export type * from "../worker/types.ts";
 export { type Address, Api, ApiError } from "./api.ts";
-export type { ServerOptions };
+export type { Finding, Judgement, PassedOn, ServerOptions };
 
 export interface ArmedRun {
   id: string;
@@ -19,6 +21,10 @@ export interface ArmedRun {
   read(): Promise<Run>;
   /** Every request of the run, oldest first. */
   record(): Promise<Observation[]>;
+  /** The client's defects that the run shows. More show if it is given what the client passed on. */
+  findings(passedOn?: PassedOn): Promise<Finding[]>;
+  /** The same findings, with whether the case applied, was reached, and could be judged. */
+  judge(passedOn?: PassedOn): Promise<Judgement>;
   /** Ends the run and its open requests. Its facts and record stay. */
   end(): Promise<Run>;
 }
@@ -55,6 +61,8 @@ export function connectMisfire(address: Address): Misfire {
         facts: async () => (await api.run(id)).facts,
         read: () => api.run(id),
         record: () => api.record(id),
+        findings: async (passedOn) => (await judgeRun(api, id, passedOn)).findings,
+        judge: (passedOn) => judgeRun(api, id, passedOn),
         end: () => api.end(id),
       };
     },

@@ -1,7 +1,7 @@
 import type { Call, Plan, Step } from "../driver/plan.ts";
 
 /** Stands in a case's plan for the user's own tool, if there is one. */
-const DEFAULT_TOOL = "run_configured_test_scenario";
+export const DEFAULT_TOOL = "run_configured_test_scenario";
 /** A sweep's stalls last a second longer. */
 const TIMEOUT_MS = 3000;
 

@@ -1,47 +1,71 @@
-import type { Api } from "../api.ts";
+import type { Plan } from "../../driver/plan.ts";
+import { judge, planFor } from "../../findings/index.ts";
+import type { Facts } from "../../worker/types.ts";
 import { UserError } from "../errors.ts";
-import { validateArming } from "../files/arming.ts";
 import type { InputFile } from "../files/input-file.ts";
 import { attemptClient } from "../sweep/attempt.ts";
+import { callForScript } from "../sweep/call.ts";
 import type { Trials } from "../trials.ts";
 import type { ClientCheck } from "./config.ts";
-import { expectationsSchema, unmetBy } from "./expectations.ts";
+import { expectationsSchema } from "./expectations.ts";
 import { DEFAULT_TIMEOUT_S, type ReadyCheck } from "./judge.ts";
+import type { Subject } from "./subjects.ts";
+import { unmetBy } from "./unmet.ts";
+
+interface Context {
+  file: InputFile;
+  trials: Trials;
+  /** Those of any run. They show which facts the server has. */
+  facts: Facts;
+}
 
 /** Holds the user's client to expectations, in a fresh run for each attempt. */
-export async function prepareClientCheck(
+export function prepareClientCheck(
   check: ClientCheck,
-  { file, api, trials }: { file: InputFile; api: Api; trials: Trials },
-): Promise<ReadyCheck> {
-  const { at, script, tools } = check;
-  const name = check.name ?? check.scenario ?? "script";
-  const arming = { scenario: check.scenario, params: check.params ?? {}, script, tools };
-  await validateArming(api, arming, file, (path) => [...at, ...path]);
-  const { facts } = await api.run("current");
-  const expectations = file.parse(expectationsSchema(facts), [...at, "expected"], check.expected);
-  const client = { ...check.client, timeoutMs: (check.timeout ?? DEFAULT_TIMEOUT_S) * 1000 };
+  subject: Subject,
+  { file, trials, facts }: Context,
+): ReadyCheck {
+  const { name, warnings, arming, preview, definition } = subject;
+  const schema = expectationsSchema(facts, preview.script);
+  const expectations = file.parse(schema, [...check.at, "expected"], check.expected);
+  const client = {
+    ...check.client,
+    timeoutMs: (check.timeout ?? DEFAULT_TIMEOUT_S) * 1000,
+    plan: planOf(subject),
+    roomForPlan: !check.timeout,
+  };
 
   return {
     ...check,
     name,
+    warnings,
     async attempt() {
-      const { attempt } = await attemptClient(
-        trials,
-        { ...arming, label: "misfire check" },
-        client,
-      );
+      const labelled = { ...arming, label: "misfire check" };
+      const { attempt, run, rows, evidence } = await attemptClient(trials, labelled, client);
       if (attempt.rateLimited) {
         throw new UserError("The client passed the server's rate limit by itself. Run it locally.");
       }
+      // Whoever names a case wants it met. A pattern takes in those of the other era too.
+      const judgement =
+        subject.fromPattern &&
+        !run.reached &&
+        judge({ case: definition, run, rows, client: evidence });
       const { outcome, exit, durationMs, stderr } = attempt.client;
       return {
         observed: outcome ?? (exit === null ? "killed" : `exit ${exit}`),
-        unmet: unmetBy(attempt, expectations),
+        unmet: unmetBy(attempt.client, run, expectations),
         durationMs,
         stalled: exit === null,
         detail: stderr,
+        ...(judgement && !judgement.applicable && { skipped: judgement.reason }),
         ...attempt,
       };
     },
   };
+}
+
+/** What a driver is to do: the case's plan, on the tool that the check has or aims at. */
+function planOf({ definition, preview }: Subject): Plan {
+  const call = callForScript(preview.script, { tools: undefined, call: undefined });
+  return planFor(definition, call);
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { scriptField, toolsField } from "../files/arming.ts";
 import type { InputFile, Path } from "../files/input-file.ts";
-import { unquote, whole } from "../files/scalars.ts";
+import { flag, oneOrMore, unquote, whole } from "../files/scalars.ts";
 import { httpUrl, MAX_CONCURRENCY, MAX_REPEAT, MAX_SECONDS } from "../options.ts";
 import { CALL_OUTCOMES, REVISIONS } from "../reference/client.ts";
 
@@ -24,6 +24,9 @@ const fromPercent = (value: unknown) =>
   typeof value === "string" && /^[\d.]+ ?%$/.test(value)
     ? Number(`${Number.parseFloat(value)}e-2`)
     : unquote(value);
+
+const fileName = z.string().min(1);
+const toolsOrFile = z.union([fileName, toolsField]).optional();
 
 const clientSchema = z.strictObject({ command });
 
@@ -50,6 +53,7 @@ const serverField = z.preprocess(
 
 const everyCheck = {
   name: label.optional(),
+  description: label.nullish(),
   timeout: number(`Give seconds above 0, and at most ${MAX_SECONDS}.`, MAX_SECONDS).nullish(),
   repeat: whole(1, MAX_REPEAT).default(1),
   concurrency: whole(1, MAX_CONCURRENCY).default(1),
@@ -63,30 +67,36 @@ const everyCheck = {
     .prefault({}),
 };
 
-const clientCheckSchema = z
-  .strictObject({
-    ...everyCheck,
-    client: clientSchema,
-    scenario: z.string().optional(),
-    params: mapping.nullish(),
-    script: scriptField.optional(),
-    tools: toolsField.optional(),
-    expected: z.preprocess(
-      (value) => (typeof value === "string" ? { outcome: value } : value),
-      mapping,
-    ),
-  })
-  .transform((check) => ({ ...check, kind: "client" as const }));
+const clientFields = z.strictObject({
+  ...everyCheck,
+  client: clientSchema,
+  scenario: z.string().optional(),
+  params: mapping.nullish(),
+  script: scriptField.optional(),
+  tools: toolsOrFile,
+  expected: z.preprocess(
+    (value) => (typeof value === "string" || Array.isArray(value) ? { outcome: value } : value),
+    mapping,
+  ),
+});
 
-const serverCheckSchema = z
-  .strictObject({
-    ...everyCheck,
-    server: serverField,
-    protocol: z.enum(REVISIONS).optional(),
-    tool: z.strictObject({ name: label, arguments: mapping.nullish() }).optional(),
-    expected: z.enum(CALL_OUTCOMES).optional(),
-    expected_http_status: whole(100, 599).optional(),
-  })
+const clientCheckSchema = clientFields.transform((check) => ({
+  ...check,
+  kind: "client" as const,
+}));
+
+const serverFields = z.strictObject({
+  ...everyCheck,
+  server: serverField,
+  protocol: z.enum(REVISIONS).optional(),
+  tool: z
+    .strictObject({ name: label, arguments: mapping.nullish(), listed: flag.optional() })
+    .optional(),
+  expected: oneOrMore(z.enum(CALL_OUTCOMES)).optional(),
+  expected_http_status: whole(100, 599).optional(),
+});
+
+const serverCheckSchema = serverFields
   .superRefine(({ server, tool, expected, expected_http_status: status }, context) => {
     const wrong = (key: string, message: string) =>
       context.addIssue({ code: "custom", path: [key], message });
@@ -104,6 +114,8 @@ const listSchema = z.strictObject({
   client: clientSchema.optional(),
   server: serverField.optional(),
   name: everyCheck.name,
+  description: everyCheck.description,
+  tools: toolsOrFile,
   timeout: everyCheck.timeout,
   checks: z.array(mapping).min(1),
 });
@@ -115,19 +127,27 @@ export type ServerCheck = z.output<typeof serverCheckSchema> & { at: Path };
 export type Check = ClientCheck | ServerCheck;
 export type Bar = Check["bar"];
 
+const KEYS = [clientFields, serverFields, listSchema].flatMap(({ shape }) => Object.keys(shape));
+
 export function readChecks(file: InputFile): Check[] {
-  const top = file.parse(mapping);
-  if (!Object.keys(top).some((key) => /^checks?$/i.test(key)))
-    return [readCheck(file, [], top, {})];
-  const { checks, name: _, ...shared } = file.parse(listSchema);
+  // Any other key at the top may be there to hold anchors.
+  const top = Object.fromEntries(
+    Object.entries(file.parse(mapping)).filter(
+      ([key]) => KEYS.includes(key) || isListKey(key) || !file.hasAnchor([key]),
+    ),
+  );
+  if (!Object.keys(top).some(isListKey)) return [readCheck(file, [], top, {})];
+  const { checks, ...shared } = file.parse(listSchema, [], top);
   return checks.map((check, index) => readCheck(file, ["checks", index], check, shared));
 }
+
+const isListKey = (key: string) => /^checks?$/i.test(key);
 
 function readCheck(
   file: InputFile,
   at: Path,
   own: Record<string, unknown>,
-  { client, server, timeout }: Omit<z.output<typeof listSchema>, "checks">,
+  { client, server, timeout, tools }: Omit<z.output<typeof listSchema>, "checks">,
 ): Check {
   const has = (...keys: string[]) => keys.some((key) => key in own);
   const isServerCheck =
@@ -135,6 +155,6 @@ function readCheck(
     (has("server", "tool", "expected_http_status") || server !== undefined);
   const check = isServerCheck
     ? file.parse(serverCheckSchema, at, { server, timeout, ...own })
-    : file.parse(clientCheckSchema, at, { client, timeout, ...own });
+    : file.parse(clientCheckSchema, at, { client, timeout, tools, ...own });
   return { ...check, at };
 }

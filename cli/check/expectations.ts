@@ -1,11 +1,11 @@
-import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { withPlainNumbers } from "../../worker/numbers.ts";
-import type { Facts } from "../../worker/types.ts";
-import { flag, unquote, whole } from "../files/scalars.ts";
-import type { Attempt } from "../sweep/attempt.ts";
+import { MISTAKES } from "../../findings/mistakes.ts";
+import { DEFAULT_TOOL } from "../../findings/plans.ts";
+import { asObject } from "../../worker/json.ts";
+import type { Facts, Script } from "../../worker/types.ts";
+import { flag, oneOrMore, unquote, whole } from "../files/scalars.ts";
 
-/** What a check can expect of a client, and how an attempt falls short of that. */
+/** What a check can expect of a client. */
 
 const bound = whole(0).optional();
 const rangeSchema = z
@@ -27,62 +27,61 @@ const amount = z.preprocess((given) => {
   return typeof value === "number" ? { min: value, max: value } : value;
 }, rangeSchema);
 
-type Range = z.output<typeof rangeSchema>;
+export type Range = z.output<typeof rangeSchema>;
+
+/** A mapping of some of `names`. A misspelt one would count 0, and meet an expectation of none. */
+const someOf = <T extends z.ZodType>(names: string[], value: T) =>
+  z.strictObject(Object.fromEntries(names.map((name) => [name, value.optional()])));
+
+const isFilled = (value: object) => Object.keys(value).length > 0;
+
+const toolCounts = someOf(["calls", "executions", "repeatedExecutions"], amount).refine(
+  isFilled,
+  "Give calls, executions or repeatedExecutions.",
+);
+
+/** In place of counts by code, there may be one for all. An empty mapping means none. */
+export const ALL_MISTAKES = "all";
+const mistakeCounts = z.preprocess(
+  (given) => {
+    const { min, max, ...byCode } = asObject(given);
+    if (isFilled(byCode)) return given;
+    return { [ALL_MISTAKES]: JSON.stringify(given) === "{}" ? 0 : given };
+  },
+  someOf([...Object.keys(MISTAKES), ALL_MISTAKES], amount),
+);
+
+/** The names that a call may count under, at any time in a run of this script. */
+function toolNamesOf({ server = {}, rules = [] }: Script): string[] {
+  const { tools = [{ name: DEFAULT_TOOL }], extraTools = [], paging } = server;
+  const length = paging?.facet === "tools" ? paging.totalItems : 0;
+  const changes = rules.flatMap((rule) => rule.do).filter((it) => it.effect === "change");
+  return [
+    ...[...tools, ...extraTools].map(({ name }) => name),
+    ...Array.from({ length }, (_, index) => `tool_${index + 1}`),
+    ...changes.flatMap(({ name, newName }) => newName ?? name ?? []),
+  ];
+}
 
 /** The facts come from the server, so that one it adds can be expected with no change here. */
-export function expectationsSchema(facts: Facts) {
+export function expectationsSchema(facts: Facts, script: Script) {
   const factSchemas = Object.entries(facts).map(([name, sample]) => {
     const counted = typeof sample === "number" || name.endsWith("Ms");
     return [name, (counted ? amount : flag).nullable().optional()] as const;
   });
   return z.strictObject({
-    outcome: z.string().optional(),
+    ...Object.fromEntries(factSchemas),
+    outcome: oneOrMore(z.string()).optional(),
     exit: amount.optional(),
     durationMs: amount.optional(),
     reached: flag.refine(Boolean, "A fault that is never reached is always unmet.").optional(),
     output: z.record(z.string(), z.unknown()).optional(),
-    ...Object.fromEntries(factSchemas),
+    tools: someOf(toolNamesOf(script), toolCounts)
+      .refine(isFilled, "Give a tool's name, and its counts.")
+      .optional(),
+    mistakes: mistakeCounts.optional(),
+    inexact: z.array(z.string()).optional(),
   });
 }
 
 export type Expectations = z.output<ReturnType<typeof expectationsSchema>>;
-
-export function unmetBy(attempt: Attempt, expectations: Expectations): string[] {
-  const { reached, client, facts } = attempt;
-  const { outcome, output = {}, reached: _, ...measured } = expectations;
-  const observed: Record<string, unknown> = { ...facts, ...client };
-  return [
-    !reached && "the fault was never reached",
-    client.exit === null && "the client was killed at the timeout",
-    outcome !== undefined &&
-      outcome !== client.outcome &&
-      `expected ${outcome}, observed ${client.outcome ?? "no outcome on the last line of output"}`,
-    ...Object.entries(measured).map(([name, wanted]) => unmet(name, wanted, observed[name])),
-    ...Object.entries(output).map(
-      ([name, wanted]) =>
-        !isDeepStrictEqual(withPlainNumbers(wanted), client.output?.[name]) &&
-        mismatch(`output.${name}`, show(wanted), client.output?.[name]),
-    ),
-  ].filter((reason) => reason !== false);
-}
-
-function unmet(name: string, wanted: Range | boolean | null | undefined, actual: unknown) {
-  if (wanted === undefined || wanted === actual) return false;
-  if (wanted === null || typeof wanted === "boolean") return mismatch(name, show(wanted), actual);
-  const { min = 0, max = Number.POSITIVE_INFINITY } = wanted;
-  // Of a list, such as the gaps between retries, there must be one and each must fit.
-  const values: unknown[] = [actual].flat();
-  const fits = (value: unknown) => typeof value === "number" && value >= min && value <= max;
-  return !(values.length > 0 && values.every(fits)) && mismatch(name, showRange(wanted), actual);
-}
-
-const mismatch = (name: string, wanted: string, actual: unknown) =>
-  `${name}: expected ${wanted}, observed ${show(actual)}`;
-
-const show = (value: unknown) => JSON.stringify(value) ?? "nothing";
-
-function showRange({ min, max }: Range): string {
-  if (min === undefined) return `at most ${max}`;
-  if (max === undefined) return `at least ${min}`;
-  return min === max ? String(min) : `${min} to ${max}`;
-}

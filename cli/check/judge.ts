@@ -18,11 +18,15 @@ export interface CheckAttempt {
   detail?: string | undefined;
   /** It never got as far as the thing that is checked. */
   unreachable?: boolean;
+  /** Why the case, which a pattern took in, does not apply to this client. */
+  skipped?: string | undefined;
 }
 
 /** A check that has been found sound, and can be attempted. */
-export interface ReadyCheck extends Pick<Check, "repeat" | "concurrency" | "bar"> {
+export interface ReadyCheck extends Pick<Check, "description" | "repeat" | "concurrency" | "bar"> {
   name: string;
+  /** What the check says and will not do, each with its place in the file. */
+  warnings: string[];
   /** Throws a `UserError` if it cannot be made. */
   attempt(): Promise<CheckAttempt>;
 }
@@ -38,8 +42,10 @@ export interface Distribution {
 
 export interface CheckResult {
   name: string;
-  status: "met" | "unmet" | "error";
+  description?: string;
+  status: "met" | "unmet" | "error" | "skipped";
   reasons: string[];
+  warnings: string[];
   bar: Bar;
   durationMs: number;
   distribution?: Distribution;
@@ -48,14 +54,22 @@ export interface CheckResult {
 
 /** Makes exactly the attempts that the check asks for. None is made again because it failed. */
 export async function judge(check: ReadyCheck): Promise<CheckResult> {
-  const { name, repeat, concurrency, bar } = check;
+  const { name, description, warnings, repeat, concurrency, bar } = check;
   const started = performance.now();
-  const base = () => ({ name, bar, durationMs: Math.round(performance.now() - started) });
+  const base = () => ({
+    name,
+    ...(description && { description }),
+    warnings,
+    bar,
+    durationMs: Math.round(performance.now() - started),
+  });
   try {
     const attempts = await pMap(Array.from({ length: repeat }), check.attempt, { concurrency });
     if (attempts.every(({ unreachable }) => unreachable)) {
       throw new UserError(`Cannot connect to the server: ${attempts[0]?.detail}`);
     }
+    const skipped = attempts.every((attempt) => attempt.skipped) && attempts[0]?.skipped;
+    if (skipped) return { ...base(), status: "skipped", reasons: [skipped], attempts };
     return { ...base(), ...holdToBar(attempts, bar), attempts };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

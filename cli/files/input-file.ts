@@ -7,18 +7,21 @@ import {
   isScalar,
   isSeq,
   LineCounter,
+  type Pair,
   parseDocument,
   visit,
 } from "yaml";
 import * as z from "zod";
-import { asWritten, fitNumbers, parseAsWritten, withPlainNumbers } from "../../worker/numbers.ts";
+import { fitNumbers, parseAsWritten, withPlainNumbers } from "../../worker/numbers.ts";
 import { describeError, UserError } from "../errors.ts";
 import { clip } from "../terminal.ts";
 import { findPasted } from "./pasted.ts";
 import { readText } from "./text.ts";
+import { inOlderYaml, keepCommandsAsTyped, keepDigits } from "./yaml-scalars.ts";
 
-const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$/;
 const MAX_OBJECTIONS = 10;
+/** Room for an anchor in each of many checks, and a stop to aliases that multiply without end. */
+const MAX_ALIASES = 10_000;
 
 export type Path = PropertyKey[];
 
@@ -30,12 +33,12 @@ export interface Objection {
 /** A YAML or JSON file that a person wrote. Whatever is wrong with it is told with its line. */
 export class InputFile {
   readonly value: unknown;
-  readonly #name: string;
+  readonly name: string;
   readonly #lines = new LineCounter();
   readonly #document: Document;
 
   constructor(name: string) {
-    this.#name = name;
+    this.name = name;
     const text = readText(name);
     this.#document = parseDocument(text, {
       lineCounter: this.#lines,
@@ -57,7 +60,9 @@ export class InputFile {
     keepDigits(this.#document);
     try {
       // By way of JSON, so that an alias is a copy and one that contains itself is refused.
-      this.value = parseAsWritten(JSON.stringify(this.#document.toJS()));
+      this.value = parseAsWritten(
+        JSON.stringify(this.#document.toJS({ maxAliasCount: MAX_ALIASES })),
+      );
     } catch (cause) {
       throw new UserError(`${name}: ${describeError(cause)}. Check its anchors and aliases.`);
     }
@@ -86,31 +91,61 @@ export class InputFile {
   describe(objections: Objection[]): string[] {
     return objections.map(({ path, message }) => {
       const field = spell(path);
-      return `${this.#place(this.#offsetOf(path))}: ${field && `${field}: `}${message}`;
+      return `${this.#place(this.#find(path).offset)}: ${field && `${field}: `}${message}`;
     });
   }
 
   #place(offset: number): string {
-    return `${this.#name}, line ${this.#lines.linePos(offset).line}`;
+    return `${this.name}, line ${this.#lines.linePos(offset).line}`;
   }
 
-  /** Where the last part of `path` that exists begins. */
-  #offsetOf(path: Path): number {
+  /** Whether the value at `path` has an anchor, on itself or inside. */
+  hasAnchor(path: Path): boolean {
+    const { node } = this.#find(path);
+    let found = false;
+    visit(isNode(node) ? node : null, (_, each) => {
+      found ||= isNode(each) && Boolean(each.anchor);
+    });
+    return found;
+  }
+
+  /** The word at `path`, and what YAML 1.1 reads it as, if that is not what it was read as here. */
+  inOlderYaml(path: Path): { word: string; meaning: string } | undefined {
+    const node = this.#resolve(this.#find(path).node);
+    if (!isScalar(node) || this.#document.directives?.yaml.version === "1.1") return undefined;
+    const meaning = inOlderYaml(node);
+    return meaning === undefined ? undefined : { word: node.source ?? "", meaning };
+  }
+
+  /** The node at `path`, and where the last part of the path that exists begins. */
+  #find(path: Path): { node: unknown; offset: number } {
     let node: unknown = this.#document.contents;
     let offset = startOf(node) ?? 0;
     for (const key of path) {
-      if (isAlias(node)) node = node.resolve(this.#document);
-      const pair = isMap(node)
-        ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === String(key))
-        : undefined;
+      node = this.#resolve(node);
+      const pair = this.#pairsOf(node).find(
+        (it) => isScalar(it.key) && String(it.key.value) === String(key),
+      );
       node = isSeq(node) ? node.items[Number(key)] : pair?.value;
       offset = startOf(pair?.key ?? node) ?? offset;
     }
-    return offset;
+    return { node, offset };
+  }
+
+  /** The pairs of a mapping, and after them those that it merges in with `<<`. */
+  #pairsOf(node: unknown): Pair[] {
+    if (!isMap(node)) return [];
+    const merged = node.items.find(({ key }) => isScalar(key) && key.source === "<<")?.value;
+    const sources = isSeq(merged) ? merged.items : [merged];
+    return [...node.items, ...sources.flatMap((source) => this.#pairsOf(this.#resolve(source)))];
+  }
+
+  #resolve(node: unknown): unknown {
+    return isAlias(node) ? node.resolve(this.#document) : node;
   }
 }
 
-function unknownKey(key: string, known: string[]): string {
+export function unknownKey(key: string, known: string[]): string {
   const nearest = closest(key, known);
   return distance(key.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, key.length / 3)
     ? `Unknown key. Did you mean "${nearest}"?`
@@ -124,39 +159,6 @@ const spell = (path: Path) =>
     .map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`))
     .join("")
     .replace(/^\./, "");
-
-/** To YAML, `1.10` is a number and `{url}` a mapping. In a command they are words. */
-function keepCommandsAsTyped(document: Document) {
-  visit(document, {
-    Pair(_, { key, value }, ancestors) {
-      const owner = ancestors.at(-2);
-      const ownerKey = owner && "key" in owner ? String(owner.key) : "";
-      if (String(key) !== "command" || !["client", "server"].includes(ownerKey)) return;
-      if (!isSeq(value)) return;
-      value.items = value.items.map((word) => {
-        if (isScalar(word)) word.value = word.source;
-        const isUrl = isMap(word) && word.items.length === 1 && word.has("url") && !word.get("url");
-        return isUrl ? "{url}" : word;
-      });
-    },
-  });
-}
-
-/** A number keeps its digits, less what only YAML allows: a plus, leading zeros, another base. */
-function keepDigits(document: Document) {
-  visit(document, {
-    Scalar(role, node) {
-      if (role === "key" || typeof node.value !== "number") return;
-      const source = node.source ?? "";
-      const digits = /^0[xo]/.test(source)
-        ? String(BigInt(source))
-        : source
-            .replace(/^\+/, "")
-            .replace(/^(-?)0*(?=[\d.])(\.)?/, (_, sign, dot) => (dot ? `${sign}0.` : sign));
-      if (JSON_NUMBER.test(digits)) node.value = asWritten(node.value, digits);
-    },
-  });
-}
 
 const TYPE_NAMES: Record<string, string> = {
   object: "a mapping of keys to values",

@@ -20,3 +20,7 @@ export function whole(min: number, max?: number) {
       .max(max ?? Number.MAX_SAFE_INTEGER),
   );
 }
+
+/** A value, or a list of them. A mistake is told as the value's own schema tells it. */
+export const oneOrMore = <T>(schema: z.ZodType<T>) =>
+  z.preprocess((value) => [value].flat(), z.array(schema).min(1));

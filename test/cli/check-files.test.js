@@ -59,6 +59,21 @@ test("inside quotes and blocks, fences and comments are text", () => {
   expect(check.tool.arguments.code).toBe("// Ours\n\u00a0x\n");
 });
 
+test("a key at the top may hold anchors, and one anchor may serve hundreds of checks", () => {
+  const top =
+    "common:\n  base: &base { server: { command: [node] }, expected: success }\ndescription: Ours\n";
+  const checks = "  - { <<: *base, tool: { name: a }, description: One }\n".repeat(300);
+  expect(read(`${top}checks:\n${checks}`)).toHaveLength(300);
+  expect(read(`${top}<<: *base\ntool: { name: a }`)).toMatchObject([{ description: "Ours" }]);
+  expect(() => read(`common: 1\n${SAMPLE}`)).toThrow("line 1: common: Unknown key.");
+});
+
+test("aliases that multiply without end are refused", () => {
+  const level = (n) => `a${n + 1}: &a${n + 1} [${Array(10).fill(`*a${n}`)}]\n`;
+  const levels = Array.from({ length: 9 }, (_, n) => level(n)).join("");
+  expect(() => read(`a0: &a0 [x]\n${levels}${SAMPLE}`)).toThrow("Check its anchors and aliases");
+});
+
 describe("a message gives the line and the cause", () => {
   const server = "server: { command: [node, server.js] }\n";
 

@@ -1,21 +1,17 @@
 import { describe, expect, test } from "vitest";
 import { onCall, sharedServer } from "../support/server.js";
+import { checker } from "./support/check.js";
 import { at, fixture, user } from "./support/command.js";
 import { controlsIn, HOSTILE } from "./support/hostile.js";
 import { survivorsOf } from "./support/processes.js";
 
 const server = sharedServer();
+const check = checker(server);
 const TOOL = { name: "run_configured_test_scenario" };
 const client = (...flags) => ({ command: fixture("client.js", "--url", "{url}", ...flags) });
 const stdio = { command: fixture("stdio-server.js") };
+const FAILED = '{"jsonrpc":"2.0","id":"{{id}}","result":{"content":[],"isError":true}}';
 const http = (url, more) => ({ transport: "streamable_http", url, ...more });
-
-/** Gives the output, and both reports. */
-async function check(config, { me = user(), env = {} } = {}) {
-  const files = ["--config", me.write("checks.yaml", config), "--json", "out.json"];
-  const done = await me.run("check", at(server), files, "--junit", "out.xml", { env });
-  return { ...done, ...me.readJson("out.json"), junit: me.read("out.xml") };
-}
 
 describe("a client", () => {
   test("that meets its expectations exits 0, on a private server", async () => {
@@ -107,6 +103,45 @@ describe("a server", () => {
     expect(checks.map(({ status }) => status)).toEqual(Array(5).fill("met"));
     expect(checks[3].attempts[0].detail).toContain("Out of memory");
     expect(code).toBe(0);
+  });
+
+  test("is not taken to have failed as expected when the tool is misspelt", async () => {
+    const { url } = await server.arm(onCall({ effect: "reply", body: FAILED }));
+    const { checks, junit } = await check({
+      server: http((await server.arm("baseline")).url),
+      checks: [
+        { server: http(url), tool: { name: "divde" }, expected: "tool_error" },
+        { tool: { name: `${TOOL.name}s` }, expected: "protocol_error" },
+        { tool: { name: "nothing" }, expected: ["tool_error", "protocol_error"] },
+        { tool: { name: "nothing", listed: false }, expected: "protocol_error" },
+        { name: "nothing (2)", tool: { ...TOOL, listed: false }, expected: "success" },
+      ],
+    });
+    expect(checks.map(({ reasons }) => reasons)).toEqual([
+      [expect.stringContaining(`"divde" is not listed by the server. It lists ${TOOL.name}.`)],
+      [expect.stringContaining(`is not listed by the server. Did you mean "${TOOL.name}"?`)],
+      [],
+      [],
+      [`the server lists the tool "${TOOL.name}"`],
+    ]);
+    const names = Array.from(junit.matchAll(/<testcase name="(nothing.*?)"/g), ([, name]) => name);
+    expect(names).toEqual(["nothing", "nothing (3)", "nothing (2)"]);
+  });
+
+  test("is sent a word as YAML 1.2 reads it, with a warning if 1.1 reads it otherwise", async () => {
+    const { checks, stderr } =
+      await check(`server: ${JSON.stringify({ command: fixture("stdio-server.js") })}
+usual: &usual { dry: yes, country: "no", day: 07 }
+tool:
+  name: add
+  arguments: { <<: *usual, a: 1.0, b: 2, modes: [0644] }
+expected: success
+`);
+    expect(checks[0].status).toBe("met");
+    expect(stderr.trim().split("\n")).toEqual([
+      expect.stringMatching(/line 2: tool\.arguments\.dry: yes is sent as "yes".* it is true\./),
+      expect.stringMatching(/line 5: tool\.arguments\.modes.*: 0644 is sent as 644.* octal/),
+    ]);
   });
 
   test("that hides a failure is unmet, in a file of one check", async () => {

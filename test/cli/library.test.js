@@ -35,6 +35,33 @@ test("a suite starts a server, arms runs, reads their facts, and stops it", asyn
   await expect(run.facts()).rejects.toThrow(`Cannot reach ${misfire.url}`);
 });
 
+test("a run gives its findings, and more of them with what the client passed on", async () => {
+  const misfire = await startMisfire();
+  onTestFinished(misfire.stop);
+  const codes = async (run, passedOn) => (await run.findings(passedOn)).map(({ code }) => code);
+
+  const failing = await misfire.arm({ scenario: "errors.tool_error", markers: true });
+  expect(await failing.judge()).toMatchObject({ reached: false, reason: "No request arrived." });
+  const { result } = (await peer(failing.url).call()).json;
+  expect(await codes(failing)).toEqual([]);
+  expect(await codes(failing, { result })).toEqual([]);
+  expect(await codes(failing, { error: new Error(result.content[0].text) })).toEqual([]);
+  expect(await codes(failing, { result: result.content[0].text })).toEqual(["false_success"]);
+
+  const rich = await misfire.arm({ scenario: "result.rich_content", markers: true });
+  const { content } = (await peer(rich.url).call()).json.result;
+  expect(await codes(rich, { result: { content } })).toEqual([]);
+  expect(await codes(rich, { result: content[0].text })).toEqual(["lost_content"]);
+
+  const lost = await misfire.arm({
+    script: onCall({ effect: "reply", status: 502, execute: true }),
+  });
+  const client = peer(lost.url);
+  await client.call();
+  await client.call();
+  expect(await codes(lost)).toEqual(["repeated_execution"]);
+});
+
 test.each([
   ["forgets to stop it", (suite) => suite.type("").done],
   ["is killed", (suite) => suite.stop("SIGKILL")],

@@ -100,6 +100,16 @@ describe.each(SDKS)("with $name", (sdk) => {
     }
   });
 
+  test("markers do not spoil such a value", async () => {
+    const { url } = await server.api.arm({ scenario: "baseline", tools, markers: true });
+    const client = await connect(sdk, url);
+    await client.listTools();
+    for (const { name } of tools) await client.callTool({ name, arguments: {} });
+    expect(await server.api.observations({ method: "tools/call", limit: "1" })).toMatchObject([
+      { markers: [{ part: "text" }] },
+    ]);
+  });
+
   test("a result that is to break its schema does so, whatever the tool's own allows", async () => {
     const open = [{ name: "open", outputSchema: { type: "object" } }];
     const client = await connect(sdk, (await withTools(open, "result.schema_mismatch")).url);

@@ -25,7 +25,8 @@ const schema = z
 type Inject = z.output<typeof schema>;
 
 /** The methods that a server sends as requests, so with an id. */
-const REQUESTS = /^(ping|roots\/list|sampling\/createMessage|elicitation\/create|tasks\/\w+)$/;
+export const REQUESTS =
+  /^(ping|roots\/list|sampling\/createMessage|elicitation\/create|tasks\/\w+)$/;
 
 export const inject = defineEffect(schema, (effect) => ({
   bend(answer, context) {

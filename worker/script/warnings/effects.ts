@@ -1,10 +1,11 @@
 import { asObject } from "../../json.ts";
+import { isBodiless } from "../../protocol/answer.ts";
 import { show, unknownName } from "../../validate.ts";
+import { REQUESTS } from "../effects/inject.ts";
 import { SSE_FIELDS } from "../framing.ts";
 import { tokensOf } from "../pointer.ts";
 import type { When } from "../schema.ts";
 import { mayBeListed, namesOf } from "./names.ts";
-import { BODILESS_STATUSES } from "./overruled.ts";
 import {
   ignored,
   mayMatchCalls,
@@ -30,7 +31,7 @@ export function* warnOfEffect({ effect, ...place }: ReadEffect, context: Context
   switch (effect.effect) {
     case "reply":
     case "error":
-      if (BODILESS_STATUSES.includes(effect.status)) {
+      if (isBodiless(effect.status)) {
         const fields =
           effect.effect === "reply" && !effect.body ? [] : ["body", "code", "message", "data"];
         yield* ignored(place, fields, `a ${effect.status} has no body. Give another status.`);
@@ -101,7 +102,8 @@ function* warnOfInject(inject: Of<"inject">, { setup, when }: Context): Warnings
   if (effect.force) return;
   const { id, method, params } = asObject(effect.message);
   const isRequest =
-    method !== undefined && (id !== undefined || effect.awaitReply || method === "ping");
+    method !== undefined &&
+    (id !== undefined || effect.awaitReply || REQUESTS.test(String(method)));
   const modernOnly = !meets("legacy", setup, effect.on === "listen" ? undefined : when);
   const reason =
     (method === "notifications/progress" &&

@@ -1,11 +1,10 @@
 import type { Issue } from "../../problem.ts";
-import { type Point, point } from "../fields.ts";
+import { isBodiless } from "../../protocol/answer.ts";
+import { isInBody, type Point, point } from "../fields.ts";
 import type { When } from "../schema.ts";
 import type { ParsedEffect, ReadEffect, Reading, ReadRule } from "./reading.ts";
 
 /** Effects that another effect of the same request leaves nothing to do. */
-
-export const BODILESS_STATUSES = [204, 205, 304];
 
 /** The effects that apply whenever `rule` fires, its own among them, in order. */
 export const companionsOf = (rule: ReadRule, { rules }: Reading): ReadEffect[] =>
@@ -54,8 +53,8 @@ function whyOverruled(own: ParsedEffect, other: ParsedEffect, otherIsFirst: bool
   const needsBody =
     own.effect === "frame" ||
     (own.effect === "inject" && own.on === "response") ||
-    ((own.effect === "wait" || own.effect === "cut") && rank(own.at) > rank("ran"));
-  return needsBody && BODILESS_STATUSES.includes(other.status)
+    ((own.effect === "wait" || own.effect === "cut") && isInBody(own.at));
+  return needsBody && isBodiless(other.status)
     ? `has the status ${other.status}, which has no body. Give another.`
     : undefined;
 }
