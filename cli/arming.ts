@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Arming, ArmingInput, Case, ScenarioInfo } from "../worker/types.ts";
+import type { ArmingInput } from "../worker/types.ts";
 import type { Api } from "./api.ts";
 import { UserError } from "./errors.ts";
 import { readScript, readTools } from "./files/arming.ts";
@@ -15,10 +15,6 @@ export interface ArmingFlags {
 
 /** A case's id, such as "framing.sse:crlf", is its scenario's id and its kind. */
 export const scenarioOf = (id: string) => id.replace(/:.*/, "");
-
-/** The catalog's case that was armed. A script is none. */
-export const caseOf = (catalog: ScenarioInfo[], { scenario, params }: Arming): Case | undefined =>
-  catalog.find(({ id }) => id === scenario)?.cases.find((each) => each.params.kind === params.kind);
 
 /** Whether the flags ask for anything to be armed. Throws if they are at odds. */
 export function asksToArm({ scenario, param, script }: ArmingFlags): boolean {

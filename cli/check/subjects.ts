@@ -1,7 +1,8 @@
 import { dirname, isAbsolute, join } from "node:path";
 import type { ArmingInput, Case, Issue, Preview, ScenarioInfo } from "../../worker/types.ts";
 import type { Api } from "../api.ts";
-import { caseOf, matchesCase } from "../arming.ts";
+import { matchesCase } from "../arming.ts";
+import { caseOf } from "../case-of.ts";
 import { locate, readTools, validateArming } from "../files/arming.ts";
 import type { InputFile, Objection } from "../files/input-file.ts";
 import { isOfTools, spellWarning } from "../files/warnings.ts";

@@ -1,7 +1,7 @@
 import { describeError, jsonLine } from "../../driver/text.ts";
 import { type ClientEvidence, type Judgement, judge } from "../../findings/index.ts";
 import type { Api } from "../api.ts";
-import { caseOf } from "../arming.ts";
+import { caseOf } from "../case-of.ts";
 
 /** What the client gave the application for its last call: a result, or what it threw. */
 export type PassedOn = { result: unknown } | { error: unknown };
