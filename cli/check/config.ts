@@ -53,7 +53,7 @@ const serverField = z.preprocess(
 
 const everyCheck = {
   name: label.optional(),
-  description: label.nullish(),
+  description: z.string().nullish(),
   timeout: number(`Give seconds above 0, and at most ${MAX_SECONDS}.`, MAX_SECONDS).nullish(),
   repeat: whole(1, MAX_REPEAT).default(1),
   concurrency: whole(1, MAX_CONCURRENCY).default(1),
