@@ -65,14 +65,16 @@ export async function runClient(
   const started = performance.now();
   const driver = new DriverReport(plan);
   const printed = new Transcript();
+  // A driver's evidence is its report, so its other output takes no room.
+  const keep = (line: string) => driver.hello ?? printed.add(line);
   let lastLine = "";
   const finishStdout = watchLines(child.stdout, (raw) => {
     const line = hide(raw);
     if (driver.take(line)) return;
     lastLine = line;
-    printed.add(line);
+    keep(line);
   });
-  const finishStderr = watchLines(child.stderr, (line) => printed.add(hide(line)));
+  const finishStderr = watchLines(child.stderr, (line) => keep(hide(line)));
   const complaint = watchComplaint(child.stderr);
   const drained = new Promise((resolve) => child.once("close", resolve));
 

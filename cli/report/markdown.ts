@@ -12,7 +12,6 @@ import {
   gapsOf,
   listSome,
   repairOf,
-  STATUS_NAMES,
 } from "./words.ts";
 
 /** For a job summary or a bug report. */
@@ -54,8 +53,8 @@ function findingSection(finding: ReportedFinding): string {
   ].join("\n");
 }
 
-const gapSection = ({ status, count, reasons }: Gap) =>
-  `## ${STATUS_NAMES[status]} (${count})\n\n${bullets(
+const gapSection = ({ title, reasons }: Gap) =>
+  `## ${title}\n\n${bullets(
     reasons.map(({ reason, cases }) => `${listSome(cases, 5)}: ${reason}`),
   )}`;
 

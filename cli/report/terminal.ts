@@ -2,7 +2,7 @@ import { join, relative } from "node:path";
 import { styleText } from "node:util";
 import type { Severity } from "../../findings/types.ts";
 import { packageRoot } from "../package-root.ts";
-import { inert, inertLine, note, printTable, wrap } from "../terminal.ts";
+import { inert, inertLine, note, printTable, some, wrap } from "../terminal.ts";
 import type { Report, ReportedFinding } from "./model.ts";
 import {
   BASIS_NAMES,
@@ -15,7 +15,6 @@ import {
   type Gap,
   gapsOf,
   listSome,
-  STATUS_NAMES,
 } from "./words.ts";
 
 const WIDTH = 80;
@@ -66,7 +65,7 @@ function findingLines(finding: ReportedFinding): string[] {
     ...toWidth(`${title}${finding.new ? " (new)" : ""}`, LABEL_WIDTH).map(
       (line, index) => `${index === 0 ? badge : margin}${styleText("bold", line)}`,
     ),
-    ...field("In", listSome(cases, 2)),
+    ...field("In", listSome(cases, cases.length > 2 ? 1 : 2)),
     ...field("Seen", evidence),
     ...field("Why", why),
     ...field("Fix", remedy),
@@ -77,14 +76,14 @@ function findingLines(finding: ReportedFinding): string[] {
   ];
 }
 
-function gapLines({ status, count, reasons }: Gap): string[] {
+function gapLines({ title, reasons }: Gap): string[] {
   const hidden = reasons.length - MAX_REASONS;
   return [
-    `${STATUS_NAMES[status]} (${count})`,
+    title,
     ...reasons
       .slice(0, MAX_REASONS)
       .flatMap(({ reason, cases }) => paragraph(`${listSome(cases, 1)}: ${reason}`, "  ", "    ")),
-    ...(hidden > 0 ? [`  --table gives ${hidden} more of the reasons.`] : []),
+    ...(hidden > 0 ? [`  For ${some(hidden, "more reason")}, add --table.`] : []),
   ];
 }
 

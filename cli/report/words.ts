@@ -1,6 +1,6 @@
 import { type Basis, type Finding, SEVERITIES } from "../../findings/types.ts";
 import type { Attempt } from "../sweep/attempt.ts";
-import type { CaseResult, Status } from "../sweep/result.ts";
+import { type CaseResult, type Status, statusOf } from "../sweep/result.ts";
 import { some } from "../terminal.ts";
 import type { Report } from "./model.ts";
 
@@ -58,31 +58,36 @@ export function describeConduct(result: CaseResult): string {
 export const reasonsOf = ({ reason, unjudged }: Pick<CaseResult, "reason" | "unjudged">) =>
   reason === undefined ? [...new Set(unjudged.map((each) => each.reason))] : [reason];
 
-/** A case's findings, or its status with the reason. */
+/** A case's findings, and what it could not tell, with the reason. */
 export function describeStatus(result: CaseResult): string {
-  const { status, findings } = result;
-  if (status === "clean") return STATUS_NAMES.clean;
-  if (status !== "findings") return `${STATUS_NAMES[status]}: ${reasonsOf(result).join(" ")}`;
-  return findings.map(({ severity, title }) => `${title} (${severity})`).join("; ");
+  const parts = result.findings.map(({ severity, title }) => `${title} (${severity})`);
+  const status = besideFindings(result);
+  if (status !== "clean") parts.push(`${STATUS_NAMES[status]}: ${reasonsOf(result).join(" ")}`);
+  return parts.join("; ") || STATUS_NAMES.clean;
 }
 
 export interface Gap {
-  status: Status;
-  /** How many cases have this status. */
-  count: number;
+  title: string;
   /** The most frequent first. */
   reasons: { reason: string; cases: string[] }[];
 }
 
-/** The cases that are neither clean nor at fault, by status and then by reason. */
-export const gapsOf = ({ cases }: Report): Gap[] =>
+/** What a case would be with its findings mended. One mistake in every case must not hide that. */
+const besideFindings = (result: CaseResult): Status =>
+  result.status === "findings" ? statusOf({ ...result, findings: [] }) : result.status;
+
+/** What the sweep could not tell, by status and then by reason. */
+export const gapsOf = ({ cases, totals }: Report): Gap[] =>
   (["unjudged", "unreached", "inapplicable"] as const).flatMap((status) => {
-    const own = cases.filter((each) => each.status === status);
+    const own = cases.filter((each) => besideFindings(each) === status);
+    if (own.length === 0) return [];
     const pairs = own.flatMap((each) => reasonsOf(each).map((reason) => ({ reason, id: each.id })));
     const reasons = [...Map.groupBy(pairs, ({ reason }) => reason)]
       .map(([reason, alike]) => ({ reason, cases: alike.map(({ id }) => id) }))
       .sort((a, b) => b.cases.length - a.cases.length);
-    return own.length > 0 ? { status, count: own.length, reasons } : [];
+    const failed = own.length - totals[status];
+    const count = failed > 0 ? `${own.length}, of which ${failed} also failed` : own.length;
+    return { title: `${STATUS_NAMES[status]} (${count})`, reasons };
   });
 
 export function describeFindings({ findings }: Report): string {

@@ -1,6 +1,6 @@
 import { type Judgement, judge, planFor } from "../../findings/index.ts";
 import type { Trials } from "../trials.ts";
-import { attemptClient, type Client, type Sighting } from "./attempt.ts";
+import { type Attempt, attemptClient, type Client, type Sighting } from "./attempt.ts";
 import type { SweepCase } from "./cases.ts";
 import { isWorse, mayRejectMarkers, oddities, trusted, whyFailed } from "./control.ts";
 import { type JudgedAttempt, judgedAttempt } from "./result.ts";
@@ -12,8 +12,6 @@ const RATE_LIMITED: Judgement = {
   findings: [],
   unjudged: [],
 };
-const STILL_DUE =
-  "A tool had still to run when the sweep stopped waiting, so its executions are not final.";
 const NO_MARKERS =
   "The command fails when a result has a marker in it, so results have none, and lost content cannot show.";
 
@@ -65,7 +63,18 @@ export class Examiner {
     const judgement = attempt.rateLimited
       ? RATE_LIMITED
       : judge({ case: definition, run, rows, client });
-    const doubt = attempt.client.flaw ?? (run.facts.dueExecutions > 0 ? STILL_DUE : undefined);
-    return judgedAttempt(attempt, { ...judgement, reason: judgement.reason ?? doubt }, rows);
+    const reason = judgement.reason ?? whyIncomplete(attempt);
+    return judgedAttempt(attempt, { ...judgement, reason }, rows);
   }
+}
+
+/** An attempt that was not seen to its end can have findings, but cannot be called clean. */
+function whyIncomplete({ client: { flaw, steps, exit }, facts }: Attempt): string | undefined {
+  if (steps && exit === null && !steps.some((step) => step.do === "close")) {
+    return "The driver was killed before the end of its plan. Give a longer --timeout.";
+  }
+  if (facts.dueExecutions > 0) {
+    return "A tool had still to run when the sweep stopped waiting. Shorten the case's delay.";
+  }
+  return flaw;
 }

@@ -73,5 +73,5 @@ const quote = (word: string) =>
 function program(): string {
   const { npm_lifecycle_event: event, npm_lifecycle_script: script = "" } = process.env;
   if (event === "misfire" && script.endsWith("misfire.js")) return "npm run misfire --";
-  return event === "npx" && /^"?misfire\b/.test(script) ? "npx --no-install misfire" : "misfire";
+  return event === "npx" && /^["']?misfire\b/.test(script) ? "npx --no-install misfire" : "misfire";
 }

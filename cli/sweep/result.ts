@@ -49,7 +49,7 @@ export function judgedAttempt(
   };
 }
 
-function statusOf({ findings, applicable, reached, unjudged, reason }: Judgement): Status {
+export function statusOf({ findings, applicable, reached, unjudged, reason }: Judgement): Status {
   if (findings.length > 0) return "findings";
   if (!applicable) return "inapplicable";
   if (!reached) return "unreached";

@@ -119,10 +119,11 @@ describe("in JUnit", () => {
       "stream.ends_unanswered:abort": "failure",
       "result.missing_result_type": "Does not apply",
     });
-    const flags = ["--only", "result.rich_content,timeout.init_hang"];
-    expect(verdicts((await sweepToFiles(flags, shell(`${CLIENT} > out`))).xml)).toEqual({
+    const flags = ["--only", "result.rich_content,catalog.pagination:cursor_loop"];
+    const silent = [...shell('"$@" > out'), "sh", ...driver()];
+    expect(verdicts((await sweepToFiles(flags, silent)).xml)).toEqual({
       "result.rich_content": "Could not be judged",
-      "timeout.init_hang": "Not reached",
+      "catalog.pagination:cursor_loop": "Not reached",
     });
   });
 

@@ -168,6 +168,14 @@ describe("a driver", () => {
     expect(me.read("out.json")).not.toMatch(/pad pad|log log/);
   });
 
+  test("that --timeout cuts short is not blamed, and not cleared", async () => {
+    const hello = `echo '{"misfire":"driver","members":[]}'; ${CLIENT}; sleep 120`;
+    const flags = ["--only", "http.html_error", "--skip", "baseline", "--timeout", "3"];
+    const [{ client, findings, reason }] = (await sweep(flags, shell(hello))).cases;
+    expect([client.exit, findings.filter(({ code }) => code !== "mistake")]).toEqual([null, []]);
+    expect(reason).toMatch(/longer --timeout|No request arrived/);
+  });
+
   test("calls the tool that is chosen, with what its schema requires", async () => {
     const me = user();
     const inputSchema = {
@@ -208,6 +216,20 @@ describe("a driver", () => {
     expect(cases[1].rerun).toContain("--only script:my_orders --script 'my orders.json' ");
     expect(stderr).toMatch(/my orders\.json, line \d+: .*ordr/);
   });
+});
+
+test("a call that is still due when the sweep stops waiting is told, and is no pass", async () => {
+  const me = user();
+  const stall = { effect: "wait", ms: 60_000, ignoreCancel: true };
+  const file = me.write("slow.json", { rules: [{ when: { method: "tools/call" }, do: [stall] }] });
+  const flags = ["--only", "script", "--script", file, "--skip", "baseline", "--table"];
+  const swept = sweep(flags, shell(`${CLIENT} & until [ -e leave ]; do sleep 0.05; done`), me);
+  await expect.poll(() => server.api.observations({ outcome: "pending" })).toHaveLength(1);
+  me.write("leave", "");
+  const { cases, stdout } = await swept;
+  expect(cases).toMatchObject([{ facts: { executions: 0, dueExecutions: 1 } }]);
+  expect(stdout).toContain("1 still due");
+  expect(unwrapped(stdout)).toContain("script:slow: A tool had still to run");
 });
 
 describe("no process is left", () => {

@@ -97,6 +97,7 @@ td.outcome { color: var(--tone); }
 
 @media (width < 44rem) {
   body { padding-top: 1.5rem; }
+  h1 { font-size: 1.25rem; }
   .tiles { column-gap: 1.5rem; }
   .finding { padding: .875rem; }
   .fields { display: block; }
