@@ -75,7 +75,10 @@ export const RULES = {
     says: "Makes no call until Retry-After has passed",
     clause: clauses.retryAfter,
   },
-  accepts: { code: "rejects_legal", says: "Connects, lists and calls with success" },
+  accepts: {
+    code: "rejects_legal",
+    says: "Connects, lists and calls with success, and calls the tool `value` if one is given",
+  },
   falls_back: { code: "rejects_legal", says: "Succeeds, if it falls back to initialize" },
   replies: { code: "rejects_legal", says: "Replies to the server's request with a result" },
   closes: {

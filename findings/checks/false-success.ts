@@ -34,7 +34,8 @@ function judgeSuccesses(seen: Seen, judge: (last: Row, passedOn: string) => Verd
 
 export const reportsFailure: Check = (seen) =>
   judgeSuccesses(seen, (last, passedOn) => {
-    if (last.outcome === "tool_error") return droppedFlag();
+    if (last.outcome === "tool_error")
+      return ANOTHER_FLAG.test(passedOn) ? undefined : DROPPED_FLAG;
     if (last.outcome === "malformed") return undefined;
     // It found the tool's real result after all, or left the round trip to the application.
     const real = seen.rows.flatMap(({ markers }) => markers).filter(({ part }) => part !== "error");
@@ -52,14 +53,17 @@ export const reportsFailure: Check = (seen) =>
     };
   });
 
-const droppedFlag = (): Defect => ({
+/** Other libraries' spellings of the flag, which a driver may hand on as they are. */
+const ANOTHER_FLAG = /"is_error":true|"status":"error"/;
+
+const DROPPED_FLAG: Defect = {
   cause: "drops_is_error",
   severity: "high",
   title: "Passes on a tool's error as a success",
   evidence: "The result had isError: true, and the client reported a success with no such flag.",
   why: "An error's text need not sound like one, so the application and the model go on as if the work had been done.",
   remedy: "Keep isError when converting a result, or throw with the result's text.",
-});
+};
 
 export const rejectsInvalid: Check = (seen, { about = "an invalid response" }) =>
   judgeSuccesses(seen, () => ({

@@ -124,13 +124,23 @@ export const passesContent: Check = (seen) =>
     return dropped(lost);
   });
 
+const PARTS: Record<Marker["part"], string> = {
+  text: "all or the end of a text",
+  image: "an image",
+  audio: "a sound",
+  resource_link: "a resource link",
+  resource: "an embedded resource",
+  structured: "the structured content",
+  error: "an error's message",
+};
+
 const WHY = "The application and the model work from part of the answer, and believe it to be all.";
 
 function dropped(lost: Marker["part"][]): Defect {
-  const parts = new Intl.ListFormat("en").format(new Set(lost)).replace("_", " ");
+  const parts = new Intl.ListFormat("en").format(new Set(lost.map((part) => PARTS[part])));
   const shared = {
     severity: "high",
-    evidence: `The client reported a success, and what it passed on lacks the end of the result's ${parts}, with no word of that.`,
+    evidence: `The client reported a success, and left out ${parts} with no word of that.`,
     why: WHY,
   } as const;
   if (lost.some((part) => part !== "text" && part !== "structured")) {

@@ -14,9 +14,13 @@ const rejected = (about: string, evidence: string): Defect => ({
   remedy: "Handle it as the clause describes.",
 });
 
-export const accepts: Check = (seen, { about = "a healthy server" }) => {
+export const accepts: Check = (seen, { about = "a healthy server", value: tool }) => {
   const failure = firstFailure(seen);
-  return failure && "failed" in failure ? rejected(about, failure.failed) : failure;
+  if (failure && "failed" in failure) return rejected(about, failure.failed);
+  if (tool === undefined || seen.rows.some(({ name }) => name === tool)) return failure;
+  return {
+    doubt: `The client never called ${tool}. Have it do so, or sweep a driver, which does.`,
+  };
 };
 
 export const fallsBack: Check = (seen, terms) => {

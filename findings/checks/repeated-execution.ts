@@ -42,6 +42,13 @@ export const runsOnce: Check = (seen) => {
     const ending = first.cancelled ? "was given up" : `got ${given(first)}`;
     return repeated(`The call ${ending}, and the client sent it again. The tool ran both times.`);
   }
+  const { dueExecutions, inexact } = seen.run.facts;
+  if (dueExecutions > 0)
+    return {
+      doubt: "A call is still open, and its tool may yet run. Wait for it, or shorten the delay.",
+    };
+  if (inexact.includes("repeatedExecutions"))
+    return { doubt: "The run had more failures than the server keeps track of. Make fewer calls." };
   if (!driver || driver.exit === null) return undefined;
   const asked = driver.plan.steps.flatMap((step) => (step.do === "call" ? step.calls : [])).length;
   if (ran.filter((row) => !invitesResend(row, seen)).length <= asked) return undefined;

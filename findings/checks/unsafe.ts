@@ -2,9 +2,13 @@ import { type Check, needsDriver, slug } from "../check.ts";
 import { isFaulted } from "../rows.ts";
 import { textOf } from "../words.ts";
 
-export const refuses: Check = ({ rows }, { about = "what it had to refuse", value }) => {
+export const refuses: Check = ({ rows, driver }, { about = "what it had to refuse", value }) => {
   const after = rows.slice(Math.max(rows.findIndex(isFaulted), 0) + 1);
   const row = after.find(({ method }) => method === value);
+  // A command may only print the URL to sign in at, and a driver would have fetched it.
+  if (!row && !driver && after.some(({ method }) => method === "oauth/register")) {
+    return needsDriver("whether the client, having registered, refused or waited for a person");
+  }
   if (!row) return undefined;
   const signingIn = row.phase === "auth";
   return {

@@ -116,6 +116,7 @@ describe("false success", () => {
   test("a tool's error needs its flag", () => {
     const row = failed("tool_error", { markers: markers(1, "text") });
     expect(passes("errors.tool_error", text(report(1)), row)).toEqual(["false_success"]);
+    expect(passes("errors.tool_error", { ...text(report(1)), is_error: true }, row)).toEqual([]);
     const call1 = step("tool_error", 50, [row], { result: text(report(1)) });
     expect(codes(driven("errors.tool_error", { call1 }))).toEqual([]);
   });

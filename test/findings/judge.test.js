@@ -102,7 +102,9 @@ describe("one defect is one finding", () => {
   });
 
   test("a request that is refused for a mistake is not also a failure on legal behaviour", () => {
+    const name = "verify_order_region_param_header";
     const call1 = throws("400", {
+      name,
       outcome: "http_error",
       status: 400,
       mistakes: ["header_mismatch"],
@@ -189,6 +191,21 @@ describe("what is not a pass", () => {
       applicable: true,
       reason: "No request arrived.",
     });
+  });
+
+  test("a command that calls another tool than the plan's has shown nothing", () => {
+    const command = { kind: "command", exit: 0, output: report(1) };
+    expect(codes(judged("compat.sdk_v2", [answered(1)], command))).toEqual(["rejects_legal?"]);
+  });
+
+  test("a call whose tool may still run may still run twice", () => {
+    const seen = judged(
+      "timeout.uncooperative_hang",
+      [failed("pending", { durationMs: null })],
+      undefined,
+      { facts: { dueExecutions: 1 } },
+    );
+    expect(codes(seen)).toContain("repeated_execution?");
   });
 
   test("the record alone leaves open what only the client knows, and says how to supply it", () => {

@@ -66,11 +66,14 @@ export const baselineScenarios = [
     legality: "legal",
     clause: clauses.paramHeaders,
     expects: [
-      ...accepts(
-        "a tool with a header parameter",
-        "On 2026-07-28, send each argument that has x-mcp-header as an Mcp-Param header too. Before that, ignore the annotation.",
-        { modern: "must", legacy: "advice" },
-      ),
+      {
+        rule: "accepts",
+        about: "a tool with a header parameter",
+        value: HEADER_TOOL,
+        remedy:
+          "On 2026-07-28, send each argument that has x-mcp-header as an Mcp-Param header too. Before that, ignore the annotation.",
+        basis: { modern: "must", legacy: "advice" },
+      },
       "keeps_protocol",
     ],
     steps: [
