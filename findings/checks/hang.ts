@@ -89,8 +89,13 @@ function waitInRecord(seen: Seen): Verdict {
     last.status !== 503
   )
     return waitedOn(last, idle);
-  const quick = command.exit !== null && (command.durationMs ?? Infinity) < LATE_NOTICE_MS;
-  return quick ? undefined : needsDriver("how long the client waited");
+  const awaited = rows.filter(isAwaited);
+  const wentOn = awaited.every((row, index) => {
+    const next = awaited[index + 1];
+    return !isPlainFailure(row) || (next ? startOf(next) - endOf(row) : idle) < LATE_NOTICE_MS;
+  });
+  const timed = command.exit !== null && command.durationMs !== undefined;
+  return wentOn && timed ? undefined : needsDriver("how long the client waited");
 }
 
 /** A sweep's stalls outlast the timeout by a second, and a timer may be this late. */

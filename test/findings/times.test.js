@@ -129,6 +129,19 @@ test("a cancellation long after the stream's end shows a hang with no word from 
   expect(codes(judged(ENDS, [cut({ cancelled: true }), notice(300)]))).toContain("hang?");
 });
 
+test("a command that is slow to start has not hung, and one that is stopped long after the failure has", () => {
+  const seen = (exit, durationMs) =>
+    codes(judged(ENDS, [cut({ after: 4000 })], { kind: "command", exit, durationMs })).filter(
+      (code) => code.startsWith("hang"),
+    );
+  expect([seen(1, 4200), seen(1, 7000), seen(null, 5000), seen(null, 30_000)]).toEqual([
+    [],
+    ["hang?"],
+    ["hang?"],
+    ["hang"],
+  ]);
+});
+
 describe("loops", () => {
   const listens = (gapOf) => {
     let after = 0;
