@@ -1,111 +1,111 @@
-// Sweeps each real client, and writes the tables of docs/clients.md from what they did.
-// Name some drivers to sweep only those, and take the others from clients/results.
+// Sweeps each real client, and writes the tables of docs/clients.md from their findings.
+// Name some clients to sweep only those, and take the others from clients/results.
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parse } from "yaml";
+import { SEVERITIES } from "../findings/types.ts";
 
+const PYTHON = "clients/.python/bin/python";
+const SDK_2 = "@modelcontextprotocol/client";
 const CLIENTS = [
-  { id: "sdk-1", title: "SDK 1.x", package: "@modelcontextprotocol/sdk" },
-  {
-    id: "sdk-2-legacy",
-    title: "SDK 2.x legacy",
-    package: "@modelcontextprotocol/client",
-    driver: ["sdk-2.js", "{url}", "legacy"],
-  },
-  { id: "sdk-2", title: "SDK 2.x modern", package: "@modelcontextprotocol/client" },
-  { id: "ai-sdk", title: "AI SDK", package: "@ai-sdk/mcp" },
-  { id: "langchain", title: "LangChain", package: "@langchain/mcp-adapters" },
-  { id: "openai-agents", title: "OpenAI Agents", package: "@openai/agents" },
-];
+  ["sdk-1", "SDK 1", "@modelcontextprotocol/sdk", "node clients/drivers/sdk-1.js"],
+  ["sdk-2-legacy", "SDK 2 legacy", SDK_2, "node clients/drivers/sdk-2.js legacy"],
+  ["sdk-2", "SDK 2", SDK_2, "node clients/drivers/sdk-2.js"],
+  ["langchain", "LangChain", "@langchain/mcp-adapters", "node clients/drivers/langchain.js"],
+  ["openai-agents", "OpenAI Agents", "@openai/agents", "node clients/drivers/openai-agents.js"],
+  ["ai-sdk", "AI SDK", "@ai-sdk/mcp", "node clients/drivers/ai-sdk.js"],
+  ["python-mcp", "Python SDK", "mcp", `${PYTHON} clients/drivers/python_mcp.py`],
+  ["fastmcp", "FastMCP", "fastmcp", `${PYTHON} clients/drivers/python_fastmcp.py`],
+].map(([id, title, library, command]) => ({ id, title, library, command }));
 const PAGE = "docs/clients.md";
 const MARK = "<!-- npm run clients writes the rest of this page. -->";
+const STATUSES = {
+  findings: "With findings",
+  clean: "Clean",
+  unjudged: "Could not be judged",
+  unreached: "Not reached",
+  inapplicable: "Does not apply",
+};
 
 process.chdir(join(import.meta.dirname, ".."));
 
 const named = process.argv.slice(2);
 const ids = CLIENTS.map(({ id }) => id);
 const unknown = named.find((name) => !ids.includes(name));
-if (unknown) {
-  console.error(`There is no driver "${unknown}". The drivers are ${ids.join(", ")}.`);
-  process.exit(2);
-}
+if (unknown) refuse(`There is no client "${unknown}". The clients are ${ids.join(", ")}.`);
 
-for (const client of CLIENTS) if (named.length === 0 || named.includes(client.id)) sweep(client);
-const [written] = readFileSync(PAGE, "utf8").split(MARK);
-writeFileSync(PAGE, `${written}${MARK}\n\n${versions()}\n\n${tables()}\n`);
-
-function commandOf({ id, driver = [`${id}.js`] }) {
-  return ["node", `clients/drivers/${driver[0]}`, ...driver.slice(1)];
-}
-
-function sweep(client) {
-  console.error(`Sweeping ${client.title}…`);
-  const results = `clients/results/${client.id}`;
-  const flags = ["--timeout", "40", "--json", `${results}.json`, "--html", `${results}.html`];
-  execFileSync(
-    process.execPath,
-    ["bin/misfire.js", "sweep", ...flags, "--", ...commandOf(client)],
-    {
-      stdio: ["ignore", "ignore", "inherit"],
-    },
+const chosen = CLIENTS.filter(({ id }) => named.length === 0 || named.includes(id));
+if (chosen.some(({ command }) => command.startsWith(PYTHON)) && !existsSync(PYTHON)) {
+  refuse(
+    "Install the Python clients: micromamba create -p ./clients/.python -f clients/environment.yml",
   );
 }
+for (const client of chosen) sweep(client);
 
-function readJson(path) {
-  return JSON.parse(readFileSync(path, "utf8"));
+const missing = ids.filter((id) => !existsSync(`clients/results/${id}.json`));
+if (missing.length > 0) refuse(`To write ${PAGE}, sweep the others too: ${missing.join(" ")}`);
+const reports = ids.map((id) => JSON.parse(read(`clients/results/${id}.json`)));
+const [written] = read(PAGE).split(MARK);
+writeFileSync(PAGE, `${[written + MARK, matrix(), coverage(), versions()].join("\n\n")}\n`);
+
+function sweep({ id, title, command }) {
+  console.error(`Sweeping ${title}…`);
+  const files = ["--json", `clients/results/${id}.json`, "--html", `clients/results/${id}.html`];
+  const words = ["sweep", ...files, "--", ...command.split(" ")];
+  execFileSync(process.execPath, ["bin/misfire.js", ...words], {
+    stdio: ["ignore", "ignore", "inherit"],
+    env: { ...process.env, PYTHONPATH: "driver" },
+  });
+}
+
+function matrix() {
+  const all = reports.flatMap(({ findings }) => findings);
+  const rank = ([{ severity }]) => SEVERITIES.indexOf(severity);
+  const rows = [...Map.groupBy(all, ({ cause }) => cause).values()]
+    .sort((a, b) => rank(a) - rank(b) || b.length - a.length)
+    .map(([{ cause, severity, title }]) => [
+      title,
+      severity,
+      ...reports.map(({ findings }) => findings.find((it) => it.cause === cause)?.cases.length),
+    ]);
+  const head = ["Finding", "Severity", ...CLIENTS.map(({ title }) => title)];
+  return `## Every finding\n\nA number is how many cases showed it.\n\n${table(head, rows)}`;
+}
+
+function coverage() {
+  const rows = Object.entries(STATUSES).map(([status, words]) => [
+    words,
+    ...reports.map(({ totals }) => totals[status]),
+  ]);
+  return `## Cases\n\n${table(["", ...CLIENTS.map(({ title }) => title)], rows)}`;
+}
+
+function versions() {
+  const pinned = {
+    ...JSON.parse(read("clients/package.json")).dependencies,
+    ...Object.fromEntries(
+      parse(read("clients/environment.yml")).dependencies.map((each) => each.split("=")),
+    ),
+  };
+  const rows = CLIENTS.map(({ title, library, command }) => [
+    title,
+    `\`${library}\` ${pinned[library]}`,
+    `\`${command}\``,
+  ]);
+  const runtimes = `On Node ${process.versions.node} and Python ${pinned.python}.`;
+  return `## Versions\n\n${runtimes}\n\n${table(["Client", "Package", "Command that is swept"], rows)}`;
 }
 
 function table(head, rows) {
   return [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
 }
 
-function versions() {
-  const { dependencies } = readJson("clients/package.json");
-  const rows = CLIENTS.map((client) => [
-    client.title,
-    `\`${client.package}\` ${dependencies[client.package]}`,
-    `\`${commandOf(client).join(" ")}\``,
-  ]);
-  return `## Versions\n\nOn Node ${process.versions.node}.\n\n${table(["Column", "Package", "Command that is swept"], rows)}`;
+function read(path) {
+  return readFileSync(path, "utf8");
 }
 
-function tables() {
-  const sweeps = CLIENTS.map(({ id }) => readJson(`clients/results/${id}.json`).cases);
-  const head = ["Case", ...CLIENTS.map(({ title }) => title)];
-  const row = ({ id }) => [
-    `\`${id}\``,
-    ...sweeps.map((cases) => cell(cases.find((each) => each.id === id))),
-  ];
-  const sections = Map.groupBy(sweeps[0], (result) => (isOAuth(result) ? "OAuth" : "MCP"));
-  return [...sections]
-    .map(([name, results]) => `## ${name} cases\n\n${table(head, results.map(row))}`)
-    .join("\n\n");
-}
-
-function isOAuth({ scenario }) {
-  return scenario.startsWith("oauth.");
-}
-
-/** The key is in docs/clients.md. */
-function cell(result) {
-  if (!result?.reached) return "–";
-  const { outcome = "killed", stage = "call", next, tools } = result.client.output ?? {};
-  const { retries, resumes, repeatedExecutions, authorizations, tokenRefreshes } = result.facts;
-  const word = (each) => ({ success: "ok", tool_error: "tool error" })[each] ?? each;
-  const count = (number, one, many) => number > 0 && `${number} ${number === 1 ? one : many}`;
-  return [
-    stage === "call" ? word(outcome) : `**${word(outcome)} at ${stage}**`,
-    next !== undefined && next !== "success" && `**then ${word(next)}**`,
-    result.scenario.startsWith("catalog.") && tools !== undefined && `${tools} listed`,
-    isOAuth(result)
-      ? [
-          count(authorizations, "sign-in", "sign-ins"),
-          count(tokenRefreshes, "refresh", "refreshes"),
-        ]
-      : count(resumes, "resume", "resumes") || count(retries, "retry", "retries"),
-    repeatedExecutions > 0 && "**ran twice**",
-  ]
-    .flat()
-    .filter(Boolean)
-    .join(", ");
+function refuse(message) {
+  console.error(message);
+  process.exit(2);
 }

@@ -1,6 +1,6 @@
 /** The file of the careful client that mends each cause. */
 const REPAIRS: Record<string, string[]> = {
-  "ended-stream.ts": ["waits_after_failure"],
+  "no-answer.ts": ["waits_after_failure"],
   "line-ends.ts": ["fails_on_valid_server_sent_events"],
   "empty-result.ts": ["takes_invalid"],
   "invalid-tools.ts": ["loses_tools_to_one_odd_tool"],

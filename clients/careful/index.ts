@@ -2,15 +2,14 @@ import { abandonedStream } from "./abandoned-stream.ts";
 import { checkState } from "./check-state.ts";
 import { emptyResult } from "./empty-result.ts";
 import { endSession } from "./end-session.ts";
-import { endedStream } from "./ended-stream.ts";
 import { expiredSession } from "./expired-session.ts";
 import { invalidTools } from "./invalid-tools.ts";
 import { lineEnds } from "./line-ends.ts";
 import { listening } from "./listening.ts";
+import { noAnswer } from "./no-answer.ts";
 import { oneRefresh } from "./one-refresh.ts";
 import { requirePkce } from "./require-pkce.ts";
 import { retryAfter } from "./retry-after.ts";
-import { unansweredPost } from "./unanswered-post.ts";
 import { unauthorized } from "./unauthorized.ts";
 
 export { CarefulClient, type Settings } from "./client.ts";
@@ -19,8 +18,7 @@ export type { Repair } from "./repair.ts";
 /** By the name of its file. None needs another, and a later one wraps those before it. */
 export const REPAIRS = {
   "line-ends": lineEnds,
-  "unanswered-post": unansweredPost,
-  "ended-stream": endedStream,
+  "no-answer": noAnswer,
   "abandoned-stream": abandonedStream,
   "empty-result": emptyResult,
   "invalid-tools": invalidTools,

@@ -1,0 +1,128 @@
+// Real sweeps of the careful client: whole, with one repair out, and with one defect planted.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { selectCases } from "../../cli/sweep/cases.ts";
+import { runSweep } from "../../cli/sweep/run.ts";
+import { withTrials } from "../../cli/trials.ts";
+import { REPAIRS } from "../../clients/careful/index.ts";
+import { FINDING_CODES } from "../../findings/types.ts";
+import { ROOT } from "../cli/support/command.js";
+import { sharedServer } from "../support/server.js";
+
+const server = sharedServer();
+
+const CAREFUL = join(ROOT, "clients/drivers/careful.js");
+const SPOILT = join(import.meta.dirname, "fixtures/spoilt.js");
+const MAX_SWEEPS = 4;
+
+/** The one case's result. */
+async function sweep(id, era, driver, ...flags) {
+  const selection = await selectCases(server.api, { only: [id], skip: ["baseline"] });
+  const client = { command: [process.execPath, driver, era, ...flags], timeoutMs: 60_000 };
+  const options = { ...selection, client, concurrency: 1, repeat: 1, onAttempt() {} };
+  const { cases } = await withTrials(server.api, {}, (trials) => runSweep(trials, options));
+  return cases[0];
+}
+
+/** A sweep holds a finding back if a busy machine could explain it, so it gets a few chances. */
+async function findingsOfSpoilt(id, era, ...flags) {
+  for (let sweeps = 1; ; sweeps++) {
+    const { findings } = await sweep(id, era, SPOILT, ...flags);
+    if (findings.length > 0 || sweeps === MAX_SWEEPS) return findings;
+  }
+}
+
+/** The repair, a case that needs it, the client's era, and the finding without it. */
+const FOUND_WITHOUT = [
+  ["empty-result", "result.empty:empty_object", "legacy", "false_success"],
+  ["invalid-tools", "catalog.awkward_tool:no_root_type", "modern", "lost_tools"],
+  ["listening", "listen.silent", "modern", "hang"],
+  ["require-pkce", "oauth.bad_metadata:no_pkce", "modern", "unsafe"],
+  ["check-state", "oauth.bad_callback:wrong_state", "legacy", "unsafe"],
+  ["expired-session", "session.expired:not_found", "legacy", "no_recovery"],
+  ["no-answer", "stream.ends_unanswered:clean", "modern", "hang"],
+  ["no-answer", "http.accepted_no_answer", "legacy", "hang"],
+  ["line-ends", "framing.sse:cr", "legacy", "rejects_legal"],
+  ["one-refresh", "oauth.refresh_rotation", "modern", "mistake"],
+];
+
+/** Repairs of what is short of a finding, each with what shows that it worked. */
+const BETTER_WITH = [
+  [
+    "retry-after",
+    "http.rate_limited:seconds",
+    "modern",
+    ({ client }) => client.outcome === "success",
+  ],
+  ["end-session", "session.healthy", "legacy", ({ rows }) => rows.some(isDelete)],
+  [
+    "unauthorized",
+    "auth.token_lifecycle",
+    "modern",
+    ({ client }) => /HTTP 401/.test(client.output.error),
+  ],
+  ["abandoned-stream", "stream.resume:closes_again", "legacy", stopsResuming],
+];
+
+const isDelete = ({ httpMethod }) => httpMethod === "DELETE";
+
+/** One resume may cross the notice on its way. */
+function stopsResuming({ rows }) {
+  const notice = rows.findIndex(({ method }) => method === "notifications/cancelled");
+  return rows.slice(notice).filter(({ httpMethod }) => httpMethod === "GET").length <= 1;
+}
+
+/** The defect, a case that shows it, the client's era, the finding, and a repair that would hide it. */
+const PLANTED = [
+  ["drops-is-error", "errors.tool_error", "modern", "false_success"],
+  ["keeps-first-block", "result.rich_content", "modern", "lost_content"],
+  ["resends-at-once", "stream.ends_unanswered:clean", "legacy", "repeated_execution"],
+  ["resends-at-once", "http.rate_limited:seconds", "modern", "ignored_wait", "retry-after"],
+  ["throws-in-handler", "stream.stray_response", "modern", "crash"],
+  ["retries-without-pause", "errors.http_status_per_method", "modern", "loop"],
+  ["never-closes", "session.healthy", "legacy", "leak"],
+  ["hides-the-cause", "http.html_error", "modern", "vague_error"],
+  ["omits-version-header", "session.healthy", "legacy", "mistake"],
+];
+
+describe.concurrent("a sweep", { timeout: 240_000 }, () => {
+  test.for(FOUND_WITHOUT)("without %s, %s (%s) gives only %s", async (row, { expect }) => {
+    const [repair, id, era, code] = row;
+    const findings = await findingsOfSpoilt(id, era, "--without", repair);
+    expect(findings).toMatchObject([{ code, repair: `clients/careful/${repair}.ts` }]);
+    expect(await sweep(id, era, CAREFUL)).toMatchObject({ reached: true, findings: [] });
+  });
+
+  test.for(BETTER_WITH)(
+    "%s is needed in %s (%s)",
+    async ([repair, id, era, worked], { expect }) => {
+      // It stays open for a while, so that what it goes on doing shows.
+      const staying = [SPOILT, "--plant", "closes-late"];
+      const whole = await sweep(id, era, ...staying);
+      expect(whole).toMatchObject({ reached: true, findings: [] });
+      expect(worked(whole)).toBe(true);
+      expect(worked(await sweep(id, era, ...staying, "--without", repair))).toBe(false);
+    },
+  );
+
+  test.for(PLANTED)("of a client that %s, %s (%s) gives only %s", async (row, { expect }) => {
+    const [defect, id, era, code, repair = ""] = row;
+    const findings = await findingsOfSpoilt(id, era, "--plant", defect, "--without", repair);
+    expect(findings).toMatchObject([{ code }]);
+  });
+});
+
+test("every code and every repair is covered above, and every repair is in use", () => {
+  const codes = [...FOUND_WITHOUT, ...PLANTED].map(([, , , code]) => code);
+  expect(new Set(codes)).toEqual(new Set(FINDING_CODES));
+
+  const careful = join(ROOT, "clients/careful");
+  const files = readdirSync(careful)
+    .filter((file) => readFileSync(join(careful, file), "utf8").includes(": Repair ="))
+    .map((file) => file.replace(".ts", ""));
+  expect(Object.keys(REPAIRS).sort()).toEqual(files.sort());
+  expect(new Set([...FOUND_WITHOUT, ...BETTER_WITH].map(([repair]) => repair))).toEqual(
+    new Set(files),
+  );
+});
