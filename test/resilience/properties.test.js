@@ -3,13 +3,10 @@ import { expect, test, vi } from "vitest";
 import { bare, readIncoming } from "../../worker/protocol/incoming.ts";
 import { redact } from "../../worker/record/redact.ts";
 import { ERAS, pause, TOOL } from "../support/peer.js";
+import { settings } from "../support/properties.js";
 import { onCall, sharedServer } from "../support/server.js";
 
 const server = sharedServer();
-
-// SEED and RUNS widen the search: RUNS multiplies the number of cases.
-const seed = Number(process.env.SEED ?? 20_260_728);
-const settings = (numRuns) => ({ seed, numRuns: numRuns * Number(process.env.RUNS ?? 1) });
 
 const some = (fields, required = []) =>
   fc.record(fields, { requiredKeys: required, noNullPrototype: true });
