@@ -111,6 +111,7 @@ test("eviction of the Durable Object between any two requests changes nothing th
     let requestState;
     const steps = [
       legacy.open,
+      () => legacy.notify("notifications/initialized"),
       legacy.call,
       legacy.call,
       () => legacy.request("tools/list"),
@@ -136,7 +137,7 @@ test("eviction of the Durable Object between any two requests changes nothing th
 
   const expected = await transcript(() => {});
   expect(expected.seen.map(([status]) => status)).toEqual([
-    200, 200, 200, 200, 200, 200, 429, 429, 200, 200, 200, 200, 200, 404,
+    200, 202, 200, 200, 200, 200, 200, 429, 429, 200, 200, 200, 200, 200, 404,
   ]);
   await probe.set();
   expect(await transcript(probe.evict)).toEqual(expected);

@@ -59,10 +59,11 @@ export class AccountData {
 
   /** When the current run has expired, a new one starts from the saved scenario. */
   async currentRun(): Promise<Run> {
-    if (this.runs.current) return this.runs.current;
+    const current = this.runs.current();
+    if (current) return current;
     const arming = (await this.saved.scenario()) ?? this.services.initial;
     this.services.wake();
-    return this.runs.current ?? this.runs.startCurrent(arming);
+    return this.runs.current() ?? this.runs.startCurrent(arming);
   }
 
   arm(arming: Arming): Run {

@@ -54,7 +54,8 @@ export class Runs {
     };
   }
 
-  get current(): Run | undefined {
+  /** Loads it, if it is not in memory. */
+  current(): Run | undefined {
     return this.#head.current === null ? undefined : this.get(this.#head.current);
   }
 
@@ -86,7 +87,7 @@ export class Runs {
   }
 
   startCurrent(arming: Arming): Run {
-    const previous = this.current;
+    const previous = this.current();
     if (previous) this.#retire(previous);
     return this.#start(arming, null, false);
   }
