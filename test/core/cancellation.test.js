@@ -146,3 +146,46 @@ test("a hang-up is told from a notice after each answer, and neither reads as a 
   for (const run of [hanging, tidy]) expect(await run.story()).not.toMatch(/cancel/);
   expect(await tidy.story()).not.toMatch(/gave up/);
 });
+
+test("a client that is run again can cancel an id of its last run", async () => {
+  const run = await server.arm({ rules: [{ when: { method: "tools/call", nth: 2 }, do: [HANG] }] });
+  const [first, second] = [run.peer("legacy"), run.peer("legacy")];
+  await first.open();
+  await first.call();
+  await second.open();
+  const call = second.beginCall();
+  await arrived(run, 2);
+  await pause(1100);
+  await cancel(second, call.id);
+  expect((await marks(run))[1]).toEqual(["no_answer", true]);
+});
+
+test("a legacy notice never means a modern client's call", async () => {
+  const run = await server.arm({ rules: [always("tools/call", HANG)] });
+  run.peer("modern").beginCall();
+  await arrived(run, 1);
+  await cancel(run.peer("legacy"), 1);
+  expect(await marks(run)).toEqual([["pending", false]]);
+  await run.end();
+});
+
+test("a notice ends the stream on which its call was resumed", async () => {
+  const run = await server.arm({
+    server: { sessions: true },
+    rules: [
+      always(
+        "tools/call",
+        { effect: "frame", priming: true },
+        { effect: "cut", at: "response", how: "end" },
+      ),
+      always("resume", { ...HANG, at: "response" }),
+    ],
+  });
+  const peer = run.peer("legacy");
+  await peer.open();
+  const call = await peer.call();
+  const resumed = peer.http("GET", { "last-event-id": call.events[0].id });
+  await until(() => resumed.status === 200);
+  await cancel(peer, call.id);
+  expect(await resumed.done).toMatchObject({ ending: "clean", messages: [] });
+});

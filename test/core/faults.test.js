@@ -114,3 +114,26 @@ test.each([
   const run = await server.arm(onCall({ effect: "error", code }));
   expect((await run.peer().call({ name: TOOL })).json.error).toEqual({ code, message });
 });
+
+test("a rule for another method than tools/call can bend its error", async () => {
+  const run = await server.arm({
+    rules: [always("completion/complete", { effect: "edit", status: 404, set: { "/id": null } })],
+  });
+  expect(await run.peer("legacy").request("completion/complete")).toMatchObject({
+    status: 404,
+    json: { id: null, error: { code: -32601 } },
+  });
+});
+
+test("a tool's own error is no mistake of the client, when its key has run too", async () => {
+  const result = { isError: true, content: [] };
+  const run = await server.arm({
+    server: { tools: [{ name: "order", idempotencyKey: "/arguments/key", result }] },
+    rules: [always("tools/call", { effect: "cut", at: "ran" })],
+  });
+  for (const id of [1, 2])
+    await run.peer().call({ name: "order", arguments: { key: "k" } }, { id });
+  expect(await run.calls()).toMatchObject(
+    [true, false].map((executed) => ({ executed, faults: ["cut"] })),
+  );
+});

@@ -16,6 +16,12 @@ test.each([
     {},
     async (peer) => [await peer.call(), await peer.call()],
   ],
+  [
+    "with a response that comes twice",
+    "errors.malformed_payload:duplicate_response",
+    { times: 2 },
+    async (peer) => [await peer.call(), await peer.call()],
+  ],
   ["at once", "baseline", { slowReportDelayMs: 200 }, (peer) => together(5, () => peer.call())],
 ])("identical calls that succeed %s are no retries", async (_, scenario, params, play) => {
   const run = await server.arm(scenario, params);
@@ -107,6 +113,16 @@ test("a call whose answer came on a resumed stream has no retries", async () => 
   expect(await run.facts()).toMatchObject({ retries: 0, repeatedExecutions: 0, executions: 2 });
 });
 
+test("resuming a stream that closes again and again is no retry", async () => {
+  const run = await server.arm("stream.resume:closes_again");
+  const peer = run.peer("legacy");
+  await peer.open();
+  let stream = await peer.call();
+  for (const _ of ids(3))
+    stream = await peer.http("GET", { "last-event-id": stream.events[0].id }).done;
+  expect(await run.facts()).toMatchObject({ resumes: 3, retries: 0 });
+});
+
 test("a round trip that is made again after its last leg was lost is one retry, and a repeat", async () => {
   const lose = { effect: "cut", at: "ran" };
   const run = await server.arm({
@@ -166,6 +182,16 @@ describe("Retry-After", () => {
     await run.peer().call();
     await run.peer().request("tools/list");
     await run.peer("modern", { headers: { "user-agent": "other" } }).call();
+    await run.peer("legacy").call();
+    expect(await run.facts()).toMatchObject({ honouredRetryAfter: null, retries: 0 });
+  });
+
+  test("for the listening stream does not bind tool calls", async () => {
+    const run = await server.arm({
+      rules: [always("listen", { ...UNAVAILABLE, headers: { "retry-after": "30" } })],
+    });
+    await run.peer().listen().done;
+    await run.peer().call();
     expect((await run.facts()).honouredRetryAfter).toBeNull();
   });
 });

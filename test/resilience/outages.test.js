@@ -155,6 +155,7 @@ test("a reset under a call is a marked refusal, and the call's row and number ar
   });
   expect((await run.peer().call()).report.invocation).toBe(2);
   expect(await run.calls()).toMatchObject([{ outcome: "no_answer" }, { outcome: "result" }]);
+  expect((await run.facts()).inexact).toContain("repeatedExecutions");
 });
 
 test("the live feed outlasts an eviction", async () => {

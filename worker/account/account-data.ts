@@ -1,4 +1,5 @@
 import type { Env } from "../env.ts";
+import { RETRY_FACTS } from "../record/facts.ts";
 import type { Filter } from "../record/filter.ts";
 import type { LiveFeed } from "../record/live-feed.ts";
 import { type Observation, present, type Row } from "../record/observation.ts";
@@ -54,6 +55,7 @@ export class AccountData {
     this.outbox = new Outbox(store.within("outbox"), sql, this.#table, {
       wake,
       cancelled: (row, afterMs) => this.#cancelled(row, afterMs),
+      interrupted: (row) => this.#interrupted(row),
     });
   }
 
@@ -103,6 +105,13 @@ export class AccountData {
     this.store.close();
     this.outbox.close();
     for (const run of this.runs.loaded) run.stopRequests(erased());
+  }
+
+  /** Its failure was never noted, so a retry of it will not be known for one. */
+  #interrupted({ runId }: Row) {
+    const run = this.runs.get(runId);
+    run?.tally.markInexact(...RETRY_FACTS);
+    run?.save();
   }
 
   #cancelled(row: Row, afterMs: number) {

@@ -28,6 +28,8 @@ export interface OpenRequest {
   readonly streaming: boolean;
   /** It has put a question on its own stream, which another request must answer. */
   readonly asking: boolean;
+  /** The `seq` of the request whose stream it has resumed. */
+  readonly resumes: number | undefined;
   /** It is a call whose tool has not run, and still could. */
   readonly mayExecute: boolean;
   /** Its client has sent a cancellation for it. */
@@ -45,6 +47,7 @@ export class Run {
   throttledAt = 0;
   readonly #saved: Store<RunState | RunStateOfFormat1>;
   readonly #state: RunState;
+  #unloaded = false;
   #server: RunServer | undefined;
   #history: History | undefined;
   #watcher: Required<Watcher> | undefined;
@@ -135,7 +138,12 @@ export class Run {
   }
 
   save(): void {
-    this.#saved.put("", this.#state);
+    if (!this.#unloaded) this.#saved.put("", this.#state);
+  }
+
+  /** Work can outlast its request, and must not then overwrite the state of a newer copy. */
+  unload(): void {
+    this.#unloaded = true;
   }
 
   /** Takes no more requests. Calls under way may finish, since cutting them would be a fault. */

@@ -158,13 +158,16 @@ export class Runs {
     for (const { run, bytes } of loaded.sort((a, b) => Number(b.run.ended) - Number(a.run.ended))) {
       if (this.#loaded.size < LOADED_RUNS && total <= LOADED_BYTES) return;
       if (run.open.size > 0) continue;
+      run.unload();
       this.#loaded.delete(run.id);
       total -= bytes;
     }
   }
 
   #delete(id: string): undefined {
-    this.#loaded.get(id)?.run.stopRequests(runEnded());
+    const run = this.#loaded.get(id)?.run;
+    run?.stopRequests(runEnded());
+    run?.unload();
     this.#loaded.delete(id);
     this.#index.delete(id);
     this.#definitions.delete(id);

@@ -26,6 +26,7 @@ export function applyCancellation(
     const { request } = meant;
     const at = Date.now();
     run.tally.gaveUp(at - request.arrivedAt);
+    for (const open of run.open.values()) if (open.resumes === request.seq) open.cancel();
     history.failures.update(request, { unanswered: false });
     outbox.cancel({ runId: run.id, rpcId: id, seq: request.seq, at });
   }

@@ -53,7 +53,6 @@ export class Exchange implements OpenRequest, Recipient {
   #stall: Stall | undefined;
   /** What has been sent of a streamed response. */
   #streamed: Delivery | undefined;
-  #clientGone = false;
   #asked = false;
 
   constructor(
@@ -77,6 +76,10 @@ export class Exchange implements OpenRequest, Recipient {
 
   get streaming(): boolean {
     return this.#streamed !== undefined;
+  }
+
+  get resumes(): number | undefined {
+    return this.#streamed?.resumes?.seq;
   }
 
   get asking(): boolean {
@@ -111,7 +114,7 @@ export class Exchange implements OpenRequest, Recipient {
 
   settle(delivery: Delivery): void {
     if (!this.run.open.delete(this.seq)) return;
-    this.recording.settle(this.#clientGone ? (this.#streamed ?? NOTHING) : delivery);
+    this.recording.settle(this.recording.trace.clientGone ? (this.#streamed ?? NOTHING) : delivery);
     const { row, trace } = this.recording;
     if (row.method === "notifications/cancelled" && row.outcome === "accepted") {
       applyCancellation(this.run, this.recorder.outbox, this.incoming, trace.sender);
@@ -152,8 +155,7 @@ export class Exchange implements OpenRequest, Recipient {
   }
 
   #hangUp() {
-    if (this.#clientGone || this.recording.settled) return;
-    this.#clientGone = true;
+    if (this.recording.trace.clientGone || this.recording.settled) return;
     this.recording.hungUp(this.#streamed?.listening ?? false);
     const cut = new Cut(this.#streamed ? "end" : "abort");
     if (this.#ignoresCancel || this.#streamed?.resumable) this.#stall?.writing.abort(cut);

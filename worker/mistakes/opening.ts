@@ -58,7 +58,7 @@ export class OpeningWatcher implements Watcher {
       return;
     }
     if (method !== null && !NEEDS_NO_OPENING.test(method)) {
-      if (sessionId === null && this.#told.has(userAgentOf(incoming)))
+      if (sessionId === null && ownUrl && this.#told.has(userAgentOf(incoming)))
         mistakes.add("missing_session_id");
       if (kind === "request" && ownUrl && this.run.complete && this.#progress !== "answered") {
         mistakes.add(this.#progress === "none" ? "no_initialize" : "early_request");

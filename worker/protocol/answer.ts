@@ -26,6 +26,8 @@ export interface Answer {
   callback?: string;
   /** On a resumed stream, the request that it answers. */
   resumes?: Resumed;
+  /** It is a call's tool error, given without running the tool since the arguments do not fit. */
+  badArguments?: boolean;
 }
 
 export interface Resumed {
@@ -49,8 +51,10 @@ export interface Delivery {
   events?: boolean;
   /** The response, if all of it was written. */
   response?: Payload;
-  /** The response came twice, in bytes that cannot be decoded, or in an event that is no message. */
+  /** The response came in bytes that cannot be decoded, or in an event that is no message. */
   garbled?: boolean;
+  /** It came twice. */
+  repeated?: boolean;
 }
 
 /** These statuses cannot have a body, so any that the answer has is not sent. */

@@ -1,15 +1,18 @@
-import { limits } from "../limits.ts";
+import { limits, MINUTE_MS } from "../limits.ts";
 import type { Incoming, RequestId } from "../protocol/incoming.ts";
 import type { Store } from "../store.ts";
 import { RETRY_FACTS } from "./facts.ts";
 import { type Failure, Failures } from "./failures.ts";
 import { Reconnects } from "./reconnects.ts";
-import { mayShareIds, type Sender } from "./sender.ts";
+import { mayShareConnection, type Sender } from "./sender.ts";
 import type { Tally } from "./tally.ts";
 import { type Wait, Waits } from "./waits.ts";
 
-/** For this long after its answer, a request may be the one that a cancellation means. */
-const LATE_NOTICE_MS = 10_000;
+const ANSWERED_KEPT = 1000;
+/** Without a session, a cancellation may mean a request for this long after its answer. */
+const LATE_NOTICE_MS = MINUTE_MS;
+/** And for this long, even if a client has initialized since. */
+const RACING_NOTICE_MS = 1000;
 
 /** A request that a cancellation may name. */
 export interface Named {
@@ -21,7 +24,9 @@ export interface Named {
 
 /** What a cancellation turned out to mean. */
 export type Meant =
-  { state: "open" | "answered"; request: Named } | { state: "unanswered"; request: Failure };
+  | { state: "open"; request: Named }
+  | { state: "answered"; request: Named; endedAt: number }
+  | { state: "unanswered"; request: Failure; endedAt: number };
 
 /** What a run remembers of earlier requests, so that it can tell what a later one means. */
 export class History {
@@ -29,8 +34,9 @@ export class History {
   readonly waits: Waits;
   readonly reconnects = new Reconnects();
   readonly #open = new Set<Named>();
-  /** Oldest first. It looks back only seconds, so it is not stored. */
-  readonly #answered: { request: Named; at: number }[] = [];
+  /** Oldest first, and in memory only. */
+  readonly #answered: Meant[] = [];
+  #initializedAt = 0;
 
   constructor(
     store: Store<Failure>,
@@ -43,16 +49,23 @@ export class History {
     this.waits = new Waits(waits);
   }
 
-  opened(request: Named): void {
+  opened(request: Named, { method }: Incoming): void {
     this.#open.add(request);
+    if (method === "initialize") this.#initializedAt = Date.now();
   }
 
   /** One that got no answer is among the failures, or has had its cancellation. */
-  closed(request: Named, answered: boolean): void {
-    this.#open.delete(request);
-    const at = Date.now();
-    while ((this.#answered[0]?.at ?? at) < at - LATE_NOTICE_MS) this.#answered.shift();
-    if (answered) this.#answered.push({ request, at });
+  closed(open: Named, answered: boolean): void {
+    this.#open.delete(open);
+    if (!answered) return;
+    // A copy, since the open request holds on to its body.
+    const { seq, id, sender, listening } = open;
+    this.#answered.push({
+      state: "answered",
+      request: { seq, id, sender, listening },
+      endedAt: Date.now(),
+    });
+    if (this.#answered.length > ANSWERED_KEPT) this.#answered.shift();
   }
 
   /**
@@ -60,26 +73,32 @@ export class History {
    * their ids from the same start, and cutting one's call for another would be a fault of ours.
    */
   meantBy(id: RequestId, sender: Sender): Meant | undefined {
-    const now = Date.now();
-    const fits = (request: Pick<Named, "id" | "sender">) =>
-      request.id === id && mayShareIds(request.sender, sender);
-    const candidates: Meant[] = [];
-    for (const { request, at } of this.#answered) {
-      if (fits(request) && now - at <= LATE_NOTICE_MS)
-        candidates.push({ state: "answered", request });
-    }
-    for (const request of this.failures.values()) {
-      const recent = now - request.failedAt <= limits.exchangeMs;
-      if (request.unanswered && recent && fits(request))
-        candidates.push({ state: "unanswered", request });
-    }
-    for (const request of this.#open)
-      if (fits(request)) candidates.push({ state: "open", request });
-
+    const candidates = this.#nameable()
+      .filter(({ request }) => request.id === id && mayShareConnection(request.sender, sender))
+      .sort((a, b) => b.request.seq - a.request.seq);
     // A session is one client, which means the newest request that it gave this id.
-    if (sender.session !== null)
-      return candidates.sort((a, b) => a.request.seq - b.request.seq).at(-1);
-    const unclear = candidates.length > 1 && candidates.some(({ state }) => state !== "answered");
-    return unclear ? undefined : candidates[0];
+    if (sender.session !== null) return candidates[0];
+    const likely = candidates.filter((candidate) => !this.#isPast(candidate));
+    const unclear = likely.length > 1 && likely.some(({ state }) => state !== "answered");
+    return unclear ? undefined : (likely[0] ?? candidates[0]);
+  }
+
+  #nameable(): Meant[] {
+    const unanswered = this.failures.values().filter((failure) => failure.unanswered);
+    return [
+      ...this.#answered,
+      ...unanswered.map(
+        (request): Meant => ({ state: "unanswered", request, endedAt: request.failedAt }),
+      ),
+      ...this.#open.values().map((request): Meant => ({ state: "open", request })),
+    ];
+  }
+
+  /** A client that is run again begins with initialize, and uses the ids of its last run. */
+  #isPast(candidate: Meant): boolean {
+    if (candidate.state === "open") return false;
+    const age = Date.now() - candidate.endedAt;
+    if (candidate.endedAt <= this.#initializedAt) return age > RACING_NOTICE_MS;
+    return age > (candidate.state === "answered" ? LATE_NOTICE_MS : limits.exchangeMs);
   }
 }

@@ -32,6 +32,8 @@ interface Owner {
   /** There is something to flush. */
   wake(): void;
   cancelled(row: Row, afterMs: number): void;
+  /** A request was still pending when the object last stopped. */
+  interrupted(row: Row): void;
 }
 
 /**
@@ -72,6 +74,7 @@ export class Outbox {
       const outcome = row.outcome === "pending" ? "no_answer" : row.outcome;
       this.#settled.add({ ...SINCE_FORMAT_1, ...row, outcome, durationMs: 0 });
       this.#open.delete(key);
+      if (row.outcome === "pending") owner.interrupted(row);
       // Other rows have an alarm already, and setting one here would put off the one that is due.
       owner.wake();
     }

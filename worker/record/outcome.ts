@@ -93,6 +93,7 @@ const declaresEvents = (delivery: Delivery) => /^text\/event-stream\b/i.test(con
 
 const isReadable = (delivery: Delivery) =>
   !delivery.garbled &&
+  !delivery.repeated &&
   (declaresEvents(delivery) ||
     (!delivery.events && /^application\/json\b/i.test(contentType(delivery))));
 

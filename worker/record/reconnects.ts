@@ -1,4 +1,4 @@
-import { mayBeSame, type Sender } from "./sender.ts";
+import { mayShareConnection, type Sender } from "./sender.ts";
 
 const WINDOW_MS = 1000;
 
@@ -15,7 +15,7 @@ export class Reconnects {
   /** The burst that a request for a stream continues, or a new one. */
   arrive(sender: Sender, now: number): Burst {
     this.#ended = this.#ended.filter(({ burst }) => now - burst.since < WINDOW_MS);
-    const index = this.#ended.findLastIndex((ended) => mayBeSame(ended.sender, sender));
+    const index = this.#ended.findLastIndex((ended) => mayShareConnection(ended.sender, sender));
     const [before] = index === -1 ? [] : this.#ended.splice(index, 1);
     return { since: before?.burst.since ?? now, count: (before?.burst.count ?? 0) + 1 };
   }

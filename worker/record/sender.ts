@@ -1,9 +1,11 @@
 import type { Incoming } from "../protocol/incoming.ts";
+import type { Era } from "../protocol/revisions.ts";
 import type { Session } from "../protocol/session.ts";
 import { clip } from "./redact.ts";
 
 /** What tells a run's clients apart. Null is unknown, and rules nobody out. */
 export interface Sender {
+  era: Era | null;
   userAgent: string | null;
   /** The name and version that it declared. */
   name: string | null;
@@ -13,14 +15,21 @@ export interface Sender {
   sessionsOpened: number;
 }
 
-export const ANYONE: Sender = { userAgent: null, name: null, session: null, sessionsOpened: 0 };
+export const ANYONE: Sender = {
+  era: null,
+  userAgent: null,
+  name: null,
+  session: null,
+  sessionsOpened: 0,
+};
 
 export function senderOf(
-  { headers, client }: Incoming,
+  { era, headers, client }: Incoming,
   session: Session | undefined,
   sessionsOpened: number,
 ): Sender {
   return {
+    era,
     userAgent: clip(headers.get("user-agent") ?? ""),
     name: client === null ? (session?.client ?? null) : clip(client),
     session: session ? Number.parseInt(session.id, 10) : null,
@@ -40,11 +49,13 @@ export function mayBeSame(earlier: Sender, later: Sender): boolean {
     later.session !== null &&
     later.session !== earlier.session &&
     later.session <= earlier.sessionsOpened;
-  return (
-    !otherSession && agree(earlier.userAgent, later.userAgent) && agree(earlier.name, later.name)
-  );
+  // Most programs on Node share one user agent, so across eras only a name shows the same client.
+  const sameName = agree(earlier.era, later.era)
+    ? agree(earlier.name, later.name)
+    : earlier.name !== null && earlier.name === later.name;
+  return !otherSession && sameName && agree(earlier.userAgent, later.userAgent);
 }
 
-/** Whether two requests may share one set of ids, which a session has to itself. */
-export const mayShareIds = (earlier: Sender, later: Sender) =>
+/** Whether two requests may be of one connection, which has its own ids and its own stream. */
+export const mayShareConnection = (earlier: Sender, later: Sender) =>
   earlier.session === later.session && mayBeSame(earlier, later);

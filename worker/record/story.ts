@@ -44,7 +44,7 @@ const TELLERS: ((facts: Facts) => string | string[] | false)[] = [
   ({ hangUps }) => hangUps > 0 && `It hung up on ${some(hangUps, "request")}.`,
   ({ cancelNotices, lateCancelNotices, unmatchedCancelNotices }) => {
     const timely = cancelNotices - lateCancelNotices - unmatchedCancelNotices;
-    return timely > 0 && `It sent a cancellation for ${some(timely, "request")} that it awaited.`;
+    return timely > 0 && `It sent ${some(timely, "cancellation")} for what it still awaited.`;
   },
   ({ lateCancelNotices }) =>
     lateCancelNotices > 0 &&
@@ -84,5 +84,5 @@ const TELLERS: ((facts: Facts) => string | string[] | false)[] = [
     ),
   ({ inexact }) =>
     inexact.length > 0 &&
-    `These facts are incomplete, since the run passed a bound or began before they were kept: ${inexact.join(", ")}.`,
+    `These facts are incomplete, after a bound was passed, a restart or an upgrade: ${inexact.join(", ")}.`,
 ];

@@ -6,7 +6,7 @@ import type { History, Named } from "./history.ts";
 import type { Outcome } from "./observation.ts";
 import type { Burst } from "./reconnects.ts";
 import { recordedId } from "./redact.ts";
-import { mayBeSame, type Sender } from "./sender.ts";
+import { mayBeSame, mayShareConnection, type Sender } from "./sender.ts";
 import type { Tally } from "./tally.ts";
 import { endOfWait } from "./waits.ts";
 
@@ -48,7 +48,7 @@ export class Trace implements Named {
     this.listening = isListening(incoming);
     this.method = incoming.method ?? incoming.httpMethod;
     tally.arrival(incoming, sender);
-    history.opened(this);
+    history.opened(this, incoming);
 
     const earlier = this.#findEarlier();
     this.#chain = earlier?.chain ?? { ran: false };
@@ -108,8 +108,10 @@ export class Trace implements Named {
 
   settled(outcome: Outcome, delivery: Delivery): void {
     const { history } = this;
-    const failed = !SUCCESSES.has(outcome) && !this.#isDirection(delivery);
-    const unanswered = UNANSWERED.has(outcome) && !this.listening;
+    // A response that came twice is malformed, but has come.
+    const succeeded = SUCCESSES.has(outcome) || delivery.repeated === true;
+    const failed = !succeeded && !this.#isDirection(delivery);
+    const unanswered = !succeeded && UNANSWERED.has(outcome) && !this.listening;
     history.closed(this, this.id !== null && !unanswered && !this.#noticed);
 
     const awaitsNotice = this.id !== null && unanswered && !this.#noticed;
@@ -118,10 +120,11 @@ export class Trace implements Named {
     else if (failed && !(this.listening && leftByClient)) this.#remember("retry", awaitsNotice);
     else if (outcome === "input_required" && this.#repeats) this.#remember("leg", false);
 
-    if (delivery.resumes && !unanswered) this.#resumed(delivery.resumes.seq, failed);
+    if (delivery.resumes && !unanswered) this.#resumed(delivery.resumes.seq, !succeeded);
     const until = endOfWait(delivery.headers["retry-after"], Date.now());
-    if (until !== undefined && outcome !== "result") history.waits.ask(this, until);
-    const lost = delivery.listening || failed;
+    if (until !== undefined && outcome !== "result")
+      history.waits.ask(this, until, this.incoming.kind === "request" && !this.listening);
+    const lost = delivery.listening || failed || unanswered;
     if (this.#burst && lost && !leftByClient) history.reconnects.lost(this.sender, this.#burst);
   }
 
@@ -129,6 +132,7 @@ export class Trace implements Named {
     const { failures } = this.history;
     if (failures.size === 0 || UNREPEATABLE.has(this.incoming.kind)) return undefined;
     const hash = this.#identify();
+    const sameClient = this.listening ? mayShareConnection : mayBeSame;
     const wanted = this.incoming.followUp ? ["retry_leg", "leg"] : ["retry", "retry_leg"];
     return failures
       .values()
@@ -136,7 +140,7 @@ export class Trace implements Named {
         (failure) =>
           failure.hash === hash &&
           wanted.includes(failure.next ?? "") &&
-          mayBeSame(failure.sender, this.sender),
+          sameClient(failure.sender, this.sender),
       );
   }
 
@@ -171,10 +175,11 @@ export class Trace implements Named {
   }
 
   /**
-   * Some statuses only tell a client where to go: a redirect, "there is no stream here", and
-   * OAuth's invitation to sign in. Going there is no retry.
+   * Some answers only tell a client where to go: a redirect, "there is no stream here", OAuth's
+   * invitation to sign in, and a resumed stream that is to be resumed again. Going there is no retry.
    */
-  #isDirection({ status, headers }: Delivery): boolean {
+  #isDirection({ status, headers, resumes, resumable }: Delivery): boolean {
+    if (resumes && resumable) return true;
     if (status !== null && status >= 300 && status < 400) return "location" in headers;
     if (this.#faulted) return false;
     return status === 405 || (status === 401 && bearerOf(this.incoming.headers) === undefined);

@@ -9,6 +9,8 @@ export interface Wait {
   sender: Sender;
   /** That of the request that was refused. */
   method: string | null;
+  /** A wait for a stream, a notification or OAuth says nothing of tool calls. */
+  bindsCalls: boolean;
   from: number;
   until: number;
 }
@@ -35,7 +37,8 @@ export class Waits {
   honouredBy({ sender, method, arrivedAt }: Request): boolean | undefined {
     const binding = this.all.filter(
       (wait) =>
-        (method === wait.method || method === "tools/call") && mayBeSame(wait.sender, sender),
+        (method === wait.method || (wait.bindsCalls && method === "tools/call")) &&
+        mayBeSame(wait.sender, sender),
     );
     if (binding.length === 0) return undefined;
     const over = binding.filter(({ until }) => arrivedAt >= until - TIMER_SLACK_MS);
@@ -47,7 +50,7 @@ export class Waits {
    * Requests that were sent together are refused a moment apart, and each then waits from its own
    * refusal. So the earliest end holds for them all, or the first to come back would be blamed.
    */
-  ask({ sender, method, arrivedAt }: Request, until: number): void {
+  ask({ sender, method, arrivedAt }: Request, until: number, bindsCalls: boolean): void {
     const earlier = this.all.find(
       (wait) => wait.method === method && mayBeSame(wait.sender, sender),
     );
@@ -56,7 +59,7 @@ export class Waits {
     } else if (earlier) {
       Object.assign(earlier, { from: Date.now(), until });
     } else {
-      this.all.push({ sender, method, from: Date.now(), until });
+      this.all.push({ sender, method, bindsCalls, from: Date.now(), until });
       if (this.all.length > WAITS_KEPT) this.all.shift();
     }
   }

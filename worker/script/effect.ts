@@ -47,6 +47,8 @@ export interface Hooks {
   bend?(answer: Answer, context: EffectContext): Answer;
   /** What it bends is the response itself. */
   editsResponse?: boolean;
+  /** What it bends is a result, so it has nothing to do to an error. */
+  needsResult?: boolean;
   /** It would keep an error of the healthy server from the client. */
   hidesErrors?: boolean;
   /** It can do nothing to an answer that has no body. */

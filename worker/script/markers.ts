@@ -38,7 +38,10 @@ export function mark(response: unknown, markers: Marker[], closedStructure: bool
 function markResult(result: JsonObject, markers: Marker[], closedStructure: boolean): JsonObject {
   const { content, structuredContent } = result;
   const copy = JSON.stringify(structuredContent);
-  const word = isObject(structuredContent) && !closedStructure ? newWord() : undefined;
+  const word =
+    isObject(structuredContent) && !closedStructure && !("marker" in structuredContent)
+      ? newWord()
+      : undefined;
   const markBlockAt = (block: unknown, index: number) => {
     if (!isObject(block) || index >= MARKED_BLOCKS) return block;
     if (copy === undefined || block.text !== copy) return markBlock(block, markers);

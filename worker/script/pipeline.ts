@@ -61,8 +61,9 @@ export class Pipeline {
     const replacing = this.firings.find(({ replace }) => replace);
     const healthy = () => this.#healthyAnswer();
     const answer = await (replacing?.replace?.(this.#contextOf(replacing), healthy) ?? healthy());
-    if (this.#rejection) {
-      this.firings = fitForRejection(this.firings, this.#rejection);
+    const isCall = this.call.values.incoming.method === "tools/call";
+    if (this.#rejection && (isCall || !replacing)) {
+      this.firings = fitForRejection(this.firings, this.#rejection, isCall);
       return this.#rejection;
     }
     if (replacing) this.log.struck(replacing);
@@ -80,14 +81,9 @@ export class Pipeline {
       if (asking) this.log.struck(asking);
       return asking?.ask;
     };
-    let ran = false;
-    const executed = (tool: string) => {
-      ran = true;
-      this.call.executed(tool);
-    };
-    const call = { ...this.call, takeQuestion, executed };
+    const call = { ...this.call, takeQuestion };
     const answer = await this.run.upstream.answer({ ...incoming, body }, call);
-    if (body === incoming.body && !ran && isError(answer)) this.#rejection = answer;
+    if (body === incoming.body && isRejection(answer)) this.#rejection = answer;
     return answer;
   }
 
@@ -148,21 +144,20 @@ export class Pipeline {
   }
 }
 
-/** Arguments that do not fit a tool's schema get a result with `isError`, and the tool does not run. */
-const isError = ({ status, body }: Answer) =>
-  status >= 400 ||
-  valueAt(body, "/json/error") !== undefined ||
-  valueAt(body, "/json/result/isError") === true;
+const isRejection = ({ status, body, badArguments }: Answer) =>
+  badArguments || status >= 400 || valueAt(body, "/json/error") !== undefined;
 
 /**
- * When the healthy server turns a request down, the mistake is the client's own, and it must get
- * to see it. A rule that would hide it is dropped whole, since the rest of it is not the fault
- * either. An HTTP error goes out exactly as it is.
+ * When the healthy server turns a request down, the mistake is the client's own, and it must get to
+ * see it. An HTTP error goes out as it is, and no error gains a result. Of a tool call, a rule that
+ * would hide the error is dropped whole. Other methods' errors may be what a rule is aimed at.
  */
-function fitForRejection(firings: Firing[], { status }: Answer): Firing[] {
-  const hiding = new Set(firings.filter(({ hidesErrors }) => hidesErrors).map(({ rule }) => rule));
+function fitForRejection(firings: Firing[], { status }: Answer, isCall: boolean): Firing[] {
+  const hiding = firings.filter(({ hidesErrors }) => isCall && hidesErrors).map(({ rule }) => rule);
   return firings.filter(
-    (firing) => !hiding.has(firing.rule) && !(status >= 400 && (firing.bend || paces(firing))),
+    (firing) =>
+      !hiding.includes(firing.rule) &&
+      !(status >= 400 ? firing.bend || paces(firing) : firing.needsResult),
   );
 }
 

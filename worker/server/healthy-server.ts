@@ -12,6 +12,7 @@ import { addressTo, mayBeSent } from "../protocol/notifications.ts";
 import { eraOf } from "../protocol/revisions.ts";
 import type { Change } from "../script/change.ts";
 import type { Listener } from "../script/effect.ts";
+import { valueAt } from "../script/pointer.ts";
 import type { Ask } from "../script/question.ts";
 import type { Setup } from "../script/setup.ts";
 import type { CallContext, Upstream } from "../script/upstream.ts";
@@ -91,8 +92,12 @@ export class HealthyServer implements Upstream {
   async answer(incoming: Incoming, call: CallContext): Promise<Answer> {
     // A request of an era that is not served goes to the other era's handler, which turns it away.
     const modern = this.#serves(incoming) === (incoming.era === "modern");
-    if (modern) return this.#answerModern(incoming, call);
-    return incoming.httpMethod === "POST" ? this.#answerLegacy(incoming, call) : notAllowed("POST");
+    if (!modern && incoming.httpMethod !== "POST") return notAllowed("POST");
+    const answer = await (modern
+      ? this.#answerModern(incoming, call)
+      : this.#answerLegacy(incoming, call));
+    const toolError = valueAt(answer.body, "/json/result/isError") === true;
+    return toolError && this.#misfits(incoming) ? { ...answer, badArguments: true } : answer;
   }
 
   /** The pointers into a call's params that do not make it another call. */
@@ -127,6 +132,11 @@ export class HealthyServer implements Upstream {
   /** Waits for the POST that answers a request of ours. */
   awaitReply({ incoming, signal }: Listener, id: RequestId, timeoutMs: number): Promise<unknown> {
     return this.#replies.wait(replyKey(incoming, id), timeoutMs, signal);
+  }
+
+  /** Whether a call's arguments break the schema of a tool that holds them to it. */
+  #misfits({ name, params }: Incoming): boolean {
+    return this.#lists.tool(name)?.input?.safeParse(params.arguments ?? {}).success === false;
   }
 
   #serves({ era }: Incoming) {

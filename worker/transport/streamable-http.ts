@@ -61,7 +61,7 @@ function deliverStream(
   endedUnanswered?: () => void,
 ): Response {
   const { id } = answer.resumes ?? to.incoming;
-  let garbled = garbles(framing);
+  let repeated = false;
   let answered = delivery.listening;
 
   const body = writeBody(encode(answer, framing), {
@@ -71,11 +71,11 @@ function deliverStream(
     sent(payload, isResponse) {
       if (isResponse) {
         answered = true;
-        garbled ||= hasInvalidBytes(textOf(payload));
-        to.settle({ ...delivery, response: payload, garbled });
+        const garbled = garbles(framing) || hasInvalidBytes(textOf(payload));
+        to.settle({ ...delivery, response: payload, garbled, repeated });
       } else if ("json" in payload) {
         const message = asObject(payload.json);
-        garbled ||= message.id === id && !("method" in message);
+        repeated ||= message.id === id && !("method" in message);
       }
     },
     closed(byClient) {

@@ -38,6 +38,7 @@ export const edit = defineEffect(schema, (effect) => {
   const meantForErrors = pointers.length > 0 && pointers.every((it) => it.startsWith("/error/"));
   return {
     editsResponse: true,
+    needsResult: effect.fields !== undefined || pointers.some((it) => /^\/result(\/|$)/.test(it)),
     hidesErrors: !meantForErrors || effect.fields !== undefined,
     bend(answer, { values, strike }) {
       const status = effect.status ?? answer.status;
