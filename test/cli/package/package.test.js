@@ -83,8 +83,15 @@ describe.each([
     // The client is run on the user's own Node, whichever one Misfire runs on.
     const [, client] = fixture("client.js");
     const words = ["sh", "-c", `node --version > version; node "$0"`, client];
-    const { stdout } = await me.run("sweep", "--only", "errors.jsonrpc_error", "--", words);
-    expect(stdout).toMatch(/^errors\.jsonrpc_error +protocol_error, exit 3/m);
+    const { stdout } = await me.run(
+      "sweep",
+      "--only",
+      "errors.jsonrpc_error",
+      "--table",
+      "--",
+      words,
+    );
+    expect(stdout).toMatch(/^errors\.jsonrpc_error .* protocol_error, exit 3/m);
     expect(me.read("version").startsWith("v20.")).toBe(relaunches);
 
     const family = descendantsOf(command.pid);
