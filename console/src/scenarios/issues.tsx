@@ -1,6 +1,9 @@
 import type { Issue } from "../../../worker/types.ts";
 import { Notice } from "../ui/notice.tsx";
 
+/** The notice stays in sight below the editor, and a longer one would cover the script. */
+const MOST_SHOWN = 6;
+
 /** What the Worker says of a script, each line under the path that it concerns. */
 export function IssueLines({ issues }: { issues: Issue[] }) {
   return issues.map(({ path, message }) => (
@@ -19,7 +22,8 @@ export function Warnings({ warnings, saved }: { warnings: Issue[]; saved?: boole
           {saved ? "Saved" : "This can be armed"}, but it will not do all that it says.
         </strong>
       </p>
-      <IssueLines issues={warnings} />
+      <IssueLines issues={warnings.slice(0, MOST_SHOWN)} />
+      {warnings.length > MOST_SHOWN && <p>And {warnings.length - MOST_SHOWN} more.</p>}
     </Notice>
   );
 }
