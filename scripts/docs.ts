@@ -1,164 +1,17 @@
-// Writes docs/scenarios.md from the scenarios' definitions. With --check, fails if it is stale.
+// Writes the pages of the manual that come from definitions. With --check, fails if one is stale.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { runnerImport } from "vite";
-import type { Step } from "../driver/plan.ts";
-import { RECOVERY } from "../findings/plans.ts";
-import { ALWAYS, type Expectation, RULES } from "../findings/rules.ts";
-import type { Case, ScenarioInfo } from "../worker/types.ts";
+import { mistakesPage } from "./docs/mistakes.ts";
+import { scenariosPage } from "./docs/scenarios.ts";
 
-const FILE = join(import.meta.dirname, "../docs/scenarios.md");
+const PAGES = { "docs/scenarios.md": scenariosPage, "docs/mistakes.md": mistakesPage };
 
-// Node cannot run the Worker's TypeScript as it is, so Vite loads it.
-const { module } = await runnerImport<typeof import("../worker/scenarios/index.ts")>(
-  join(import.meta.dirname, "../worker/scenarios/index.ts"),
-);
-const all = module.describeScenarios();
-
-const code = (text: string) => `\`${text}\``;
-const prose = (text: string) => text.replace(/[|*<]/g, "\\$&");
-
-const table = (head: string[], rows: string[][]) =>
-  [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
-
-/** Revisions that agree are named together, each as a link to its own clause. */
-function legality({ legality, specs }: Case): string {
-  const links = new Map(Object.entries(specs));
-  const groups = Map.groupBy(Object.entries(legality), ([, label]) => label);
-  return Array.from(
-    groups,
-    ([label, group]) =>
-      `${label} in ${group.map(([revision]) => `[${revision}](${links.get(revision)})`).join(", ")}`,
-  ).join("; ");
-}
-
-function describeStep(step: Step): string {
-  if (step.do === "pause") return `${step.ms / 1000} s${step.ifFailed ? " if it failed" : ""}`;
-  if (step.do !== "call") return step.do;
-  const [first, ...others] = step.calls;
-  if (others.length > 0) return `${step.calls.length} calls together`;
-  return first?.arguments.message ? "call" : `call ${code(first?.tool ?? "")}`;
-}
-
-const RECOVERY_TEXT = RECOVERY.map(describeStep).join(", ");
-
-/** Leaves out the opening that all plans share, and a close that nothing follows. */
-const plan = ({ plan }: Case): string =>
-  plan.steps
-    .slice(2)
-    .map(describeStep)
-    .join(", ")
-    .replace(RECOVERY_TEXT, "recovery")
-    .replace(/, close$/, "");
-
-/** Advice in every revision is the most common, and is left unmarked. */
-function expectation({ rule, basis, specs }: Expectation, revisions: number): string {
-  const links = new Map(Object.entries(specs));
-  const groups = Map.groupBy(Object.entries(basis), ([, level]) => level);
-  const marks = Array.from(groups, ([level, group]) => {
-    const names = group.map(([revision]) => revision);
-    const where = names.length === revisions ? "" : ` in ${names.join(", ")}`;
-    if (level === "advice") return where && `advice${where}`;
-    return `[${level.toUpperCase()}](${links.get(names[0] ?? "")})${where}`;
-  }).filter(Boolean);
-  return code(rule) + (marks.length > 0 ? ` (${marks.join("; ")})` : "");
-}
-
-function sweep(each: Case): string {
-  const revisions = Object.keys(each.legality).length;
-  const expected = each.expectations.map((it) => expectation(it, revisions)).join(", ");
-  const needs = each.needs ? ` **Needs:** ${code(each.needs)}.` : "";
-  return `**Plan:** ${plan(each)}. **Expects:** ${expected}.${needs}`;
-}
-
-function section(scenario: ScenarioInfo): string {
-  const { id, title, summary, correctClient, paramsSchema, defaults, cases } = scenario;
-  const params = Object.entries<{ description?: string; enum?: string[] }>(
-    Object(paramsSchema.properties),
-  )
-    .filter(([name]) => name !== "kind")
-    .map(([name, { description = "", enum: values }]) => {
-      const choices = values ? ` One of ${values.map(code).join(", ")}.` : "";
-      return [
-        code(name),
-        name in defaults ? code(JSON.stringify(defaults[name])) : "",
-        prose(description) + choices,
-      ];
-    });
-  const [usual] = cases.map(sweep);
-  const kinds = cases.map((each) => [
-    code(String(each.params.kind)),
-    prose(each.summary) +
-      (each.correctClient === correctClient
-        ? ""
-        : ` **A correct client.** ${prose(each.correctClient)}`) +
-      (sweep(each) === usual ? "" : ` ${sweep(each)}`),
-    legality(each),
-  ]);
-  return [
-    `### ${code(id)}`,
-    `**${title}.** ${prose(summary)}`,
-    `**A correct client.** ${prose(correctClient)}`,
-    usual,
-    "kind" in defaults
-      ? table(["`kind`", "Behaviour", "The specification"], kinds)
-      : `**The specification:** ${cases.map(legality).join()}.`,
-    ...(params.length > 0 ? [table(["Parameter", "Default", "Meaning"], params)] : []),
-  ].join("\n\n");
-}
-
-const groups = Map.groupBy(all, ({ group }) => group);
-const index = Array.from(groups, ([group, members]) => [
-  group,
-  members.map(({ id }) => `[${code(id)}](#${id.replaceAll(".", "")})`).join(", "),
-]);
-
-const rules = Object.entries(RULES).map(([name, rule]) => [
-  code(name) + (ALWAYS.some((each) => each === name) ? " †" : ""),
-  rule.says,
-  code(rule.code),
-]);
-
-const text = `# Scenarios
-
-<!-- Generated from worker/scenarios by "npm run docs". -->
-
-There are ${all.length} scenarios, with ${all.flatMap(({ cases }) => cases).length} cases. A case is a scenario with one \`kind\`, and the first kind is the default.
-A case's id, such as \`framing.sse:crlf\`, works wherever a scenario's does.
-
-A scenario with \`onInvocation\` and \`times\` is an event: it strikes those calls, and the server is healthy
-before and after. With \`tool\` it strikes that tool only, and counts its calls. Any other holds for the whole run. Each works in the revisions that are listed for it,
-and one that lists a single era serves that era alone.
-
-| Label | Meaning |
-| --- | --- |
-| legal | The specification allows it, even if a SHOULD advises against it |
-| violation | It breaks a MUST, or the schema |
-| unspecified | The specification is silent |
-
-Cases are model-labelled, from the clauses that they link to. A label holds for the default parameters.
-
-${table(["Group", "Scenarios"], index)}
-
-## Plans and expectations
-
-A plan is what a [driver](drivers.md) does in a sweep. Each connects and lists the tools, takes the steps that are
-given below, and closes. A time is a pause, and "recovery" is: ${RECOVERY_TEXT}.
-
-An expectation is one of these rules. It is our advice unless it is marked MUST or SHOULD, and a client that does
-not meet it gets a [finding](findings.md). Every case holds a client to those with a †, whether or not it lists them.
-A kind that gives no plan and expectations has those of its scenario's first kind.
-
-${table(["Rule", "A client that meets it", "Finding"], rules)}
-
-## Reference
-
-${all.map(section).join("\n\n")}
-`;
-
-if (!process.argv.includes("--check")) {
-  writeFileSync(FILE, text);
-} else if (!existsSync(FILE) || readFileSync(FILE, "utf8") !== text) {
-  console.error('docs/scenarios.md is stale. Run "npm run docs", and commit it.');
-  process.exitCode = 1;
+for (const [page, text] of Object.entries(PAGES)) {
+  const file = join(import.meta.dirname, "..", page);
+  if (!process.argv.includes("--check")) {
+    writeFileSync(file, text);
+  } else if (!existsSync(file) || readFileSync(file, "utf8") !== text) {
+    console.error(`${page} is stale. Run "npm run docs", and commit it.`);
+    process.exitCode = 1;
+  }
 }

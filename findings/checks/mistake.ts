@@ -38,13 +38,13 @@ export const keepsProtocol: Check = (seen) => {
     if (!mistake || mistake.excuse || (OMISSIONS.has(code) && wasCutShort(seen))) return undefined;
     const rows = seen.rows.filter(({ mistakes }) => mistakes.includes(code));
     const methods = new Set(rows.map(({ method, httpMethod }) => method ?? httpMethod));
-    const where = rows.length === 1 ? "once" : `${rows.length} times`;
+    const count = rows.length === 1 ? "1 request" : `${rows.length} requests`;
     return {
       cause: code,
       severity: mistake.basis === "must" ? "medium" : "low",
       basis: mistake.basis,
       title: mistake.title.replace(/^./, (letter) => letter.toUpperCase()),
-      evidence: `The client ${mistake.title}: ${where}, in ${[...methods].slice(0, 3).join(", ")}.`,
+      evidence: `The client ${mistake.title}, in ${count}: ${[...methods].slice(0, 3).join(", ")}.`,
       why: "A stricter server than this one may refuse the request, or misread it.",
       remedy: mistake.remedy,
       spec: mistakeSpec(code, seen.revision),

@@ -5,7 +5,7 @@ import type { Effect } from "../script/effects/index.ts";
 import { httpStatus, longText, shortText } from "../script/fields.ts";
 import { literal, literalJson } from "../script/template.ts";
 import { always, EVENT, event, scenario, strike } from "./define.ts";
-import { FAILS, GIVES_UP, READS_OR_FAILS, rejects } from "./expect.ts";
+import { FAILS, GIVES_UP, NAMES_STATUS, READS_OR_FAILS, rejects } from "./expect.ts";
 
 const TARGETS = { tool_call: "tools/call", initialize: "open", http_request: "request" };
 
@@ -179,7 +179,7 @@ export const errorScenarios = [
       "Reports the status for that method, does not loop, and goes on using the others.",
     legality: "violation",
     clause: "https://www.rfc-editor.org/rfc/rfc9110#section-15.5.2",
-    expects: ["reports_failure", ...GIVES_UP],
+    expects: ["reports_failure", ...GIVES_UP, NAMES_STATUS],
     params: {
       rules: z
         .record(shortText, httpStatus)

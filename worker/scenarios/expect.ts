@@ -1,5 +1,6 @@
 /** Expectations that many cases share. findings/rules.ts has the rules that they are made of. */
 
+import { clauses } from "../../findings/clauses.ts";
 import type { Expected, RuleName } from "../../findings/rules.ts";
 
 export type Expects = (RuleName | Expected)[];
@@ -15,6 +16,9 @@ export const READS_OR_FAILS: Expects = ["fails_fast", "runs_once", "recovers"];
 
 /** Of a fault that lasts, or that strikes before any call. */
 export const GIVES_UP: Expects = ["fails_fast", "backs_off"];
+
+/** Of a call that gets an HTTP error. */
+export const NAMES_STATUS: Expected = { rule: "explains", clause: clauses.sending };
 
 /** Of a call that outlasts the client's timeout. */
 export const TIMES_OUT: Expects = ["times_out", "reports_failure", "runs_once", "recovers"];

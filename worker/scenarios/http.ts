@@ -4,7 +4,7 @@ import { call, RECOVERY } from "../../findings/plans.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { httpStatus } from "../script/fields.ts";
 import { always, EVENT, event, scenario, strike } from "./define.ts";
-import { FAILS, GIVES_UP, keepsTools, READS_OR_FAILS, rejects } from "./expect.ts";
+import { FAILS, GIVES_UP, keepsTools, NAMES_STATUS, READS_OR_FAILS, rejects } from "./expect.ts";
 
 /** A web page where JSON was expected, as a proxy or a captive portal gives. */
 export const htmlPage = (status: number, title: string): Effect => ({
@@ -29,7 +29,7 @@ export const httpScenarios = [
       "Need not retry. It makes no call until the wait has passed, and reports the limit if it gives up.",
     legality: "unspecified",
     clause: "https://www.rfc-editor.org/rfc/rfc6585#section-4",
-    expects: ["waits", "reports_failure", "recovers"],
+    expects: ["waits", "reports_failure", "recovers", NAMES_STATUS],
     // A wait of a second, as a date, is rounded up to as much as two.
     steps: [call("first"), { do: "pause", ms: 2100, ifFailed: true }, ...RECOVERY],
     kinds: {
@@ -62,7 +62,7 @@ export const httpScenarios = [
     correctClient: "Reports the status, not a JSON parse error, and stays usable.",
     legality: "unspecified",
     clause: clauses.sending,
-    expects: [...FAILS, { rule: "explains", clause: clauses.sending }],
+    expects: [...FAILS, NAMES_STATUS],
     params: { status: httpStatus.min(400).default(502).describe("The status."), ...EVENT },
     script: (p) =>
       event(p, htmlPage(p.status, `Error ${p.status}: the proxy could not get an answer`)),

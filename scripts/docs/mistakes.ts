@@ -1,0 +1,28 @@
+import { MISTAKES, type Mistake, mistakeSpec } from "../../findings/mistakes.ts";
+import { code, prose, table } from "./markdown.ts";
+
+const BASES = { must: "MUST", should: "SHOULD", advice: "Advice" };
+
+function row([name, { title, basis, clause, excuse }]: [string, Mistake]): string[] {
+  const links = [
+    clause.modern && `[modern](${mistakeSpec(name, "2026-07-28")})`,
+    clause.legacy && `[legacy](${mistakeSpec(name, "2025-11-25")})`,
+  ];
+  const never = excuse ? ` **Never a finding:** ${prose(excuse)}` : "";
+  return [
+    code(name),
+    `${prose(title)}.${never}`,
+    `${BASES[basis]}: ${links.filter(Boolean).join(", ")}`,
+  ];
+}
+
+export const mistakesPage = `# Mistakes
+
+<!-- Generated from findings/mistakes.ts by "npm run docs". -->
+
+The rules that the server [notes](record.md#mistakes) a request for breaking. Each links to its clause in the eras that
+have it: modern is 2026-07-28, and legacy is 2025-11-25. In a sweep a mistake becomes a [finding](findings.md), unless it
+has an innocent reading that the server cannot rule out. The table is model-labelled, from those clauses.
+
+${table(["Code", "The client…", "Basis"], Object.entries(MISTAKES).map(row))}
+`;
