@@ -10,6 +10,8 @@ import type { CommandEvidence, Finding } from "./types.ts";
 export interface Driver {
   plan: Plan;
   steps: TakenStep[];
+  /** All of the run's, those that belong to no step too. */
+  rows: Row[];
   members: string[];
   exit: number | null;
 }

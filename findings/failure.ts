@@ -3,9 +3,9 @@
 import type { Step } from "../driver/plan.ts";
 import { type Doubt, type Driver, needsDriver, type Seen, TOO_SLOW } from "./check.ts";
 import { isAwaited, isCall, LATE_NOTICE_MS, noticeDelayMs, type Row } from "./rows.ts";
-import type { TakenStep } from "./steps.ts";
+import { type TakenStep, timedOut } from "./steps.ts";
 import type { CommandEvidence } from "./types.ts";
-import { COMMAND_IDLE_MS, commandIdleMs, timedOut, underLoad, waitedInVain } from "./waiting.ts";
+import { COMMAND_IDLE_MS, commandIdleMs, underLoad, waitedInVain } from "./waiting.ts";
 import { quoted, seconds } from "./words.ts";
 
 /** `failed` is a sentence. Undefined if the client did not fail. */
@@ -55,7 +55,7 @@ export function stepFailure(driver: Driver, step: TakenStep): Failure {
   const rows = [...step.rows, ...step.calls].filter(isAwaited);
   if (rows.some(isRefusedMistake)) return undefined;
   if (rows.some(wasRefused)) return REFUSED;
-  const gaveUp = timedOut(driver, step) || rows.some(({ cancelled }) => cancelled);
+  const gaveUp = timedOut(driver.plan, step) || rows.some(({ cancelled }) => cancelled);
   if (gaveUp && (!waitedInVain(driver, step) || underLoad(driver))) return TOO_SLOW;
   const doing = DOING[step.planned.do];
   if (report.outcome === "hang")

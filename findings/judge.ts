@@ -64,7 +64,7 @@ function read({ run, rows, client }: Evidence): Seen {
   const steps = takenSteps(plan, client.steps, rows);
   return {
     ...seen,
-    driver: { plan, steps, members: hello.members, exit },
+    driver: { plan, steps, rows, members: hello.members, exit },
   };
 }
 

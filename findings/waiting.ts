@@ -1,12 +1,8 @@
 /** Tells a client that waited for nothing from one that a slow machine kept waiting. */
 
 import type { Driver, Seen } from "./check.ts";
-import { endOf, isAwaited, type Row, startOf } from "./rows.ts";
-import type { TakenStep } from "./steps.ts";
-
-/** Timers may fire a little early. */
-export const timedOut = ({ plan }: Driver, { start, end }: TakenStep): boolean =>
-  end - start >= 0.95 * plan.timeoutMs;
+import { endOf, isAwaited, isCall, type Row, startOf } from "./rows.ts";
+import { isCallStep, LATENCY_MS, type TakenStep, timedOut } from "./steps.ts";
 
 /** The request of a step that ended last, or is still open. */
 export const lastAwaited = ({ rows, calls }: TakenStep): Row | undefined =>
@@ -23,10 +19,28 @@ export function idleMs(step: TakenStep): number {
 
 /** Whether a step ran into its timeout with nothing left to wait for. */
 export const waitedInVain = (driver: Driver, step: TakenStep): boolean =>
-  timedOut(driver, step) && idleMs(step) >= (2 / 3) * driver.plan.timeoutMs;
+  timedOut(driver.plan, step) && idleMs(step) >= (2 / 3) * driver.plan.timeoutMs;
+
+/** Whether the attempt itself shows that the machine, the network or the server was slow. */
+export const underLoad = (driver: Driver): boolean =>
+  overran(driver) || driver.steps.some((step) => arrivedLate(driver, step));
+
+/** Whether a request of a step that timed out may have reached the server only afterwards. */
+function arrivedLate({ plan, steps, rows }: Driver, step: TakenStep): boolean {
+  if (step.planned.do === "pause" || !timedOut(plan, step)) return false;
+  const later = rows.filter(
+    (row) => startOf(row) > step.end && row.httpMethod === "POST" && isAwaited(row),
+  );
+  if (!isCallStep(step))
+    return later.length > 0 && step.reports.some(({ outcome }) => outcome !== "success");
+  const planned = (row: Row) =>
+    step.calls.length > 0 &&
+    steps.some((each) => each.calls.includes(row) && startOf(row) >= each.start - LATENCY_MS);
+  return later.some((row) => isCall(row) && !planned(row));
+}
 
 /** Whether a pause overran, or a sound answer took long to arrive, by a third of the timeout. */
-export const underLoad = ({ plan, steps }: Driver): boolean =>
+const overran = ({ plan, steps }: Driver): boolean =>
   steps.some((step) => {
     const { planned, reports, calls, start, end } = step;
     if (planned.do === "pause") return end - start - planned.ms > plan.timeoutMs / 3;

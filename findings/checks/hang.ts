@@ -20,13 +20,12 @@ import {
   type Row,
   startOf,
 } from "../rows.ts";
-import type { TakenStep } from "../steps.ts";
+import { type TakenStep, timedOut } from "../steps.ts";
 import {
   COMMAND_IDLE_MS,
   commandIdleMs,
   idleMs,
   lastAwaited,
-  timedOut,
   underLoad,
   waitedInVain,
 } from "../waiting.ts";
@@ -136,7 +135,7 @@ export const listensAside: Check = ({ driver }) => {
   if (!driver) return needsDriver("how long the client waited");
   return driver.steps.map((step): Verdict => {
     const listen = step.rows.find((row) => isListen(row) && row.status === null);
-    if (!listen || step.planned.do === "pause" || !timedOut(driver, step)) return undefined;
+    if (!listen || step.planned.do === "pause" || !timedOut(driver.plan, step)) return undefined;
     // A client that was merely slow would have left the stream open, or had a request under way.
     const half = (startOf(listen) + endOf(listen)) / 2;
     const busy = step.rows.some(

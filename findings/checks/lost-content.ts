@@ -56,6 +56,10 @@ function deliveries({ driver, command, rows }: Seen): Delivery[] | Doubt {
     calls.every((row) => !isFaulted(row) && lostParts(row, textOf(reports)).length === 0),
   );
   const unbent = results.filter((_, index) => whole[index]);
+  // A row that shows in a step with none of its own was laid beside the wrong step.
+  const rowless = textOf(
+    succeeded.flatMap(({ calls, reports }) => (calls.length > 0 ? [] : reports)),
+  );
   return succeeded.flatMap((step, index) => {
     const text = textOf(step.reports);
 
@@ -64,7 +68,8 @@ function deliveries({ driver, command, rows }: Seen): Delivery[] | Doubt {
       unbent,
     ];
     const others = calling.flatMap((other) => (other === step ? [] : other.calls));
-    return answersIn(step.calls, text).map((row) => ({
+    const own = answersIn(step.calls, text).filter((row) => !shows(rowless, row));
+    return own.map((row) => ({
       row,
       passedOn: results[index],
       text,

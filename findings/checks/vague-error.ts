@@ -1,6 +1,7 @@
 import { type Check, NEEDS_MARKERS, needsDriver, type Verdict } from "../check.ts";
 import { given, isCall, isFaulted, type Row } from "../rows.ts";
-import { timedOut } from "../waiting.ts";
+import { timedOut } from "../steps.ts";
+
 import { quoted, textOf } from "../words.ts";
 
 /** An error may name these by their meaning. Wording can only clear a client, never blame it. */
@@ -19,7 +20,7 @@ export const explains: Check = ({ driver, command, rows }) => {
       const last = step.calls.findLast(isCall);
       const [report, ...others] = step.reports;
       const failed = report?.outcome === "error" || report?.outcome === "tool_error";
-      if (!last || !failed || others.length > 0 || timedOut(driver, step)) return undefined;
+      if (!last || !failed || others.length > 0 || timedOut(driver.plan, step)) return undefined;
       return judgeError(last, step.calls, textOf(step.reports), report.error);
     });
   }

@@ -34,6 +34,25 @@ describe.each([0, 90, -90, 60_000, -60_000])("with the server's clock %i ms ahea
     expect(seen(ENDS, { call1: timesOut(cut({ durationMs: 2500 })) })).toEqual([]);
   });
 
+  test("nor one whose request reached the server only after it had given up", () => {
+    expect(seen(ENDS, { call1: timesOut(cut({ after: 3100 })) })).not.toContain("hang");
+    const late = answered(1, { faults: ["frame"], after: 3100 });
+    expect(seen("framing.sse:crlf", { call1: timesOut(late) })).not.toContain("rejects_legal");
+    const call3 = timesOut(answered(3, { after: 3100 }));
+    expect(seen(ENDS, { call1: throws("Ended", cut()), call3 })).toEqual(["no_recovery?"]);
+  });
+
+  test("a client that no longer sends its calls has not recovered", () => {
+    expect(
+      seen(ENDS, { call1: throws("Ended", cut()), call2: timesOut(), call3: timesOut() }),
+    ).toEqual(["no_recovery"]);
+  });
+
+  test("a first call that was never sent does not shift the others", () => {
+    expect(seen("result.false_success", { call1: throws("Not connected") })).toEqual([]);
+    expect(seen(ENDS, { call1: throws("Not connected") })).not.toContain("lost_content");
+  });
+
   test("a failure is held to its own call's row", () => {
     expect(seen(ENDS, { call1: gives(text(), cut({ markers: [], executed: false })) })).toEqual([
       "false_success",
@@ -51,6 +70,16 @@ describe.each([0, 90, -90, 60_000, -60_000])("with the server's clock %i ms ahea
 describe("a loaded machine makes no finding", () => {
   test("when the request itself was late", () => {
     expect(codes(driven(ENDS, { call1: timesOut(cut({ after: 2600 })) }))).toEqual([]);
+  });
+
+  test("when the opening was held up on its way", () => {
+    const opening = (after) => ({ method: "initialize", faults: ["frame"], after });
+    const seen = (...rows) => codes(driven("framing.sse:cr", { connect1: timesOut(...rows) }));
+    expect(seen(opening(10))).toEqual(["rejects_legal"]);
+    expect(seen(opening(3500))).toEqual(["rejects_legal?"]);
+    expect(seen(opening(10), { method: "notifications/initialized", after: 3500 })).toEqual([
+      "rejects_legal?",
+    ]);
   });
 
   test("when a pause overran, or a healthy call was slow", () => {
