@@ -21,13 +21,9 @@ export class AccountObject extends DurableObject<Env> {
       const { credential, url } = envelope;
       return accountApi.fetch(new Request(url, request), { account, credential, env: this.env });
     }
-    try {
-      const text = await request.text();
-      await this.#turn.wait();
-      return await serveRun(account, request, text, envelope);
-    } catch (error) {
-      return asProblem(error).toRefusal();
-    }
+    return serveRun(account, this.#turn, request, envelope).catch((error) =>
+      asProblem(error).toRefusal(),
+    );
   }
 
   signIn(id: string, email: string): string {

@@ -48,6 +48,7 @@ export class Run {
   readonly #saved: Store<RunState | RunStateOfFormat1>;
   readonly #state: RunState;
   #unloaded = false;
+  #saving: Promise<void> | undefined;
   #server: RunServer | undefined;
   #history: History | undefined;
   #watcher: Required<Watcher> | undefined;
@@ -139,6 +140,15 @@ export class Run {
 
   save(): void {
     if (!this.#unloaded) this.#saved.put("", this.#state);
+  }
+
+  /** As `save`, but once for all the requests that settle together. It is part of their commit. */
+  saveSoon(): Promise<void> {
+    this.#saving ??= Promise.resolve().then(() => {
+      this.#saving = undefined;
+      this.save();
+    });
+    return this.#saving;
   }
 
   /** Work can outlast its request, and must not then overwrite the state of a newer copy. */

@@ -17,6 +17,7 @@ export interface Recorder {
 export class LiveRow implements RowMistakes {
   #row: Row;
   #held = false;
+  #written: Promise<void> | undefined;
 
   constructor(
     private readonly run: Run,
@@ -34,6 +35,11 @@ export class LiveRow implements RowMistakes {
     return this.#row.durationMs !== null;
   }
 
+  /** Rejects if the counters of a request that was never held could not be stored. */
+  get written(): Promise<void> | undefined {
+    return this.#written;
+  }
+
   /** Stores the row as pending, and every change to it from now on. */
   hold(): void {
     this.#held = true;
@@ -44,7 +50,9 @@ export class LiveRow implements RowMistakes {
   update(change: Partial<Row>): void {
     this.#row = { ...this.#row, ...change };
     if (!this.#held && !this.settled) return;
-    this.run.save();
+    // A held request may be a stream, whose last bytes leave without awaiting anything.
+    if (this.#held) this.run.save();
+    else this.#saveSoon();
     if (this.settled) this.recorder.outbox.settle(this.#row, this.#held);
     else this.recorder.outbox.hold(this.#row);
     this.recorder.publish(this.#row);
@@ -57,6 +65,11 @@ export class LiveRow implements RowMistakes {
     this.#row = { ...this.#row, ...ending, status: this.#held ? status : 500 };
     this.recorder.outbox.keepInMemory(this.#row);
     this.recorder.publish(this.#row);
+  }
+
+  #saveSoon() {
+    this.#written = this.run.saveSoon();
+    this.#written.catch(() => this.fail());
   }
 
   add(code: MistakeCode): void {

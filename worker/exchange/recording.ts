@@ -73,6 +73,10 @@ export class Recording implements PipelineLog {
     return this.#live.settled;
   }
 
+  get written(): Promise<void> | undefined {
+    return this.#live.written;
+  }
+
   hold(): void {
     this.#live.hold();
   }

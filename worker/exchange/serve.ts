@@ -17,6 +17,7 @@ import { deliver, deliverCut } from "../transport/streamable-http.ts";
 import type { RunEnvelope } from "./envelope.ts";
 import { type Arrival, Exchange } from "./exchange.ts";
 import { Recording, refusalOf } from "./recording.ts";
+import type { SharedTurn } from "./shared-turn.ts";
 
 /** A burst of 429s gets one row in this time. */
 const BURST_MS = MINUTE_MS;
@@ -30,10 +31,11 @@ const RETRY_AFTER_HOLD_MS = 200;
 /** Finds a request's run, and either refuses the request or carries its exchange through. */
 export async function serveRun(
   account: Account,
+  turn: SharedTurn,
   request: Request,
-  text: string,
   envelope: RunEnvelope,
 ): Promise<Response> {
+  const text = await request.text();
   const data = account.admit(envelope.credential);
   const { credential, origin, moved = false, oauth, refusal } = envelope;
   const run = "run" in credential ? data.runs.get(credential.run) : await data.currentRun();
@@ -58,11 +60,13 @@ export async function serveRun(
 
   const url = hasKey ? runUrl(origin, account, data, run) : `${origin}/mcp`;
   const exchange = new Exchange(run, data, { incoming, credential, url, moved });
-  return answer(run, exchange);
+  const response = await answer(run, exchange, turn);
+  await exchange.recording.written;
+  return response;
 }
 
 /** The pipeline makes the answer, and the transport delivers it. */
-async function answer(run: Run, exchange: Exchange): Promise<Response> {
+async function answer(run: Run, exchange: Exchange, turn: SharedTurn): Promise<Response> {
   const call: CallContext = {
     values: exchange.values,
     stall: () => exchange.stall(),
@@ -76,6 +80,7 @@ async function answer(run: Run, exchange: Exchange): Promise<Response> {
     const now = Date.now();
     const asksToWait = (endOfWait(outgoing.answer.headers["retry-after"], now) ?? now) > now;
     if (asksToWait && !recording.trace.early) await sleep(RETRY_AFTER_HOLD_MS, exchange.stall());
+    await turn.wait();
     return deliver(outgoing, exchange, run.services.replays);
   } catch (reason) {
     if (reason instanceof Cut) return deliverCut(reason, exchange);

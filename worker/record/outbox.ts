@@ -156,8 +156,10 @@ export class Outbox {
     // Under load the queue is never empty, so a flush ends at what was there when it began.
     const through = this.#settled.last;
     const cancellations = this.#cancellations.list();
-    await this.#sendOpen();
+    const unsent = [...this.#unsent.values()];
     await this.#sendSettled(through);
+    // After the queue, since a row that is kept in memory is newer than any entry of it there.
+    await this.#sendUnsent(unsent);
     for (const [key, cancellation] of cancellations) {
       const row = await this.table.cancel(cancellation);
       this.#cancellations.delete(key);
@@ -172,8 +174,7 @@ export class Outbox {
     }
   }
 
-  async #sendOpen() {
-    const rows = [...this.#unsent.values()];
+  async #sendUnsent(rows: Row[]) {
     await this.table.write(rows);
     for (const row of rows) if (this.#unsent.get(row.seq) === row) this.#unsent.delete(row.seq);
   }
