@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { clauses } from "../../findings/clauses.ts";
+import type { Expected } from "../../findings/rules.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { milliseconds } from "../script/fields.ts";
 import type { Framing } from "../script/framing.ts";
@@ -20,15 +21,19 @@ const DIALECTS = {
 
 const withText = (text: string): Effect => ({ effect: "edit", fields: { text } });
 
+/** One parser reads every dialect, so the cases share a finding. */
+const readsEvents = (basis?: Expected["basis"]): Expects =>
+  accepts(
+    "valid server-sent events",
+    "Parse the stream by the HTML standard: UTF-8 in chunks that end anywhere, lines that end in CR, LF or both and nothing else, comments, and many data lines. Skip events with empty data or another name than message.",
+    basis,
+  );
+
 const SEPARATORS = "line\u2028paragraph\u2029next\u0085end";
 const WIDE_CHARACTERS = "é € 漢 🔥";
 
 const unchanged = (value: string): Expects => [
-  ...accepts(
-    "characters outside ASCII in a stream",
-    "Decode UTF-8 across chunks, and split lines at CR and LF only.",
-    "must",
-  ),
+  ...readsEvents("must"),
   { rule: "keeps_text", value },
 ];
 
@@ -49,11 +54,7 @@ export const framingScenarios = [
     correctClient: { must: "Reads the same messages as it would from any other framing." },
     legality: "legal",
     clause: clauses.streams,
-    expects: accepts(
-      "valid server-sent events",
-      "Parse the stream by the HTML standard: any of the three line ends, comments, many data lines, no event name, and chunks that end anywhere.",
-      "must",
-    ),
+    expects: readsEvents("must"),
     kinds: {
       crlf: { summary: "Lines end with CR LF." },
       cr: { summary: "Lines end with CR alone." },
@@ -65,15 +66,11 @@ export const framingScenarios = [
           advice: "Does so on other revisions too.",
         },
         legality: { modern: "unspecified", legacy: "unspecified", "2025-11-25": "legal" },
-        expects: accepts(
-          "an event with empty data",
-          "Keep the event's id, and do not parse its empty data as JSON.",
-          {
-            modern: "advice",
-            legacy: "advice",
-            "2025-11-25": "must",
-          },
-        ),
+        expects: readsEvents({
+          modern: "advice",
+          legacy: "advice",
+          "2025-11-25": "must",
+        }),
       },
       data_only: { summary: "Events have no event line." },
       multiline_data: { summary: "The JSON spans many data lines." },
@@ -82,10 +79,7 @@ export const framingScenarios = [
         summary: "An event named heartbeat comes first, and is not JSON.",
         correctClient: "Ignores events that are not named message.",
         legality: "unspecified",
-        expects: accepts(
-          "an event that is not named message",
-          "Skip events that have another name.",
-        ),
+        expects: readsEvents(),
       },
       split_chunks: { summary: "Chunks of 17 bytes end in the middle of lines." },
     },
