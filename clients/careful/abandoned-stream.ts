@@ -19,7 +19,10 @@ export const abandonedStream: Repair = () => ({
       if (isJSONRPCRequest(message) && !options?.requestSignal) {
         const stream = new AbortController();
         streams.set(message.id, stream);
-        return send(message, { ...options, requestSignal: stream.signal });
+        return send(message, { ...options, requestSignal: stream.signal }).catch((error) => {
+          streams.delete(message.id);
+          throw error;
+        });
       }
       try {
         await send(message, options);

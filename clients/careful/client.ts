@@ -30,6 +30,7 @@ export class CarefulClient {
   #connection: Connection | undefined;
   /** It holds the challenge of a sign-in, even if it failed to connect. */
   #lastTransport: StreamableHTTPClientTransport | undefined;
+  #closed = false;
 
   constructor(settings: Settings) {
     const { timeoutMs, repairs, authProvider, warn = console.warn } = settings;
@@ -61,7 +62,9 @@ export class CarefulClient {
     await this.#lastTransport.finishAuth(query);
   }
 
+  /** It cannot be connected again. */
   async close(): Promise<void> {
+    this.#closed = true;
     const connection = this.#connection;
     this.#connection = undefined;
     if (connection) await this.#close(connection);
@@ -84,6 +87,10 @@ export class CarefulClient {
     prepare?.(client);
     for (const hooks of all) hooks.beforeConnect?.(connection);
     await client.connect(transport, { timeout: timeoutMs });
+    if (this.#closed) {
+      await this.#close(connection);
+      throw new Error("The client has been closed.");
+    }
     for (const hooks of all) hooks.afterConnect?.(connection);
 
     const old = this.#connection;

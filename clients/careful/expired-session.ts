@@ -5,7 +5,7 @@ import type { Connection, Repair } from "./repair.ts";
  * Starts a new session when the server has forgotten the old one. The SDK would send the dead id
  * for ever. A request that got the 404 did not run, so it is sent again.
  */
-export const expiredSession: Repair = ({ reconnect }) => {
+export const expiredSession: Repair = ({ reconnect, timeoutMs }) => {
   let current: Connection | undefined;
   let expired = false;
   let renewal: Promise<unknown> | undefined;
@@ -14,7 +14,7 @@ export const expiredSession: Repair = ({ reconnect }) => {
   const renew = () => {
     renewal ??= reconnect()
       // The SDK checks results against the output schemas of its connection's last list.
-      .then(({ client }) => client.listTools())
+      .then(({ client }) => client.listTools(undefined, { timeout: timeoutMs }))
       .finally(() => {
         renewal = undefined;
       });

@@ -33,6 +33,7 @@ function failWhenStreamEnds(transport: Transport): void {
     // The SDK does not wait for this promise, but fails the request if it is rejected.
     return new Promise<void>((answered, reject) => {
       awaited.set(message.id, answered);
+      options?.requestSignal?.addEventListener("abort", () => answered());
       const text = `The stream ended with no response to ${message.method}, which may have run.`;
       const onRequestStreamEnd = () => reject(new SdkError(SdkErrorCode.ConnectionClosed, text));
       send(message, { ...options, onRequestStreamEnd }).catch(reject);

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { selectCases } from "../../cli/sweep/cases.ts";
 import { runSweep } from "../../cli/sweep/run.ts";
 import { withTrials } from "../../cli/trials.ts";
-import { REPAIRS } from "../../clients/careful/index.ts";
+import { CarefulClient, REPAIRS } from "../../clients/careful/index.ts";
 import { FINDING_CODES } from "../../findings/types.ts";
 import { ROOT } from "../cli/support/command.js";
 import { sharedServer } from "../support/server.js";
@@ -110,6 +110,38 @@ describe.concurrent("a sweep", { timeout: 240_000 }, () => {
     const [defect, id, era, code, repair = ""] = row;
     const findings = await findingsOfSpoilt(id, era, "--plant", defect, "--without", repair);
     expect(findings).toMatchObject([{ code }]);
+  });
+});
+
+describe("the careful client", () => {
+  const name = "run_configured_test_scenario";
+  const carefulAt = (run) =>
+    new CarefulClient({
+      url: new URL(run.url),
+      info: { name: "careful", version: "1.0.0" },
+      timeoutMs: 30_000,
+      repairs: Object.values(REPAIRS),
+    });
+
+  test("calls that find their session gone together share one new one, and each runs once", async () => {
+    const run = await server.arm("session.expired");
+    const careful = carefulAt(run);
+    await careful.connect();
+    const call = (message) =>
+      careful.use((client, options) => client.callTool({ name, arguments: { message } }, options));
+    await Promise.all(["a", "b", "c", "d"].map(call));
+    await careful.close();
+    expect(await run.rows({ method: "initialize" })).toHaveLength(2);
+    expect(await run.facts()).toMatchObject({ executions: 4, repeatedExecutions: 0 });
+  });
+
+  test("a connection that opens after the client has closed is ended", async () => {
+    const run = await server.arm("session.healthy");
+    const careful = carefulAt(run);
+    const connecting = careful.connect();
+    await careful.close();
+    await expect(connecting).rejects.toThrow("has been closed");
+    expect((await run.rows()).filter(isDelete)).toHaveLength(1);
   });
 });
 
