@@ -6,18 +6,26 @@ import { describeError, isObject } from "./text.ts";
 const MAX_SIGN_INS = 3;
 
 type Place = Pick<StepReport, "step" | "call">;
-type Ending = Pick<StepReport, "outcome" | "names" | "result" | "error">;
+type Ending = Pick<Ended, "outcome" | "names" | "result" | "error" | "message">;
+
+/** `message` is that of the error alone, with no fields or causes. It is for the last line. */
+export type Ended = StepReport & { message?: string };
+
+const explain = (error: unknown) => ({
+  error: describeError(error),
+  message: error instanceof Error ? error.message : undefined,
+});
 
 /** Takes a client through a plan, and reports each step as it ends. */
 export class Follower {
   readonly #client: DrivenClient;
   readonly #plan: Plan;
-  readonly #report: (report: StepReport) => void;
+  readonly #report: (report: Ended) => void;
   /** How to end each action that is under way. */
   readonly #open = new Set<(ending: Ending) => void>();
   #crashed = false;
 
-  constructor(client: DrivenClient, plan: Plan, report: (report: StepReport) => void) {
+  constructor(client: DrivenClient, plan: Plan, report: (report: Ended) => void) {
     this.#client = client;
     this.#plan = plan;
     this.#report = report;
@@ -40,7 +48,7 @@ export class Follower {
   /** Ends the plan. The steps that are under way take the blame. */
   crash(error: unknown): void {
     this.#crashed = true;
-    for (const end of this.#open) end({ outcome: "crash", error: describeError(error) });
+    for (const end of this.#open) end({ outcome: "crash", ...explain(error) });
   }
 
   #start(step: Step, index: number): Promise<Ending>[] {
@@ -107,7 +115,7 @@ export class Follower {
     const ending = await new Promise<Ending>((resolve) => {
       end = resolve;
       this.#open.add(end);
-      action().then(end, (error) => end({ outcome: "error", error: describeError(error) }));
+      action().then(end, (error) => end({ outcome: "error", ...explain(error) }));
     });
     this.#open.delete(end);
     const durationMs = Date.now() - startedAt;

@@ -1,7 +1,7 @@
 // mcp-misfire/driver. It has no dependencies, and runs on Node 20.
 import { type MakeClient, OPTIONAL_MEMBERS, REQUIRED_MEMBERS } from "./client.ts";
 import { DEFAULT_PLAN } from "./default-plan.ts";
-import { Follower } from "./follower.ts";
+import { type Ended, Follower } from "./follower.ts";
 import type { DriverHello, DriverSummary, Plan, StepReport } from "./plan.ts";
 import { summarize } from "./summary.ts";
 import { jsonLine } from "./text.ts";
@@ -19,9 +19,9 @@ export async function drive(makeClient: MakeClient): Promise<never> {
     refuse(`The function given to drive() must return an object with ${missing.join(", ")}.`);
   }
 
-  const reports: StepReport[] = [];
-  const follower = new Follower(client, plan, (report) => {
-    reports.push(report);
+  const reports: Ended[] = [];
+  const follower = new Follower(client, plan, ({ message, ...report }) => {
+    reports.push({ ...report, message: message ?? report.error });
     print(report);
   });
   process.on("uncaughtException", (error) => follower.crash(error));

@@ -1,8 +1,9 @@
-import type { DriverSummary, Plan, StepReport } from "./plan.ts";
+import type { Ended } from "./follower.ts";
+import type { DriverSummary, Plan } from "./plan.ts";
 
 const MAX_ERROR_CHARACTERS = 300;
 
-export function summarize({ steps }: Plan, reports: StepReport[]): DriverSummary {
+export function summarize({ steps }: Plan, reports: Ended[]): DriverSummary {
   // One report for each step: of calls made together, the first that failed.
   const ends = steps.flatMap((step, index) => {
     const own = reports.filter((report) => report.step === index);
@@ -19,17 +20,17 @@ export function summarize({ steps }: Plan, reports: StepReport[]): DriverSummary
     outcome: first ? outcomeOf(first) : "unsupported",
     stage: first?.stage ?? "connect",
     tools: work.find(({ stage }) => stage === "list")?.names?.length,
-    error: brief(first?.error),
+    error: brief(first?.message),
     next: second && outcomeOf(second),
-    nextError: brief(second?.error),
+    nextError: brief(second?.message),
   };
 }
 
 /** Libraries share no error types, so a timeout is told by its wording. No finding rests on it. */
-function outcomeOf({ outcome, error = "" }: StepReport): DriverSummary["outcome"] {
-  return outcome === "error" && /timed out|timeout/i.test(error) ? "timeout" : outcome;
+function outcomeOf({ outcome, message = "" }: Ended): DriverSummary["outcome"] {
+  return outcome === "error" && /timed out|timeout/i.test(message) ? "timeout" : outcome;
 }
 
-function brief(error: string | undefined): string | undefined {
-  return error?.replace(/\s+/g, " ").slice(0, MAX_ERROR_CHARACTERS);
+function brief(message: string | undefined): string | undefined {
+  return message?.replace(/\s+/g, " ").slice(0, MAX_ERROR_CHARACTERS);
 }

@@ -109,6 +109,20 @@ describe.concurrent.for([
     expect(report).toMatchObject({ code: 1, last: { outcome: "timeout", stage: "call" } });
   });
 
+  test.runIf(language === "JavaScript")(
+    "only an error's own message can tell a timeout",
+    async ({ expect }) => {
+      const { last } = await follow([call("throw"), call("slow")]);
+      expect(last).toEqual({
+        outcome: "error",
+        stage: "call",
+        error: "outer",
+        next: "timeout",
+        nextError: "Request timed out",
+      });
+    },
+  );
+
   it.for([
     [{ MCP_URL: "" }, /URL as the first argument, or in MCP_URL/],
     [{ MISFIRE_PLAN: "{" }, /MISFIRE_PLAN must be JSON/],
