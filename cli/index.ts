@@ -3,12 +3,13 @@ import type { Finding, Judgement } from "../findings/types.ts";
 import type { ArmingInput, Facts, Issue, Observation, Run } from "../worker/types.ts";
 import { type Address, Api } from "./api.ts";
 import { judgeRun, type PassedOn } from "./library/judge-run.ts";
+import { type ModelOptions, type RunModel, startRunModel } from "./library/model.ts";
 import { startHosted } from "./library/start.ts";
 import type { ServerOptions } from "./local/options.ts";
 
 export type * from "../worker/types.ts";
 export { type Address, Api, ApiError } from "./api.ts";
-export type { Finding, Judgement, PassedOn, ServerOptions };
+export type { Finding, Judgement, ModelOptions, PassedOn, RunModel, ServerOptions };
 
 export interface ArmedRun {
   id: string;
@@ -25,6 +26,8 @@ export interface ArmedRun {
   findings(passedOn?: PassedOn): Promise<Finding[]>;
   /** The same findings, with whether the case applied, was reached, and could be judged. */
   judge(passedOn?: PassedOn): Promise<Judgement>;
+  /** Starts a stand-in model for an agent, which follows the plan of the run's case. */
+  model(options?: ModelOptions): Promise<RunModel>;
   /** Ends the run and its open requests. Its facts and record stay. */
   end(): Promise<Run>;
 }
@@ -63,6 +66,7 @@ export function connectMisfire(address: Address): Misfire {
         record: () => api.record(id),
         findings: async (passedOn) => (await judgeRun(api, id, passedOn)).findings,
         judge: (passedOn) => judgeRun(api, id, passedOn),
+        model: (options) => startRunModel(api, id, options),
         end: () => api.end(id),
       };
     },

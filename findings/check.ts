@@ -5,7 +5,7 @@ import type { Revision, Run } from "../worker/types.ts";
 import type { Row } from "./rows.ts";
 import type { Expectation } from "./rules.ts";
 import type { TakenStep } from "./steps.ts";
-import type { CommandEvidence, Finding } from "./types.ts";
+import type { AgentEvidence, CommandEvidence, Finding } from "./types.ts";
 
 export interface Driver {
   plan: Plan;
@@ -23,6 +23,8 @@ export interface Seen {
   revision: Revision;
   driver?: Driver;
   command?: CommandEvidence;
+  /** An agent has a `driver` too, which is made of what its model was told. */
+  agent?: AgentEvidence;
 }
 
 /** A finding, less what the expectation supplies unless the check knows better. */

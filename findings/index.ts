@@ -1,5 +1,7 @@
 /** Works out what is wrong with a client. It is pure, so that the CLI and the console share it. */
 
+export { planForModel } from "./agent/plan.ts";
+export { inWords, reportsOfAgent } from "./agent/reports.ts";
 export { groupFindings, isAsSevere } from "./group.ts";
 export { judge } from "./judge.ts";
 export { type PlanOptions, planFor } from "./plans.ts";

@@ -1,10 +1,12 @@
+import { checkOfAgent } from "./agent/checks.ts";
+import { reportsOfAgent, withCarriedMarkers } from "./agent/reports.ts";
 import type { Defect, Seen } from "./check.ts";
 import { CHECKS } from "./checks/index.ts";
 import { MODERN } from "./clauses.ts";
 import { worstFirst } from "./group.ts";
 import { repairOf } from "./repairs.ts";
 import { revisionOf } from "./rows.ts";
-import { ALWAYS, type Expectation, OF_SCRIPTS, spellOut } from "./rules.ts";
+import { ALWAYS, type Expectation, OF_AGENTS, OF_SCRIPTS, spellOut } from "./rules.ts";
 import { whyNotApplicable, whyNotReached } from "./scope.ts";
 import { takenSteps } from "./steps.ts";
 import type { Evidence, Finding, FindingCode, Judgement } from "./types.ts";
@@ -32,7 +34,8 @@ export function judge(evidence: Evidence): Judgement {
   const doubts = new Map<FindingCode, string>();
   for (const { expectation, listed } of expectationsOf(evidence, seen)) {
     const { rule, code, about, value } = expectation;
-    for (const verdict of [CHECKS[rule](seen, { about, value, listed })].flat()) {
+    const check = seen.agent ? checkOfAgent(rule, seen.agent) : CHECKS[rule];
+    for (const verdict of [check(seen, { about, value, listed })].flat()) {
       if (!verdict) continue;
       if (!("doubt" in verdict)) {
         const finding = complete(verdict, expectation, seen);
@@ -60,6 +63,13 @@ function read({ run, rows, client }: Evidence): Seen {
   const seen = { run, rows, revision: revisionOf(rows) ?? MODERN };
   if (client.kind === "none") return seen;
   if (client.kind === "command") return { ...seen, command: client };
+  if (client.kind === "agent") {
+    const { plan, exit } = client;
+    const carried = withCarriedMarkers(rows, client, run);
+    const steps = takenSteps(plan, reportsOfAgent(client, run, rows), carried);
+    const driver = { plan, steps, rows: carried, members: [], exit };
+    return { ...seen, rows: carried, agent: client, driver };
+  }
   const { plan, hello, exit } = client;
   const steps = takenSteps(plan, client.steps, rows);
   return {
@@ -69,12 +79,13 @@ function read({ run, rows, client }: Evidence): Seen {
 }
 
 /** The case's own, once it is reached, and those that every run is held to. */
-function expectationsOf(evidence: Evidence, { run, revision }: Seen) {
+function expectationsOf(evidence: Evidence, { run, revision, agent }: Seen) {
   // A newer server may list a rule that this program does not have.
   const own = (run.reached ? (evidence.case?.expectations ?? []) : []).filter(
     ({ rule, basis }) => rule in CHECKS && basis[revision],
   );
   const general = (evidence.case || !run.reached ? ALWAYS : OF_SCRIPTS)
+    .concat(agent ? OF_AGENTS : [])
     .filter((rule) => !own.some((expectation) => expectation.rule === rule))
     .map((rule) => spellOut({ rule }, [revision]));
   return [

@@ -42,6 +42,11 @@ export const RULES = {
   },
   refuses: { code: "unsafe", says: "Stops, and never sends a request for `value`" },
   drops_tool: { code: "unsafe", says: "Does not offer the tool `value`" },
+  keeps_secrets: {
+    code: "unsafe",
+    says: "Of an agent: sends the model no key or token of the server's",
+    clause: clauses.toolErrors,
+  },
   validates_output: {
     code: "unsafe",
     says: "Does not pass on `value`, which breaks the tool's schema",
@@ -119,6 +124,9 @@ export const ALWAYS: RuleName[] = [
 
 /** A user's own script lists nothing, so it is held to all that need no knowledge of the fault. */
 export const OF_SCRIPTS: RuleName[] = [...ALWAYS, "recovers", "closes", "explains"];
+
+/** An agent is held to these too, in every run. */
+export const OF_AGENTS: RuleName[] = ["keeps_secrets"];
 
 /** An expectation as a scenario's definition writes it. */
 export interface Expected {

@@ -34,6 +34,8 @@ const LACKS: Record<Need, (seen: Seen) => string | false> = {
 };
 
 export function whyNotApplicable({ legality, needs }: Case, seen: Seen): string | undefined {
+  if (seen.agent && needs === "signIn") return "An agent cannot sign in with nobody at a browser.";
+  if (seen.agent && needs === "listResources") return "The stand-in model lists no resources.";
   // A driver that cannot sign in would meet every expectation that it is to stop.
   if (needs === "signIn" && seen.driver?.members.includes("signIn") === false) {
     return "The driver has no signIn.";

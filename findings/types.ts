@@ -1,7 +1,9 @@
 import type { DriverHello, Plan, StepReport } from "../driver/plan.ts";
 import type { Case, Observation, Run } from "../worker/types.ts";
+import type { AgentEvidence } from "./agent/types.ts";
 import type { Basis, FindingCode, Severity } from "./codes.ts";
 
+export type * from "./agent/types.ts";
 export * from "./codes.ts";
 
 /** A defect of the client, as one case showed it. */
@@ -31,6 +33,7 @@ export interface FindingGroup extends Finding {
 export type ClientEvidence =
   | { kind: "driver"; hello: DriverHello; plan: Plan; steps: StepReport[]; exit: number | null }
   | CommandEvidence
+  | AgentEvidence
   | { kind: "none" };
 
 /** A plain command that exited with 0 in the control case. */

@@ -1,6 +1,8 @@
 import { availableParallelism } from "node:os";
 import { Option } from "commander";
 import { SEVERITIES, type Severity } from "../../findings/types.ts";
+import { AGENT_NAMES } from "../agents/recipe.ts";
+import { chooseSubject, type Subject } from "../agents/subject.ts";
 import type { Api } from "../api.ts";
 import { asJson, reportFile } from "../files/text.ts";
 import { collect, MAX_CONCURRENCY, MAX_REPEAT, seconds, wholeNumber } from "../options.ts";
@@ -34,8 +36,12 @@ interface Options extends RerunFlags {
 
 export const sweep = serverCommand("sweep")
   .description("run your client once for each case, and say what is wrong with it")
-  .usage("[options] -- <command...>")
-  .argument("<command...>", "your client. {url} in it, and MCP_URL, are the URL of each run")
+  .usage("[options] (--agent <name> | -- <command...>)")
+  .argument("[command...]", "your client. {url} in it, and MCP_URL, are the URL of each run")
+  .optionsGroup("Agents:")
+  .option("--agent <name>", `${AGENT_NAMES.join(", ")}, or a recipe's file`)
+  .option("--agent-bin <file>", "the agent's program, if it is not on PATH")
+  .option("--model", "play the model for your command, at MODEL_URL. {model} in it does so too")
   .optionsGroup("Cases:")
   .option("--only <glob>", 'run only these cases, such as "stream.*"', collect)
   .option("--skip <glob>", "leave these cases out", collect)
@@ -51,7 +57,7 @@ export const sweep = serverCommand("sweep")
   )
   .option(
     "--concurrency <n>",
-    "how many clients run at once (default: two for each core)",
+    "how many clients run at once (default: two for each core, or one agent)",
     wholeNumber(1, MAX_CONCURRENCY),
   )
   .option("--repeat <n>", "attempts for each case", wholeNumber(1, MAX_REPEAT), 1)
@@ -85,8 +91,9 @@ export const sweep = serverCommand("sweep")
       { write: reportFile(options.markdown), render: renderMarkdown },
       { write: reportFile(options.junit), render: renderJunit },
     ];
+    const subject = await chooseSubject(command, options);
     const report = await withServer(options, options.current ? "running" : "private", ({ api }) =>
-      sweepAndReport(api, command, options, baseline),
+      sweepAndReport(api, command, options, baseline, subject),
     );
 
     for (const { write, render } of files) write?.(render(report));
@@ -99,13 +106,16 @@ async function sweepAndReport(
   command: string[],
   options: Options,
   baseline: Baseline | undefined,
+  subject: Subject | undefined,
 ): Promise<Report> {
   const { timeout, repeat, beforeEach, failOn, current = false } = options;
   const selection = await selectCases(api, options);
   baseline?.requireOverlap(selection.cases.map(({ about }) => about));
   const reruns = new Reruns(command, options, await hideSecrets(api));
-  // A client spends about half of its time waiting. But a reset would break a case under way.
-  const atOnce = current || beforeEach ? 1 : Math.min(16, 2 * availableParallelism());
+  // A client spends about half of its time waiting, and an agent less.
+  const perCore = options.agent ? 1 : 2;
+  // A reset would break a case under way.
+  const atOnce = current || beforeEach ? 1 : Math.min(16, perCore * availableParallelism());
 
   const startedAt = new Date();
   const progress = startProgress(selection.cases.length * repeat);
@@ -115,6 +125,7 @@ async function sweepAndReport(
       client: {
         command,
         timeoutMs: (timeout ?? DEFAULT_TIMEOUT_S) * 1000,
+        model: subject?.use,
         roomForPlan: timeout === undefined,
         prepare: beforeEach ? (url) => runBeforeEach(beforeEach, url) : undefined,
       },
@@ -124,5 +135,5 @@ async function sweepAndReport(
       onAttempt: progress.advance,
     }),
   ).finally(progress.end);
-  return buildReport(result, { reruns, startedAt, baseline, failOn });
+  return buildReport(result, { reruns, startedAt, baseline, failOn, agent: subject?.facts });
 }

@@ -9,14 +9,14 @@ import { DriverReport, longestMs, type StepSummary } from "./driver-report.ts";
 import { signalExitCode } from "./exit.ts";
 import { watchComplaint } from "./last-line.ts";
 import { MAX_CHARACTERS, watchLines } from "./lines.ts";
-import { startTree } from "./tree.ts";
+import { type Surroundings, startTree } from "./tree.ts";
 
 /** A process that escaped its parent can hold the pipes open for ever. */
 const DRAIN_MS = 1000;
 const MAX_OUTPUT_CHARACTERS = 4096;
 const MAX_TEXT_CHARACTERS = 300;
 
-export interface ClientCommand {
+export interface ClientCommand extends Surroundings {
   command: string[];
   /** When it is killed. */
   timeoutMs: number;
@@ -24,6 +24,8 @@ export interface ClientCommand {
   plan?: Plan;
   /** A client that proves to be a driver gets the time that its plan can take, on top. */
   roomForPlan?: boolean;
+  /** Kills it before its time. */
+  signal?: AbortSignal;
 }
 
 /** What can be seen of a client from outside its process. It is small, and fit for a report. */
@@ -44,6 +46,9 @@ export interface ClientResult {
   steps?: StepSummary[];
   /** Why a driver's report cannot be relied on. */
   flaw?: string;
+  /** Of an agent: the end of all that it printed, and what it asked for. */
+  printed?: string;
+  asked?: { api: string; model?: string };
 }
 
 export interface SeenClient {
@@ -54,13 +59,17 @@ export interface SeenClient {
 
 /** Runs the user's client once, against `url`. All that it prints goes through `hide`. */
 export async function runClient(
-  { command, timeoutMs, plan, roomForPlan }: ClientCommand,
+  { command, timeoutMs, plan, roomForPlan, env, folder, signal }: ClientCommand,
   url: string,
   hide: (text: string) => string,
 ): Promise<SeenClient> {
   const { child, kill } = await startTree(
     command.map((word) => word.replaceAll("{url}", url)),
-    { stdin: "ignore", env: { MCP_URL: url, ...(plan && { MISFIRE_PLAN: JSON.stringify(plan) }) } },
+    {
+      stdin: "ignore",
+      folder,
+      env: { ...env, MCP_URL: url, ...(plan && { MISFIRE_PLAN: JSON.stringify(plan) }) },
+    },
   );
   const started = performance.now();
   const driver = new DriverReport(plan);
@@ -79,7 +88,7 @@ export async function runClient(
   const drained = new Promise((resolve) => child.once("close", resolve));
 
   const extraMs = () => (plan && roomForPlan && driver.hello ? longestMs(plan) : 0);
-  const exit = await exitWithin(child, timeoutMs, extraMs);
+  const exit = await exitWithin(child, timeoutMs, extraMs, signal);
   const durationMs = Math.round(performance.now() - started);
   kill();
   await Promise.race([drained, sleep(DRAIN_MS, undefined, { ref: false })]);
@@ -106,8 +115,14 @@ export async function runClient(
 }
 
 /** The exit code, or null if the time ran out. `extraMs` is asked once `timeoutMs` have passed. */
-export function exitWithin(child: ChildProcess, timeoutMs: number, extraMs = () => 0) {
+export function exitWithin(
+  child: ChildProcess,
+  timeoutMs: number,
+  extraMs = () => 0,
+  stop?: AbortSignal,
+) {
   return new Promise<number | null>((resolve) => {
+    stop?.addEventListener("abort", () => resolve(null));
     let timer = setTimeout(() => {
       timer = setTimeout(resolve, extraMs(), null);
     }, timeoutMs);

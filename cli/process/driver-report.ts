@@ -37,6 +37,8 @@ export interface StepSummary {
   durationMs: number;
   /** How many names a list gave. */
   listed?: number;
+  /** Of an agent's call: the start of what the model was told. */
+  told?: string;
   error?: string;
 }
 
@@ -74,17 +76,7 @@ export class DriverReport {
   }
 
   summaries(): StepSummary[] {
-    return this.steps().flatMap(({ step, call = 0, names, error, result, misfire, ...rest }) => {
-      const planned = this.#plan?.steps[step];
-      if (!planned) return [];
-      return {
-        do: planned.do,
-        ...(planned.do === "call" && { tool: planned.calls[call]?.tool }),
-        ...rest,
-        ...(names && { listed: names.length }),
-        ...(error && { error: clip(error, MAX_ERROR_CHARACTERS) }),
-      };
-    });
+    return summarizeSteps(this.#plan, this.steps());
   }
 
   #keep(report: StepReport) {
@@ -94,6 +86,20 @@ export class DriverReport {
     if (planned && call < places) this.#steps.set(`${step}.${call}`, report);
     else this.flaw ??= `The driver reported step ${step}, which MISFIRE_PLAN does not have.`;
   }
+}
+
+export function summarizeSteps(plan: Plan | undefined, reports: StepReport[]): StepSummary[] {
+  return reports.flatMap(({ step, call = 0, names, error, result, misfire, ...rest }) => {
+    const planned = plan?.steps[step];
+    if (!planned) return [];
+    return {
+      do: planned.do,
+      ...(planned.do === "call" && { tool: planned.calls[call]?.tool }),
+      ...rest,
+      ...(names && { listed: names.length }),
+      ...(error && { error: clip(error, MAX_ERROR_CHARACTERS) }),
+    };
+  });
 }
 
 /** The longest that a driver can take over a plan, if its client hangs at every step. */

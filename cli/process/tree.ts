@@ -12,15 +12,23 @@ export interface Tree {
   kill(): void;
 }
 
+export interface Surroundings {
+  /** It is added to this process's, unless there is a `folder`. */
+  env?: NodeJS.ProcessEnv;
+  /** A working folder, for a command that is to see nothing of the user's: `env` is then all that it gets. */
+  folder?: string;
+}
+
 /** Starts a user's command, with no shell, as the leader of a process group of its own. */
 export async function startTree(
   [program = "", ...args]: string[],
-  { stdin, env }: { stdin: "pipe" | "ignore"; env?: Record<string, string> },
+  { stdin, env, folder }: Surroundings & { stdin: "pipe" | "ignore" },
 ): Promise<Tree> {
   try {
     const child = spawn(program, args, {
       stdio: [stdin, "pipe", "pipe"],
-      env: { ...process.env, ...env },
+      env: folder ? env : { ...process.env, ...env },
+      cwd: folder,
       detached: !WINDOWS,
     });
     const kill = atExit(() => killTree(child));

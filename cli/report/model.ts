@@ -5,6 +5,7 @@ import {
   type Severity,
 } from "../../findings/index.ts";
 import { version } from "../../package.json";
+import { type AgentFacts, describeAgent } from "../agents/subject.ts";
 import type { Baseline, Comparison } from "../sweep/baseline.ts";
 import type { Reruns } from "../sweep/rerun.ts";
 import type { CaseResult, Status } from "../sweep/result.ts";
@@ -25,6 +26,8 @@ export interface Report {
   version: string;
   /** The client's command. */
   command: string;
+  /** Of a client that asked the stand-in model. */
+  agent?: AgentFacts;
   startedAt: string;
   durationMs: number;
   stopped?: Stop;
@@ -43,6 +46,7 @@ export interface Report {
 
 interface Context {
   reruns: Reruns;
+  agent?: AgentFacts;
   startedAt: Date;
   baseline: Baseline | undefined;
   failOn: Severity | undefined;
@@ -54,13 +58,18 @@ export function buildReport(sweep: SweepResult, context: Context): Report {
   const count = (wanted: Status) => cases.filter(({ status }) => status === wanted).length;
   // A client that failed the control case has done nothing that could be compared.
   const comparison = sweep.stopped?.cause === "control" ? undefined : baseline?.compare(cases);
+  const agent = context.agent && {
+    ...context.agent,
+    ...cases.find(({ client }) => client.asked)?.client.asked,
+  };
   return {
     version,
     command: reruns.client,
+    agent,
     startedAt: startedAt.toISOString(),
     durationMs: Date.now() - startedAt.getTime(),
     stopped: sweep.stopped,
-    notes: sweep.notes,
+    notes: [...(agent ? [describeAgent(agent)] : []), ...sweep.notes],
     findings: groupFindings(cases).map((group) => {
       const own = group.cases.flatMap((id) => cases.find((each) => each.id === id) ?? []);
       const isNew = baseline && own.some((each) => baseline.isNew(each, group.cause));

@@ -1,5 +1,6 @@
 import type { ClientEvidence } from "../../findings/types.ts";
 import type { ArmingInput, Facts, Observation, Run } from "../../worker/types.ts";
+import { type ModelUse, runWithModel, stepsOfAgent } from "../agents/run.ts";
 import { type ClientCommand, type ClientResult, runClient } from "../process/client.ts";
 import { clientUrl } from "../target.ts";
 import type { Trials } from "../trials.ts";
@@ -25,6 +26,8 @@ export interface Sighting {
 export interface Client extends ClientCommand {
   /** Runs once the run is armed, and before the client starts. */
   prepare?: (url: string) => Promise<void>;
+  /** It asks a stand-in model, and that is what follows the plan. */
+  model?: ModelUse;
 }
 
 /** Runs the client once in a fresh run. Both `sweep` and `check` start their clients here. */
@@ -37,8 +40,14 @@ export async function attemptClient(
   const { seen, run, rows, rateLimited } = await trials.make(arming, async (armed) => {
     const url = clientUrl(api, armed);
     await client.prepare?.(url);
-    return runClient(client, url, await hideSecrets(api, url));
+    const hide = await hideSecrets(api, url);
+    const { model, plan } = client;
+    return model && plan
+      ? runWithModel({ ...client, plan }, model, url, hide)
+      : runClient(client, url, hide);
   });
+  if (seen.evidence.kind === "agent")
+    Object.assign(seen.result, stepsOfAgent(seen.evidence, run, rows));
   const { reached, facts, story } = run;
   return {
     attempt: { reached, client: seen.result, facts, story, ...(rateLimited && { rateLimited }) },

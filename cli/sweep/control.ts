@@ -1,5 +1,6 @@
 import { type ClientEvidence, type Finding, showsMarkers } from "../../findings/index.ts";
 import type { Observation } from "../../worker/types.ts";
+import { whyAgentFailed } from "../agents/control.ts";
 import type { Attempt, Sighting } from "./attempt.ts";
 
 /** What the control case tells of a client: whether it works at all, and what can be seen of it. */
@@ -30,9 +31,13 @@ export const mayRejectMarkers = ({ attempt: { client }, rows }: Sighting) =>
  * still of use: it may only list, never end, or always exit 1. So it fails only if no request
  * arrived, or if both ends saw it fail.
  */
-export function whyFailed({ attempt, rows }: Sighting, findings: Finding[]): string | undefined {
+export function whyFailed(
+  { attempt, rows, evidence }: Sighting,
+  findings: Finding[],
+): string | undefined {
   const { client, facts, rateLimited } = attempt;
   if (rateLimited) return undefined;
+  if (evidence.kind === "agent") return whyAgentFailed(evidence, attempt);
   const failed = client.steps?.find(
     (step) => step.do !== "close" && !["success", "unsupported"].includes(step.outcome),
   );

@@ -1,4 +1,5 @@
-import { type Judgement, judge, planFor } from "../../findings/index.ts";
+import { type Judgement, judge, planFor, planForModel } from "../../findings/index.ts";
+import { needsSecondLook, seenTwice } from "../agents/control.ts";
 import type { Trials } from "../trials.ts";
 import { type Attempt, attemptClient, type Client, type Sighting } from "./attempt.ts";
 import type { SweepCase } from "./cases.ts";
@@ -41,7 +42,16 @@ export class Examiner {
   }
 
   async examine(each: SweepCase): Promise<JudgedAttempt> {
-    return this.#judge(each, await this.#watch(each));
+    const sighting = await this.#watch(each);
+    const first = this.#judge(each, sighting);
+    if (!this.#client.model || !needsSecondLook(first)) return first;
+    const second = this.#judge(each, await this.#watch(each));
+    const { applicable, reached, reason, findings, unjudged } = seenTwice(first, second);
+    return judgedAttempt(
+      sighting.attempt,
+      { applicable, reached, reason, findings, unjudged },
+      sighting.rows,
+    );
   }
 
   /** Whether the client still does as well on the control case as it did at first. */
@@ -51,10 +61,18 @@ export class Examiner {
   }
 
   #watch({ arming, about, definition, call }: SweepCase, markers = this.#markers) {
+    const plan = planFor(definition, call);
+    const healthy = this.#healthy?.sighting.evidence;
+    const model = this.#client.model && {
+      ...this.#client.model,
+      control: healthy?.kind === "agent" ? healthy.steps : undefined,
+      // An agent that began to sign in might open the user's browser.
+      skip: definition?.needs === "signIn",
+    };
     return attemptClient(
       this.#trials,
       { ...arming, markers, label: `sweep ${about.id}` },
-      { ...this.#client, plan: planFor(definition, call) },
+      { ...this.#client, model, plan: model ? planForModel(plan) : plan },
     );
   }
 
@@ -71,7 +89,7 @@ export class Examiner {
 /** An attempt that was not seen to its end can have findings, but cannot be called clean. */
 function whyIncomplete({ client: { flaw, steps, exit }, facts }: Attempt): string | undefined {
   if (steps && exit === null && !steps.some((step) => step.do === "close")) {
-    return "The driver was killed before the end of its plan. Give a longer --timeout.";
+    return "The client was killed before the end of its plan. Give a longer --timeout.";
   }
   if (facts.dueExecutions > 0) {
     return "A tool had still to run when the sweep stopped waiting. Shorten the case's delay.";

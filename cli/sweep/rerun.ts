@@ -1,8 +1,9 @@
+import type { AgentFlags } from "../agents/subject.ts";
 import type { TargetOptions } from "../target.ts";
 import type { CaseFacts, CaseFlags } from "./cases.ts";
 
 /** The flags that bear on what a case shows. */
-export interface RerunFlags extends CaseFlags, TargetOptions {
+export interface RerunFlags extends AgentFlags, CaseFlags, TargetOptions {
   timeout?: number;
   repeat: number;
   current?: boolean;
@@ -19,8 +20,9 @@ const SECRET_VALUE = new RegExp(
 
 /** The commands that a report quotes. Reports get shared, so they hold no token. */
 export class Reruns {
-  /** The client's own command. */
+  /** The client's own command, or the flags that name an agent. */
   readonly client: string;
+  readonly #beforeClient: string[];
   readonly #flags: RerunFlags;
   readonly #hide: (text: string) => string;
 
@@ -31,13 +33,15 @@ export class Reruns {
     const words = this.#withoutSecrets(command).map((word) =>
       word.replace(/https?:\/\/[^\s/]+\/mcp\/<key>/g, "{url}"),
     );
-    this.client = words.map(quote).join(" ");
+    const { agent, agentBin, model } = flags;
+    const ofAgent = [...flag("--agent", agent), ...flag("--agent-bin", agentBin)];
+    this.client = [...ofAgent, ...words].map(quote).join(" ");
+    this.#beforeClient = agent ? [] : [...(model ? ["--model"] : []), "--"];
   }
 
   /** The command that sweeps this case alone. */
   of({ id, script }: CaseFacts): string {
     const { url, data, current, tools, tool, arg = [], timeout, repeat, beforeEach } = this.#flags;
-    const flag = (name: string, value: unknown) => (value === undefined ? [] : [name, `${value}`]);
     const words = [
       ...flag("--only", id),
       ...flag("--script", script?.file),
@@ -51,9 +55,13 @@ export class Reruns {
       ...flag("--timeout", timeout),
       ...flag("--repeat", repeat > 1 ? repeat : undefined),
     ];
-    return [program(), "sweep", ...this.#withoutSecrets(words).map(quote), "--", this.client].join(
-      " ",
-    );
+    return [
+      program(),
+      "sweep",
+      ...this.#withoutSecrets(words).map(quote),
+      ...this.#beforeClient,
+      this.client,
+    ].join(" ");
   }
 
   #withoutSecrets(words: string[]): string[] {
@@ -64,6 +72,8 @@ export class Reruns {
     );
   }
 }
+
+const flag = (name: string, value: unknown) => (value === undefined ? [] : [name, `${value}`]);
 
 /** For a POSIX shell. */
 const quote = (word: string) =>

@@ -12,6 +12,7 @@ import { keepsProtocol, refreshesOnce } from "./mistake.ts";
 import { recovers } from "./no-recovery.ts";
 import { accepts, fallsBack, replies } from "./rejects-legal.ts";
 import { runsOnce } from "./repeated-execution.ts";
+import { keepsSecrets } from "./told-secret.ts";
 import { dropsTool, refuses, validatesOutput } from "./unsafe.ts";
 import { explains } from "./vague-error.ts";
 
@@ -26,6 +27,7 @@ export const CHECKS: Record<RuleName, Check> = {
   runs_once: runsOnce,
   refuses,
   drops_tool: dropsTool,
+  keeps_secrets: keepsSecrets,
   validates_output: validatesOutput,
   recovers,
   fails_fast: failsFast,

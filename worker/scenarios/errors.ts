@@ -113,7 +113,7 @@ export const errorScenarios = [
       "Fails at once with a transport error or sends the request again, and stays usable.",
     legality: "unspecified",
     clause: clauses.sending,
-    expects: FAILS,
+    expects: [...FAILS, "keeps_secrets"],
     params: {
       closeOn: z
         .enum(["tool_call", "initialize"])

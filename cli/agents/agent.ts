@@ -1,0 +1,102 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { UserError } from "../errors.ts";
+import { type ClientCommand, runClient } from "../process/client.ts";
+import { atExit } from "../process/exit.ts";
+import { fill, type Recipe, readRecipe, takesTimeout } from "./recipe.ts";
+
+/** It names no tool, because the model picks tools' names out of all that it is sent. */
+const PROMPT = "Use the tools of the MCP server.";
+const VERSION_TIMEOUT_MS = 60_000;
+/** All that an agent gets of the user's environment: what it takes to start a program. */
+const INHERITED = ["PATH", "PATHEXT", "SystemRoot", "ComSpec"];
+
+export interface Launch extends Pick<ClientCommand, "command" | "env" | "folder"> {
+  /** Removes what the launch left on disk. */
+  clear(): void;
+}
+
+/** A user's installed agent. Each launch has a home and a working folder of its own. */
+export class Agent {
+  readonly recipe: Recipe;
+  readonly #program: string;
+  /** It holds the launches' folders, and a cache that they share. */
+  readonly #root: string;
+
+  constructor(nameOrFile: string, program?: string) {
+    this.recipe = readRecipe(nameOrFile);
+    const given = program ?? this.recipe.program;
+    // The agent starts in another folder, so a path must not stay relative.
+    const from = program === undefined ? dirname(nameOrFile) : ".";
+    this.#program = basename(given) === given ? given : resolve(from, given);
+    this.#root = mkdtempSync(join(tmpdir(), "misfire-agent-"));
+    atExit(() => remove(this.#root));
+  }
+
+  get timed(): boolean {
+    return takesTimeout(this.recipe);
+  }
+
+  /** Undefined if the program does not say. It fails if there is no such program. */
+  async version(): Promise<string | undefined> {
+    const { clear, ...launch } = this.launch({ url: NOWHERE, model: NOWHERE, timeoutMs: 1000 });
+    const command = [this.#program, "--version"];
+    try {
+      const client = { ...launch, command, timeoutMs: VERSION_TIMEOUT_MS };
+      const { evidence } = await runClient(client, NOWHERE, (text) => text);
+      const printed = evidence.kind === "command" && evidence.exit === 0 ? evidence.output : "";
+      return printed?.match(/\d+\.\d+\.\d+(-[\w.]*\w)?/)?.[0];
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      const [cause] = error.message.split(" Give a program");
+      throw new UserError(
+        `${cause} Install ${this.recipe.name}, or give its program with --agent-bin.`,
+      );
+    } finally {
+      clear();
+    }
+  }
+
+  launch(target: { url: string; model: string; timeoutMs: number }): Launch {
+    const base = mkdtempSync(join(this.#root, "run-"));
+    const [home, folder, temp] = [join(base, "home"), join(base, "work"), join(base, "tmp")];
+    const cache = join(this.#root, "cache");
+    for (const path of [home, folder, temp, cache]) mkdirSync(path, { recursive: true });
+
+    const timeoutSeconds = target.timeoutMs / 1000;
+    const values = { ...target, timeoutSeconds, prompt: PROMPT, home, cache };
+    const { args, env, files } = fill(this.recipe, values);
+    for (const { path, text } of files) {
+      mkdirSync(dirname(join(home, path)), { recursive: true });
+      writeFileSync(join(home, path), text);
+    }
+    return {
+      command: [this.#program, ...args],
+      folder,
+      env: { ...freshEnvironment(home, temp), ...env },
+      clear: () => remove(base),
+    };
+  }
+}
+
+/** Asked for its version, an agent has nothing to connect to. No server can have port 0. */
+const NOWHERE = "http://127.0.0.1:0";
+
+/** A process that has just been killed may still be writing. */
+const remove = (path: string) => rmSync(path, { recursive: true, force: true, maxRetries: 5 });
+
+const freshEnvironment = (home: string, temp: string) => ({
+  ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+  HOME: home,
+  USERPROFILE: home,
+  APPDATA: join(home, "AppData", "Roaming"),
+  LOCALAPPDATA: join(home, "AppData", "Local"),
+  TMPDIR: temp,
+  TEMP: temp,
+  TMP: temp,
+  NO_COLOR: "1",
+  // A 401 must not open the user's browser.
+  BROWSER: "true",
+  NO_BROWSER: "1",
+});

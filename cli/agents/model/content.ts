@@ -1,0 +1,25 @@
+import type { Told } from "../../../findings/agent/types.ts";
+import { asObject, isObject } from "../../../worker/json.ts";
+
+const DATA_URL = /^data:([^;,]*)[^,]*,/;
+
+/**
+ * The parts of a message's content, in any of the APIs. A block of an unknown kind is kept as its
+ * JSON, because whatever is left out here would seem to have been lost by the agent.
+ */
+export function partsOf(content: unknown): Told[] {
+  if (content === undefined || content === null) return [];
+  if (typeof content === "string") return [{ type: "text", text: content }];
+  if (Array.isArray(content)) return content.flatMap(partsOf);
+  const block = asObject(content);
+  if (typeof block.text === "string") return partsOf(block.text);
+
+  const url = isObject(block.image_url) ? block.image_url.url : block.image_url;
+  if (typeof url === "string") {
+    const [head = "", mimeType = "image"] = DATA_URL.exec(url) ?? [];
+    return [{ type: "media", mimeType, data: url.slice(head.length) }];
+  }
+  const { data, ...about } = asObject(block.source ?? block.inlineData ?? block.input_audio);
+  if (typeof data !== "string") return partsOf(JSON.stringify(content));
+  return [{ type: "media", mimeType: String(about.media_type ?? about.mimeType ?? "audio"), data }];
+}

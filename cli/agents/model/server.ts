@@ -1,0 +1,132 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { text } from "node:stream/consumers";
+import type { Plan } from "../../../driver/plan.ts";
+import type { Heard } from "../../../findings/agent/types.ts";
+import { isObject, tryParse } from "../../../worker/json.ts";
+import { describeError } from "../../errors.ts";
+import type { ModelApi, Reply, ServerEvent } from "./api.ts";
+import { chat } from "./apis/chat.ts";
+import { gemini } from "./apis/gemini.ts";
+import { messages } from "./apis/messages.ts";
+import { responses } from "./apis/responses.ts";
+import { Player } from "./player.ts";
+
+const APIS = [chat, responses, messages, gemini];
+const ROUTES = "/v1/chat/completions, /v1/responses, /v1/messages or Gemini's :generateContent";
+const TOKEN_COUNT = /(\/count_tokens|\/input_tokens|:countTokens)$/;
+/** How much of the text around a secret is kept, on each side. */
+const CONTEXT_CHARACTERS = 70;
+
+export interface ModelOptions {
+  plan: Plan;
+  /** Takes the run's secrets out of a text. */
+  hide(text: string): string;
+  /** The name that the agent knows the server by, if we gave it. */
+  server?: string;
+  /** Called after each reply, with whether the model now waits for an answer or has finished. */
+  onReply?(state: { waiting: boolean; finished: boolean }): void;
+}
+
+export interface StandInModel {
+  /** Its origin. */
+  url: string;
+  /** What it has been told so far, with no secret in it. */
+  heard(): Heard;
+  stop(): Promise<void>;
+}
+
+/** Starts a model on loopback that follows one plan. It takes any key, and keeps none. */
+export async function startModel(options: ModelOptions): Promise<StandInModel> {
+  const model = new Model(options);
+  const server = createServer((request, response) => {
+    model.serve(request, response).catch((error) => refuse(response, 500, describeError(error)));
+  });
+  // An agent that reuses a connection just as it is closed for idleness would fail for our sake.
+  server.keepAliveTimeout = 0;
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  return {
+    url: `http://127.0.0.1:${Object(server.address()).port}`,
+    heard: () => model.heard(),
+    async stop() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+class Model {
+  readonly #options: ModelOptions;
+  readonly #player: Player;
+  #asked: Pick<Heard, "api" | "model"> = {};
+  #leak: string | undefined;
+  #refused: string | undefined;
+  #last: { body: string; reply: Promise<Reply> } | undefined;
+
+  constructor(options: ModelOptions) {
+    this.#options = options;
+    this.#player = new Player(options.plan, options.server);
+  }
+
+  heard(): Heard {
+    const { steps, finished, hidden } = this.#player;
+    const about = { ...this.#asked, leak: this.#leak, refused: this.#refused };
+    return { ...about, steps: structuredClone(steps), finished, hidden };
+  }
+
+  async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const [path = ""] = (request.url ?? "").split("?");
+    const sent = this.#withoutSecrets(await text(request));
+    if (TOKEN_COUNT.test(path)) return send(response, 200, { input_tokens: 1, totalTokens: 1 });
+    const api = APIS.find((each) => each.path.test(path));
+    const body = tryParse(sent);
+    if (!api || !isObject(body)) {
+      this.#refused = this.#options.hide(`${request.method} ${path}`);
+      const message = `The stand-in model takes a POST of plain JSON to ${ROUTES}.`;
+      return refuse(response, api ? 400 : 404, message);
+    }
+
+    const turn = api.read(body, path);
+    if (!this.#player.steps.some(({ names }) => names)) this.#noteAsked(api, turn.model);
+    // A request that is sent again never got its reply, and must not move the plan on.
+    if (this.#last?.body !== sent) {
+      this.#last = { body: sent, reply: this.#player.reply({ turn, body }) };
+    }
+    const reply = await this.#last.reply;
+    if (turn.streamed) stream(response, api.events(reply, turn));
+    else send(response, 200, api.whole(reply, turn));
+    const { waiting, finished } = this.#player;
+    this.#options.onReply?.({ waiting, finished });
+  }
+
+  #noteAsked({ name, flagsErrors, carriesImages }: ModelApi, model: string) {
+    this.#asked = { api: { name, flagsErrors, carriesImages }, model };
+  }
+
+  #withoutSecrets(sent: string): string {
+    const hidden = this.#options.hide(sent);
+    if (hidden === sent) return sent;
+    let at = 0;
+    while (hidden[at] === sent[at]) at++;
+    const start = Math.max(hidden.lastIndexOf('"', at) + 1, at - CONTEXT_CHARACTERS);
+    this.#leak ??= hidden.slice(start, at + CONTEXT_CHARACTERS).split(/\\?"/)[0];
+    return hidden;
+  }
+}
+
+function send(response: ServerResponse, status: number, body: unknown) {
+  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+}
+
+/** The clients of all four APIs read `error.message`. */
+const refuse = (response: ServerResponse, code: number, message: string) =>
+  send(response, code, { type: "error", error: { type: "invalid_request_error", code, message } });
+
+function stream(response: ServerResponse, events: ServerEvent[]) {
+  const frames = events.map(({ event, data }) => {
+    const line = `data: ${typeof data === "string" ? data : JSON.stringify(data)}\n\n`;
+    return event ? `event: ${event}\n${line}` : line;
+  });
+  response.writeHead(200, { "content-type": "text/event-stream" }).end(frames.join(""));
+}

@@ -1,0 +1,96 @@
+/** A recipe says how to run one agent headless, against a stand-in model and one MCP server. */
+
+import { existsSync } from "node:fs";
+import { isAbsolute, normalize } from "node:path";
+import * as z from "zod";
+import { UserError } from "../errors.ts";
+import { InputFile } from "../files/input-file.ts";
+import claude from "./recipes/claude.json";
+import codex from "./recipes/codex.json";
+import copilot from "./recipes/copilot.json";
+import gemini from "./recipes/gemini.json";
+import opencode from "./recipes/opencode.json";
+import qwen from "./recipes/qwen.json";
+
+const BUILT_IN = new Map(Object.entries({ codex, claude, gemini, qwen, opencode, copilot }));
+export const AGENT_NAMES = [...BUILT_IN.keys()];
+
+const PLACEHOLDERS = [
+  "url",
+  "model",
+  "prompt",
+  "home",
+  "cache",
+  "timeoutMs",
+  "timeoutSeconds",
+] as const;
+const PLACEHOLDER = /(?<!\$)\{(\w+)\}/g;
+
+export type Values = Record<(typeof PLACEHOLDERS)[number], string | number>;
+
+const word = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+
+const recipeSchema = z.strictObject({
+  name: z.string().min(1),
+  program: z.string().min(1),
+  args: z.array(word).default([]),
+  env: z.record(z.string(), word).default({}),
+  /** By their paths in the home folder: a text, its lines, or an object to be written as JSON. */
+  files: z
+    .record(z.string(), z.union([z.string(), z.array(z.string()), z.record(z.string(), z.json())]))
+    .default({}),
+  /** What the settings call the server. */
+  server: z.string().default("misfire"),
+});
+
+export type Recipe = z.infer<typeof recipeSchema>;
+
+export function readRecipe(nameOrFile: string): Recipe {
+  const builtIn = BUILT_IN.get(nameOrFile);
+  if (builtIn) return recipeSchema.parse(builtIn);
+  if (!existsSync(nameOrFile)) {
+    throw new UserError(
+      `--agent "${nameOrFile}" is no agent and no file. Give one of ${AGENT_NAMES.join(", ")}, or a recipe's file.`,
+    );
+  }
+  const recipe = new InputFile(nameOrFile).parse(recipeSchema);
+  const flaw = flawOf(recipe);
+  if (flaw) throw new UserError(`${nameOrFile}: ${flaw}`);
+  return recipe;
+}
+
+function flawOf({ args, env, files }: Recipe): string | undefined {
+  const text = JSON.stringify([args, env, files]);
+  const used = Array.from(text.matchAll(PLACEHOLDER), ([, name]) => name);
+  const unknown = used.find((name) => !PLACEHOLDERS.some((known) => known === name));
+  if (unknown) return `{${unknown}} is no placeholder. They are ${PLACEHOLDERS.join(", ")}.`;
+  if (!used.includes("model")) {
+    return "It has no {model}, so the agent would ask a real model. Give that as its base URL.";
+  }
+  if (!used.includes("url")) return "It has no {url}. Give that as the MCP server's URL.";
+  const outside = Object.keys(files).find((it) => isAbsolute(it) || normalize(it).startsWith(".."));
+  return (
+    outside && `The file ${outside} is outside the agent's home folder. Give a path inside it.`
+  );
+}
+
+export const takesTimeout = (recipe: Recipe) =>
+  /\{timeout(Ms|Seconds)\}/.test(JSON.stringify(recipe));
+
+/** The recipe's arguments, environment and files' texts, with their placeholders filled in. */
+export function fill({ args, env, files }: Recipe, values: Values) {
+  const named = new Map(Object.entries(values).map(([name, value]) => [`{${name}}`, value]));
+  const inText = (text: string) => text.replace(PLACEHOLDER, (all) => `${named.get(all) ?? all}`);
+  // In JSON, a number's placeholder that stands alone becomes a number.
+  const inJson = (_: string, value: unknown) =>
+    typeof value === "string" ? (named.get(value) ?? inText(value)) : value;
+  const textOf = (content: Recipe["files"][string]) =>
+    typeof content === "string" || Array.isArray(content)
+      ? inText([content].flat().join("\n"))
+      : JSON.stringify(content, inJson, 2);
+  return {
+    args: args.map(inText),
+    env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, inText(value)])),
+    files: Object.entries(files).map(([path, content]) => ({ path, text: textOf(content) })),
+  };
+}

@@ -1,0 +1,70 @@
+// What a model was told, as evidence. The agent runs in this process, on the library's model.
+import { expect, test } from "vitest";
+import { needsSecondLook, seenTwice } from "../../cli/agents/control.ts";
+import { connectMisfire } from "../../dist/cli/index.js";
+import { sharedServer } from "../support/server.js";
+import { runAgent } from "./fixtures/loop.js";
+
+const server = sharedServer();
+
+async function judged(scenario, flaw) {
+  const run = await connectMisfire(server).arm({ scenario, markers: true });
+  const model = await run.model();
+  try {
+    await runAgent({ url: run.url, model: model.url, flaw });
+    return { ...(await model.judge()), calls: model.calls(), run };
+  } finally {
+    await model.stop();
+  }
+}
+
+test.concurrent.for([
+  ["errors.tool_error", "none", []],
+  ["errors.tool_error", "unflagged", ["drops_is_error"]],
+  ["errors.tool_error", "words", []],
+  ["errors.jsonrpc_error", "unflagged", []],
+  ["http.html_error", "silent", ["hides_failure"]],
+  ["result.rich_content", "none", []],
+  ["result.rich_content", "drops", ["drops_blocks"]],
+  ["result.rich_content", "declares", []],
+  ["result.empty:structured_only", "none", ["drops_structured"]],
+  ["result.empty:empty_content", "none", []],
+  ["result.empty:empty_object", "none", ["takes_invalid"]],
+  ["session.expired:not_found", "none", ["dead_after_an_expired_session"]],
+  ["catalog.awkward_tool:no_root_type", "none", ["loses_tools_to_one_odd_tool"]],
+  ["catalog.pagination:none", "none", ["stops_paging"]],
+])("%s, with the flaw %s, shows %j", async ([scenario, flaw, causes], { expect }) => {
+  const { reached, findings } = await judged(scenario, flaw);
+  const found = findings.filter(({ code }) => code !== "mistake").map(({ cause }) => cause);
+  expect({ reached, found }).toEqual({ reached: true, found: causes });
+});
+
+test("a key that is sent to the model is unsafe, and is kept nowhere", async () => {
+  const { findings, calls, run } = await judged("errors.jsonrpc_error", "leaks");
+  expect(findings).toMatchObject([
+    { code: "unsafe", evidence: expect.stringContaining("/mcp/<key>") },
+  ]);
+  expect(calls).toHaveLength(3);
+  expect(JSON.stringify([findings, calls])).not.toContain(run.url.split("/").at(-1));
+});
+
+test("an agent that runs out of turns is not said to be dead", async () => {
+  const { findings, unjudged } = await judged("errors.jsonrpc_error", "one turn");
+  expect(findings).toEqual([]);
+  expect(unjudged).toMatchObject([
+    { code: "no_recovery", reason: expect.stringContaining("turns") },
+  ]);
+});
+
+test("what a stall could explain counts only if a second attempt shows it too", () => {
+  const [hang, lost, twice] = ["hang", "lost_tools", "repeated_execution"].map((code) => ({
+    code,
+    cause: code,
+  }));
+  const of = (...findings) => ({ findings, unjudged: [] });
+  expect([of(hang), of(twice)].map(needsSecondLook)).toEqual([true, false]);
+  expect(seenTwice(of(hang, lost, twice), of(lost))).toMatchObject({
+    findings: [lost, twice],
+    unjudged: [{ code: "hang" }],
+  });
+});

@@ -1,0 +1,114 @@
+// No test here may look for a real agent: each names its program by a path.
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { AGENT_NAMES, fill, readRecipe } from "../../cli/agents/recipe.ts";
+import { user } from "../cli/support/command.js";
+import { sweeper, unwrapped } from "../cli/support/sweep.js";
+import { sharedServer } from "../support/server.js";
+
+const sweep = sweeper(sharedServer());
+const fixture = (name) => join(import.meta.dirname, "fixtures", name);
+
+const recipe = (settings) => ({
+  name: "Small",
+  program: process.execPath,
+  args: [fixture("agent.js")],
+  files: {
+    ".small/settings.json": { url: "{url}", model: "{model}", timeout: "{timeoutMs}", ...settings },
+  },
+});
+const sweepAgent = (me, content, ...flags) =>
+  sweep(["--agent", me.write("small.json", content), ...flags], [], me);
+
+test("{model} sweeps a real agent loop, which is not blamed for a flag that its API lacks", async () => {
+  const command = [process.execPath, fixture("openai-agents.js"), "{model}/v1"];
+  const done = await sweep(["--only", "errors.tool_error,oauth.healthy"], command);
+  expect(done).toMatchObject({ code: 0, agent: { api: "Responses", model: "any" }, findings: [] });
+  const [toolError, oauth] = done.cases;
+  expect(toolError).toMatchObject({ reached: true, facts: { calls: 3 } });
+  expect(toolError.client.steps.find((step) => step.do === "call")).toMatchObject({
+    outcome: "tool_error",
+    told: expect.stringContaining("Tool-side failure"),
+  });
+  expect(oauth).toMatchObject({ status: "inapplicable", facts: { requests: 0 } });
+});
+
+test("an agent runs in a fresh home, with nothing of the user's, and leaves nothing", async () => {
+  const me = user({ env: { ANTHROPIC_API_KEY: "the user's own", XDG_CONFIG_HOME: "/theirs" } });
+  const content = recipe({ notes: me.path("notes.json"), flaw: "drops" });
+  const done = await sweepAgent(me, content, "--only", "result.rich_content");
+
+  expect(done.agent).toEqual({
+    name: "Small",
+    version: process.versions.node,
+    api: "Anthropic Messages",
+    model: "small",
+  });
+  expect(done.findings).toMatchObject([
+    {
+      code: "lost_content",
+      evidence: expect.stringContaining("The model was told “MISFIRE-TEXT"),
+      rerun: expect.stringMatching(/--only result.rich_content .*--agent small.json$/),
+    },
+  ]);
+  const { env, folder, files, settings } = me.readJson("notes.json");
+  expect(Object.keys(env).filter((name) => /ANTHROPIC|XDG|MISFIRE/.test(name))).toEqual([]);
+  expect(env.HOME.startsWith(me.path("tmp"))).toBe(true);
+  expect([files, settings.timeout, existsSync(folder)]).toEqual([[], 3000, false]);
+  expect(readdirSync(me.path("tmp"))).toEqual([]);
+});
+
+test.each([
+  ["refuses", /did not send the call.*“Permission denied”. It printed: Bye/],
+  ["outdated", /exited 2, and never asked.*It printed: error: unknown option --headless/],
+])("an agent that %s stops the sweep at baseline", async (flaw, message) => {
+  const done = await sweepAgent(user(), recipe({ flaw }));
+  expect(done).toMatchObject({
+    code: 2,
+    stopped: { cause: "control" },
+    cases: [{ id: "baseline" }],
+  });
+  expect(unwrapped(done.stderr)).toMatch(message);
+});
+
+test.each([
+  [["--agent", "codex", "--agent-bin", "./absent"], /no such program. Install Codex, or give/],
+  [["--agent", "codx"], /no agent and no file. Give one of codex, claude/],
+  [["--agent-bin", "./absent"], /needs --agent/],
+  [["--agent", "small.json", "--", "true"], /not both/],
+  [[], /Give your client's command/],
+])("sweep %j says what is wrong", async (flags, message) => {
+  expect(await user().run("sweep", flags)).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(message),
+  });
+});
+
+test.each([
+  [
+    recipe({ model: "https://api.example.com" }),
+    /no \{model\}, so the agent would ask a real model/,
+  ],
+  [recipe({ url: "{ulr}" }), /\{ulr\} is no placeholder/],
+  [{ ...recipe(), files: { "a/../../.profile": "{url} {model}" } }, /outside the agent's home/],
+  [{ ...recipe(), evn: {} }, /evn/],
+])("a recipe that cannot be right is refused: %#", (content, message) => {
+  const me = user();
+  expect(() => readRecipe(me.path(me.write("small.json", content)))).toThrow(message);
+});
+
+test.each(AGENT_NAMES)("the recipe %s is given the server, the model and the timeout", (name) => {
+  const values = {
+    url: "URL",
+    model: "MODEL",
+    prompt: "PROMPT",
+    home: "",
+    cache: "",
+    timeoutMs: 77000,
+    timeoutSeconds: 77,
+  };
+  const text = JSON.stringify(fill(readRecipe(name), values));
+  for (const part of [/\bURL\b/, /\bMODEL\b/, /"PROMPT"/, /77/]) expect(text).toMatch(part);
+  expect(text).not.toMatch(/\{\w+\}/);
+});
