@@ -47,7 +47,7 @@ export interface CommandEvidence {
   /** Given only if the markers of the control case showed up in its output there. */
   output?: string;
   /** How many calls it makes, and what it prints, when nothing is wrong. */
-  control?: { calls: number; output?: string };
+  control?: { calls: number; outcome?: string | null; output?: string };
 }
 
 export interface Evidence {

@@ -9,45 +9,70 @@ export const textOf = (reports: StepReport[]): string =>
 
 /** The names and the labels that a result has for the protocol's sake. */
 const PROTOCOL_KEYS = new Set(
-  "content text data blob uri name resource structuredContent isError".split(" "),
+  "content text data blob uri name resource structuredContent isError _meta".split(" "),
 );
-const LABELS = new Set(["type", "mimeType", "resultType", "effect", "_meta"]);
+const LABELS = new Set([
+  "type",
+  "mimeType",
+  "resultType",
+  "effect",
+  "io.modelcontextprotocol/serverInfo",
+]);
 const REPORT_FIELDS = "scenarioId invocation message marker";
 
 function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  if (typeof value !== "object" || value === null) return [];
+  if (value === undefined || value === null) return [];
+  if (typeof value !== "object") return [String(value)];
   if (Array.isArray(value)) return value.flatMap(stringsIn);
   return Object.entries(value).flatMap(([key, each]) =>
     LABELS.has(key) ? [] : [...(PROTOCOL_KEYS.has(key) ? [] : [key]), ...stringsIn(each)],
   );
 }
 
+// One bounded piece at a time: a pattern that takes megabytes in one match overflows the stack.
+const piecesIn = (value: unknown): string[] =>
+  stringsIn(value).flatMap((text) => text.match(/[\p{L}\p{N}]{1,64}|\.{3}|…/gu) ?? []);
+
+const FIGURE = /^(\d+|true|false)$/i;
 /** Markers, ids, data and padding are no words. An ellipsis is one. */
 const NOISE = /\d|^[a-f]$|^[a-f]{4,}$|^x+$|^.{40}/;
 
-export function wordsIn(value: unknown): string[] {
-  // One bounded piece at a time: a pattern that takes megabytes in one match overflows the stack.
-  const pieces = stringsIn(value).flatMap(
-    (text) => text.match(/[\p{L}\p{N}]{1,64}|\.{3}|…/gu) ?? [],
-  );
-  return [...new Set(pieces)].filter((piece) => !NOISE.test(piece));
+export const wordsIn = (value: unknown): string[] =>
+  [...new Set(piecesIn(value))].filter((piece) => !NOISE.test(piece) && !FIGURE.test(piece));
+
+/** Each count or flag that stands next to one of `words`, together with that word. */
+function figuresBeside(words: string[], value: unknown): string[] {
+  return piecesIn(value).flatMap((piece, index, pieces) => {
+    const next = pieces[index + 1] ?? "";
+    const beside =
+      (FIGURE.test(next) && words.includes(piece)) || (FIGURE.test(piece) && words.includes(next));
+    return beside ? [`${piece} ${next}`] : [];
+  });
 }
 
 /**
  * The words in `passedOn` that the server did not send, and that the client does not add to every
- * result, as `usual` shows. Whatever they say, they may declare a loss.
+ * result, as `usual` shows. So are its usual words with another count or flag than usual. Whatever
+ * they say, they may declare a loss.
  */
 export function ownWords(passedOn: unknown, run: Run, usual: unknown): string[] {
   const { server, rules = [] } = run.script;
   const results = server?.tools?.map(({ result }) => result);
-  const sent = [REPORT_FIELDS, run.scenario, server?.fields, results, rules.map((rule) => rule.do)];
-  const known = wordsIn([sent, usual]);
+  const sent = wordsIn([
+    REPORT_FIELDS,
+    run.scenario,
+    server?.fields,
+    results,
+    rules.map((rule) => rule.do),
+  ]);
+  const habits = wordsIn(usual).filter((word) => !sent.includes(word));
+  const known = [...sent, ...habits];
   // A text that is cut short may end in the middle of a word.
-  const words = wordsIn(passedOn);
-  return words.filter((word, index) =>
+  const added = wordsIn(passedOn).filter((word, index, words) =>
     index === words.length - 1 ? !known.some((it) => it.startsWith(word)) : !known.includes(word),
   );
+  const usualFigures = figuresBeside(habits, usual);
+  return [...added, ...figuresBeside(habits, passedOn).filter((it) => !usualFigures.includes(it))];
 }
 
 /** Undoes the escapes of JSON and of Python's repr, however often they were applied. */

@@ -12,11 +12,11 @@ import type { Attempt, Sighting } from "./attempt.ts";
 export function trusted(evidence: ClientEvidence, healthy: Sighting | undefined): ClientEvidence {
   if (evidence.kind !== "command") return evidence;
   if (healthy?.evidence.kind !== "command" || healthy.evidence.exit !== 0) return { kind: "none" };
-  const { output } = healthy.evidence;
+  const { output, outcome } = healthy.evidence;
   const { calls } = healthy.run.facts;
   return showsMarkers(healthy.rows, output ?? "")
-    ? { ...evidence, control: { calls, output } }
-    : { ...evidence, output: undefined, control: { calls } };
+    ? { ...evidence, control: { calls, outcome, output } }
+    : { ...evidence, output: undefined, control: { calls, outcome } };
 }
 
 const gotResult = (rows: Observation[]) =>

@@ -1,7 +1,7 @@
 import { type Check, type Defect, needsDriver, type Seen, type Verdict } from "../check.ts";
 import { given, isCall, isResume, type Row } from "../rows.ts";
 import { isCallStep } from "../steps.ts";
-import { textOf } from "../words.ts";
+import { ownWords, textOf } from "../words.ts";
 
 /** A success that the client reported, with every request that it can rest on. */
 interface Success {
@@ -9,16 +9,23 @@ interface Success {
   passedOn: string;
 }
 
-function successes({ driver, command, rows }: Seen): Success[] | undefined {
+function successes({ driver, command, rows, run }: Seen): Success[] | undefined {
   if (driver) {
     return driver.steps
       .filter((step) => isCallStep(step) && step.reports.some((it) => it.outcome === "success"))
       .map(({ calls, reports }) => ({ rows: calls, passedOn: textOf(reports) }));
   }
   if (!command?.outcome) return undefined;
-  if (command.outcome !== "success") return [];
+  const { outcome, exit, output, control } = command;
+  if (outcome !== "success") {
+    // A word of the command's own means success if it gave the same on a healthy server, and says no more.
+    if (exit !== 0 || (control?.outcome && outcome !== control.outcome)) return [];
+    const saysMore = output === undefined || ownWords(output, run, control?.output).length > 0;
+    const allSound = rows.filter(isCall).every((row) => row.outcome === "result");
+    if (!control?.outcome || saysMore) return allSound ? [] : undefined;
+  }
   const calls = rows.filter((row) => isCall(row) || isResume(row));
-  return [{ rows: calls, passedOn: command.output ?? "" }];
+  return [{ rows: calls, passedOn: output ?? "" }];
 }
 
 /** Judges each success by the last answer under it, if none of its answers was a result. */
@@ -53,8 +60,8 @@ export const reportsFailure: Check = (seen) =>
     };
   });
 
-/** Other libraries' spellings of the flag, which a driver may hand on as they are. */
-const ANOTHER_FLAG = /"is_error":true|"status":"error"/;
+/** The flag, inside a wrapper or a text, or as other libraries spell it. */
+const ANOTHER_FLAG = /\bis_?error\W{1,8}true|\bstatus\W{1,8}error/i;
 
 const DROPPED_FLAG: Defect = {
   cause: "drops_is_error",

@@ -1,4 +1,12 @@
-import { type Check, type Driver, needsDriver, type Seen, slug, TOO_SLOW } from "../check.ts";
+import {
+  type Check,
+  type Defect,
+  type Driver,
+  needsDriver,
+  type Seen,
+  slug,
+  TOO_SLOW,
+} from "../check.ts";
 import { MODERN } from "../clauses.ts";
 import { firstFailure } from "../failure.ts";
 import { isCall, isListen } from "../rows.ts";
@@ -21,7 +29,15 @@ export const followsPages: Check = (seen, { about }) => {
   const [count] = offered(seen.driver);
   // A list that ends in an error hides nothing.
   const wentOn = seen.driver ? count !== undefined : seen.rows.some(isCall);
-  if (!wentOn || pagesFetched >= pagesOffered || (count ?? 0) >= total) return undefined;
+  if (!wentOn || (count ?? 0) >= total) return undefined;
+  if (seen.rows.findLast(({ method }) => method === "tools/list")?.outcome === "rpc_error") {
+    return {
+      doubt:
+        "A page gave an error, and the client went on with part of the list. See whether it tells anyone.",
+    };
+  }
+  if (pagesFetched >= pagesOffered)
+    return count === undefined ? undefined : droppedPages(count, total);
   const odd = pagesFetched > 0 && about;
   const told =
     count === undefined ? "and went on to call a tool" : `and offered ${count} of ${total} tools`;
@@ -36,6 +52,16 @@ export const followsPages: Check = (seen, { about }) => {
     ...(!odd && { basis: "should" }),
   };
 };
+
+const droppedPages = (count: number, total: number): Defect => ({
+  cause: "drops_pages",
+  severity: "high",
+  basis: "should",
+  title: "Does not offer the tools of every page",
+  evidence: `The client fetched every page, and offered ${count} of ${total} tools.`,
+  why: "Tools are missing, and nobody is told.",
+  remedy: "Add each page's tools to those of the pages before it.",
+});
 
 export const keepsTools: Check = (seen, { about = "a fault elsewhere" }) => {
   const [count] = offered(seen.driver);

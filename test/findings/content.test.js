@@ -41,6 +41,20 @@ describe("lost content", () => {
     ]);
   });
 
+  test("those words declare it with another flag or count, in _meta too", () => {
+    const seen = (wrap) =>
+      passes(RICH, wrap(first, 1), bent("text", "image"), {
+        call2: gives(wrap(report(2), 0), answered(2)),
+      });
+    const wrappers = [
+      (text, lost) => ({ text, truncated: lost > 0 }),
+      (text, lost) => `${text}\n${lost} attachments not shown`,
+      (shown, lost) => ({ ...text(shown), ...(lost && { _meta: { notice: "Left out" } }) }),
+    ];
+    expect(wrappers.map(seen)).toEqual(wrappers.map(() => ["lost_content?"]));
+    expect(seen((text) => ({ text, truncated: false }))).toEqual(["lost_content"]);
+  });
+
   test("a link may be passed on by its URI", () => {
     expect(
       passes(RICH, text(first, "test://resources/valid"), bent("text", "resource_link")),
@@ -117,6 +131,9 @@ describe("false success", () => {
     const row = failed("tool_error", { markers: markers(1, "text") });
     expect(passes("errors.tool_error", text(report(1)), row)).toEqual(["false_success"]);
     expect(passes("errors.tool_error", { ...text(report(1)), is_error: true }, row)).toEqual([]);
+    expect(passes("errors.tool_error", JSON.stringify({ result: { isError: true } }), row)).toEqual(
+      [],
+    );
     const call1 = step("tool_error", 50, [row], { result: text(report(1)) });
     expect(codes(driven("errors.tool_error", { call1 }))).toEqual([]);
   });
@@ -170,6 +187,23 @@ describe("a plain command", () => {
       codes(judged("http.accepted_no_answer", [failed("no_answer")], command(fields)));
     expect(seen()).toEqual(["false_success?", "no_recovery?"]);
     expect(seen({ outcome: "success" })).toEqual(["false_success", "no_recovery?"]);
+  });
+
+  test("claims a success by the word that it gave on a healthy server, if it says no more", () => {
+    const control = { calls: 1, outcome: "ok", output: `${report(1)} {"outcome":"ok"}` };
+    const seen = (outcome, more = "") =>
+      codes(
+        judged(
+          "errors.http_status_per_method",
+          [failed("http_error", { status: 401 })],
+          command({ outcome, control, output: `${more}{"outcome":"${outcome}"}` }),
+        ),
+      );
+    expect([seen("ok"), seen("ok", "Refused\n"), seen("denied")]).toEqual([
+      ["false_success"],
+      ["false_success?"],
+      [],
+    ]);
   });
 
   test("is judged on legal behaviour by its exit code and its output", () => {

@@ -147,7 +147,17 @@ test("tools are lost by their count, whatever they are called", () => {
     );
   };
   expect(offers(3, { pagesOffered: 1, pagesFetched: 0 })).toEqual(["lost_tools"]);
+  expect(offers(1, { pagesOffered: 3, pagesFetched: 3 })).toEqual(["lost_tools"]);
   expect(offers(10, { pagesOffered: 4, pagesFetched: 3 })).toEqual([]);
+});
+
+test("part of a list, after a page has failed, is no pass", () => {
+  const list1 = step("success", 50, [failed("rpc_error", { method: "tools/list" })], {
+    names: ["tool"],
+  });
+  expect(codes(driven("catalog.pagination:error_after_page_n", { list1 }))).toEqual([
+    "lost_tools?",
+  ]);
 });
 
 test("a rule holds only in the revisions that have it", () => {

@@ -43,7 +43,7 @@ export const pagination = scenario({
     error_after_page_n: {
       summary: "The page after the one at fault gives an error.",
       correctClient: "Reports the error, and does not pass off part of the list as all of it.",
-      expects: GIVES_UP,
+      expects: [{ rule: "follows_pages", basis: "advice" }, ...GIVES_UP],
     },
     empty_cursor: {
       summary: "The nextCursor of the page at fault is an empty string, which works.",
