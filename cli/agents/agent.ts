@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { UserError } from "../errors.ts";
@@ -28,8 +28,9 @@ export class Agent {
     this.recipe = readRecipe(nameOrFile);
     const given = program ?? this.recipe.program;
     // The agent starts in another folder, so a path must not stay relative.
-    const from = program === undefined ? dirname(nameOrFile) : ".";
-    this.#program = basename(given) === given ? given : resolve(from, given);
+    const path = resolve(program === undefined ? dirname(nameOrFile) : ".", given);
+    const isPath = basename(given) !== given || (program !== undefined && existsSync(path));
+    this.#program = isPath ? path : given;
     this.#root = mkdtempSync(join(tmpdir(), "misfire-agent-"));
     atExit(() => remove(this.#root));
   }

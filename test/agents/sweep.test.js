@@ -1,5 +1,5 @@
 // No test here may look for a real agent: each names its program by a path.
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { AGENT_NAMES, fill, readRecipe } from "../../cli/agents/recipe.ts";
@@ -63,7 +63,10 @@ test.each([
   ["refuses", /did not send the call.*“Permission denied”. It printed: Bye/],
   ["outdated", /exited 2, and never asked.*It printed: error: unknown option --headless/],
 ])("an agent that %s stops the sweep at baseline", async (flaw, message) => {
-  const done = await sweepAgent(user(), recipe({ flaw }));
+  const me = user();
+  symlinkSync(process.execPath, me.path("small-agent"));
+  const content = { ...recipe({ flaw }), program: "./absent" };
+  const done = await sweepAgent(me, content, "--agent-bin", "small-agent");
   expect(done).toMatchObject({
     code: 2,
     stopped: { cause: "control" },
