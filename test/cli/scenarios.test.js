@@ -90,6 +90,15 @@ describe("tail", () => {
     expect(code).toBe(130);
   });
 
+  test("shows a retry, and a mistake with its clause", async () => {
+    const run = await server.arm("errors.jsonrpc_error");
+    await run.peer().call();
+    await run.peer("modern", { headers: { accept: "*/*" } }).call();
+    await user()
+      .start("tail", at(server), "--run", run.id)
+      .prints(/retry after \d+ ms.*\n +mistake: it sent an Accept.*2026-07-28.*#sending-messages/);
+  });
+
   test("keeps a client's text as text, and prints rows as JSON", async () => {
     const run = await server.arm("baseline");
     const me = user();
