@@ -23,6 +23,8 @@ export interface Seen {
   revision: Revision;
   driver?: Driver;
   command?: CommandEvidence;
+  /** How many calls a command makes when nothing is wrong. Null if that was not tried. */
+  usualCalls?: number | null;
   /** An agent has a `driver` too, which is made of what its model was told. */
   agent?: AgentEvidence;
 }

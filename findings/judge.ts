@@ -61,8 +61,9 @@ export function judge(evidence: Evidence): Judgement {
 
 function read({ run, rows, client }: Evidence): Seen {
   const seen = { run, rows, revision: revisionOf(rows) ?? MODERN };
-  if (client.kind === "none") return seen;
-  if (client.kind === "command") return { ...seen, command: client };
+  if (client.kind === "none") return { ...seen, usualCalls: client.usualCalls };
+  if (client.kind === "command")
+    return { ...seen, command: client, usualCalls: client.control?.calls };
   if (client.kind === "agent") {
     const { plan, exit } = client;
     const carried = withCarriedMarkers(rows, client, run);

@@ -34,7 +34,8 @@ export type ClientEvidence =
   | { kind: "driver"; hello: DriverHello; plan: Plan; steps: StepReport[]; exit: number | null }
   | CommandEvidence
   | AgentEvidence
-  | { kind: "none" };
+  /** Of a command that cannot be read: its calls in the control case, or null if that was skipped. */
+  | { kind: "none"; usualCalls?: number | null };
 
 /** A plain command that exited with 0 in the control case. */
 export interface CommandEvidence {

@@ -11,7 +11,9 @@ import type { Attempt, Sighting } from "./attempt.ts";
  */
 export function trusted(evidence: ClientEvidence, healthy: Sighting | undefined): ClientEvidence {
   if (evidence.kind !== "command") return evidence;
-  if (healthy?.evidence.kind !== "command" || healthy.evidence.exit !== 0) return { kind: "none" };
+  if (healthy?.evidence.kind !== "command" || healthy.evidence.exit !== 0) {
+    return { kind: "none", usualCalls: healthy?.run.facts.calls ?? null };
+  }
   const { output, outcome } = healthy.evidence;
   const { calls } = healthy.run.facts;
   return showsMarkers(healthy.rows, output ?? "")

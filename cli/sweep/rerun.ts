@@ -1,6 +1,8 @@
 import type { AgentFlags } from "../agents/subject.ts";
+import { matchesCase } from "../arming.ts";
 import type { TargetOptions } from "../target.ts";
 import type { CaseFacts, CaseFlags } from "./cases.ts";
+import { maskCredentials } from "./secrets.ts";
 
 /** The flags that bear on what a case shows. */
 export interface RerunFlags extends AgentFlags, CaseFlags, TargetOptions {
@@ -9,14 +11,6 @@ export interface RerunFlags extends AgentFlags, CaseFlags, TargetOptions {
   current?: boolean;
   beforeEach?: string;
 }
-
-const SECRET_NAME = "(?:token|secret|password|api[-_]?key)";
-const SECRET_FLAG = new RegExp(`^-[\\w-]*${SECRET_NAME}$`, "i");
-/** A value that starts with "$" names a variable, and gives nothing away. */
-const SECRET_VALUE = new RegExp(
-  `(\\bBearer +|${SECRET_NAME}(?:=|: +)|\\s--[\\w-]*${SECRET_NAME} +)(?!Bearer )[^\\s"'&;$<]+`,
-  "gi",
-);
 
 /** The commands that a report quotes. Reports get shared, so they hold no token. */
 export class Reruns {
@@ -44,6 +38,7 @@ export class Reruns {
     const { url, data, current, tools, tool, arg = [], timeout, repeat, beforeEach } = this.#flags;
     const words = [
       ...flag("--only", id),
+      ...(this.#skipsControl && id !== "baseline" ? ["--skip", "baseline"] : []),
       ...flag("--script", script?.file),
       ...flag("--url", url && new URL(url).origin),
       ...flag("--data", data),
@@ -64,12 +59,13 @@ export class Reruns {
     ].join(" ");
   }
 
+  get #skipsControl(): boolean {
+    const patterns = (this.#flags.skip ?? []).flatMap((list) => list.split(","));
+    return patterns.some((pattern) => matchesCase("baseline", pattern.trim()));
+  }
+
   #withoutSecrets(words: string[]): string[] {
-    return words.map((word, index) =>
-      SECRET_FLAG.test(words[index - 1] ?? "") && !word.startsWith("-")
-        ? "<token>"
-        : this.#hide(word).replace(SECRET_VALUE, "$1<token>"),
-    );
+    return maskCredentials(words.map(this.#hide));
   }
 }
 

@@ -23,3 +23,26 @@ export async function hideSecrets(api: Api, runUrl?: string): Promise<(text: str
   return (text) =>
     [...standIns].reduce((rest, [secret, standIn]) => rest.replaceAll(secret, standIn), text);
 }
+
+const SECRET_NAME = "(?:token|secret|passw(?:or)?d|(?:api|[-_])key)";
+const SECRET_FLAG = new RegExp(`^(?:-[\\w-]*${SECRET_NAME}|--user)$`, "i");
+/** A value that starts with "$" names a variable, and gives nothing away. */
+const VALUE = /(?!Bearer )[^\s"'&;$<][^\s"'&;]*/.source;
+/** In each, the first group stays. */
+const SECRETS = [
+  new RegExp(`(\\b(?:Bearer|Basic) +|\\bAuthorization: *(?!Basic ))${VALUE}`, "gi"),
+  new RegExp(`(${SECRET_NAME}["']?[=:] *["']?|\\s--[\\w-]*${SECRET_NAME} +)${VALUE}`, "gi"),
+  /(:\/\/[^\s/:@]+:)[^\s/@]+(?=@)/g,
+];
+
+/** Takes out of a command's words what looks like a credential of the user's own. */
+export const maskCredentials = (words: string[]): string[] =>
+  words.map((word, index) => {
+    const before = words[index - 1] ?? "";
+    const isValue = SECRET_FLAG.test(before)
+      ? !word.startsWith("-")
+      : before === "-u" && word.includes(":");
+    return isValue
+      ? "<token>"
+      : SECRETS.reduce((rest, secret) => rest.replace(secret, "$1<token>"), word);
+  });

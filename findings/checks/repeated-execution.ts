@@ -33,11 +33,16 @@ function ranAgain(seen: Seen): Row | undefined {
 }
 
 export const runsOnce: Check = (seen) => {
-  const { rows, driver, command } = seen;
+  const { rows, driver, usualCalls } = seen;
   const ran = rows.filter((row) => isCall(row) && row.executed);
   // The application may make the same call again by itself, as it does on a healthy server.
-  if (command?.control && ran.length <= command.control.calls) return undefined;
+  if (ran.length <= (usualCalls ?? 0)) return undefined;
   const first = ranAgain(seen);
+  if (first && usualCalls === null) {
+    return {
+      doubt: "The command may make this call twice on a healthy server too. Do not skip baseline.",
+    };
+  }
   if (first) {
     const ending = first.cancelled ? "was given up" : `got ${given(first)}`;
     return repeated(`The call ${ending}, and the client sent it again. The tool ran both times.`);

@@ -211,17 +211,24 @@ browserTest("10,000 rows can be reached by keyboard, with few of them in the pag
   await page.locator(".details").waitFor({ state: "detached" });
 });
 
-browserTest("a row shows its mistake with the clause, and the retry that the server saw", async () => {
-  const run = await server.arm("errors.jsonrpc_error");
-  await run.peer().call();
-  await run.peer().call({ arguments: { message: "another call" } });
-  await run.peer("modern", { headers: { accept: "*/*" } }).call();
-  const page = await open(`/messages?run=${run.id}`);
-  await expectText(rowsOf(page), /mistake.*Sent again after/);
-  expect(await rowsOf(page).filter({ hasText: /mistake|Sent again/ }).count()).toBe(1);
+browserTest(
+  "a row shows its mistake with the clause, and the retry that the server saw",
+  async () => {
+    const run = await server.arm("errors.jsonrpc_error");
+    await run.peer().call();
+    await run.peer().call({ arguments: { message: "another call" } });
+    await run.peer("modern", { headers: { accept: "*/*" } }).call();
+    const page = await open(`/messages?run=${run.id}`);
+    await expectText(rowsOf(page), /mistake.*Sent again after/);
+    expect(
+      await rowsOf(page)
+        .filter({ hasText: /mistake|Sent again/ })
+        .count(),
+    ).toBe(1);
 
-  await rowsOf(page).first().getByRole("button").click();
-  const clause = page.getByRole("link", { name: "The clause" });
-  expect(await clause.getAttribute("href")).toMatch(/2026-07-28.*#sending-messages$/);
-  await expectAccessible(page);
-});
+    await rowsOf(page).first().getByRole("button").click();
+    const clause = page.getByRole("link", { name: "The clause" });
+    expect(await clause.getAttribute("href")).toMatch(/2026-07-28.*#sending-messages$/);
+    await expectAccessible(page);
+  },
+);

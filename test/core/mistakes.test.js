@@ -343,8 +343,9 @@ describe.concurrent.each(Object.entries(PLAYS))("%s", (code, [what, play, params
     await play(run, true);
     expect((await run.facts()).mistakes).toEqual({ [code]: 1 });
     expect((await run.rows()).flatMap(({ mistakes }) => mistakes)).toEqual([code]);
+    const { revision } = (await run.rows()).find(({ mistakes }) => mistakes.length > 0);
     expect(await run.story()).toContain(
-      `${MISTAKES[code].title}, once (${mistakeSpec(code, null)})`,
+      `${MISTAKES[code].title}, once (${mistakeSpec(code, revision)})`,
     );
     await run.end();
   });

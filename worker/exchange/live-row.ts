@@ -75,14 +75,14 @@ export class LiveRow implements RowMistakes {
   add(code: MistakeCode): void {
     const { mistakes } = this.#row;
     if (mistakes.includes(code)) return;
-    this.run.tally.mistake(code, 1);
+    this.run.tally.mistake(code, 1, this.#row.revision);
     this.update({ mistakes: [...mistakes, code] });
   }
 
   retract(code: MistakeCode): void {
     const { mistakes } = this.#row;
     if (!mistakes.includes(code)) return;
-    this.run.tally.mistake(code, -1);
+    this.run.tally.mistake(code, -1, this.#row.revision);
     this.update({ mistakes: mistakes.filter((other) => other !== code) });
   }
 }

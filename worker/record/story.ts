@@ -6,9 +6,9 @@ import type { Facts } from "./facts.ts";
 const STORM_PER_SECOND = 5;
 
 /** A run's facts as plain sentences. They say what happened, and never whether it was right. */
-export function tellStory(facts: Facts): string[] {
+export function tellStory(facts: Facts, revision: string | null): string[] {
   if (facts.requests === 0) return ["No request has arrived yet."];
-  return TELLERS.flatMap((tell) => tell(facts) || []);
+  return TELLERS.flatMap((tell) => tell(facts, revision) || []);
 }
 
 const some = (count: number, noun: string) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -20,7 +20,7 @@ function gaps(all: number[]): string {
   return all.length > 5 ? `${first} and so on` : first;
 }
 
-const TELLERS: ((facts: Facts) => string | string[] | false)[] = [
+const TELLERS: ((facts: Facts, revision: string | null) => string | string[] | false)[] = [
   ({ requests, calls }) =>
     `The client sent ${some(requests, "request")}, with ${calls ? some(calls, "tool call") : "no tool call"}.`,
   ({ faults }) => (faults ? `${some(faults, "request")} met a fault.` : "No request met a fault."),
@@ -77,10 +77,10 @@ const TELLERS: ((facts: Facts) => string | string[] | false)[] = [
   ({ tokenRefreshes }) =>
     tokenRefreshes > 0 && `It asked to refresh its token ${often(tokenRefreshes)}.`,
   ({ openStreams }) => openStreams > 0 && `It still has ${some(openStreams, "stream")} open.`,
-  ({ mistakes }) =>
+  ({ mistakes }, revision) =>
     Object.entries(mistakes).map(
       ([code, count]) =>
-        `It ${mistakeOf(code)?.title}, ${often(count)} (${mistakeSpec(code, null)}).`,
+        `It ${mistakeOf(code)?.title}, ${often(count)} (${mistakeSpec(code, revision)}).`,
     ),
   ({ inexact }) =>
     inexact.length > 0 &&

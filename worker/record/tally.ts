@@ -27,6 +27,8 @@ export interface TallyState {
   /** The clients that a fault has struck in something other than the opening of a connection. */
   disturbed: Sender[];
   waits: Wait[];
+  /** That of the latest request with a mistake, whose clauses the story links to. */
+  revision?: string | null;
 }
 
 export const freshTally = (): TallyState => ({
@@ -43,6 +45,10 @@ export class Tally {
 
   get facts(): Readonly<CountedFacts> & Pick<Facts, "tools"> {
     return { ...this.state.facts, tools: Object.fromEntries(this.state.tools) };
+  }
+
+  get revision(): string | null {
+    return this.state.revision ?? null;
   }
 
   get scriptedFaults(): number {
@@ -123,8 +129,9 @@ export class Tally {
   }
 
   /** `step` is -1 for a mistake that is retracted. */
-  mistake(code: string, step: 1 | -1): void {
+  mistake(code: string, step: 1 | -1, revision: string | null): void {
     const { facts } = this.state;
+    this.state.revision = revision ?? this.state.revision;
     const { [code]: count = 0, ...others } = facts.mistakes;
     facts.mistakes = count + step > 0 ? { ...facts.mistakes, [code]: count + step } : others;
   }

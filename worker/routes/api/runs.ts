@@ -140,6 +140,6 @@ function describe(run: Run, { account, data, origin }: Caller): z.input<typeof r
     reached: wasReached(run.definition, { ...facts, faults: tally.scriptedFaults }),
     rules: run.ruleCounts,
     facts,
-    story: tellStory(facts),
+    story: tellStory(facts, tally.revision),
   };
 }
