@@ -36,7 +36,7 @@ export const runsOnce: Check = (seen) => {
   const { rows, driver, usualCalls } = seen;
   const ran = rows.filter((row) => isCall(row) && row.executed);
   // The application may make the same call again by itself, as it does on a healthy server.
-  if (ran.length <= (usualCalls ?? 0)) return undefined;
+  if (usualCalls && ran.length <= usualCalls) return undefined;
   const first = ranAgain(seen);
   if (first && usualCalls === null) {
     return {

@@ -43,6 +43,12 @@ describe("a call that runs twice", () => {
       codes(judged(ENDS, [cut, again], { kind: "command", exit: 0, control: { calls } }));
     expect(command(2)).not.toContain("repeated_execution");
     expect(command(1)).toContain("repeated_execution");
+    const unread = (usualCalls) => codes(judged(ENDS, [cut, again], { kind: "none", usualCalls }));
+    expect([1, 2, null].map((calls) => unread(calls).includes("repeated_execution"))).toEqual([
+      true,
+      false,
+      false,
+    ]);
   });
 
   test("is one if the client sends it twice at once", () => {
