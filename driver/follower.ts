@@ -4,6 +4,7 @@ import type { Plan, Step, StepReport } from "./plan.ts";
 import { describeError, isObject } from "./text.ts";
 
 const MAX_SIGN_INS = 3;
+const LONG_STALL_MS = 500;
 
 type Place = Pick<StepReport, "step" | "call">;
 type Ending = Pick<Ended, "outcome" | "names" | "result" | "error" | "message">;
@@ -111,6 +112,7 @@ export class Follower {
   /** Reports how `action` ends, unless a crash comes first. */
   async #watch(place: Place, action: () => Promise<Ending>): Promise<Ending> {
     const startedAt = Date.now();
+    const stopWatching = watchStalls();
     let end = (_: Ending) => {};
     const ending = await new Promise<Ending>((resolve) => {
       end = resolve;
@@ -119,7 +121,29 @@ export class Follower {
     });
     this.#open.delete(end);
     const durationMs = Date.now() - startedAt;
-    this.#report({ misfire: "step", ...place, startedAt, durationMs, ...ending });
+    this.#report({
+      misfire: "step",
+      ...place,
+      startedAt,
+      durationMs,
+      ...stopWatching(),
+      ...ending,
+    });
     return ending;
   }
+}
+
+/** A timeout that fires after the process has stood still says nothing of the client. */
+function watchStalls(): () => Pick<StepReport, "stalledMs"> {
+  let [last, stalledMs] = [Date.now(), 0];
+  const tick = () => {
+    stalledMs = Math.max(stalledMs, Date.now() - last);
+    last = Date.now();
+  };
+  const timer = setInterval(tick, 100);
+  return () => {
+    clearInterval(timer);
+    tick();
+    return stalledMs >= LONG_STALL_MS ? { stalledMs } : {};
+  };
 }

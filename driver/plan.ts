@@ -50,6 +50,8 @@ export interface StepReport {
   /** In milliseconds since 1970. */
   startedAt: number;
   durationMs: number;
+  /** The longest that the process stood still during the step, if that was long. */
+  stalledMs?: number;
   /** Of a list: the names that the application would offer. */
   names?: string[];
   /** Of a call: the result as the application gets it. */

@@ -36,6 +36,8 @@ export type Defect = Pick<Finding, "cause" | "severity" | "title" | "evidence" |
 /** The evidence leaves it open. */
 export interface Doubt {
   doubt: string;
+  /** Something was seen to be amiss, so it counts even in a case that is about something else. */
+  amiss?: true;
 }
 
 /** Undefined if the client met the expectation. */

@@ -40,7 +40,7 @@ export function judge(evidence: Evidence): Judgement {
       if (!("doubt" in verdict)) {
         const finding = complete(verdict, expectation, seen);
         if (!findings.has(finding.cause)) findings.set(finding.cause, finding);
-      } else if (reached && (listed || !evidence.case) && !doubts.has(code)) {
+      } else if (reached && (listed || !evidence.case || verdict.amiss) && !doubts.has(code)) {
         doubts.set(code, verdict.doubt);
       }
     }

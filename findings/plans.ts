@@ -14,13 +14,14 @@ export const call = (...messages: string[]): Step => ({
 });
 
 /**
- * A client may need a failed call to learn that it has to reconnect, and then time to do so. So it
- * is the last call that shows its recovery. The short pauses keep the calls apart in the record.
+ * A client may need a failed call to learn that it has to reconnect, and then time to do so, or for
+ * a circuit breaker to close. So it is the last call that shows its recovery.
+ * The short pauses keep the calls apart in the record.
  */
 export const RECOVERY: Step[] = [
   pause(200),
   call("second"),
-  { do: "pause", ms: 2000, ifFailed: true },
+  { do: "pause", ms: 6000, ifFailed: true },
   pause(100),
   call("third"),
 ];

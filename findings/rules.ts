@@ -64,7 +64,7 @@ export const RULES = {
   },
   times_out: {
     code: "hang",
-    says: "Gives up a call at its timeout",
+    says: "Gives up a request at its timeout",
     basis: "should",
     clause: clauses.timeouts,
   },

@@ -23,7 +23,12 @@ export const waitedInVain = (driver: Driver, step: TakenStep): boolean =>
 
 /** Whether the attempt itself shows that the machine, the network or the server was slow. */
 export const underLoad = (driver: Driver): boolean =>
-  overran(driver) || driver.steps.some((step) => arrivedLate(driver, step));
+  overran(driver) ||
+  driver.steps.some((step) => arrivedLate(driver, step) || stoodStill(driver, step));
+
+/** Whether the process stood still for a third of the timeout, in a step that then timed out. */
+const stoodStill = ({ plan }: Driver, step: TakenStep): boolean =>
+  timedOut(plan, step) && step.reports.some(({ stalledMs = 0 }) => stalledMs > plan.timeoutMs / 3);
 
 /** Whether a request of a step that timed out may have reached the server only afterwards. */
 function arrivedLate({ plan, steps, rows }: Driver, step: TakenStep): boolean {

@@ -21,6 +21,7 @@ const lineSchema = z.discriminatedUnion("misfire", [
     outcome: z.enum(OUTCOMES),
     startedAt: z.number(),
     durationMs: z.number(),
+    stalledMs: optional(z.number()),
     names: optional(z.array(z.string())),
     result: z.unknown().optional(),
     error: optional(z.string()),

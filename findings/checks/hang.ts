@@ -12,7 +12,6 @@ import {
   endOf,
   given,
   isAwaited,
-  isCall,
   isListen,
   isResume,
   LATE_NOTICE_MS,
@@ -101,15 +100,21 @@ function waitInRecord(seen: Seen): Verdict {
 const GRACE_MS = 800;
 
 export const timesOut: Check = ({ driver, rows, run }) => {
-  const gaveUp = rows.some((row) => isCall(row) && row.cancelled);
+  const gaveUp = rows.some((row) => isAwaited(row) && row.cancelled);
   if (!driver) return gaveUp ? undefined : needsDriver("which timeout the client has");
   const { timeoutMs } = driver.plan;
-  return driver.steps.map(({ calls, reports, end }): Verdict => {
-    const last = calls.at(-1);
+  return driver.steps.map((step): Verdict => {
+    const { planned, calls, reports, end } = step;
+    const last = planned.do === "connect" ? lastAwaited(step) : calls.at(-1);
     if (!last || !reports.every(({ outcome }) => outcome === "success" || outcome === "hang"))
       return undefined;
     const waited = Math.min(end, endOf(last)) - startOf(last);
     if (waited < timeoutMs + GRACE_MS) return undefined;
+    if (planned.do === "connect") {
+      return {
+        doubt: `The client was still waiting to connect after ${seconds(waited)}. It may have a longer timeout for that: see that it has one.`,
+      };
+    }
     if (run.facts.injected + run.facts.questions > 0) {
       return {
         doubt: `Progress and questions may hold off a timeout, and the client was still waiting after ${seconds(waited)}. See that it has a maximum.`,

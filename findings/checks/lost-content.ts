@@ -116,7 +116,8 @@ export const passesContent: Check = (seen) =>
     );
     if (added.length > 0) {
       return {
-        doubt: `Part of the result did not arrive, and the client added words of its own, ${quoted(added.join(" "))}. See whether they declare the loss.`,
+        doubt: `Part of the result did not arrive, and the client added words of its own, ${quoted(added.join(", "))}. See whether they declare the loss.`,
+        amiss: true,
       };
     }
     // A client that reads structured content into the schema's type drops the field `marker`.

@@ -2,6 +2,7 @@ import { type Check, type Driver, needsDriver, type Seen, slug } from "../check.
 import { type Failure, STOPPED, stepFailure } from "../failure.ts";
 import { given, isCall, isFaulted } from "../rows.ts";
 import { isCallStep } from "../steps.ts";
+import { seconds } from "../words.ts";
 
 export const recovers: Check = (seen, { about }) => {
   const failure = seen.driver ? lastCallFailure(seen.driver) : failureInRecord(seen);
@@ -11,7 +12,7 @@ export const recovers: Check = (seen, { about }) => {
     severity: "high",
     title: `Does not recover from ${about ?? "one failed request"}`,
     evidence: failure.failed,
-    why: "Every later call fails too, until somebody restarts the client.",
+    why: "Later calls fail too, until somebody restarts the client, or for as long as a longer backoff lasts.",
     remedy: about
       ? "Drop what the server no longer accepts, and connect or sign in again."
       : "Fail only the request that met the fault. If the connection is lost, open a new one for the next.",
@@ -46,7 +47,11 @@ function lastCallFailure(driver: Driver): Failure {
   if (earlier.some(({ calls }) => calls.at(-1)?.status === 429) && last.calls.length === 0) {
     return { doubt: "The client may still have been waiting out a rate limit. Shorten it." };
   }
-  return { failed: `The server was healthy again for call ${calling.length}. ${failure.failed}` };
+  const since =
+    last.start - (calling.findLast(({ calls }) => calls.some(isFaulted))?.end ?? last.start);
+  return {
+    failed: `The server had been healthy for ${seconds(since)} at call ${calling.length}. ${failure.failed}`,
+  };
 }
 
 /** A dead session or token shows in the record: later calls carry it, and are turned away. */

@@ -55,6 +55,12 @@ describe("lost content", () => {
     expect(seen((text) => ({ text, truncated: false }))).toEqual(["lost_content"]);
   });
 
+  test("a result that is replaced is no pass, whatever the case is about", () => {
+    expect(passes("framing.sse:data_only", text("(no output)"), bent("text"))).toEqual([
+      "lost_content?",
+    ]);
+  });
+
   test("a link may be passed on by its URI", () => {
     expect(
       passes(RICH, text(first, "test://resources/valid"), bent("text", "resource_link")),

@@ -82,6 +82,16 @@ describe("a loaded machine makes no finding", () => {
     ]);
   });
 
+  test("when the process stood still until its timeout", () => {
+    const seen = (stalledMs) =>
+      codes(
+        driven("framing.sse:crlf", {
+          call1: step("error", 3300, [answered(1, { faults: ["frame"] })], { stalledMs }),
+        }),
+      );
+    expect([seen(3200), seen(600)]).toEqual([["rejects_legal?"], ["rejects_legal"]]);
+  });
+
   test("when a pause overran, or a healthy call was slow", () => {
     const call1 = timesOut(cut());
     expect(codes(driven(ENDS, { call1, pause1: step("success", 1500) }))).toEqual(["hang?"]);
@@ -169,6 +179,16 @@ test("a command that is slow to start has not hung, and one that is stopped long
     ["hang?"],
     ["hang"],
   ]);
+});
+
+test("a client that outwaits a slow opening has not shown that it times out", () => {
+  const seen = (outcome, durationMs) =>
+    codes(
+      driven("timeout.init_hang", {
+        connect1: step(outcome, durationMs + 20, [{ method: "initialize", durationMs }]),
+      }),
+    );
+  expect([seen("success", 4000), seen("error", 3000)]).toEqual([["hang?"], []]);
 });
 
 describe("loops", () => {

@@ -91,7 +91,7 @@ export const timeoutScenarios = [
     },
     legality: "legal",
     clause: clauses.timeouts,
-    expects: ["keeps_protocol", "backs_off"],
+    expects: ["times_out", "keeps_protocol", "backs_off"],
     params: {
       initDelayMs: milliseconds.default(2000).describe("How long the opening takes."),
       honorCancellation,
