@@ -105,7 +105,10 @@ export const timesOut: Check = ({ driver, rows, run }) => {
   const { timeoutMs } = driver.plan;
   return driver.steps.map((step): Verdict => {
     const { planned, calls, reports, end } = step;
-    const last = planned.do === "connect" ? lastAwaited(step) : calls.at(-1);
+    const opening = step.rows.findLast(
+      ({ method }) => method === "initialize" || method === "server/discover",
+    );
+    const last = planned.do === "connect" ? opening : calls.at(-1);
     if (!last || !reports.every(({ outcome }) => outcome === "success" || outcome === "hang"))
       return undefined;
     const waited = Math.min(end, endOf(last)) - startOf(last);

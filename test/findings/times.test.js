@@ -185,7 +185,10 @@ test("a client that outwaits a slow opening has not shown that it times out", ()
   const seen = (outcome, durationMs) =>
     codes(
       driven("timeout.init_hang", {
-        connect1: step(outcome, durationMs + 20, [{ method: "initialize", durationMs }]),
+        connect1: step(outcome, durationMs + 20, [
+          { method: "initialize", durationMs },
+          { method: "notifications/initialized", after: durationMs + 12 },
+        ]),
       }),
     );
   expect([seen("success", 4000), seen("error", 3000)]).toEqual([["hang?"], []]);
