@@ -30,8 +30,14 @@ const isNoSuccess = (row: Row | undefined) =>
   row !== undefined && ["tool_error", "rpc_error", "input_required"].includes(row.outcome);
 
 /** The failure then follows from the mistake, which is a finding of its own. */
-const isRefusedMistake = (row: Row) =>
-  row.mistakes.length > 0 && (row.status ?? 0) >= 400 && row.faults.length === 0;
+const isRefusedMistake = (row: Row, all: Row[]) =>
+  (row.status ?? 0) >= 400 &&
+  row.faults.length === 0 &&
+  row.mistakes.some((code) => !wasTolerated(code, all));
+
+/** A mistake that the server bore in a request that it answered is not why it refused another. */
+const wasTolerated = (code: string, all: Row[]) =>
+  all.some(({ outcome, mistakes }) => outcome === "result" && mistakes.includes(code));
 
 /** The first failure to connect, to list the tools or to call. */
 export function firstFailure(seen: Seen): Failure {
@@ -53,7 +59,7 @@ export function stepFailure(driver: Driver, step: TakenStep): Failure {
   const report = step.reports.find(({ outcome }) => outcome !== "success");
   if (!report || isNoSuccess(step.calls.at(-1))) return undefined;
   const rows = [...step.rows, ...step.calls].filter(isAwaited);
-  if (rows.some(isRefusedMistake)) return undefined;
+  if (rows.some((row) => isRefusedMistake(row, driver.rows))) return undefined;
   if (rows.some(wasRefused)) return REFUSED;
   const gaveUp = timedOut(driver.plan, step) || rows.some(({ cancelled }) => cancelled);
   if (gaveUp && (!waitedInVain(driver, step) || underLoad(driver))) return TOO_SLOW;
@@ -78,7 +84,7 @@ function commandFailure(seen: Seen, { exit, outcome, output }: CommandEvidence):
         "An exit code of 0 does not prove a success. Have the command print its result, or sweep a driver.",
     };
   }
-  if (rows.some(isRefusedMistake)) return undefined;
+  if (rows.some((row) => isRefusedMistake(row, rows))) return undefined;
 
   if (rows.some(wasRefused)) return REFUSED;
   const gaveUpEarly = (row: Row) =>

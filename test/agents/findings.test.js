@@ -31,6 +31,7 @@ test.concurrent.for([
   ["result.empty:empty_content", "none", []],
   ["result.empty:empty_object", "none", ["takes_invalid"]],
   ["session.expired:not_found", "none", ["dead_after_an_expired_session"]],
+  ["session.expired:not_found", "no version header", ["dead_after_an_expired_session"]],
   ["catalog.awkward_tool:no_root_type", "none", ["loses_tools_to_one_odd_tool"]],
   ["catalog.pagination:none", "none", ["stops_paging"]],
 ])("%s, with the flaw %s, shows %j", async ([scenario, flaw, causes], { expect }) => {

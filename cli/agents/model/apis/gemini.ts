@@ -16,7 +16,9 @@ const PATH = /\/models\/([^:]+):(generateContent|streamGenerateContent)$/;
 
 function answerOf({ id, response, parts }: JsonObject): ToolAnswer {
   const { output, error, ...rest } = asObject(response);
-  const others = Object.keys(rest).length > 0 ? JSON.stringify(rest) : undefined;
+  // With neither key, the whole response is the output, even if that is {}.
+  const counts = Object.keys(rest).length > 0 || (output ?? error) === undefined;
+  const others = counts ? JSON.stringify(rest) : undefined;
   return {
     id: asString(id) ?? undefined,
     flagged: Boolean(error),
