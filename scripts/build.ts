@@ -1,4 +1,5 @@
-// Builds dist/. A target is skipped if its sources are as they were at its last build.
+// Builds dist/, or only the targets that are named. A target is skipped if its sources are as they
+// were at its last build.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -22,7 +23,14 @@ const targets = {
   }),
 };
 
+const named = process.argv.slice(2).filter((word) => word !== "--types");
+if (!named.every((name) => name in targets)) {
+  console.error(`The targets are ${Object.keys(targets).join(", ")}.`);
+  process.exit(2);
+}
+
 for (const [name, { sources, build }] of Object.entries(targets)) {
+  if (named.length > 0 && !named.includes(name)) continue;
   const stamp = `dist/.${name}.sha256`;
   const digest = digestOf([...sources, "package.json", "package-lock.json", "scripts/build.ts"]);
   if (existsSync(`dist/${name}`) && existsSync(stamp) && readFileSync(stamp, "utf8") === digest)

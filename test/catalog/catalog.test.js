@@ -2,19 +2,11 @@ import { globSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { ERAS } from "../support/peer.js";
 import { sharedServer } from "../support/server.js";
-import { askCases } from "./cases/ask.js";
-import { errorCases } from "./cases/errors.js";
-import { framingCases } from "./cases/framing.js";
-import { httpCases } from "./cases/http.js";
-import { listCases } from "./cases/lists.js";
-import { oauthCases } from "./cases/oauth.js";
-import { resultCases } from "./cases/results.js";
-import { sessionCases } from "./cases/sessions.js";
-import { streamCases } from "./cases/streams.js";
 import { schemaErrors } from "./sdk-schemas.js";
 
 /**
- * What each case must do on the wire, written from its description and not from its script.
+ * What each case must do on the wire, written from its description and not from its script. The
+ * tables are the exports of cases/ whose names end in "Cases".
  *
  *   era           the one era that it serves, if not both
  *   params        beside its kind
@@ -24,17 +16,10 @@ import { schemaErrors } from "./sdk-schemas.js";
  *   row           what the record must say of that first call
  *   check         the assertions
  */
-const CASES = {
-  ...errorCases,
-  ...streamCases,
-  ...resultCases,
-  ...framingCases,
-  ...httpCases,
-  ...sessionCases,
-  ...listCases,
-  ...askCases,
-  ...oauthCases,
-};
+const tables = Object.values(import.meta.glob("./cases/*.js", { eager: true })).flatMap((file) =>
+  Object.entries(file).flatMap(([name, table]) => (name.endsWith("Cases") ? [table] : [])),
+);
+const CASES = Object.assign({}, ...tables);
 
 const REVISIONS = { modern: "2026-07-28", legacy: "2025-11-25" };
 const server = sharedServer();
@@ -45,9 +30,6 @@ test("the table has every case in the catalog, and no other", async () => {
   const all = await scenarios();
   expect(Object.keys(CASES).sort()).toEqual(
     all.flatMap(({ cases }) => cases.map(({ id }) => id)).sort(),
-  );
-  expect(readFileSync("README.md", "utf8")).toContain(
-    `${all.length} scenarios with ${Object.keys(CASES).length} cases`,
   );
 });
 

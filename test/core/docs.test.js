@@ -34,6 +34,12 @@ test("every link within the manual leads somewhere", () => {
   ).toEqual([]);
 });
 
+test("the README counts the catalog rightly", async () => {
+  const scenarios = await server.api.scenarios();
+  const cases = scenarios.flatMap(({ cases }) => cases);
+  expect(read("README.md")).toContain(`${scenarios.length} scenarios with ${cases.length} cases`);
+});
+
 test("the manual names every fact and every field of an observation", async () => {
   const run = await server.arm("baseline");
   await run.peer().call();
