@@ -70,10 +70,7 @@ browserTest(
     );
     expect(await failed.getAttribute("data-tone")).toBe("bad");
     await expectText(rowsOf(page).first(), /200Result.*Sent again after/);
-    await expectText(
-      page.getByRole("region", { name: "What your client did" }),
-      /sent a faulted request again once/,
-    );
+    await expectText(page.getByRole("region", { name: "What your client did" }), /It retried once/);
 
     await field(page, "Outcome").selectOption("tool_error");
     await expect.poll(() => rowsOf(page).count()).toBe(1);

@@ -80,13 +80,16 @@ test("--concurrency is how many clients run at once", async () => {
 });
 
 test("--repeat keeps every attempt, and the findings of all count", async () => {
-  const only = ["--only", "stream.ends_unanswered:abort", "--skip", "baseline"];
+  const only = ["--only", "baseline,stream.ends_unanswered:abort"];
   const flags = [...only, "--repeat", "3", "--concurrency", "1", "--table", "--fail-on", "medium"];
-  const onlyLater = shell(`mkdir first && exec ${CLIENT}; ${CLIENT} --retry 0`);
+  // The first three starts are for baseline, so it retries from the case's second attempt on.
+  const onlyLater = shell(
+    `echo >> starts; [ $(wc -l < starts) -le 4 ] && exec ${CLIENT}; ${CLIENT} --retry 0`,
+  );
   const { cases, stdout, code } = await sweep(flags, onlyLater);
   const repeats = ({ findings }) => findings.some(({ code }) => code === "repeated_execution");
-  expect(cases[0].attempts.map(repeats)).toEqual([false, true, true]);
-  expect([cases[0].client.exit, repeats(cases[0]), code]).toEqual([3, true, 1]);
+  expect(cases[1].attempts.map(repeats)).toEqual([false, true, true]);
+  expect([cases[1].client.exit, repeats(cases[1]), code]).toEqual([3, true, 1]);
   expect(stdout).toContain("1× transport_error, exit 3");
 });
 
