@@ -139,7 +139,9 @@ export class Run {
   }
 
   save(): void {
-    if (!this.#unloaded) this.#saved.put("", this.#state);
+    if (this.#unloaded) return;
+    this.#saved.put("", this.#state);
+    this.#history?.failures.save();
   }
 
   /** As `save`, but once for all the requests that settle together. It is part of their commit. */

@@ -33,6 +33,7 @@ export interface Failure {
 export class Failures {
   /** Oldest first. */
   readonly #all = new Set<Failure>();
+  readonly #unsaved = new Set<Failure>();
 
   constructor(
     private readonly store: Store<Failure>,
@@ -47,7 +48,7 @@ export class Failures {
 
   add(failure: Failure): void {
     this.#all.add(failure);
-    this.store.put(numberKey(failure.seq), failure);
+    this.#unsaved.add(failure);
     const [oldest] = this.#all;
     if (!oldest || this.#all.size <= FAILURES_KEPT) return;
     if (oldest.next !== null) this.forgotRetry();
@@ -58,15 +59,24 @@ export class Failures {
     return this.#all.values();
   }
 
-  /** Stores a change. A failure that nothing can come back to any more is deleted. */
+  /** A failure that nothing can come back to any more is dropped. */
   update(failure: Failure, change: Partial<Failure> = {}): void {
     if (!this.#all.has(failure)) return;
     Object.assign(failure, change);
-    if (failure.next === null && !failure.unanswered) {
-      this.#all.delete(failure);
-      this.store.delete(numberKey(failure.seq));
-    } else {
-      this.store.put(numberKey(failure.seq), failure);
+    if (failure.next === null && !failure.unanswered) this.#all.delete(failure);
+    this.#unsaved.add(failure);
+  }
+
+  /**
+   * Stores what has changed. The run does so with its counters: a retry is then never half noted,
+   * and its arrival costs no commit of its own.
+   */
+  save(): void {
+    for (const failure of this.#unsaved) {
+      const key = numberKey(failure.seq);
+      if (this.#all.has(failure)) this.store.put(key, failure);
+      else this.store.delete(key);
     }
+    this.#unsaved.clear();
   }
 }
