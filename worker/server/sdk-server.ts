@@ -7,6 +7,7 @@ import {
   McpServer,
   ProtocolError,
   ResourceNotFoundError,
+  type Transport,
 } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { version } from "../../package.json";
@@ -37,10 +38,21 @@ const UNCHECKED: jsonSchemaValidator = {
 
 const listParams = z.looseObject({ cursor: z.string().optional() }).optional();
 
+/**
+ * It answers one request, has no timer, and is then dropped, so it is not told when its transport
+ * closes. Its teardown would make an error and abort a finished handler: a twelfth of a call's time.
+ */
+class OneRequestServer extends McpServer {
+  override async connect(transport: Transport): Promise<void> {
+    await super.connect(transport);
+    transport.onclose = undefined;
+  }
+}
+
 /** The official SDK's server, set up for one request. */
 export function buildServer(options: ServerOptions): McpServer {
   const { lists, verifyState } = options;
-  const mcp = new McpServer(
+  const mcp = new OneRequestServer(
     { name: "misfire", version },
     {
       capabilities: { tools: {}, resources: {}, prompts: {}, logging: {} },
