@@ -54,7 +54,8 @@ writeFileSync(PAGE, `${[written + MARK, matrix(), coverage()].join("\n\n")}\n`);
 /** In a network that has only loopback, and with nothing on PATH but what a sweep needs. */
 function sweep(id, name, flags) {
   const program = `clients/agents/node_modules/${PROGRAMS[id]}`;
-  if (!existsSync(program)) refuse("Install them: npm ci --prefix clients/agents --ignore-scripts");
+  if (!existsSync(program))
+    refuse("Install them: npm install --prefix clients/agents --ignore-scripts");
   const path = mkdtempSync(join(tmpdir(), "misfire-path-"));
   const tools = { node: process.execPath, sh: "/bin/sh", ps: "/bin/ps" };
   for (const [tool, file] of Object.entries(tools)) symlinkSync(file, join(path, tool));
@@ -90,15 +91,19 @@ function matrix() {
   const rows = [...Map.groupBy(all, ({ cause }) => cause).values()]
     .sort(([a], [b]) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))
     .map((alike) => {
-      const [{ cause, severity, title, cases }] = alike;
-      const showing = new Set(alike.flatMap((finding) => finding.cases));
+      const [{ cause, severity, title }] = alike;
+      const shown = alike.flatMap((finding) => finding.cases);
+      const showing = new Set(shown);
+      const [[commonest]] = [...Map.groupBy(shown, (id) => id)].sort(
+        ([, a], [, b]) => b.length - a.length,
+      );
       const cell = (report) => {
         const own = report.findings.find((finding) => finding.cause === cause);
         if (own) return `**${own.cases.length}**`;
         const tried = report.cases.filter(({ id }) => showing.has(id));
         return tried.some(isJudged) ? "" : "?";
       };
-      return [severity, title, `\`${cases[0]}\``, ...reports.map(cell)];
+      return [severity, title, `\`${commonest}\``, ...reports.map(cell)];
     });
   return `### Findings\n\n${table(["Severity", "Finding", "As in", ...reports.map(({ agent }) => agent.name)], rows)}`;
 }
