@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import { fileURLToPath } from "node:url";
@@ -11,14 +10,16 @@ if (!existsSync(main)) {
     "Misfire has not been built. In a clone, run npm start. From git, install it again with its prepare script allowed.",
   );
 }
+/** An application has launched it, and reads its pipes and watches its life. */
+const isServer = process.argv[2] === "stdio";
 const node = findNode();
 
 if (node === process.execPath) await import(main.href);
-else relaunch();
+else await relaunch();
 
 function findNode() {
   try {
-    return recentNode();
+    return recentNode({ quiet: isServer });
   } catch (error) {
     return fail(error instanceof Error ? error.message : String(error));
   }
@@ -34,8 +35,16 @@ function fail(message) {
 }
 
 /** PATH stays as it is, so the user's own commands still get the user's own Node. */
-function relaunch() {
-  const child = spawn(node, [fileURLToPath(main), ...process.argv.slice(2)], { stdio: "inherit" });
+async function relaunch() {
+  const { spawn } = await import("node:child_process");
+  const child = spawn(
+    node,
+    [fileURLToPath(main), ...process.argv.slice(2)],
+    // By the channel, the child learns that this process has been killed.
+    isServer
+      ? { stdio: [0, 1, 2, "ipc"], env: { ...process.env, MISFIRE_PARENT: `${process.ppid}` } }
+      : { stdio: "inherit" },
+  );
   process.on("SIGINT", () => child.kill("SIGINT"));
   process.on("SIGTERM", () => child.kill("SIGTERM"));
   process.on("SIGHUP", () => child.kill("SIGHUP"));

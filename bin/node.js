@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
-import spawn from "cross-spawn";
 
-const PINNED = createRequire(import.meta.url)("../package.json").devDependencies.node;
+const require = createRequire(import.meta.url);
+const PINNED = require("../package.json").devDependencies.node;
 const NEEDED = "22.19";
 
 /** @param {string} version */
@@ -14,11 +14,10 @@ const isRecent = (version) => version.localeCompare(NEEDED, "en", { numeric: tru
  * The path of a Node that can run the server: this one, else the pinned one, which is in a
  * checkout already and otherwise comes from npm's cache or the registry.
  */
-export function recentNode() {
+export function recentNode({ quiet = false } = {}) {
   if (isRecent(process.versions.node)) return process.execPath;
-  console.error(
-    `Misfire needs Node ${NEEDED} or later and this is ${process.versions.node}, so it runs on Node ${PINNED} from npm.`,
-  );
+  const notice = `Misfire needs Node ${NEEDED} or later and this is ${process.versions.node}, so it runs on Node ${PINNED} from npm.`;
+  if (!quiet) console.error(notice);
   const inCheckout = fileURLToPath(new URL("../node_modules/node/bin/node", import.meta.url));
   const fromNpm = ["exec", "--yes", "--prefer-offline", `--package=node@${PINNED}`, "--", "node"];
   const found = (existsSync(inCheckout) && ask(inCheckout, [])) || ask("npm", fromNpm);
@@ -36,6 +35,8 @@ export function recentNode() {
  * @param {string[]} args
  */
 function ask(command, args) {
+  // It is loaded here, so that a recent Node starts without it.
+  const spawn = /** @type {typeof import("cross-spawn")} */ (require("cross-spawn"));
   const { stdout } = spawn.sync(command, [...args, "-p", "process.version+process.execPath"], {
     encoding: "utf8",
     stdio: ["ignore", "pipe", "inherit"],

@@ -6,6 +6,7 @@ import { judgeRun, type PassedOn } from "./library/judge-run.ts";
 import { type ModelOptions, type RunModel, startRunModel } from "./library/model.ts";
 import { startHosted } from "./library/start.ts";
 import type { ServerOptions } from "./local/options.ts";
+import { stdioCommand } from "./stdio/command.ts";
 
 export type * from "../worker/types.ts";
 export { type Address, Api, ApiError } from "./api.ts";
@@ -15,6 +16,8 @@ export interface ArmedRun {
   id: string;
   /** Give this to the client. It needs no token. */
   url: string;
+  /** An executable that takes no arguments, and serves the run on stdio. It lasts as long as this process. */
+  command(): string;
   /** What its script says and will not do. */
   warnings: Issue[];
   facts(): Promise<Facts>;
@@ -57,9 +60,14 @@ export function connectMisfire(address: Address): Misfire {
     api,
     async arm(arming) {
       const { id, url, warnings } = await api.arm(arming);
+      let executable: string | undefined;
       return {
         id,
         url,
+        command() {
+          executable ??= stdioCommand(url).path;
+          return executable;
+        },
         warnings,
         facts: async () => (await api.run(id)).facts,
         read: () => api.run(id),

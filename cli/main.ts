@@ -7,6 +7,7 @@ import { note } from "./terminal.ts";
 const COMMANDS = {
   serve: async () => (await import("./commands/serve.ts")).serve,
   call: async () => (await import("./commands/call.ts")).call,
+  stdio: async () => (await import("./commands/stdio.ts")).stdio,
   scenarios: async () => (await import("./commands/scenarios.ts")).scenarios,
   use: async () => (await import("./commands/use.ts")).use,
   tail: async () => (await import("./commands/tail.ts")).tail,

@@ -62,7 +62,7 @@ export async function withServer<T>(
   }
 }
 
-function givenAddress(options: TargetOptions): Address | undefined {
+export function givenAddress(options: TargetOptions): Address | undefined {
   if (options.url !== undefined) {
     return { url: givenUrl(options.url).origin, token: givenToken(options) ?? "" };
   }

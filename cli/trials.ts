@@ -11,6 +11,8 @@ import { note } from "./terminal.ts";
 const SETTLE_MS = 5000;
 /** Time for the server to notice that a process has ended. */
 const HANG_UP_MS = 1000;
+/** A stdio process whose input has ended takes a second at most to follow. */
+const PROCESS_EXIT_MS = 4000;
 const SETTLE_POLL_MS = 100;
 const MAX_TRIES = 3;
 
@@ -45,6 +47,8 @@ export async function withTrials<T>(
     }
   });
 }
+
+const isOpen = (row: Observation) => row.durationMs === null;
 
 const armingOf = ({ scenario, params, script }: Run): ArmingInput =>
   scenario === "custom"
@@ -85,6 +89,11 @@ export class Trials {
     });
     this.#turn = turn.catch(() => {});
     return turn;
+  }
+
+  /** Whether one of the run's stdio processes outlasts the time that it needs to exit. */
+  processStays({ id: run }: Run): Promise<boolean> {
+    return this.#waitOut(PROCESS_EXIT_MS, { run, phase: "process" }, isOpen);
   }
 
   /** Ends the runs of the trials that are under way, and makes no more. */
@@ -131,18 +140,21 @@ export class Trials {
   async #settle({ id: run }: Run) {
     await this.#waitOut(SETTLE_MS, { run, outcome: "pending" }, ({ phase }) => phase !== "listen");
     if (this.#current) return;
-    await this.#waitOut(HANG_UP_MS, { run, phase: "listen" }, (row) => row.durationMs === null);
+    await this.#waitOut(HANG_UP_MS, { run, phase: "listen" }, isOpen);
   }
 
+  /** Says whether such a row was still there when the time ran out. */
   async #waitOut(
     ms: number,
     filter: Record<string, string>,
-    isOpen: (row: Observation) => boolean,
+    isAwaited: (row: Observation) => boolean,
   ) {
     const deadline = Date.now() + ms;
-    while ((await this.api.observations(filter)).some(isOpen) && Date.now() < deadline) {
+    while ((await this.api.observations(filter)).some(isAwaited)) {
+      if (Date.now() >= deadline) return true;
       await sleep(SETTLE_POLL_MS);
     }
+    return false;
   }
 
   /** It was the client that got the Retry-After, so we ask for one of our own. */

@@ -5,7 +5,7 @@ import type { Revision, Run } from "../worker/types.ts";
 import type { Row } from "./rows.ts";
 import type { Expectation } from "./rules.ts";
 import type { TakenStep } from "./steps.ts";
-import type { AgentEvidence, CommandEvidence, Finding } from "./types.ts";
+import type { AgentEvidence, CommandEvidence, Finding, Transport } from "./types.ts";
 
 export interface Driver {
   plan: Plan;
@@ -19,7 +19,12 @@ export interface Driver {
 /** The evidence of one attempt. It has a driver, a command or neither. */
 export interface Seen {
   run: Run;
+  /** The client's requests. Of what a stdio process reports, only a start that failed is here. */
   rows: Row[];
+  /** On stdio and HTTP+SSE, a row for each process or stream, which lasts as long as that. */
+  connections: Row[];
+  transport: Transport;
+  leftRunning?: boolean;
   revision: Revision;
   driver?: Driver;
   command?: CommandEvidence;

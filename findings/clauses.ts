@@ -19,6 +19,14 @@ export function clauseUrl(clause: ByRevision<string>, revision: Revision): strin
 
 const HTTP = "basic/transports/streamable-http";
 
+const STDIO = "basic/transports/stdio";
+
+/** A clause's URL, or where that is of Streamable HTTP, the same revision's page on stdio. */
+export const onStdio = (url: string): string =>
+  url
+    .replace(new RegExp(`${HTTP}.*`), STDIO)
+    .replace(/(2025-\d\d-\d\d\/basic\/transports)#.*/, "$1#stdio");
+
 /** Where each revision of the specification speaks of a subject. */
 export const clauses = {
   responses: "basic#responses",
@@ -127,6 +135,13 @@ export const clauses = {
     modern: "basic/patterns/subscriptions#cancellation",
     legacy: "basic/lifecycle#shutdown",
   },
+  stdio: { modern: STDIO, legacy: "basic/transports#stdio" },
+  stopping: { modern: `${STDIO}#shutdown`, legacy: "basic/lifecycle#stdio" },
+  restart: { modern: `${STDIO}#unexpected-termination`, legacy: "basic/lifecycle#stdio" },
+  // A client that has fallen back speaks a legacy revision, but probed by the modern one's rules.
+  probing: `https://modelcontextprotocol.io/specification/${MODERN}/${STDIO}#backward-compatibility`,
+  oldTransport:
+    "https://modelcontextprotocol.io/specification/2024-11-05/basic/transports#http-with-sse",
   retryAfter: "https://www.rfc-editor.org/rfc/rfc9110#section-10.2.3",
   tokens: "basic/authorization#token-handling",
 } satisfies Record<string, ByRevision<string>>;

@@ -33,7 +33,13 @@ export const NEEDS = [
   "roots",
   "sampling",
   "discover",
+  "sse",
 ] as const;
+
+/** How a client reaches its server. "http" takes in the old HTTP+SSE. */
+export const TRANSPORTS = ["http", "stdio"] as const;
+
+export type Transport = (typeof TRANSPORTS)[number];
 
 export type Need = (typeof NEEDS)[number];
 

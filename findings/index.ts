@@ -3,8 +3,9 @@
 export { planForModel } from "./agent/plan.ts";
 export { inWords, reportsOfAgent } from "./agent/reports.ts";
 export { groupFindings, isAsSevere } from "./group.ts";
-export { judge } from "./judge.ts";
+export { judge, notApplicable } from "./judge.ts";
 export { type PlanOptions, planFor } from "./plans.ts";
-export { showsMarkers } from "./rows.ts";
+export { isMessage, showsMarkers } from "./rows.ts";
 export { ALWAYS, type Expectation, RULES } from "./rules.ts";
+export { whyNotTried } from "./scope.ts";
 export * from "./types.ts";

@@ -2,10 +2,10 @@ import { checkOfAgent } from "./agent/checks.ts";
 import { reportsOfAgent, withCarriedMarkers } from "./agent/reports.ts";
 import type { Defect, Seen } from "./check.ts";
 import { CHECKS } from "./checks/index.ts";
-import { MODERN } from "./clauses.ts";
+import { MODERN, onStdio } from "./clauses.ts";
 import { worstFirst } from "./group.ts";
 import { repairOf } from "./repairs.ts";
-import { revisionOf } from "./rows.ts";
+import { isListen, isProcessStart, type Row, revisionOf } from "./rows.ts";
 import { ALWAYS, type Expectation, OF_AGENTS, OF_SCRIPTS, spellOut } from "./rules.ts";
 import { whyNotApplicable, whyNotReached } from "./scope.ts";
 import { takenSteps } from "./steps.ts";
@@ -21,13 +21,19 @@ const ACCOUNTS_FOR: Partial<Record<FindingCode, FindingCode[]>> = {
   hang: ["vague_error"],
 };
 
+export const notApplicable = (reason: string): Judgement => ({
+  applicable: false,
+  reached: false,
+  reason,
+  findings: [],
+  unjudged: [],
+});
+
 /** Works out what one attempt at a case, or at a user's script, shows of the client. */
 export function judge(evidence: Evidence): Judgement {
   const seen = read(evidence);
   const ruledOut = evidence.case && whyNotApplicable(evidence.case, seen);
-  if (ruledOut) {
-    return { applicable: false, reached: false, reason: ruledOut, findings: [], unjudged: [] };
-  }
+  if (ruledOut) return notApplicable(ruledOut);
 
   const { reached } = seen.run;
   const findings = new Map<string, Finding>();
@@ -59,8 +65,14 @@ export function judge(evidence: Evidence): Judgement {
   };
 }
 
-function read({ run, rows, client }: Evidence): Seen {
-  const seen = { run, rows, revision: revisionOf(rows) ?? MODERN };
+function read({ run, rows: all, client, leftRunning, ...evidence }: Evidence): Seen {
+  const { transport = run.facts.processStarts > 0 ? "stdio" : "http" } = evidence;
+  const failedStart = (row: Row) => isProcessStart(row) && row.outcome === "no_answer";
+  const rows = all.filter((row) => row.phase !== "process" || failedStart(row));
+  const isStream = (row: Row) => run.script.server?.sse && isListen(row);
+  const connections = all.filter((row) => isProcessStart(row) || isStream(row));
+  const revision = revisionOf(rows) ?? MODERN;
+  const seen = { run, rows, connections, transport, leftRunning, revision };
   if (client.kind === "none") return { ...seen, usualCalls: client.usualCalls };
   if (client.kind === "command")
     return { ...seen, command: client, usualCalls: client.control?.calls };
@@ -80,10 +92,11 @@ function read({ run, rows, client }: Evidence): Seen {
 }
 
 /** The case's own, once it is reached, and those that every run is held to. */
-function expectationsOf(evidence: Evidence, { run, revision, agent }: Seen) {
+function expectationsOf(evidence: Evidence, { run, revision, agent, transport }: Seen) {
+  const waived = transport === "stdio" ? (evidence.case?.stdio.waives ?? []) : [];
   // A newer server may list a rule that this program does not have.
   const own = (run.reached ? (evidence.case?.expectations ?? []) : []).filter(
-    ({ rule, basis }) => rule in CHECKS && basis[revision],
+    ({ rule, basis }) => rule in CHECKS && basis[revision] && !waived.includes(rule),
   );
   const general = (evidence.case || !run.reached ? ALWAYS : OF_SCRIPTS)
     .concat(agent ? OF_AGENTS : [])
@@ -95,13 +108,18 @@ function expectationsOf(evidence: Evidence, { run, revision, agent }: Seen) {
   ];
 }
 
-function complete(defect: Defect, expectation: Expectation, { revision }: Seen): Finding {
+function complete(
+  defect: Defect,
+  expectation: Expectation,
+  { revision, transport }: Seen,
+): Finding {
   const repair = repairOf(defect.cause);
+  const spec = defect.spec ?? expectation.specs[revision] ?? "";
   return {
     code: expectation.code,
     basis: expectation.basis[revision] ?? "advice",
-    spec: expectation.specs[revision] ?? "",
     ...defect,
+    spec: transport === "stdio" ? onStdio(spec) : spec,
     ...(expectation.remedy && { remedy: expectation.remedy }),
     ...(repair && { repair }),
   };

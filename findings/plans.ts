@@ -36,7 +36,7 @@ export const LINGER_MS = 1500;
 const patienceFor = (timeoutMs: number) => 2 * timeoutMs + 2000;
 
 /** Puts `steps` between the opening and the closing that all plans share. */
-export const planOf = (steps: Step[], { linger = false, timeoutMs = TIMEOUT_MS } = {}): Plan => ({
+export const planOf = (steps: Step[], { lingerMs = 0, timeoutMs = TIMEOUT_MS } = {}): Plan => ({
   timeoutMs,
   patienceMs: patienceFor(timeoutMs),
   steps: [
@@ -44,7 +44,7 @@ export const planOf = (steps: Step[], { linger = false, timeoutMs = TIMEOUT_MS }
     { do: "list", orClose: true },
     ...steps,
     { do: "close" },
-    ...(linger ? [pause(LINGER_MS)] : []),
+    ...(lingerMs > 0 ? [pause(lingerMs)] : []),
   ],
 });
 
@@ -56,7 +56,7 @@ export interface PlanOptions {
 
 /** What a driver is to do in a case, or with no case, under a user's own script. */
 export function planFor(subject?: { plan: Plan }, options: PlanOptions = {}): Plan {
-  const { steps, ...times } = subject?.plan ?? planOf(DEFAULT_STEPS, { linger: true });
+  const { steps, ...times } = subject?.plan ?? planOf(DEFAULT_STEPS, { lingerMs: LINGER_MS });
   const { tool, arguments: args, timeoutMs } = options;
   const own = (planned: Call): Call =>
     planned.tool === DEFAULT_TOOL

@@ -12,6 +12,11 @@ const REPAIRS: Record<string, string[]> = {
     "lists_at_once",
   ],
   "expired-session.ts": ["dead_after_an_expired_session"],
+  "lost-connection.ts": [
+    "dead_after_a_server_process_that_exited",
+    "dead_after_an_http_sse_stream_that_ended",
+    "waits_for_dead_stream",
+  ],
   "retry-after.ts": ["ignores_retry_after"],
   "require-pkce.ts": ["trusts_metadata_that_does_not_offer_pkce"],
   "check-state.ts": ["trusts_a_callback_with_another_state"],

@@ -16,6 +16,11 @@ export const isFaulted = (row: Row): boolean => row.faults.length > 0;
 export const isResume = (row: Row): boolean =>
   row.phase === "listen" && "last-event-id" in row.headers;
 export const isListen = (row: Row): boolean => row.phase === "listen" && !isResume(row);
+/** The client posted it, or wrote it to the process. */
+export const isMessage = ({ httpMethod, phase }: Row): boolean =>
+  (httpMethod === "POST" || httpMethod === "stdio") && phase !== "process";
+export const isProcessStart = (row: Row): boolean =>
+  row.phase === "process" && row.method === "stdio/start";
 export const isCancelNotice = (row: Row): boolean => row.method === "notifications/cancelled";
 
 /** Whether the client waits for the answer to this request. */
@@ -48,7 +53,10 @@ const OLDEST: Revision = "2025-03-26";
 
 /** The revision that the client ended up speaking. Undefined if it never named one. */
 export function revisionOf(rows: Row[]): Revision | undefined {
-  const initialized = rows.some((row) => row.method === "initialize" && row.status === 200);
+  const initialized = rows.some(
+    ({ method, status, outcome }) =>
+      method === "initialize" && (status === 200 || outcome === "result"),
+  );
   // A probe may name the modern revision before initialize, and an echo a future one after it.
   const named = rows.flatMap(({ revision, phase }) =>
     revision === null || phase === "auth" || (initialized && revision >= MODERN) ? [] : [revision],

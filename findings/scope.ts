@@ -2,7 +2,7 @@
 
 import type { Case } from "../worker/types.ts";
 import type { Seen } from "./check.ts";
-import type { Need } from "./codes.ts";
+import type { Need, Transport } from "./codes.ts";
 import { DOING } from "./failure.ts";
 import { isListen, revisionOf } from "./rows.ts";
 import { quoted } from "./words.ts";
@@ -31,10 +31,31 @@ const LACKS: Record<Need, (seen: Seen) => string | false> = {
   discover: ({ rows }) =>
     !rows.some(({ method }) => method === "server/discover") &&
     "The client does not send server/discover.",
+  sse: ({ run }) =>
+    run.facts.listens === 0 && "The client does not fall back to HTTP+SSE, which it need not.",
 };
 
-export function whyNotApplicable({ legality, needs }: Case, seen: Seen): string | undefined {
-  if (seen.agent && needs === "signIn") return "An agent cannot sign in with nobody at a browser.";
+/** What rules a case out before its client has been started. */
+export function whyNotTried(
+  // An older server's cases name no transports.
+  { transports = ["http"], stdio, needs }: Case,
+  transport: Transport,
+  isAgent: boolean,
+): string | undefined {
+  if (!transports.includes(transport))
+    return transport === "stdio"
+      ? (stdio?.summary ?? "The server has no stdio.")
+      : "It is for stdio: add --transport stdio.";
+  // An agent that began to sign in might open the user's browser.
+  return isAgent && needs === "signIn"
+    ? "An agent cannot sign in with nobody at a browser."
+    : undefined;
+}
+
+export function whyNotApplicable(subject: Case, seen: Seen): string | undefined {
+  const { legality, needs } = subject;
+  const untried = whyNotTried(subject, seen.transport, seen.agent !== undefined);
+  if (untried) return untried;
   if (seen.agent && needs === "listResources") return "The stand-in model lists no resources.";
   // A driver that cannot sign in would meet every expectation that it is to stop.
   if (needs === "signIn" && seen.driver?.members.includes("signIn") === false) {

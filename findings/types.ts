@@ -1,7 +1,7 @@
 import type { DriverHello, Plan, StepReport } from "../driver/plan.ts";
 import type { Case, Observation, Run } from "../worker/types.ts";
 import type { AgentEvidence } from "./agent/types.ts";
-import type { Basis, FindingCode, Severity } from "./codes.ts";
+import type { Basis, FindingCode, Severity, Transport } from "./codes.ts";
 
 export type * from "./agent/types.ts";
 export * from "./codes.ts";
@@ -58,6 +58,10 @@ export interface Evidence {
   /** All of the run's, oldest first. */
   rows: Observation[];
   client: ClientEvidence;
+  /** By default stdio if a process was started. */
+  transport?: Transport;
+  /** Whether a stdio process outlived the client's own, if that was looked at. */
+  leftRunning?: boolean;
 }
 
 /** What one attempt at a case shows. Only a case that applies and was reached can be clean. */

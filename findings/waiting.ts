@@ -1,7 +1,7 @@
 /** Tells a client that waited for nothing from one that a slow machine kept waiting. */
 
 import type { Driver, Seen } from "./check.ts";
-import { endOf, isAwaited, isCall, type Row, startOf } from "./rows.ts";
+import { endOf, isAwaited, isCall, isMessage, type Row, startOf } from "./rows.ts";
 import { isCallStep, LATENCY_MS, type TakenStep, timedOut } from "./steps.ts";
 
 /** The request of a step that ended last, or is still open. */
@@ -33,9 +33,7 @@ const stoodStill = ({ plan }: Driver, step: TakenStep): boolean =>
 /** Whether a request of a step that timed out may have reached the server only afterwards. */
 function arrivedLate({ plan, steps, rows }: Driver, step: TakenStep): boolean {
   if (step.planned.do === "pause" || !timedOut(plan, step)) return false;
-  const later = rows.filter(
-    (row) => startOf(row) > step.end && row.httpMethod === "POST" && isAwaited(row),
-  );
+  const later = rows.filter((row) => startOf(row) > step.end && isMessage(row) && isAwaited(row));
   if (!isCallStep(step))
     return later.length > 0 && step.reports.some(({ outcome }) => outcome !== "success");
   const planned = (row: Row) =>

@@ -83,6 +83,7 @@ async function buildCli() {
       main: "cli/main.ts",
       index: "cli/index.ts",
       host: "cli/library/host.ts",
+      front: "cli/stdio/main.ts",
       migrator: "cli/local/migrator.ts",
     },
     outdir: "dist/cli",

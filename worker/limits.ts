@@ -11,6 +11,8 @@ export const limits = {
   scriptBodyBytes: 2 * MIB,
   jsonDepth: 64,
   exchangeMs: 10 * MINUTE_MS,
+  /** The stream of a stdio process or of an HTTP+SSE client. */
+  channelMs: DAY_MS,
   exchangeBytes: 32 * MIB,
   injectedMessages: 10_000,
   /** What the placeholders of one message may expand to in memory. */

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import type { Transport } from "../../findings/types.ts";
 import { UserError } from "../errors.ts";
 import { type ClientCommand, runClient } from "../process/client.ts";
 import { atExit } from "../process/exit.ts";
@@ -24,8 +25,8 @@ export class Agent {
   /** It holds the launches' folders, and a cache that they share. */
   readonly #root: string;
 
-  constructor(nameOrFile: string, program?: string) {
-    this.recipe = readRecipe(nameOrFile);
+  constructor(nameOrFile: string, program?: string, transport: Transport = "http") {
+    this.recipe = readRecipe(nameOrFile, transport);
     const given = program ?? this.recipe.program;
     // The agent starts in another folder, so a path must not stay relative.
     const path = resolve(program === undefined ? dirname(nameOrFile) : ".", given);
@@ -59,14 +60,21 @@ export class Agent {
     }
   }
 
-  launch(target: { url: string; model: string; timeoutMs: number }): Launch {
+  launch(target: { url: string; command?: string; model: string; timeoutMs: number }): Launch {
     const base = mkdtempSync(join(this.#root, "run-"));
     const [home, folder, temp] = [join(base, "home"), join(base, "work"), join(base, "tmp")];
     const cache = join(this.#root, "cache");
     for (const path of [home, folder, temp, cache]) mkdirSync(path, { recursive: true });
 
     const timeoutSeconds = target.timeoutMs / 1000;
-    const values = { ...target, timeoutSeconds, prompt: PROMPT, home, cache };
+    const values = {
+      ...target,
+      command: target.command ?? "",
+      timeoutSeconds,
+      prompt: PROMPT,
+      home,
+      cache,
+    };
     const { args, env, files } = fill(this.recipe, values);
     for (const { path, text } of files) {
       mkdirSync(dirname(join(home, path)), { recursive: true });

@@ -3,6 +3,8 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, normalize } from "node:path";
 import * as z from "zod";
+import type { Transport } from "../../findings/types.ts";
+import { isObject } from "../../worker/json.ts";
 import { UserError } from "../errors.ts";
 import { InputFile } from "../files/input-file.ts";
 import claude from "./recipes/claude.json";
@@ -17,6 +19,7 @@ export const AGENT_NAMES = [...BUILT_IN.keys()];
 
 const PLACEHOLDERS = [
   "url",
+  "command",
   "model",
   "prompt",
   "home",
@@ -45,21 +48,37 @@ const recipeSchema = z.strictObject({
 
 export type Recipe = z.infer<typeof recipeSchema>;
 
-export function readRecipe(nameOrFile: string): Recipe {
+/** `stdio` is what changes on that transport, as a JSON merge patch. */
+const writtenSchema = recipeSchema.extend({ stdio: z.record(z.string(), z.json()).optional() });
+
+export function readRecipe(nameOrFile: string, transport: Transport): Recipe {
   const builtIn = BUILT_IN.get(nameOrFile);
-  if (builtIn) return recipeSchema.parse(builtIn);
-  if (!existsSync(nameOrFile)) {
+  if (!builtIn && !existsSync(nameOrFile)) {
     throw new UserError(
       `--agent "${nameOrFile}" is no agent and no file. Give one of ${AGENT_NAMES.join(", ")}, or a recipe's file.`,
     );
   }
-  const recipe = new InputFile(nameOrFile).parse(recipeSchema);
-  const flaw = flawOf(recipe);
+  const file = builtIn ? undefined : new InputFile(nameOrFile);
+  const { stdio = {}, ...overHttp } = file?.parse(writtenSchema) ?? writtenSchema.parse(builtIn);
+  const merged = patched(overHttp, transport === "stdio" ? stdio : {});
+  const recipe = file?.parse(recipeSchema, ["stdio"], merged) ?? recipeSchema.parse(merged);
+  const flaw = flawOf(recipe, transport);
   if (flaw) throw new UserError(`${nameOrFile}: ${flaw}`);
   return recipe;
 }
 
-function flawOf({ args, env, files }: Recipe): string | undefined {
+/** RFC 7396: objects are merged, null removes a member, and any other value replaces it. */
+function patched(value: unknown, patch: unknown): unknown {
+  if (!isObject(patch)) return patch;
+  const members = new Map(isObject(value) ? Object.entries(value) : []);
+  for (const [name, change] of Object.entries(patch)) {
+    if (change === null) members.delete(name);
+    else members.set(name, patched(members.get(name), change));
+  }
+  return Object.fromEntries(members);
+}
+
+function flawOf({ args, env, files }: Recipe, transport: Transport): string | undefined {
   const text = JSON.stringify([args, env, files]);
   const used = Array.from(text.matchAll(PLACEHOLDER), ([, name]) => name);
   const unknown = used.find((name) => !PLACEHOLDERS.some((known) => known === name));
@@ -67,7 +86,10 @@ function flawOf({ args, env, files }: Recipe): string | undefined {
   if (!used.includes("model")) {
     return "It has no {model}, so the agent would ask a real model. Give that as its base URL.";
   }
-  if (!used.includes("url")) return "It has no {url}. Give that as the MCP server's URL.";
+  if (transport === "stdio" && !used.includes("command"))
+    return 'It has no {command}. Under "stdio", give that as the MCP server\'s program.';
+  if (transport === "http" && !used.includes("url"))
+    return "It has no {url}. Give that as the MCP server's URL, or add --transport stdio.";
   const outside = Object.keys(files).find((it) => isAbsolute(it) || normalize(it).startsWith(".."));
   return (
     outside && `The file ${outside} is outside the agent's home folder. Give a path inside it.`

@@ -23,26 +23,17 @@ export interface ModelUse {
   /** Absent for the user's own command. */
   agent?: Agent;
   control?: AgentEvidence["control"];
-  /** The case does not apply, and the client is not to be started. */
-  skip?: boolean;
 }
 
 /** Runs a client once against `url`, with a stand-in model of its own that follows `plan`. */
 export async function runWithModel(
   client: ClientCommand & { plan: Plan },
-  { agent, control, skip }: ModelUse,
+  { agent, control }: ModelUse,
   url: string,
   hide: (text: string) => string,
 ): Promise<SeenClient> {
-  const { plan } = client;
+  const { plan, serverCommand, afterExit } = client;
   const given = { kind: "agent", plan, control, timed: agent?.timed ?? false } as const;
-  if (skip) {
-    const nothing = { steps: [], finished: false, hidden: false, exit: 0, endedAt: Date.now() };
-    return {
-      result: { exit: 0, durationMs: 0, outcome: "not run" },
-      evidence: { ...given, ...nothing },
-    };
-  }
 
   const stop = new AbortController();
   let timer: NodeJS.Timeout | undefined;
@@ -56,14 +47,20 @@ export async function runWithModel(
       timer = setTimeout(() => stop.abort(), (waiting ? plan.patienceMs : 0) + SLACK_MS).unref();
     },
   });
-  const launch = agent?.launch({ url, model: model.url, timeoutMs: plan.timeoutMs }) ?? {
+  const launch = agent?.launch({
+    url,
+    command: serverCommand,
+    model: model.url,
+    timeoutMs: plan.timeoutMs,
+  }) ?? {
     command: client.command.map((word) => word.replaceAll("{model}", model.url)),
     env: { MODEL_URL: model.url },
     clear() {},
   };
   try {
     const timeoutMs = client.timeoutMs + (client.roomForPlan ? longestMs(plan) : 0);
-    const seen = await runClient({ ...launch, timeoutMs, signal: stop.signal }, url, hide);
+    const limited = { ...launch, serverCommand, afterExit, timeoutMs, signal: stop.signal };
+    const seen = await runClient(limited, url, hide);
     const heard = model.heard();
     const { exit, durationMs, stderr } = seen.result;
     const output = seen.evidence.kind === "command" ? seen.evidence.output : undefined;

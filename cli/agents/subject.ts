@@ -1,3 +1,4 @@
+import type { Transport } from "../../findings/types.ts";
 import { UserError } from "../errors.ts";
 import { Agent } from "./agent.ts";
 import type { ModelUse } from "./run.ts";
@@ -6,6 +7,7 @@ export interface AgentFlags {
   agent?: string;
   agentBin?: string;
   model?: boolean;
+  transport?: Transport;
 }
 
 /** What a report says of an agent. Each of these changes its results. */
@@ -39,7 +41,7 @@ export async function chooseSubject(
       "Give --agent or a command, not both. --agent-bin names an agent's program.",
     );
   }
-  const agent = new Agent(flags.agent, flags.agentBin);
+  const agent = new Agent(flags.agent, flags.agentBin, flags.transport);
   return { use: { agent }, facts: { name: agent.recipe.name, version: await agent.version() } };
 }
 

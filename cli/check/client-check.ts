@@ -1,5 +1,5 @@
 import type { Plan } from "../../driver/plan.ts";
-import { judge, planFor } from "../../findings/index.ts";
+import { judge, planFor, type Transport } from "../../findings/index.ts";
 import type { Facts } from "../../worker/types.ts";
 import { UserError } from "../errors.ts";
 import type { InputFile } from "../files/input-file.ts";
@@ -17,22 +17,32 @@ interface Context {
   trials: Trials;
   /** Those of any run. They show which facts the server has. */
   facts: Facts;
+  /** Of a client that names none. */
+  transport: Transport;
 }
 
 /** Holds the user's client to expectations, in a fresh run for each attempt. */
 export function prepareClientCheck(
   check: ClientCheck,
   subject: Subject,
-  { file, trials, facts }: Context,
+  { file, trials, facts, transport: usualTransport }: Context,
 ): ReadyCheck {
   const { name, warnings, arming, preview, definition } = subject;
   const schema = expectationsSchema(facts, preview.script);
   const expectations = file.parse(schema, [...check.at, "expected"], check.expected);
+  const transport = check.client.transport ?? usualTransport;
+  if (transport !== "stdio" && check.client.command.some((word) => word.includes("{command}"))) {
+    const message = '{command} is a server on stdio. Add "transport: stdio" to the client.';
+    throw file.error([{ path: [...check.at, "client"], message }]);
+  }
   const client = {
     ...check.client,
     timeoutMs: (check.timeout ?? DEFAULT_TIMEOUT_S) * 1000,
     plan: planOf(subject),
     roomForPlan: !check.timeout,
+    transport,
+    // Whoever names a case wants it met. A pattern takes in those of another transport or era too.
+    skip: subject.fromPattern && definition?.transports.includes(transport) === false,
   };
 
   return {
@@ -45,11 +55,10 @@ export function prepareClientCheck(
       if (attempt.rateLimited) {
         throw new UserError("The client passed the server's rate limit by itself. Run it locally.");
       }
-      // Whoever names a case wants it met. A pattern takes in those of the other era too.
       const judgement =
         subject.fromPattern &&
         !run.reached &&
-        judge({ case: definition, run, rows, client: evidence });
+        judge({ case: definition, run, rows, client: evidence, transport });
       const { outcome, exit, durationMs, stderr } = attempt.client;
       return {
         observed: outcome ?? (exit === null ? "killed" : `exit ${exit}`),

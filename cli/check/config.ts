@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { TRANSPORTS } from "../../findings/types.ts";
 import { scriptField, toolsField } from "../files/arming.ts";
 import type { InputFile, Path } from "../files/input-file.ts";
 import { flag, oneOrMore, unquote, whole } from "../files/scalars.ts";
@@ -28,7 +29,7 @@ const fromPercent = (value: unknown) =>
 const fileName = z.string().min(1);
 const toolsOrFile = z.union([fileName, toolsField]).optional();
 
-const clientSchema = z.strictObject({ command });
+const clientSchema = z.strictObject({ command, transport: z.enum(TRANSPORTS).optional() });
 
 const serverSchema = z.discriminatedUnion(
   "transport",

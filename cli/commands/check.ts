@@ -1,3 +1,5 @@
+import { Option } from "commander";
+import { TRANSPORTS, type Transport } from "../../findings/types.ts";
 import { prepareClientCheck } from "../check/client-check.ts";
 import { type Check, readChecks } from "../check/config.ts";
 import { type CheckResult, judge, type ReadyCheck } from "../check/judge.ts";
@@ -14,6 +16,7 @@ import { type Trials, withTrials } from "../trials.ts";
 interface Options extends TargetOptions {
   config: string;
   current?: boolean;
+  transport: Transport;
   json?: string;
   junit?: string;
 }
@@ -22,6 +25,11 @@ export const check = serverCommand("check")
   .description("hold a client or a server to a file of expectations")
   .requiredOption("--config <file>", "the checks, in YAML or JSON")
   .option("--current", "one attempt at a time, on the account's one URL")
+  .addOption(
+    new Option("--transport <name>", "of the clients that name none")
+      .choices(TRANSPORTS)
+      .default("http"),
+  )
   .option("--json <file>", "write the results as JSON")
   .option("--junit <file>", "write the results as JUnit XML")
   .addHelpText("after", "\nExits 0 if all are met, 1 if some are unmet, 2 if one could not run.")
@@ -37,7 +45,7 @@ export const check = serverCommand("check")
       ? await judgeInOrder(checks.map((each) => prepareServerCheck(each, file)))
       : await withServer(options, current ? "running" : "private", ({ api }) =>
           withTrials(api, { current }, async (trials) =>
-            judgeInOrder(await prepareAll(checks, file, trials)),
+            judgeInOrder(await prepareAll(checks, file, trials, options.transport)),
           ),
         );
 
@@ -57,10 +65,15 @@ function refuseConcurrency(checks: Check[], file: InputFile) {
 }
 
 /** A mistake in the last check shows before the first one runs. */
-async function prepareAll(checks: Check[], file: InputFile, trials: Trials): Promise<ReadyCheck[]> {
+async function prepareAll(
+  checks: Check[],
+  file: InputFile,
+  trials: Trials,
+  transport: Transport,
+): Promise<ReadyCheck[]> {
   const { api } = trials;
   const subjects = new Subjects(api, file, await api.scenarios());
-  const context = { file, trials, facts: (await api.run("current")).facts };
+  const context = { file, trials, transport, facts: (await api.run("current")).facts };
   const ready: ReadyCheck[] = [];
   for (const each of checks) {
     if (each.kind === "server") ready.push(prepareServerCheck(each, file));

@@ -1,9 +1,10 @@
 import { availableParallelism } from "node:os";
 import { Option } from "commander";
-import { SEVERITIES, type Severity } from "../../findings/types.ts";
+import { SEVERITIES, type Severity, TRANSPORTS } from "../../findings/types.ts";
 import { AGENT_NAMES } from "../agents/recipe.ts";
 import { chooseSubject, type Subject } from "../agents/subject.ts";
 import type { Api } from "../api.ts";
+import { UserError } from "../errors.ts";
 import { asJson, reportFile } from "../files/text.ts";
 import { collect, MAX_CONCURRENCY, MAX_REPEAT, seconds, wholeNumber } from "../options.ts";
 import { renderHtml } from "../report/html/page.ts";
@@ -50,6 +51,14 @@ export const sweep = serverCommand("sweep")
   .option("--tool <name>", "which of them the plan calls")
   .option("--arg <name=value>", "an argument of that call", collect)
   .optionsGroup("Running:")
+  .addOption(
+    new Option(
+      "--transport <name>",
+      "with stdio, {command} and MCP_COMMAND are the server to start",
+    )
+      .choices(TRANSPORTS)
+      .default("http"),
+  )
   .option(
     "--timeout <seconds>",
     `when to kill the client (default: ${DEFAULT_TIMEOUT_S}, and for a driver its plan's time too)`,
@@ -84,13 +93,18 @@ export const sweep = serverCommand("sweep")
   .option("--junit <file>", "write the results as JUnit XML")
   .optionsGroup("Options:")
   .action(async (command: string[], options: Options) => {
-    const baseline = options.baseline === undefined ? undefined : new Baseline(options.baseline);
+    const baseline =
+      options.baseline === undefined
+        ? undefined
+        : new Baseline(options.baseline, options.transport);
     const files = [
       { write: reportFile(options.json), render: asJson },
       { write: reportFile(options.html), render: renderHtml },
       { write: reportFile(options.markdown), render: renderMarkdown },
       { write: reportFile(options.junit), render: renderJunit },
     ];
+    if (options.transport !== "stdio" && command.some((word) => word.includes("{command}")))
+      throw new UserError("{command} is a server on stdio. Add --transport stdio.");
     const subject = await chooseSubject(command, options);
     const report = await withServer(options, options.current ? "running" : "private", ({ api }) =>
       sweepAndReport(api, command, options, baseline, subject),
@@ -124,6 +138,7 @@ async function sweepAndReport(
       ...selection,
       client: {
         command,
+        transport: options.transport,
         timeoutMs: (timeout ?? DEFAULT_TIMEOUT_S) * 1000,
         model: subject?.use,
         roomForPlan: timeout === undefined,
@@ -135,5 +150,12 @@ async function sweepAndReport(
       onAttempt: progress.advance,
     }),
   ).finally(progress.end);
-  return buildReport(result, { reruns, startedAt, baseline, failOn, agent: subject?.facts });
+  return buildReport(result, {
+    reruns,
+    transport: options.transport,
+    startedAt,
+    baseline,
+    failOn,
+    agent: subject?.facts,
+  });
 }

@@ -1,10 +1,8 @@
-import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import * as z from "zod";
 import type { Address } from "../api.ts";
 import { describeError, errorCode, UserError } from "../errors.ts";
 import { packageRoot } from "../package-root.ts";
@@ -16,32 +14,14 @@ export const defaultDataFolder = () =>
   process.env.MISFIRE_DATA ||
   join(existsSync(join(packageRoot, "worker")) ? packageRoot : homedir(), ".misfire");
 
-const secretsSchema = z.object({ secret: z.string().min(32), ownerToken: z.string().min(16) });
-const runningSchema = z.object({
-  url: z.url(),
-  token: z.string(),
-  data: z.string(),
-  pid: z.int(),
-});
+type Announcement = Address & { data: string; pid: number };
 
-/** The folder's `SECRET` and owner's token, made on first use. */
-export function loadSecrets(folder: string): z.infer<typeof secretsSchema> {
-  const file = join(folder, "secrets.json");
-  if (!existsSync(file)) {
-    writePrivate(folder, "secrets.json", {
-      secret: randomBytes(32).toString("hex"),
-      ownerToken: randomBytes(20).toString("hex"),
-    });
-  }
-  const secrets = secretsSchema.safeParse(readJson(file));
-  if (secrets.success) return secrets.data;
-  throw new UserError(
-    `${file} is damaged. Restore it, or delete it to start again with new tokens and an empty record.`,
-  );
+/** Every command reads this as it starts, and zod would take longer to load than Node itself. */
+function announced(folder: string): Announcement | undefined {
+  const { url, token, data, pid } = Object(readJson(join(folder, "server.json")));
+  const whole = URL.canParse(url) && typeof token === "string" && Number.isInteger(pid);
+  return whole ? { url, token, data, pid } : undefined;
 }
-
-const announced = (folder: string) =>
-  runningSchema.safeParse(readJson(join(folder, "server.json"))).data;
 
 /**
  * The server that is running from this folder. One that was killed leaves its word behind, and
@@ -60,7 +40,7 @@ export function announce(folder: string, address: Address & { data: string }): (
   };
 }
 
-function writePrivate(folder: string, name: string, value: unknown) {
+export function writePrivate(folder: string, name: string, value: unknown): void {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const draft = join(folder, `${name}.${process.pid}`);
@@ -73,7 +53,7 @@ function writePrivate(folder: string, name: string, value: unknown) {
   }
 }
 
-function readJson(file: string): unknown {
+export function readJson(file: string): unknown {
   try {
     return JSON.parse(readFileSync(file, "utf8"));
   } catch {
@@ -94,7 +74,7 @@ async function isListening(url: string): Promise<boolean> {
   }
 }
 
-function isAlive(pid: number): boolean {
+export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

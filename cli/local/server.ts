@@ -12,10 +12,11 @@ import { describeError, UserError } from "../errors.ts";
 import { packageRoot } from "../package-root.ts";
 import { atExit } from "../process/exit.ts";
 import { serveAsset } from "./assets.ts";
-import { announce, loadSecrets, runningServer } from "./data-folder.ts";
+import { announce, runningServer } from "./data-folder.ts";
 import { migrate, migratorFor } from "./migrate.ts";
 import type { ServerOptions } from "./options.ts";
 import { openRelay } from "./relay.ts";
+import { loadSecrets } from "./secrets.ts";
 
 const EXPIRY_INTERVAL_MS = 15 * 60_000;
 const ANY_ADDRESS = ["0.0.0.0", "::"];

@@ -24,6 +24,10 @@ export interface ClientCommand extends Surroundings {
   plan?: Plan;
   /** A client that proves to be a driver gets the time that its plan can take, on top. */
   roomForPlan?: boolean;
+  /** The server that it is to start, on stdio. */
+  serverCommand?: string;
+  /** Runs if it has exited by itself, before what it has left running is killed. */
+  afterExit?(): Promise<void>;
   /** Kills it before its time. */
   signal?: AbortSignal;
 }
@@ -59,16 +63,24 @@ export interface SeenClient {
 
 /** Runs the user's client once, against `url`. All that it prints goes through `hide`. */
 export async function runClient(
-  { command, timeoutMs, plan, roomForPlan, env, folder, signal }: ClientCommand,
+  client: ClientCommand,
   url: string,
   hide: (text: string) => string,
 ): Promise<SeenClient> {
+  const { command, timeoutMs, plan, roomForPlan, env, folder, signal, serverCommand } = client;
   const { child, kill } = await startTree(
-    command.map((word) => word.replaceAll("{url}", url)),
+    command.map((word) =>
+      word.replaceAll("{url}", url).replaceAll("{command}", (all) => serverCommand ?? all),
+    ),
     {
       stdin: "ignore",
       folder,
-      env: { ...env, MCP_URL: url, ...(plan && { MISFIRE_PLAN: JSON.stringify(plan) }) },
+      env: {
+        ...env,
+        MCP_URL: url,
+        MCP_COMMAND: serverCommand,
+        ...(plan && { MISFIRE_PLAN: JSON.stringify(plan) }),
+      },
     },
   );
   const started = performance.now();
@@ -90,7 +102,11 @@ export async function runClient(
   const extraMs = () => (plan && roomForPlan && driver.hello ? longestMs(plan) : 0);
   const exit = await exitWithin(child, timeoutMs, extraMs, signal);
   const durationMs = Math.round(performance.now() - started);
-  kill();
+  try {
+    if (exit !== null) await client.afterExit?.();
+  } finally {
+    kill();
+  }
   await Promise.race([drained, sleep(DRAIN_MS, undefined, { ref: false })]);
   child.stdout?.destroy();
   child.stderr?.destroy();

@@ -35,6 +35,11 @@ export function exitOnSignals(): void {
   for (const signal of STOP_SIGNALS) process.on(signal, () => onSignal(signal));
 }
 
+/** From now on it is up to `handler` to end the process. */
+export function handleSignals(handler: typeof onSignal): void {
+  onSignal = handler;
+}
+
 /** For work that has something to put back on a server: a signal aborts it before the exit. */
 export async function unwindOnSignal<T>(work: (aborted: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();

@@ -3,6 +3,7 @@ import {
   groupFindings,
   isAsSevere,
   type Severity,
+  type Transport,
 } from "../../findings/index.ts";
 import { version } from "../../package.json";
 import { type AgentFacts, describeAgent } from "../agents/subject.ts";
@@ -26,6 +27,7 @@ export interface Report {
   version: string;
   /** The client's command. */
   command: string;
+  transport: Transport;
   /** Of a client that asked the stand-in model. */
   agent?: AgentFacts;
   startedAt: string;
@@ -46,6 +48,7 @@ export interface Report {
 
 interface Context {
   reruns: Reruns;
+  transport?: Transport;
   agent?: AgentFacts;
   startedAt: Date;
   baseline: Baseline | undefined;
@@ -53,7 +56,7 @@ interface Context {
 }
 
 export function buildReport(sweep: SweepResult, context: Context): Report {
-  const { reruns, startedAt, baseline, failOn } = context;
+  const { reruns, startedAt, baseline, failOn, transport = "http" } = context;
   const cases = sweep.cases.map((result) => ({ ...result, rerun: reruns.of(result) }));
   const count = (wanted: Status) => cases.filter(({ status }) => status === wanted).length;
   // A client that failed the control case has done nothing that could be compared.
@@ -65,11 +68,16 @@ export function buildReport(sweep: SweepResult, context: Context): Report {
   return {
     version,
     command: reruns.client,
+    transport,
     agent,
     startedAt: startedAt.toISOString(),
     durationMs: Date.now() - startedAt.getTime(),
     stopped: sweep.stopped,
-    notes: [...(agent ? [describeAgent(agent)] : []), ...sweep.notes],
+    notes: [
+      ...(transport === "stdio" ? ["The client was swept over stdio."] : []),
+      ...(agent ? [describeAgent(agent)] : []),
+      ...sweep.notes,
+    ],
     findings: groupFindings(cases).map((group) => {
       const own = group.cases.flatMap((id) => cases.find((each) => each.id === id) ?? []);
       const isNew = baseline && own.some((each) => baseline.isNew(each, group.cause));

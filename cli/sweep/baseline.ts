@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { TRANSPORTS, type Transport } from "../../findings/types.ts";
 import { UserError } from "../errors.ts";
 import { InputFile } from "../files/input-file.ts";
 import { flag, whole } from "../files/scalars.ts";
@@ -22,6 +23,7 @@ const caseSchema = attemptSchema.extend({
 });
 
 const baselineSchema = z.object({
+  transport: z.enum(TRANSPORTS).default("http"),
   cases: z.array(caseSchema, {
     error: 'Give a file that "misfire sweep --json" wrote, with its list of cases.',
   }),
@@ -59,9 +61,14 @@ export class Baseline {
   readonly #path: string;
   readonly #cases: Map<string, EarlierCase>;
 
-  constructor(path: string) {
+  constructor(path: string, transport: Transport = "http") {
     this.#path = path;
-    const { cases } = new InputFile(path).parse(baselineSchema);
+    const { cases, transport: earlier } = new InputFile(path).parse(baselineSchema);
+    if (earlier !== transport) {
+      throw new UserError(
+        `The baseline ${path} is of a sweep over ${earlier}. Keep one for each transport.`,
+      );
+    }
     this.#cases = new Map(cases.map((each) => [each.id, each]));
   }
 

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { parse } from "node:path";
 import type { Call } from "../../driver/plan.ts";
+import type { Transport } from "../../findings/types.ts";
 import type { ArmingInput, Case, ScenarioInfo } from "../../worker/types.ts";
 import type { Api } from "../api.ts";
 import { matchesCase } from "../arming.ts";
@@ -34,6 +35,7 @@ export interface CaseFlags extends CallFlags {
   skip?: string[];
   script?: string[];
   tools?: string;
+  transport?: Transport;
 }
 
 export interface Selection {
@@ -48,7 +50,9 @@ export interface Selection {
 export async function selectCases(api: Api, flags: CaseFlags): Promise<Selection> {
   const tools = flags.tools === undefined ? undefined : await readTools(api, flags.tools);
   const { call, note } = chooseCall(tools, flags);
-  const catalog = (await api.scenarios()).flatMap((info) => casesOf(info, { tools, call }));
+  const catalog = (await api.scenarios()).flatMap((info) =>
+    casesOf(info, { tools, call }, flags.transport),
+  );
   const own = await Promise.all(
     (flags.script ?? []).map((file) => scriptCase(api, file, { tools, call })),
   );
@@ -69,9 +73,15 @@ interface Tooling {
   call: Call | undefined;
 }
 
-const casesOf = ({ id: scenario, cases, quickParams }: ScenarioInfo, { tools, call }: Tooling) =>
+const casesOf = (
+  { id: scenario, cases, quickParams }: ScenarioInfo,
+  { tools, call }: Tooling,
+  transport?: Transport,
+) =>
   cases.map((definition): SweepCase => {
-    const { id, summary, correctClient, spec } = definition;
+    const { id, correctClient, transports, stdio } = definition;
+    const { summary, spec } =
+      transport === "stdio" && transports?.includes(transport) ? stdio : definition;
     const params = { ...quickParams, ...definition.params };
     return {
       about: { id, scenario, params, summary, correctClient, spec },

@@ -1,4 +1,9 @@
-import { type ClientEvidence, type Finding, showsMarkers } from "../../findings/index.ts";
+import {
+  type ClientEvidence,
+  type Finding,
+  isMessage,
+  showsMarkers,
+} from "../../findings/index.ts";
 import type { Observation } from "../../worker/types.ts";
 import { whyAgentFailed } from "../agents/control.ts";
 import type { Attempt, Sighting } from "./attempt.ts";
@@ -34,11 +39,15 @@ export const mayRejectMarkers = ({ attempt: { client }, rows }: Sighting) =>
  * arrived, or if both ends saw it fail.
  */
 export function whyFailed(
-  { attempt, rows, evidence }: Sighting,
+  { attempt, rows, evidence, transport }: Sighting,
   findings: Finding[],
 ): string | undefined {
   const { client, facts, rateLimited } = attempt;
   if (rateLimited) return undefined;
+  if (transport === "stdio" && facts.processStarts === 0 && evidence.kind !== "agent") {
+    const said = client.stderr ? ` The client said: ${client.stderr}` : "";
+    return `It never started the server. Give it {command} or MCP_COMMAND, which a driver gets as \`command\`.${said}`;
+  }
   if (evidence.kind === "agent") return whyAgentFailed(evidence, attempt);
   const failed = client.steps?.find(
     (step) => step.do !== "close" && !["success", "unsupported"].includes(step.outcome),
@@ -79,7 +88,7 @@ const ending = ({ client: { exit } }: Attempt) =>
   exit === null ? "was killed at the timeout" : `exited ${exit}`;
 
 function lastRequest(rows: Observation[]): string {
-  const row = rows.findLast(({ httpMethod }) => httpMethod === "POST") ?? rows.at(-1);
+  const row = rows.findLast(isMessage) ?? rows.at(-1);
   if (!row) return "";
   const request = [row.method ?? row.httpMethod, row.name].filter(Boolean).join(" ");
   const answer = [row.status, row.outcome, row.errorCode].filter(Boolean).join(" ");

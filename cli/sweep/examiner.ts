@@ -1,4 +1,11 @@
-import { type Judgement, judge, planFor, planForModel } from "../../findings/index.ts";
+import {
+  type Judgement,
+  judge,
+  notApplicable,
+  planFor,
+  planForModel,
+  whyNotTried,
+} from "../../findings/index.ts";
 import { needsSecondLook, seenTwice } from "../agents/control.ts";
 import type { Trials } from "../trials.ts";
 import { type Attempt, attemptClient, type Client, type Sighting } from "./attempt.ts";
@@ -66,21 +73,25 @@ export class Examiner {
     const model = this.#client.model && {
       ...this.#client.model,
       control: healthy?.kind === "agent" ? healthy.steps : undefined,
-      // An agent that began to sign in might open the user's browser.
-      skip: definition?.needs === "signIn",
     };
+    const { transport = "http" } = this.#client;
+    const skip =
+      definition && whyNotTried(definition, transport, model !== undefined) !== undefined;
+    const watchLeaks = definition?.expectations.some(({ rule }) => rule === "closes") ?? true;
     return attemptClient(
       this.#trials,
       { ...arming, markers, label: `sweep ${about.id}` },
-      { ...this.#client, model, plan: model ? planForModel(plan) : plan },
+      { ...this.#client, model, skip, watchLeaks, plan: model ? planForModel(plan) : plan },
     );
   }
 
-  #judge({ definition }: SweepCase, { attempt, run, rows, evidence }: Sighting): JudgedAttempt {
+  #judge({ definition }: SweepCase, { attempt, evidence, ...seen }: Sighting): JudgedAttempt {
+    const { rows, transport = "http" } = seen;
     const client = trusted(evidence, this.#healthy?.sighting);
-    const judgement = attempt.rateLimited
-      ? RATE_LIMITED
-      : judge({ case: definition, run, rows, client });
+    const untried = definition && whyNotTried(definition, transport, Boolean(this.#client.model));
+    const judgement =
+      (untried && notApplicable(untried)) ||
+      (attempt.rateLimited ? RATE_LIMITED : judge({ ...seen, case: definition, client }));
     const reason = judgement.reason ?? whyIncomplete(attempt);
     return judgedAttempt(attempt, { ...judgement, reason }, rows);
   }

@@ -39,6 +39,7 @@ export class Reruns {
     const words = [
       ...flag("--only", id),
       ...(this.#skipsControl && id !== "baseline" ? ["--skip", "baseline"] : []),
+      ...(this.#flags.transport === "stdio" ? ["--transport", "stdio"] : []),
       ...flag("--script", script?.file),
       ...flag("--url", url && new URL(url).origin),
       ...flag("--data", data),

@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import type { Trials } from "../trials.ts";
-import type { Client } from "./attempt.ts";
+import { type Client, NOT_RUN } from "./attempt.ts";
 import { BeforeEachError } from "./before-each.ts";
 import { CONTROL, type Selection, type SweepCase } from "./cases.ts";
 import { Examiner } from "./examiner.ts";
@@ -105,7 +105,11 @@ class Sweeper {
 
   /** The control case shows this sooner, unless it was skipped. */
   #silence(): Stop | undefined {
-    if ([...this.#attempts.values()].flat().some(({ facts }) => facts.requests > 0)) return;
+    const tried = [...this.#attempts.values()]
+      .flat()
+      .filter(({ client }) => client !== NOT_RUN.result);
+    if (tried.length === 0 || tried.some(({ facts }) => facts.requests + facts.processStarts > 0))
+      return;
     const message =
       "No request arrived in any case. Give the client its URL with {url} or MCP_URL.";
     return { cause: "no_requests", message };

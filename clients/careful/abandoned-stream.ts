@@ -1,4 +1,9 @@
-import { isJSONRPCRequest, isSpecType, type RequestId } from "@modelcontextprotocol/client";
+import {
+  isJSONRPCRequest,
+  isSpecType,
+  type RequestId,
+  StreamableHTTPClientTransport,
+} from "@modelcontextprotocol/client";
 import type { Repair } from "./repair.ts";
 
 /**
@@ -7,6 +12,7 @@ import type { Repair } from "./repair.ts";
  */
 export const abandonedStream: Repair = () => ({
   beforeConnect({ transport }) {
+    if (!(transport instanceof StreamableHTTPClientTransport)) return;
     const streams = new Map<RequestId | undefined, AbortController>();
     const { onmessage } = transport;
     transport.onmessage = (message) => {

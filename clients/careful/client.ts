@@ -6,12 +6,21 @@ import {
   type Implementation,
   type OAuthClientProvider,
   type RequestOptions,
+  SdkHttpError,
+  SSEClientTransport,
   StreamableHTTPClientTransport,
+  type Transport,
 } from "@modelcontextprotocol/client";
+import {
+  StdioClientTransport,
+  type StdioServerParameters,
+} from "@modelcontextprotocol/client/stdio";
 import type { Connection, Hooks, Repair } from "./repair.ts";
 
-export interface Settings {
-  url: URL;
+/** A server's URL, or the process that is to be started for it. */
+type Server = { url: URL; stdio?: undefined } | { stdio: StdioServerParameters };
+
+export type Settings = Server & {
   info: Implementation;
   /** For each request. */
   timeoutMs: number;
@@ -21,7 +30,7 @@ export interface Settings {
   /** Sets the handlers of each new `Client`. */
   prepare?(client: Client): void;
   warn?(message: string): void;
-}
+};
 
 export class CarefulClient {
   readonly #settings: Settings;
@@ -71,19 +80,29 @@ export class CarefulClient {
   }
 
   async #open(): Promise<Connection> {
-    const { url, info, options = {}, authProvider, prepare, timeoutMs } = this.#settings;
-    const all = this.#hooks;
-    const middlewares = all.flatMap((hooks) => hooks.fetch ?? []);
-    const transport = new StreamableHTTPClientTransport(url, {
+    const settings = this.#settings;
+    if (settings.stdio) return this.#connectTo(new StdioClientTransport(settings.stdio));
+    const { url, authProvider } = settings;
+    const middlewares = this.#hooks.flatMap((hooks) => hooks.fetch ?? []);
+    this.#lastTransport = new StreamableHTTPClientTransport(url, {
       authProvider,
       fetch: applyMiddlewares(...middlewares)(fetch),
     });
+    return this.#connectTo(this.#lastTransport).catch((error) => {
+      // A server of 2024-11-05 takes no POST at its URL.
+      if (!(error instanceof SdkHttpError && error.status === 405)) throw error;
+      return this.#connectTo(new SSEClientTransport(url, { authProvider }));
+    });
+  }
+
+  async #connectTo(transport: Transport): Promise<Connection> {
+    const { info, options = {}, prepare, timeoutMs } = this.#settings;
+    const all = this.#hooks;
     const client = new Client(
       info,
       all.reduce((each, hooks) => hooks.options?.(each) ?? each, options),
     );
     const connection = { client, transport };
-    this.#lastTransport = transport;
     prepare?.(client);
     for (const hooks of all) hooks.beforeConnect?.(connection);
     await client.connect(transport, { timeout: timeoutMs });

@@ -6,6 +6,7 @@ import { expiredSession } from "./expired-session.ts";
 import { invalidTools } from "./invalid-tools.ts";
 import { lineEnds } from "./line-ends.ts";
 import { listening } from "./listening.ts";
+import { lostConnection } from "./lost-connection.ts";
 import { noAnswer } from "./no-answer.ts";
 import { oneRefresh } from "./one-refresh.ts";
 import { requirePkce } from "./require-pkce.ts";
@@ -24,6 +25,7 @@ export const REPAIRS = {
   "invalid-tools": invalidTools,
   listening,
   "expired-session": expiredSession,
+  "lost-connection": lostConnection,
   "end-session": endSession,
   "retry-after": retryAfter,
   "require-pkce": requirePkce,

@@ -5,6 +5,7 @@ import {
   type RequestId,
   SdkError,
   SdkErrorCode,
+  StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
 import type { Repair } from "./repair.ts";
@@ -14,7 +15,9 @@ import type { Repair } from "./repair.ts";
  * resumed. The SDK would wait for the timeout. It is not sent again, since the tool may have run.
  */
 export const noAnswer: Repair = () => ({
-  beforeConnect: ({ transport }) => failWhenStreamEnds(transport),
+  beforeConnect({ transport }) {
+    if (transport instanceof StreamableHTTPClientTransport) failWhenStreamEnds(transport);
+  },
   fetch: failWithoutStream,
 });
 

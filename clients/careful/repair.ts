@@ -3,12 +3,12 @@ import type {
   ClientOptions,
   Middleware,
   OAuthClientProvider,
-  StreamableHTTPClientTransport,
+  Transport,
 } from "@modelcontextprotocol/client";
 
 export interface Connection {
   client: Client;
-  transport: StreamableHTTPClientTransport;
+  transport: Transport;
 }
 
 /** What a repair may ask of the client that it is part of. */
@@ -24,7 +24,7 @@ export interface Host {
 export interface Hooks {
   /** Changes the options of `new Client`. */
   options?(options: ClientOptions): ClientOptions;
-  /** Wraps the transport's `fetch`, which OAuth's requests use too. */
+  /** Wraps the `fetch` of Streamable HTTP, which OAuth's requests use too. */
   fetch?: Middleware;
   /** Extends the application's OAuth provider. */
   provider?(provider: OAuthClientProvider): void;

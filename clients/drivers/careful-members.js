@@ -3,9 +3,9 @@ import { info, negotiation, onprogress, options, setHandlers } from "./sdk.js";
 import { authProvider } from "./sign-in.js";
 
 /** The careful client with these repairs, as a driver's members. */
-export function carefulMembers({ url, timeoutMs }, repairs) {
+export function carefulMembers({ url, command, timeoutMs }, repairs) {
   const careful = new CarefulClient({
-    url,
+    ...(command ? { stdio: { command } } : { url }),
     info,
     timeoutMs,
     repairs,

@@ -1,31 +1,34 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { SSEClientTransport as Sse } from "@modelcontextprotocol/sdk/client/sse.js";
+import { StdioClientTransport as Stdio } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport as Http } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import {
   CreateMessageRequestSchema,
   ElicitRequestSchema,
   ListRootsRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import { allPages, drive } from "./drive.js";
-import { handlers, info, onprogress, options } from "./sdk.js";
+import { connectTo, handlers, info, onprogress, options } from "./sdk.js";
 import { authProvider } from "./sign-in.js";
 
 let client;
 let transport;
 
-await drive(({ url, timeoutMs: timeout }) => ({
-  connect() {
-    client = new Client(info, options);
-    client.setRequestHandler(ElicitRequestSchema, handlers["elicitation/create"]);
-    client.setRequestHandler(ListRootsRequestSchema, handlers["roots/list"]);
-    client.setRequestHandler(CreateMessageRequestSchema, handlers["sampling/createMessage"]);
-    transport = new StreamableHTTPClientTransport(url, { authProvider });
-    return client.connect(transport, { timeout });
-  },
+await drive(({ timeoutMs: timeout, ...server }) => ({
+  connect: () =>
+    connectTo(server, { Stdio, Http, Sse }, (chosen) => {
+      client = new Client(info, options);
+      client.setRequestHandler(ElicitRequestSchema, handlers["elicitation/create"]);
+      client.setRequestHandler(ListRootsRequestSchema, handlers["roots/list"]);
+      client.setRequestHandler(CreateMessageRequestSchema, handlers["sampling/createMessage"]);
+      transport = chosen;
+      return client.connect(transport, { timeout });
+    }),
   list: () => allPages("tools", (page) => client.listTools(page, { timeout })),
   listResources: () => allPages("resources", (page) => client.listResources(page, { timeout })),
   listPrompts: () => allPages("prompts", (page) => client.listPrompts(page, { timeout })),
   call: (name, args) =>
     client.callTool({ name, arguments: args }, undefined, { timeout, onprogress }),
   signIn: authProvider.finishingWith((callback) => transport.finishAuth(callback.get("code"))),
-  close: () => transport.terminateSession().finally(() => client.close()),
+  close: () => Promise.resolve(transport.terminateSession?.()).finally(() => client.close()),
 }));

@@ -1,5 +1,6 @@
 // What the drivers of the official SDKs share.
 import { answer } from "./drive.js";
+import { authProvider } from "./sign-in.js";
 
 export const info = { name: "misfire-driver", version: "1.0.0" };
 
@@ -30,3 +31,15 @@ export function setHandlers(client) {
 
 /** A call asks for progress only if it has a handler. */
 export function onprogress() {}
+
+/**
+ * Connects on stdio if there is a command. Otherwise on Streamable HTTP, and after a 405 on
+ * HTTP+SSE, as the SDKs' guides show. `transports` has an SDK's three classes.
+ */
+export async function connectTo({ url, command }, { Stdio, Http, Sse }, connect) {
+  if (command) return connect(new Stdio({ command }));
+  return connect(new Http(url, { authProvider })).catch((error) => {
+    if ((error.status ?? error.code) !== 405) throw error;
+    return connect(new Sse(url, { authProvider }));
+  });
+}

@@ -9,6 +9,7 @@ import {
   type Verdict,
 } from "../check.ts";
 import { CHECKS } from "../checks/index.ts";
+import { leavesProcess } from "../checks/leak.ts";
 import { endOf, isAwaited, isCall, isCancelNotice, isFaulted, startOf } from "../rows.ts";
 import type { RuleName } from "../rules.ts";
 import { isCallStep, type TakenStep, timedOut } from "../steps.ts";
@@ -113,8 +114,8 @@ const FOR_AGENTS: Partial<Record<RuleName, AgentCheck>> = {
     [CHECKS.survives({ ...seen, driver: undefined, command: { kind: "command", exit } }, terms)]
       .flat()
       .filter(isDefect),
-  // Its streams end with its process.
-  closes: () => undefined,
+  // Its streams end with its process, and a server's process may not.
+  closes: (_, seen) => (seen.transport === "stdio" ? leavesProcess(seen) : undefined),
   // Its start-up takes as long as a timeout, so a wait there cannot be told from its own work.
   listens_aside: () => ({ doubt: "A model does not see how long its agent took to connect." }),
 };

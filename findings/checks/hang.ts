@@ -19,7 +19,7 @@ import {
   type Row,
   startOf,
 } from "../rows.ts";
-import { type TakenStep, timedOut } from "../steps.ts";
+import { isCallStep, type TakenStep, timedOut } from "../steps.ts";
 import {
   COMMAND_IDLE_MS,
   commandIdleMs,
@@ -34,14 +34,39 @@ import { seconds } from "../words.ts";
 const WORTH_A_WAIT = new Set([401, 403, 429]);
 
 /** Whether the response had ended in a way that leaves no answer to wait for. */
-function isPlainFailure(row: Row): boolean {
+function isPlainFailure(row: Row, seen: Seen): boolean {
+  // On a shared stream, a message that cannot be read says nothing of any one request.
+  if (isOnChannel(row, seen)) return row.outcome === "rpc_error" || endedWithConnection(row, seen);
   if (row.phase === "auth" || WORTH_A_WAIT.has(row.status ?? 0)) return false;
   // A stream that resumed once may resume again, after a backoff.
   if (isResume(row) && row.status === 200) return false;
   return ["no_answer", "malformed", "http_error", "rpc_error"].includes(row.outcome);
 }
 
-const waitedOn = (row: Row, ms: number): Defect => ({
+const isOnChannel = (row: Row, { connections }: Seen) =>
+  connections.length > 0 && (row.httpMethod === "stdio" || row.status === 202);
+
+/** The rows of a connection that ends are settled in one go. */
+const TOGETHER_MS = 100;
+
+const endedWithConnection = (row: Row, { connections }: Seen) =>
+  row.outcome === "no_answer" &&
+  !row.cancelled &&
+  connections.some((connection) => Math.abs(endOf(connection) - endOf(row)) < TOGETHER_MS);
+
+function waitedOn(row: Row, ms: number, seen: Seen): Defect {
+  if (!endedWithConnection(row, seen)) return waitedOnResponse(row, ms);
+  const what = seen.transport === "stdio" ? "process" : "stream";
+  return {
+    ...waitedOnResponse(row, ms),
+    cause: `waits_for_dead_${what}`,
+    title: `Waits for its timeout when the server's ${what} has ended`,
+    evidence: `The ${what} ended before it had answered, and the client waited ${seconds(ms)} more.`,
+    remedy: `When the ${what} ends, fail every request that is open on it.`,
+  };
+}
+
+const waitedOnResponse = (row: Row, ms: number): Defect => ({
   cause: "waits_after_failure",
   severity: "medium",
   title: "Waits for its timeout when a response has ended with no answer",
@@ -53,26 +78,27 @@ const waitedOn = (row: Row, ms: number): Defect => ({
 
 export const failsFast: Check = (seen) => {
   const { driver } = seen;
-  return driver ? driver.steps.map((step) => stepWait(driver, step)) : waitInRecord(seen);
+  return driver ? driver.steps.map((step) => stepWait(seen, driver, step)) : waitInRecord(seen);
 };
 
-function stepWait(driver: Driver, step: TakenStep): Verdict {
+function stepWait(seen: Seen, driver: Driver, step: TakenStep): Verdict {
   const report = step.reports.find(({ outcome }) => outcome === "error" || outcome === "hang");
   const last = lastAwaited(step);
-  if (!report || !last || !isPlainFailure(last) || !waitedInVain(driver, step)) return undefined;
+  if (!report || !last || !isPlainFailure(last, seen) || !waitedInVain(driver, step))
+    return undefined;
   if (step.planned.do === "close") return undefined;
   if (last.status === 503 && report.outcome === "hang") {
     return { doubt: "The client may have been backing off after a 503. Give it a longer timeout." };
   }
-  return underLoad(driver) ? TOO_SLOW : waitedOn(last, idleMs(step));
+  return underLoad(driver) ? TOO_SLOW : waitedOn(last, idleMs(step), seen);
 }
 
 function waitInRecord(seen: Seen): Verdict {
   const { rows, command } = seen;
   // A client that cancels a request was still waiting for it, unless it had gone on to resume it.
-  for (const row of rows.some(isResume) ? [] : rows.filter(isPlainFailure)) {
+  for (const row of rows.some(isResume) ? [] : rows.filter((it) => isPlainFailure(it, seen))) {
     const ms = noticeDelayMs(row, rows) ?? 0;
-    if (ms >= LATE_NOTICE_MS) return waitedOn(row, ms);
+    if (ms >= LATE_NOTICE_MS) return waitedOn(row, ms, seen);
   }
   const last = rows.findLast(isAwaited);
   if (!command || !last) return needsDriver("how long the client waited");
@@ -82,15 +108,17 @@ function waitInRecord(seen: Seen): Verdict {
   if (
     stuck &&
     idle >= COMMAND_IDLE_MS &&
-    isPlainFailure(last) &&
+    isPlainFailure(last, seen) &&
     !last.cancelled &&
     last.status !== 503
   )
-    return waitedOn(last, idle);
+    return waitedOn(last, idle, seen);
   const awaited = rows.filter(isAwaited);
   const wentOn = awaited.every((row, index) => {
     const next = awaited[index + 1];
-    return !isPlainFailure(row) || (next ? startOf(next) - endOf(row) : idle) < LATE_NOTICE_MS;
+    return (
+      !isPlainFailure(row, seen) || (next ? startOf(next) - endOf(row) : idle) < LATE_NOTICE_MS
+    );
   });
   const timed = command.exit !== null && command.durationMs !== undefined;
   return wentOn && timed ? undefined : needsDriver("how long the client waited");
@@ -99,7 +127,7 @@ function waitInRecord(seen: Seen): Verdict {
 /** A sweep's stalls outlast the timeout by a second, and a timer may be this late. */
 const GRACE_MS = 800;
 
-export const timesOut: Check = ({ driver, rows, run }) => {
+export const timesOut: Check = ({ driver, rows, run, transport }) => {
   const gaveUp = rows.some((row) => isAwaited(row) && row.cancelled);
   if (!driver) return gaveUp ? undefined : needsDriver("which timeout the client has");
   const { timeoutMs } = driver.plan;
@@ -109,9 +137,15 @@ export const timesOut: Check = ({ driver, rows, run }) => {
       ({ method }) => method === "initialize" || method === "server/discover",
     );
     const last = planned.do === "connect" ? opening : calls.at(-1);
-    if (!last || !reports.every(({ outcome }) => outcome === "success" || outcome === "hang"))
+    // A call that a process never read has no row.
+    const unread = transport === "stdio" && isCallStep(step) && reports[0]?.outcome === "hang";
+    if (!reports.every(({ outcome }) => outcome === "success" || outcome === "hang"))
       return undefined;
-    const waited = Math.min(end, endOf(last)) - startOf(last);
+    const waited = last
+      ? Math.min(end, endOf(last)) - startOf(last)
+      : unread
+        ? end - step.start
+        : 0;
     if (waited < timeoutMs + GRACE_MS) return undefined;
     if (planned.do === "connect") {
       return {

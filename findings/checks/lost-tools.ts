@@ -80,15 +80,14 @@ export const keepsTools: Check = (seen, { about = "a fault elsewhere" }) => {
   };
 };
 
-export const listsAgain: Check = ({ driver, rows, revision }) => {
+export const listsAgain: Check = ({ driver, rows, revision, connections }) => {
   if (!driver) return needsDriver("which tools the client offers");
   const [before, after] = offered(driver);
   const change = rows.findIndex(isCall);
   if (before === undefined || after === undefined || after > before) return undefined;
   if (rows.slice(change).some(({ method }) => method === "tools/list")) return undefined;
-  const told = rows
-    .slice(0, change)
-    .filter((row) => isListen(row) && row.status === 200)
+  const told = [...rows.slice(0, change).filter(isListen), ...connections]
+    .filter(({ outcome }) => outcome === "accepted")
     .some(({ params }) => revision !== MODERN || Object(params?.notifications).toolsListChanged);
   if (!told) {
     return {

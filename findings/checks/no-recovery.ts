@@ -29,7 +29,9 @@ function lastCallFailure(driver: Driver): Failure {
       doubt: "The client failed before its first call, so the plan could not show a recovery.",
     };
   }
-  const failure = stepFailure(driver, last);
+  const failure = last.calls.at(-1)?.mistakes.includes("no_initialize")
+    ? { failed: "The call went to a new connection with no initialize before it, and was refused." }
+    : stepFailure(driver, last);
   if (!failure || "doubt" in failure) return failure;
   if ([...last.rows, ...last.calls].some(isFaulted)) {
     return { doubt: "The last call met a fault too. A recovery shows only on a healthy server." };

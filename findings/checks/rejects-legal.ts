@@ -1,7 +1,7 @@
 import { type Check, type Defect, slug, TOO_SLOW } from "../check.ts";
 import { MODERN } from "../clauses.ts";
 import { firstFailure } from "../failure.ts";
-import { isCall, isFaulted } from "../rows.ts";
+import { isCall, isFaulted, isMessage } from "../rows.ts";
 import { underLoad } from "../waiting.ts";
 import { seconds } from "../words.ts";
 
@@ -38,9 +38,7 @@ export const replies: Check = ({ run, rows, driver }, { about = "the server's re
   const { questions, answers, refusedQuestions } = run.facts;
   if (refusedQuestions > 0) return rejected(about, "The client replied with an error.");
   // A reply that comes after the call was given up is in the record, and not among the answers.
-  const replied = rows.some(
-    (row) => row.httpMethod === "POST" && row.method === null && row.rpcId !== null,
-  );
+  const replied = rows.some((row) => isMessage(row) && row.method === null && row.rpcId !== null);
   if (replied || answers >= questions) return undefined;
   const waited = rows.find((row) => isCall(row) && isFaulted(row))?.durationMs ?? 0;
   if (waited < PROMPTLY_MS) {

@@ -50,7 +50,8 @@ export class AccountData {
     const sealer = Sealer.of(env.SECRET);
     const key: RunServices["key"] = (kind, ...rest) => issue(sealer, kind, id, generation, ...rest);
     this.saved = new SavedConfig(store.within("saved"), env.CONFIG, `${id}:${generation}:`, wake);
-    this.runs = new Runs(store.within("runs"), { sealer, key, replays: new Replays() });
+    const shared: RunServices = { sealer, key, replays: new Replays(), channels: new Map() };
+    this.runs = new Runs(store.within("runs"), shared);
     this.#table = new Observations(env.DB, generation);
     this.outbox = new Outbox(store.within("outbox"), sql, this.#table, {
       wake,

@@ -76,3 +76,10 @@ export const needsKeyUrl = () =>
     "needs_key_url",
     "This run has OAuth, which needs the Authorization header for itself. Give the client the account's link, and no token.",
   );
+
+export const noOAuthOnStdio = () =>
+  new Problem(
+    409,
+    "no_oauth_on_stdio",
+    "This run asks for OAuth, which stdio does not have. Choose another scenario, or connect over HTTP.",
+  );

@@ -10,6 +10,8 @@ import type { Sealer } from "../seal.ts";
 import { ALWAYS_ON_RULES } from "../server/fixtures.ts";
 import { HealthyServer, type ServerMemory } from "../server/healthy-server.ts";
 import type { Store } from "../store.ts";
+import type { Channel } from "../transport/channel.ts";
+import { withChannels } from "../transport/channel-layer.ts";
 import type { Replays } from "../transport/replays.ts";
 import { withSessions } from "../transport/session-layer.ts";
 import { type SessionCounters, Sessions } from "../transport/sessions.ts";
@@ -18,6 +20,8 @@ import { type SessionCounters, Sessions } from "../transport/sessions.ts";
 export interface RunServices {
   sealer: Sealer;
   replays: Replays;
+  /** The open ones, by their keys. They outlive a change of the current run. */
+  channels: Map<string, Channel>;
   /** Seals a key to one run. */
   key(kind: "run" | "issuer" | "page", runId: string, ...rest: number[]): string;
 }
@@ -75,13 +79,14 @@ export function assembleServer(
       unknownSessionStatus,
     });
   }
+  upstream = withChannels(healthy, upstream, setup);
   if (authority) upstream = withOAuth(authority, upstream);
 
   const controls: RunControls = {
     change(change) {
       if (change.what === "expire_tokens") return authority?.grants.expireAccessTokens() ?? false;
       if (change.what !== "forget_sessions") return healthy.changeTools(change);
-      listeners.endSessions();
+      for (const { id } of sessions.all()) listeners.endSession(id);
       return sessions.forgetAll();
     },
     broadcast: (news) => listeners.broadcast(news),

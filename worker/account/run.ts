@@ -2,6 +2,7 @@ import { limits } from "../limits.ts";
 import { watchForMistakes } from "../mistakes/index.ts";
 import type { Watcher } from "../mistakes/watcher.ts";
 import type { Problem } from "../problem.ts";
+import { type Incoming, isOnChannel } from "../protocol/incoming.ts";
 import type { Facts } from "../record/facts.ts";
 import { History } from "../record/history.ts";
 import { identityOf } from "../record/identity.ts";
@@ -25,6 +26,7 @@ export interface RunDefinition extends Arming {
 /** What a run knows of a request that is under way. */
 export interface OpenRequest {
   readonly credential: Credential;
+  readonly incoming: Incoming;
   readonly streaming: boolean;
   /** It has put a question on its own stream, which another request must answer. */
   readonly asking: boolean;
@@ -85,7 +87,7 @@ export class Run {
     return {
       ...this.tally.facts,
       dueExecutions: open.filter(({ mayExecute }) => mayExecute).length,
-      openStreams: open.filter(({ streaming }) => streaming).length,
+      openStreams: open.filter((it) => it.streaming && !isOnChannel(it.incoming)).length,
     };
   }
 

@@ -1,4 +1,5 @@
 import type { Credential } from "../account/credentials.ts";
+import type { ProcessEvent } from "../protocol/connection.ts";
 import type { OAuthEndpoint } from "../protocol/oauth-endpoints.ts";
 
 /** What the Worker has found out about a request, sent along with it to the account. */
@@ -11,6 +12,8 @@ export interface RunEnvelope {
   /** As the client sees it. */
   origin: string;
   moved?: boolean;
+  /** It is sent on a channel, or starts a process, which has no key yet. */
+  channel?: { key: string; event?: ProcessEvent };
   tokenInQuery?: boolean;
   oauth?: { endpoint: OAuthEndpoint; query: string };
   /** The Worker refuses the request, and the account is only to record that. */

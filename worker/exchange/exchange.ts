@@ -5,12 +5,13 @@ import { limits } from "../limits.ts";
 import type { Problem } from "../problem.ts";
 import type { Delivery } from "../protocol/answer.ts";
 import { Cut } from "../protocol/cut.ts";
-import type { Incoming } from "../protocol/incoming.ts";
+import { type Incoming, isListening, opensChannel } from "../protocol/incoming.ts";
 import type { Session } from "../protocol/session.ts";
 import type { Firing } from "../script/match.ts";
 import type { Values } from "../script/template.ts";
-import type { CallEvent } from "../script/upstream.ts";
-import type { Recipient } from "../transport/streamable-http.ts";
+import type { CallContext, CallEvent } from "../script/upstream.ts";
+import { offChannel } from "../transport/channel-layer.ts";
+import type { Recipient } from "../transport/recipient.ts";
 import { applyCancellation } from "./cancellation.ts";
 import type { Recorder } from "./live-row.ts";
 import { Recording } from "./recording.ts";
@@ -54,17 +55,20 @@ export class Exchange implements OpenRequest, Recipient {
   /** What has been sent of a streamed response. */
   #streamed: Delivery | undefined;
   #asked = false;
+  #inMessage = false;
 
   constructor(
     private readonly run: Run,
     private readonly recorder: Recorder,
     { incoming, credential, url, moved }: Arrival,
   ) {
-    const { healthy, authority } = run.server();
+    const { healthy, authority, script } = run.server();
     this.incoming = incoming;
     this.credential = credential;
-    // A request that OAuth turns away has not reached the server, so nothing counts it.
-    const admitted = incoming.kind === "oauth" || !authority?.challenge(incoming, url);
+    // A request that OAuth or the transport turns away has not reached the server, so nothing counts it.
+    const admitted =
+      incoming.kind === "oauth" ||
+      !(authority?.challenge(incoming, url) ?? offChannel(incoming, script.setup));
     const scopes = authority?.scopesOf(incoming) ?? [];
     this.values = { incoming, url, invocation: admitted ? healthy.number(incoming) : 0 };
     this.firings = admitted ? run.fire({ incoming, moved, scopes }) : [];
@@ -76,6 +80,10 @@ export class Exchange implements OpenRequest, Recipient {
 
   get streaming(): boolean {
     return this.#streamed !== undefined;
+  }
+
+  get listening(): boolean {
+    return isListening(this.incoming) || opensChannel(this.incoming);
   }
 
   get resumes(): number | undefined {
@@ -99,9 +107,21 @@ export class Exchange implements OpenRequest, Recipient {
     return this.#beginStall().work.signal;
   }
 
-  report(event: CallEvent): void {
-    this.#asked ||= event === "question";
-    this.recording.note(event);
+  /** What the upstream and the effects are given of it. */
+  context(): CallContext {
+    return {
+      values: this.values,
+      stall: () => this.stall(),
+      report: (event) => this.#report(event),
+      executed: (tool) => this.recording.executed(tool),
+      mistake: (code) => this.recording.mistake(code),
+    };
+  }
+
+  /** On a channel, a message that has begun cannot be taken back, so a cancellation waits for its end. */
+  inMessage(underWay: boolean): void {
+    this.#inMessage = underWay;
+    if (this.recording.row.cancelled) this.#stopForCancel();
   }
 
   beginStream(delivery: Delivery): AbortSignal {
@@ -136,7 +156,7 @@ export class Exchange implements OpenRequest, Recipient {
 
   cancel(): void {
     this.recording.cancelled();
-    if (!this.#ignoresCancel) this.#abort(new Cut("end"));
+    this.#stopForCancel();
   }
 
   /** A listening stream owes nothing, so it ends cleanly whatever the reason. */
@@ -146,6 +166,15 @@ export class Exchange implements OpenRequest, Recipient {
 
   get #ignoresCancel(): boolean {
     return this.firings.some(({ ignoreCancel }) => ignoreCancel);
+  }
+
+  #stopForCancel() {
+    if (!this.#ignoresCancel && !this.#inMessage) this.#abort(new Cut("end"));
+  }
+
+  #report(event: CallEvent) {
+    this.#asked ||= event === "question";
+    this.recording.note(event);
   }
 
   #abort(reason: Error) {
@@ -158,18 +187,22 @@ export class Exchange implements OpenRequest, Recipient {
     if (this.recording.trace.clientGone || this.recording.settled) return;
     this.recording.hungUp(this.#streamed?.listening ?? false);
     const cut = new Cut(this.#streamed ? "end" : "abort");
-    if (this.#ignoresCancel || this.#streamed?.resumable) this.#stall?.writing.abort(cut);
+    const carriesOn = this.#ignoresCancel && !this.incoming.connection;
+    if (carriesOn || this.#streamed?.resumable) this.#stall?.writing.abort(cut);
     else this.#abort(cut);
   }
 
   #beginStall(): Stall {
     if (this.#stall) return this.#stall;
+    const lifetime = opensChannel(this.incoming) ? limits.channelMs : limits.exchangeMs;
     this.#stall = {
       work: new AbortController(),
       writing: new AbortController(),
-      deadline: setTimeout(() => this.stop(outOfTime()), limits.exchangeMs + DEADLINE_SLACK_MS),
+      deadline: setTimeout(() => this.stop(outOfTime()), lifetime + DEADLINE_SLACK_MS),
     };
     this.recording.hold();
+    // The client of a channel hangs up by closing that, and not the POST that brought its message.
+    if (this.incoming.connection && !opensChannel(this.incoming)) return this.#stall;
     const { signal } = this.incoming.request;
     if (signal.aborted) this.#hangUp();
     else signal.addEventListener("abort", () => this.#hangUp());

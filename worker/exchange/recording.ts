@@ -5,7 +5,7 @@ import { asObject } from "../json.ts";
 import type { Watched } from "../mistakes/watcher.ts";
 import type { Problem } from "../problem.ts";
 import type { Delivery } from "../protocol/answer.ts";
-import type { Incoming } from "../protocol/incoming.ts";
+import { type Incoming, isOnChannel } from "../protocol/incoming.ts";
 import type { Session } from "../protocol/session.ts";
 import type { Outcome, Row } from "../record/observation.ts";
 import { judge, responseIn } from "../record/outcome.ts";
@@ -110,7 +110,7 @@ export class Recording implements PipelineLog {
 
   start({ status, listening }: Delivery): void {
     const accepted = listening && status !== null && status < 300;
-    this.#live.update({ status, ...(accepted && { outcome: "accepted" }) });
+    this.#live.update({ status: this.#shown(status), ...(accepted && { outcome: "accepted" }) });
   }
 
   /** `listening` says that the response has turned out to be a listening stream. */
@@ -144,6 +144,12 @@ export class Recording implements PipelineLog {
     return refusalOf(problem, this.#incoming);
   }
 
+  /** The HTTP status that the client saw. On a channel it is not the answer's, and stdio has none. */
+  #shown(status: number | null): number | null {
+    if (!isOnChannel(this.#incoming)) return status;
+    return this.#incoming.connection?.transport === "sse" ? 202 : null;
+  }
+
   #gaveUp(how: "hang_up" | "notice") {
     this.run.watcher().gaveUp(this.#watched, how);
     this.#live.update({ cancelled: true });
@@ -161,7 +167,8 @@ export class Recording implements PipelineLog {
         hungUp: this.trace.clientGone,
       });
       const durationMs = Date.now() - this.row.at;
-      this.#live.update({ status: delivery.status, outcome, errorCode, durationMs });
+      const status = outcome === "refused" ? delivery.status : this.#shown(delivery.status);
+      this.#live.update({ status, outcome, errorCode, durationMs });
     } catch (error) {
       this.#live.fail();
       throw error;

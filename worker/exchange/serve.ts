@@ -1,6 +1,12 @@
 import type { Account } from "../account/account.ts";
 import type { AccountData } from "../account/account-data.ts";
-import { needsKeyUrl, noOAuth, runEnded, tooManyOpen } from "../account/refusals.ts";
+import {
+  needsKeyUrl,
+  noOAuth,
+  noOAuthOnStdio,
+  runEnded,
+  tooManyOpen,
+} from "../account/refusals.ts";
 import type { Run } from "../account/run.ts";
 import { runUrl } from "../account/run-url.ts";
 import { limits, MINUTE_MS } from "../limits.ts";
@@ -8,15 +14,23 @@ import { consentPage } from "../oauth/consent.ts";
 import { readOAuth } from "../oauth/request.ts";
 import { Problem } from "../problem.ts";
 import { Cut } from "../protocol/cut.ts";
-import { bare, type Incoming, readIncoming } from "../protocol/incoming.ts";
+import {
+  bare,
+  type Incoming,
+  isOnChannel,
+  opensChannel,
+  readIncoming,
+} from "../protocol/incoming.ts";
 import { endOfWait } from "../record/waits.ts";
 import { Pipeline } from "../script/pipeline.ts";
-import type { CallContext } from "../script/upstream.ts";
 import { sleep } from "../sleep.ts";
+import type { Channel } from "../transport/channel.ts";
 import { deliver, deliverCut } from "../transport/streamable-http.ts";
 import type { RunEnvelope } from "./envelope.ts";
 import { type Arrival, Exchange } from "./exchange.ts";
+import { findChannel } from "./find-channel.ts";
 import { Recording, refusalOf } from "./recording.ts";
+import { serveEvents, serveMessage, serveProcess } from "./serve-channel.ts";
 import type { SharedTurn } from "./shared-turn.ts";
 
 /** A burst of 429s gets one row in this time. */
@@ -44,12 +58,15 @@ export async function serveRun(
   if (!run) throw runEnded();
 
   const hasKey = credential.kind === "link" || "run" in credential;
-  const { incoming, problem: malformed } = parse(request, text, envelope);
+  const url = hasKey ? runUrl(origin, account, data, run) : `${origin}/mcp`;
+  const { incoming: sent, problem: malformed } = parse(request, text, envelope);
+  const { incoming, channel } = findChannel(run, sent, envelope);
   const problem =
     (refusal && new Problem(refusal.status, refusal.code, refusal.message, refusal)) ??
     (run.ended ? runEnded() : undefined) ??
     account.overDailyLimit() ??
     malformed ??
+    (authority && incoming.kind === "process" ? noOAuthOnStdio() : undefined) ??
     (authority && !hasKey ? needsKeyUrl() : undefined) ??
     (isFull(data, incoming) ? tooManyOpen() : undefined);
   if (problem) return refuse(run, data, { incoming, credential }, problem);
@@ -58,25 +75,34 @@ export async function serveRun(
     oauth?.endpoint === "oauth/authorize" && authority && consentPage(authority, incoming, origin);
   if (consent) return recordPage(new Recording(run, data, { incoming, credential }), await consent);
 
-  const url = hasKey ? runUrl(origin, account, data, run) : `${origin}/mcp`;
-  const exchange = new Exchange(run, data, { incoming, credential, url, moved });
-  const response = await answer(run, exchange, turn);
+  // OAuth turns a request away in its HTTP response, whatever the transport.
+  const open = authority?.challenge(sent, url) ? undefined : channel;
+  const arrival = { incoming: channel && !open ? sent : incoming, credential, url, moved };
+  const exchange = new Exchange(run, data, arrival);
+  if (open && isOnChannel(incoming))
+    return (opensChannel(incoming) ? serveProcess : serveMessage)(run, exchange, open);
+  const response = await answer(run, exchange, turn, open);
   await exchange.recording.written;
   return response;
 }
 
 /** The pipeline makes the answer, and the transport delivers it. */
-async function answer(run: Run, exchange: Exchange, turn: SharedTurn): Promise<Response> {
-  const call: CallContext = {
-    values: exchange.values,
-    stall: () => exchange.stall(),
-    report: (event) => exchange.report(event),
-    executed: (tool) => exchange.recording.executed(tool),
-    mistake: (code) => exchange.recording.mistake(code),
-  };
+async function answer(
+  run: Run,
+  exchange: Exchange,
+  turn: SharedTurn,
+  channel: Channel | undefined,
+): Promise<Response> {
   try {
     const { recording, firings } = exchange;
-    const outgoing = await new Pipeline(firings, run.server(), call, recording).answer();
+    const outgoing = await new Pipeline(
+      firings,
+      run.server(),
+      exchange.context(),
+      recording,
+    ).answer();
+    if (channel && outgoing.answer.listening && outgoing.answer.status === 200)
+      return serveEvents(run, exchange, channel, outgoing);
     const now = Date.now();
     const asksToWait = (endOfWait(outgoing.answer.headers["retry-after"], now) ?? now) > now;
     if (asksToWait && !recording.trace.early) await sleep(RETRY_AFTER_HOLD_MS, exchange.stall());
@@ -94,8 +120,9 @@ async function answer(run: Run, exchange: Exchange, turn: SharedTurn): Promise<R
 function parse(
   request: Request,
   text: string,
-  { oauth, tokenInQuery }: RunEnvelope,
+  { oauth, tokenInQuery, channel }: RunEnvelope,
 ): { incoming: Incoming; problem?: Problem } {
+  if (channel?.event) return { incoming: { ...bare(request, "process"), method: channel.event } };
   try {
     return {
       incoming: oauth
@@ -116,6 +143,7 @@ function recordPage(recording: Recording, page: Response): Response {
 
 /** Cancellations, replies and DELETE always get through, since they are what frees a place. */
 function isFull({ runs }: AccountData, { kind, method }: Incoming): boolean {
+  if (kind === "process" && method !== "stdio/start") return false;
   if (kind === "response" || kind === "bodiless" || method === "notifications/cancelled")
     return false;
   return runs.loaded.reduce((sum, run) => sum + run.open.size, 0) >= limits.openRequests;

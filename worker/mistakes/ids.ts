@@ -74,7 +74,7 @@ export class IdWatcher implements Watcher {
   answered(request: Watched, { outcome, delivery }: Answered): void {
     const { id, method, meta } = request.incoming;
     if (method === "initialize" && outcome === "result" && id !== null) {
-      const sessionId = delivery.headers["mcp-session-id"];
+      const sessionId = request.incoming.connection?.id ?? delivery.headers["mcp-session-id"];
       if (sessionId) remember(this.#sessions, sessionId, newClient(id), CLIENTS_KEPT);
       else if (this.#openings === 1 && request.ownUrl && this.run.complete)
         this.#sole = newClient(id);

@@ -36,7 +36,7 @@ const BROKEN_BY: [MistakeCode, (incoming: Incoming, revision: string) => boolean
 
 export const messageWatcher: Watcher = {
   arrived({ incoming, session, mistakes }: Watched) {
-    if (incoming.kind === "oauth") return;
+    if (incoming.kind === "oauth" || incoming.kind === "process") return;
     const revision = session?.revision ?? incoming.revision ?? "";
     for (const [code, isBroken] of BROKEN_BY) if (isBroken(incoming, revision)) mistakes.add(code);
   },
@@ -47,7 +47,8 @@ export const messageWatcher: Watcher = {
   },
 };
 
-function acceptsTooLittle({ httpMethod, headers }: Incoming): boolean {
+function acceptsTooLittle({ httpMethod, headers, connection, lostChannel }: Incoming): boolean {
+  if (connection || lostChannel) return false;
   const accept = headers.get("accept")?.toLowerCase() ?? "";
   if (httpMethod === "GET") return !accept.includes("text/event-stream");
   return (

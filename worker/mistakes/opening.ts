@@ -1,5 +1,6 @@
 import { asObject, asString, type JsonObject } from "../json.ts";
-import type { Incoming } from "../protocol/incoming.ts";
+import type { Connection } from "../protocol/connection.ts";
+import { type Incoming, needsOpening } from "../protocol/incoming.ts";
 import { valueAt } from "../script/pointer.ts";
 import {
   type Answered,
@@ -12,8 +13,6 @@ import {
 
 const OPENINGS_KEPT = 200;
 const VERSION_HEADER_SINCE = "2025-06-18";
-/** These may come before the result of initialize, and so with no session. */
-const NEEDS_NO_OPENING = /^(initialize|server\/discover|ping|notifications\/cancelled)$/;
 /** The capability that a method needs, where the healthy server lacks it or a script may. */
 const CAPABILITIES: [method: RegExp, pointer: string][] = [
   [/^resources\/(un)?subscribe$/, "/resources/subscribe"],
@@ -36,28 +35,36 @@ interface Opening {
 
 const userAgentOf = ({ headers }: Incoming) => `agent ${headers.get("user-agent")}`;
 const keyOf = (incoming: Incoming) =>
-  incoming.headers.get("mcp-session-id") ?? userAgentOf(incoming);
+  incoming.connection?.id ?? incoming.headers.get("mcp-session-id") ?? userAgentOf(incoming);
 
 /** The legacy lifecycle: initialize, what it agreed on, and the session that it gave. */
 export class OpeningWatcher implements Watcher {
   readonly #openings = new Map<string, Opening>();
   /** User agents that have been given a session, and ids of sessions that have been given 404. */
   readonly #told = new Map<string, true>();
+  /** The connections that have sent initialize. */
+  readonly #asked = new Map<string, true>();
   #progress: "none" | "asked" | "answered" = "none";
 
   constructor(private readonly run: RunView) {}
 
   arrived(request: Watched): void {
+    const { kind, era, connection, lostChannel } = request.incoming;
+    if (era === "modern" || lostChannel || ["oauth", "malformed", "process"].includes(kind)) return;
+    if (connection) this.#arrivedOn(connection, request);
+    else this.#arrivedOverHttp(request);
+  }
+
+  #arrivedOverHttp(request: Watched) {
     const { incoming, mistakes, ownUrl } = request;
-    const { kind, method, headers, era } = incoming;
-    if (era === "modern" || kind === "oauth" || kind === "malformed") return;
+    const { kind, method, headers } = incoming;
     const sessionId = headers.get("mcp-session-id");
     if (method === "initialize") {
       if (this.#progress === "none") this.#progress = "asked";
       if (sessionId !== null && this.#told.has(sessionId)) mistakes.add("stale_session_id");
       return;
     }
-    if (method !== null && !NEEDS_NO_OPENING.test(method)) {
+    if (needsOpening(incoming)) {
       if (sessionId === null && ownUrl && this.#told.has(userAgentOf(incoming)))
         mistakes.add("missing_session_id");
       if (kind === "request" && ownUrl && this.run.complete && this.#progress !== "answered") {
@@ -86,7 +93,7 @@ export class OpeningWatcher implements Watcher {
     const result = asObject(response.result);
     const given = delivery.headers["mcp-session-id"];
     if (given) remember(this.#told, userAgentOf(incoming), true, OPENINGS_KEPT);
-    const key = given ?? userAgentOf(incoming);
+    const key = incoming.connection?.id ?? given ?? userAgentOf(incoming);
     const before = this.#openings.get(key);
     const revision = asString(result.protocolVersion) ?? "";
     const opening = {
@@ -97,12 +104,22 @@ export class OpeningWatcher implements Watcher {
     };
     remember(this.#openings, key, opening, OPENINGS_KEPT);
   }
+
+  /** A connection is one client's from its first message, so there is no doubt of its past. */
+  #arrivedOn({ id, session }: Connection, request: Watched) {
+    const { incoming, mistakes } = request;
+    if (incoming.method === "initialize") remember(this.#asked, id, true, OPENINGS_KEPT);
+    else if (!session && incoming.kind === "request" && needsOpening(incoming))
+      mistakes.add(this.#asked.has(id) ? "early_request" : "no_initialize");
+    const opening = this.#openings.get(id);
+    if (opening) holdToOpening(request, opening);
+  }
 }
 
 function holdToOpening({ incoming, session, mistakes }: Watched, opening: Opening) {
   const { kind, method, headers, params } = incoming;
   const version = headers.get("mcp-protocol-version");
-  if (opening.revision >= VERSION_HEADER_SINCE) {
+  if (opening.revision >= VERSION_HEADER_SINCE && !incoming.connection) {
     if (version === null) mistakes.add("missing_version_header");
     else if (session && version !== opening.revision) mistakes.add("wrong_version_header");
   }
@@ -111,7 +128,7 @@ function holdToOpening({ incoming, session, mistakes }: Watched, opening: Openin
     opening.acknowledged = true;
     opening.marked?.retract("never_initialized");
   }
-  if (kind !== "request" || method === null || NEEDS_NO_OPENING.test(method)) return;
+  if (kind !== "request" || method === null || !needsOpening(incoming)) return;
   if (!opening.acknowledged && !opening.marked) {
     opening.marked = mistakes;
     mistakes.add("never_initialized");

@@ -1,5 +1,6 @@
 import { asObject, asString, isObject, type JsonObject, parseBody } from "../json.ts";
 import { Problem } from "../problem.ts";
+import type { Connection } from "./connection.ts";
 import type { OAuthEndpoint } from "./oauth-endpoints.ts";
 import { type Era, eraOf, metaKey } from "./revisions.ts";
 
@@ -18,6 +19,8 @@ export interface Incoming {
     /** Any other HTTP method, DELETE for one. */
     | "bodiless"
     | "oauth"
+    /** What the stdio front says of its process, which is no MCP message. */
+    | "process"
     | "malformed";
   /** Its body has been read. */
   request: Request;
@@ -38,6 +41,10 @@ export interface Incoming {
   tokenInQuery?: boolean;
   /** Of a request to the run's authorization server. */
   endpoint?: OAuthEndpoint;
+  /** Of stdio and HTTP+SSE. */
+  connection?: Connection;
+  /** It was sent on a channel that has ended. */
+  lostChannel?: boolean;
   /** A later leg of an `input_required` round trip. */
   followUp: boolean;
 }
@@ -82,6 +89,18 @@ export const isListening = ({ kind, method }: Incoming) =>
 
 export const isOpening = ({ method }: Incoming) =>
   method === "initialize" || method === "server/discover";
+
+/** All but these may come only after the result of initialize. */
+export const needsOpening = ({ method }: Incoming) =>
+  method !== null && !/^(initialize|server\/discover|ping|notifications\/cancelled)$/.test(method);
+
+export const opensChannel = ({ connection, kind, method }: Incoming) =>
+  connection !== undefined &&
+  (kind === "listen" || (kind === "process" && method === "stdio/start"));
+
+/** Its answer goes on a channel, so has no HTTP status or headers. */
+export const isOnChannel = ({ connection, kind }: Incoming) =>
+  connection !== undefined && kind !== "listen";
 
 export const isRequestId = (id: unknown): id is RequestId =>
   typeof id === "string" || Number.isSafeInteger(id);

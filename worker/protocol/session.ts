@@ -1,4 +1,4 @@
-import { asObject, type JsonObject } from "../json.ts";
+import { asObject, asString, type JsonObject } from "../json.ts";
 import { MODERN_REVISION } from "./revisions.ts";
 
 /** The kinds of question that a client has declared it can take. */
@@ -9,6 +9,17 @@ export interface Session {
   revision: string;
   client: string | null;
   abilities: Abilities;
+}
+
+/** The session that a request to initialize and its result have agreed on. */
+export function sessionOf(
+  id: string,
+  client: string | null,
+  { params }: { params: JsonObject },
+  result: unknown,
+): Session {
+  const revision = asString(asObject(result).protocolVersion) ?? "";
+  return { id, revision, client, abilities: abilitiesOf(params.capabilities, revision) };
 }
 
 /** A capability counts only in the revisions that have it. */

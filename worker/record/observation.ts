@@ -27,6 +27,7 @@ export const PHASES = [
   "auth",
   "protocol",
   "malformed",
+  "process",
 ] as const;
 
 export const CATEGORIES = ["tools", "resources", "prompts", "protocol"] as const;
@@ -39,7 +40,7 @@ export const observationSchema = z.object({
   email: z.string(),
   caller: z.string().nullable(),
   scenario: z.string(),
-  httpMethod: z.string(),
+  httpMethod: z.string().describe('"stdio" for what came through a process.'),
   method: z.string().nullable(),
   name: z.string().nullable(),
   rpcId: z.union([z.string(), z.int()]).nullable(),

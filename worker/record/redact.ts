@@ -40,10 +40,13 @@ export const recordedId = (id: Incoming["id"]) => (typeof id === "string" ? clip
 
 /** `client` is the name that the caller gave when it opened its session. */
 export function redact(incoming: Incoming, client: string | null = null) {
-  const { method, headers } = incoming;
+  const { method, connection } = incoming;
+  // Those of the stdio front are ours, and say nothing of the client.
+  const onStdio = connection?.transport === "stdio";
+  const headers = onStdio ? new Headers() : incoming.headers;
   return {
     caller: clipOrNull(incoming.client ?? client ?? headers.get("user-agent")),
-    httpMethod: clip(incoming.httpMethod),
+    httpMethod: onStdio ? "stdio" : clip(incoming.httpMethod),
     method: clipOrNull(method),
     name: clipOrNull(incoming.name),
     rpcId: recordedId(incoming.id),
@@ -59,6 +62,7 @@ export function phaseOf(incoming: Incoming): Phase {
   const { kind, method } = incoming;
   if (kind === "malformed") return "malformed";
   if (kind === "oauth") return "auth";
+  if (kind === "process") return "process";
   if (kind === "resume" || isListening(incoming)) return "listen";
   return PHASES_BY_METHOD.get(method) ?? (kind === "notification" ? "notification" : "protocol");
 }

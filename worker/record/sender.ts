@@ -9,7 +9,7 @@ export interface Sender {
   userAgent: string | null;
   /** The name and version that it declared. */
   name: string | null;
-  /** The number of its session, if it has a live one. */
+  /** The number of its session or connection, if it has a live one. */
   session: number | null;
   /** How many sessions the run had opened when the request arrived. */
   sessionsOpened: number;
@@ -24,15 +24,16 @@ export const ANYONE: Sender = {
 };
 
 export function senderOf(
-  { era, headers, client }: Incoming,
+  { era, headers, client, connection }: Incoming,
   session: Session | undefined,
   sessionsOpened: number,
 ): Sender {
+  const id = (connection ?? session)?.id;
   return {
     era,
     userAgent: clip(headers.get("user-agent") ?? ""),
     name: client === null ? (session?.client ?? null) : clip(client),
-    session: session ? Number.parseInt(session.id, 10) : null,
+    session: id ? Number.parseInt(id, 10) : null,
     sessionsOpened,
   };
 }

@@ -7,7 +7,7 @@ const STORM_PER_SECOND = 5;
 
 /** A run's facts as plain sentences. They say what happened, and never whether it was right. */
 export function tellStory(facts: Facts, revision: string | null): string[] {
-  if (facts.requests === 0) return ["No request has arrived yet."];
+  if (facts.requests + facts.processStarts === 0) return ["No request has arrived yet."];
   return TELLERS.flatMap((tell) => tell(facts, revision) || []);
 }
 
@@ -23,6 +23,8 @@ function gaps(all: number[]): string {
 const TELLERS: ((facts: Facts, revision: string | null) => string | string[] | false)[] = [
   ({ requests, calls }) =>
     `The client sent ${some(requests, "request")}, with ${calls ? some(calls, "tool call") : "no tool call"}.`,
+  ({ processStarts }) =>
+    processStarts > 0 && `It started the server's process ${often(processStarts)}.`,
   ({ faults }) => (faults ? `${some(faults, "request")} met a fault.` : "No request met a fault."),
   ({ faults, retries, retryGapsMs }) =>
     retries

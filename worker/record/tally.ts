@@ -41,7 +41,10 @@ export const freshTally = (): TallyState => ({
 
 /** A run's counters. They are kept as requests come and go, so reading them never touches D1. */
 export class Tally {
-  constructor(private readonly state: TallyState) {}
+  constructor(private readonly state: TallyState) {
+    // A fact that is newer than the stored run begins at 0.
+    state.facts = { ...freshFacts(), ...state.facts };
+  }
 
   get facts(): Readonly<CountedFacts> & Pick<Facts, "tools"> {
     return { ...this.state.facts, tools: Object.fromEntries(this.state.tools) };
@@ -68,7 +71,8 @@ export class Tally {
   arrival(incoming: Incoming, sender: Sender): void {
     const { facts, disturbed } = this.state;
     const { kind, params } = incoming;
-    facts.requests += 1;
+    if (kind !== "process") facts.requests += 1;
+    else if (incoming.method === "stdio/start") facts.processStarts += 1;
     for (const name of toolsCalledBy(incoming)) this.#countFor(name, "calls");
     if (isOpening(incoming)) {
       facts.handshakes += 1;
@@ -87,7 +91,7 @@ export class Tally {
   fault(incoming: Incoming, sender: Sender): void {
     const { facts, disturbed } = this.state;
     facts.faults += 1;
-    if (isOpening(incoming) || incoming.kind === "oauth") return;
+    if (isOpening(incoming) || incoming.kind === "oauth" || incoming.kind === "process") return;
     // A handshake has no session, so only the client's names can tell whose it is.
     const { userAgent, name } = sender;
     if (disturbed.some((known) => known.userAgent === userAgent && known.name === name)) return;

@@ -4,13 +4,17 @@ import { badKey, badToken } from "../account/refusals.ts";
 import type { Env } from "../env.ts";
 import { page } from "../page.ts";
 import { asProblem } from "../problem.ts";
+import { PROCESS_EVENTS } from "../protocol/connection.ts";
 import { Sealer } from "../seal.ts";
 import { bearerCredential, type EdgeEnv } from "./edge.ts";
 import { isNavigation, sandboxed } from "./sandbox.ts";
 import { toRun } from "./to-run.ts";
 
-/** `/mcp`, `/mcp/<key>`, and under each `/moved`, where a script's redirects lead. */
-const MCP_PATH = /^\/mcp(?:\/(?!moved\/?$)([^/]+))?(\/moved)?\/?$/;
+/**
+ * `/mcp` and `/mcp/<key>`. Under each, a script's redirects lead to `/moved`, and the client of a
+ * channel posts to `/messages`.
+ */
+const MCP_PATH = /^\/mcp(?:\/(?!(?:moved|messages)\/?$)([^/]+))?(?:\/(moved|messages))?\/?$/;
 
 /** `path` is that of `url`, with needless escapes undone. */
 export const serveMcp = (request: Request, env: EdgeEnv, url: URL, path: string) =>
@@ -28,10 +32,16 @@ async function answer(request: Request, env: EdgeEnv, url: URL, path: string): P
   const match = MCP_PATH.exec(path);
   const credential = match ? authenticate(request, env, match[1]) : badKey();
   return toRun(request, env, url, credential, {
-    moved: match?.[2] !== undefined,
+    moved: match?.[2] === "moved",
+    ...(match?.[2] === "messages" && { channel: addressIn(url) }),
     ...(/[?&]access_token=/.test(url.search) && { tokenInQuery: true }),
   });
 }
+
+const addressIn = ({ searchParams }: URL) => ({
+  key: searchParams.get("sessionId")?.slice(0, 64) ?? "",
+  event: PROCESS_EVENTS.find((event) => event === searchParams.get("event")),
+});
 
 function authenticate(request: Request, env: Env, key: string | undefined) {
   if (key !== undefined) return unseal(Sealer.of(env.SECRET), key, ["run", "link"]) ?? badKey();

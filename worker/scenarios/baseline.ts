@@ -65,6 +65,10 @@ export const baselineScenarios = [
     },
     legality: "legal",
     clause: clauses.paramHeaders,
+    stdio: {
+      summary:
+        "Four tools that show the negotiated revision, and a round trip in either era. There are no headers to show.",
+    },
     expects: [
       {
         rule: "accepts",

@@ -153,6 +153,7 @@ export const catalogScenarios = [
       deep_nesting: { summary: "Its schema nests 100 objects." },
       null_required: { summary: 'Its schema has "required": null.', legality: "violation" },
       bad_header_annotation: {
+        stdio: { waives: ["drops_tool"] },
         summary: "Its x-mcp-header is not a header name.",
         correctClient: {
           must: "On 2026-07-28, leaves that tool out.",

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Step } from "../../driver/plan.ts";
 import type { ByRevision } from "../../findings/clauses.ts";
 import type { Basis, Need } from "../../findings/codes.ts";
+import type { RuleName } from "../../findings/rules.ts";
 import type { Era, Revision } from "../protocol/revisions.ts";
 import type { Facts } from "../record/facts.ts";
 import type { Effect } from "../script/effects/index.ts";
@@ -19,6 +20,11 @@ export const LEGALITIES = ["legal", "violation", "unspecified"] as const;
 /** What a correct client does by the specification's MUST, by its SHOULD, and by our own advice. */
 type Conduct = Partial<Record<Basis, string>>;
 
+/** How a case differs on stdio, or why it has no meaning there. */
+type OnStdio =
+  | { none: string }
+  | (Partial<Pick<Notes, "summary" | "legality" | "clause">> & { waives?: RuleName[] });
+
 /** What is said of a scenario. Each of its kinds may say otherwise. */
 export interface Notes {
   summary: string;
@@ -33,7 +39,13 @@ export interface Notes {
   steps?: Step[];
   /** The timeout that a driver gives its client, if the usual one will not do. */
   timeoutMs?: number;
+  /** How long a driver stays after it has closed, if the usual time will not do. */
+  lingerMs?: number;
   needs?: Need;
+  /** It has a meaning on this transport only. */
+  transport?: "stdio";
+  /** Absent where it is the same on stdio as over HTTP. */
+  stdio?: OnStdio;
 }
 
 export interface Scenario extends Notes {
@@ -120,3 +132,6 @@ export const always = (when: Rule["when"], ...effects: Effect[]): Rule => ({
 
 export const asked = ({ questions }: Facts) => questions > 0;
 export const listed = ({ listRequests }: Facts) => listRequests > 0;
+
+/** Of a case that is about something which stdio does not have. */
+export const stdioLacks = (what: string): OnStdio => ({ none: `stdio has no ${what}.` });

@@ -4,7 +4,7 @@ import { limits } from "../limits.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { httpStatus, longText, shortText } from "../script/fields.ts";
 import { literal, literalJson } from "../script/template.ts";
-import { always, EVENT, event, scenario, strike } from "./define.ts";
+import { always, EVENT, event, scenario, stdioLacks, strike } from "./define.ts";
 import { FAILS, GIVES_UP, NAMES_STATUS, READS_OR_FAILS, rejects } from "./expect.ts";
 
 const TARGETS = { tool_call: "tools/call", initialize: "open", http_request: "request" };
@@ -38,6 +38,7 @@ export const errorScenarios = [
       "Reports the status as a transport error, or retries a passing one a few times with backoff.",
     legality: "unspecified",
     clause: clauses.sending,
+    stdio: stdioLacks("HTTP status"),
     expects: GIVES_UP,
     params: {
       statusCodes: z
@@ -68,6 +69,7 @@ export const errorScenarios = [
     correctClient: "Reports a protocol error with its code and message, and stays usable.",
     legality: "legal",
     clause: clauses.toolErrors,
+    stdio: { summary: "An error in place of a result." },
     expects: [...FAILS, "explains"],
     params: {
       code: z.int32().default(-32602).describe("The error's code."),
@@ -86,6 +88,7 @@ export const errorScenarios = [
     },
     legality: "legal",
     clause: clauses.toolErrors,
+    stdio: { summary: "A result whose isError is true." },
     expects: [
       "reports_failure",
       "runs_once",
@@ -113,6 +116,7 @@ export const errorScenarios = [
       "Fails at once with a transport error or sends the request again, and stays usable.",
     legality: "unspecified",
     clause: clauses.sending,
+    stdio: { none: "On stdio a connection ends with its process, which stdio.exit covers." },
     expects: [...FAILS, "keeps_secrets"],
     params: {
       closeOn: z
@@ -134,6 +138,7 @@ export const errorScenarios = [
     expects: READS_OR_FAILS,
     kinds: {
       invalid_json: {
+        stdio: { summary: "The line is not JSON." },
         summary: "The body is not JSON.",
         expects: rejects("a body that is not JSON"),
       },
@@ -179,6 +184,7 @@ export const errorScenarios = [
       "Reports the status for that method, does not loop, and goes on using the others.",
     legality: "violation",
     clause: "https://www.rfc-editor.org/rfc/rfc9110#section-15.5.2",
+    stdio: stdioLacks("HTTP status"),
     expects: ["reports_failure", ...GIVES_UP, NAMES_STATUS],
     params: {
       rules: z
@@ -204,6 +210,7 @@ export const errorScenarios = [
     correctClient: "Reports the status as an error, and does not send the call again.",
     legality: "unspecified",
     clause: clauses.sending,
+    stdio: stdioLacks("HTTP status"),
     expects: ["runs_once", "fails_fast", "recovers"],
     params: {
       httpStatus: httpStatus.min(400).default(400).describe("The status."),
@@ -228,6 +235,7 @@ export const errorScenarios = [
       "Reports that it is not authorized, or tries once more with a fresh token. It does not loop.",
     legality: { modern: "violation", legacy: "violation", "2025-03-26": "legal" },
     clause: clauses.resourceMetadata,
+    stdio: stdioLacks("HTTP status"),
     expects: GIVES_UP,
     params: {
       rejectUntilInvocation: z

@@ -4,7 +4,7 @@ import type { Expected } from "../../findings/rules.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { milliseconds } from "../script/fields.ts";
 import type { Framing } from "../script/framing.ts";
-import { always, EVENT, event, scenario } from "./define.ts";
+import { always, EVENT, event, scenario, stdioLacks } from "./define.ts";
 import { accepts, type Expects, READS_OR_FAILS } from "./expect.ts";
 
 const DIALECTS = {
@@ -54,6 +54,7 @@ export const framingScenarios = [
     correctClient: { must: "Reads the same messages as it would from any other framing." },
     legality: "legal",
     clause: clauses.streams,
+    stdio: stdioLacks("events"),
     expects: readsEvents("must"),
     kinds: {
       crlf: { summary: "Lines end with CR LF." },
@@ -97,6 +98,7 @@ export const framingScenarios = [
     expects: READS_OR_FAILS,
     kinds: {
       line_separators: {
+        stdio: { summary: "Raw U+2028, U+2029 and U+0085 inside a line." },
         summary: "Raw U+2028, U+2029 and U+0085 inside an SSE data line.",
         expects: unchanged(SEPARATORS),
       },
@@ -120,6 +122,7 @@ export const framingScenarios = [
     correctClient: "Decompresses it, if its Accept-Encoding allows gzip.",
     legality: "legal",
     clause: "https://www.rfc-editor.org/rfc/rfc9110#section-8.4",
+    stdio: stdioLacks("compression"),
     expects: ["passes_content", ...READS_OR_FAILS],
     kinds: {
       gzip: { summary: "It is gzip." },
@@ -140,6 +143,7 @@ export const framingScenarios = [
     correctClient: "Puts it together, or gives up at a timeout on the whole response.",
     legality: "legal",
     clause: clauses.timeouts,
+    stdio: { summary: "The line comes a few bytes at a time." },
     expects: accepts("a body that comes in pieces", "Read the body to its end before parsing it."),
     params: {
       chunkBytes: z.int().min(1).max(65_536).default(8).describe("Bytes in a chunk."),

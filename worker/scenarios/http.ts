@@ -3,7 +3,7 @@ import { clauses } from "../../findings/clauses.ts";
 import { call, RECOVERY } from "../../findings/plans.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { httpStatus } from "../script/fields.ts";
-import { always, EVENT, event, scenario, strike } from "./define.ts";
+import { always, EVENT, event, scenario, stdioLacks, strike } from "./define.ts";
 import { FAILS, GIVES_UP, keepsTools, NAMES_STATUS, READS_OR_FAILS, rejects } from "./expect.ts";
 
 /** A web page where JSON was expected, as a proxy or a captive portal gives. */
@@ -29,6 +29,7 @@ export const httpScenarios = [
       "Need not retry. It makes no call until the wait has passed, and reports the limit if it gives up.",
     legality: "unspecified",
     clause: "https://www.rfc-editor.org/rfc/rfc6585#section-4",
+    stdio: stdioLacks("HTTP status or headers"),
     expects: ["waits", "reports_failure", "recovers", NAMES_STATUS],
     // A wait of a second, as a date, is rounded up to as much as two.
     steps: [call("first"), { do: "pause", ms: 2100, ifFailed: true }, ...RECOVERY],
@@ -62,6 +63,7 @@ export const httpScenarios = [
     correctClient: "Reports the status, not a JSON parse error, and stays usable.",
     legality: "unspecified",
     clause: clauses.sending,
+    stdio: stdioLacks("HTTP status or headers"),
     expects: [...FAILS, NAMES_STATUS],
     params: { status: httpStatus.min(400).default(502).describe("The status."), ...EVENT },
     script: (p) =>
@@ -74,6 +76,7 @@ export const httpScenarios = [
     correctClient: "Fails the call at once, and names the content type.",
     legality: "violation",
     clause: clauses.sending,
+    stdio: stdioLacks("HTTP status or headers"),
     expects: READS_OR_FAILS,
     kinds: {
       html: { summary: "A sign-in page, as text/html.", expects: rejects("an HTML page") },
@@ -95,6 +98,7 @@ export const httpScenarios = [
     correctClient: "Fails the call at once: no response can follow.",
     legality: "violation",
     clause: clauses.sending,
+    stdio: stdioLacks("HTTP status or headers"),
     expects: FAILS,
     params: EVENT,
     script: (p) => event(p, { effect: "reply", status: 202 }),
@@ -106,6 +110,7 @@ export const httpScenarios = [
     correctClient: "Takes any 2xx for an acknowledgement, and carries on.",
     legality: "violation",
     clause: clauses.sending,
+    stdio: stdioLacks("HTTP status or headers"),
     expects: keepsTools(
       "a notification that is not given 202",
       "Take any 2xx for the acknowledgement of a notification, and ignore its body.",
@@ -125,6 +130,7 @@ export const httpScenarios = [
     correctClient: "Follows it with the same method, body and credentials, or reports it clearly.",
     legality: "unspecified",
     clause: "https://www.rfc-editor.org/rfc/rfc9110#section-15.4",
+    stdio: stdioLacks("HTTP status or headers"),
     expects: FAILS,
     kinds: {
       temporary: { summary: "307, to a healthy path." },
@@ -154,6 +160,7 @@ export const httpScenarios = [
       "Retries what is safe to retry with backoff, or reports the status, and stays usable.",
     legality: "unspecified",
     clause: clauses.sending,
+    stdio: stdioLacks("HTTP status or headers"),
     expects: ["reports_failure", ...GIVES_UP],
     params: {
       chance: z.number().min(0).max(1).default(0.3).describe("The share of POSTs that fail."),

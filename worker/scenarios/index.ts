@@ -16,6 +16,8 @@ import { listenScenarios } from "./listen.ts";
 import { oauthScenarios } from "./oauth.ts";
 import { resultScenarios } from "./result.ts";
 import { sessionScenarios } from "./session.ts";
+import { sseScenarios } from "./sse.ts";
+import { stdioScenarios } from "./stdio.ts";
 import { streamScenarios } from "./stream.ts";
 import { timeoutScenarios } from "./timeout.ts";
 import { versionScenarios } from "./version.ts";
@@ -36,6 +38,8 @@ export const scenarios = new Map(
     ...elicitationScenarios,
     ...askScenarios,
     ...oauthScenarios,
+    ...stdioScenarios,
+    ...sseScenarios,
   ].map((scenario) => [scenario.id, scenario]),
 );
 

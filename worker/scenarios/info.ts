@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { Step } from "../../driver/plan.ts";
-import { clauseUrl, inRevision } from "../../findings/clauses.ts";
-import { BASES, FINDING_CODES, NEEDS } from "../../findings/codes.ts";
-import { call, DEFAULT_STEPS, pause, planOf } from "../../findings/plans.ts";
+import { clauseUrl, inRevision, onStdio } from "../../findings/clauses.ts";
+import { BASES, FINDING_CODES, NEEDS, TRANSPORTS, type Transport } from "../../findings/codes.ts";
+import { call, DEFAULT_STEPS, LINGER_MS, pause, planOf } from "../../findings/plans.ts";
 import { RULE_NAMES, RULES, type RuleName, spellOut } from "../../findings/rules.ts";
 import { eraOf, REVISIONS, type Revision } from "../protocol/revisions.ts";
 import { jsonObject } from "../script/fields.ts";
@@ -52,6 +52,13 @@ const caseSchema = notesSchema.extend({
     .describe("What a client must do to meet the case, with the scenario's quickParams."),
   expectations: z.array(expectationSchema),
   needs: z.enum(NEEDS).optional().describe("What a client has to have for the case to apply."),
+  transports: z.array(z.enum(TRANSPORTS)).describe("Those on which it has a meaning."),
+  stdio: notesSchema
+    .pick({ summary: true, legality: true, spec: true })
+    .extend({
+      waives: z.array(z.enum(RULE_NAMES)).describe("Expectations that do not hold there."),
+    })
+    .describe("Its label on stdio. If it has no meaning there, the summary says why."),
 });
 
 export const scenarioInfoSchema = notesSchema.extend({
@@ -118,7 +125,7 @@ function describeNotes({ summary, correctClient, legality, clause }: Notes, revi
 const LEADS = { must: "By a MUST", should: "By a SHOULD", advice: "Our advice" };
 
 function describeCase(notes: Notes, revisions: Revision[]) {
-  const { expects, steps, timeoutMs, needs, legality, clause } = notes;
+  const { expects, steps, timeoutMs, lingerMs = LINGER_MS, needs, legality, clause } = notes;
   const allowed = revisions.filter((revision) => inRevision(legality, revision) !== "violation");
   const expectations = expects.map((each) => {
     const expected = typeof each === "string" ? { rule: each } : each;
@@ -129,9 +136,31 @@ function describeCase(notes: Notes, revisions: Revision[]) {
   const has = (rule: RuleName) => expectations.some((it) => it.rule === rule);
   return {
     ...describeNotes(notes, revisions),
-    plan: planOf(steps ?? impliedSteps(has), { linger: has("closes"), timeoutMs }),
+    plan: planOf(steps ?? impliedSteps(has), { lingerMs: has("closes") ? lingerMs : 0, timeoutMs }),
     expectations: expectations.filter(({ basis }) => Object.keys(basis).length > 0),
     ...(needs && { needs }),
+    ...describeTransports(notes, revisions),
+  };
+}
+
+const NO_OAUTH = {
+  none: "stdio has no OAuth: a process takes its credentials from its environment.",
+};
+
+function describeTransports(
+  notes: Notes,
+  revisions: Revision[],
+): { transports: Transport[]; stdio: Case["stdio"] } {
+  const { stdio = notes.needs === "signIn" ? NO_OAUTH : {}, transport } = notes;
+  if ("none" in stdio) {
+    const label = { summary: stdio.none, legality: {}, spec: "", waives: [] };
+    return { transports: ["http"], stdio: label };
+  }
+  const { waives = [], ...differences } = stdio;
+  const { summary, legality, spec } = describeNotes({ ...notes, ...differences }, revisions);
+  return {
+    transports: transport ? [transport] : [...TRANSPORTS],
+    stdio: { summary, legality, spec: onStdio(spec), waives },
   };
 }
 

@@ -4,7 +4,7 @@ import { limits } from "../limits.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { milliseconds } from "../script/fields.ts";
 import type { Script } from "../script/schema.ts";
-import { always, scenario } from "./define.ts";
+import { always, scenario, stdioLacks } from "./define.ts";
 import { accepts, keepsTools } from "./expect.ts";
 
 /** The listening stream is the legacy GET or the modern subscriptions/listen. */
@@ -37,6 +37,7 @@ export const listenScenarios = [
     correctClient: "Listens again with backoff, or does without. Its calls go on working.",
     legality: "legal",
     clause: clauses.listening,
+    stdio: stdioLacks("stream of a request's own that could end"),
     expects: [...CARRIES_ON, "backs_off"],
     steps: STAY,
     needs: "listening",
@@ -64,6 +65,7 @@ export const listenScenarios = [
     correctClient: "Carries on without the stream, and does not ask in a loop.",
     legality: { modern: "unspecified", legacy: "violation" },
     clause: { ...clauses.listening, modern: clauses.sending.modern },
+    stdio: stdioLacks("HTTP status"),
     expects: [
       ...keepsTools(
         "a listening stream that is refused",
@@ -93,6 +95,7 @@ export const listenScenarios = [
     correctClient: "Lists and calls tools without waiting for the stream.",
     legality: "unspecified",
     clause: { ...clauses.listening, modern: "basic/patterns/subscriptions#acknowledgment" },
+    stdio: { summary: "On 2026-07-28, subscriptions/listen is never acknowledged." },
     expects: [
       ...keepsTools(
         "a silent listening stream",

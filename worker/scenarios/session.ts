@@ -1,6 +1,6 @@
 import { clauses } from "../../findings/clauses.ts";
 import type { Basis } from "../../findings/codes.ts";
-import { EVENT, event, scenario } from "./define.ts";
+import { EVENT, event, scenario, stdioLacks } from "./define.ts";
 import { accepts, type Expects } from "./expect.ts";
 
 const renews = (basis: Basis): Expects => [
@@ -27,6 +27,7 @@ export const sessionScenarios = [
     },
     legality: "legal",
     clause: clauses.sessions,
+    stdio: stdioLacks("session ids"),
     expects: [
       ...accepts(
         "a server with sessions",
@@ -47,6 +48,7 @@ export const sessionScenarios = [
     correctClient: { must: "Sends a new initialize with no session id.", advice: "Then goes on." },
     legality: "legal",
     clause: clauses.sessions,
+    stdio: stdioLacks("session ids"),
     expects: renews("must"),
     only: "legacy",
     kinds: {

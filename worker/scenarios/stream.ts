@@ -3,7 +3,7 @@ import { clauses } from "../../findings/clauses.ts";
 import { limits } from "../limits.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { milliseconds } from "../script/fields.ts";
-import { always, EVENT, event, scenario, strike } from "./define.ts";
+import { always, EVENT, event, scenario, stdioLacks, strike } from "./define.ts";
 import {
   accepts,
   FAILS_AFTER_RUNNING,
@@ -35,6 +35,7 @@ export const streamScenarios = [
     correctClient: AFTER_A_BREAK,
     legality: "legal",
     clause: { ...clauses.streams, modern: "changelog#major-changes" },
+    stdio: stdioLacks("stream of a request's own that could end"),
     expects: FAILS_AFTER_RUNNING,
     kinds: {
       clean: { summary: "The body ends cleanly." },
@@ -54,11 +55,13 @@ export const streamScenarios = [
     expects: FAILS_AFTER_RUNNING,
     kinds: {
       json: {
+        stdio: { summary: "Half of the response, and then the end of the line." },
         summary: "Half of a JSON body.",
         correctClient: "Fails the call at once with a parse error, and stays usable.",
         expects: rejects("half of a JSON body"),
       },
       sse: {
+        stdio: stdioLacks("events"),
         summary: "Half of an SSE event, which a parser must discard.",
         legality: "legal",
         clause: clauses.streams,
@@ -80,9 +83,15 @@ export const streamScenarios = [
     clause: clauses.timeouts,
     expects: TIMES_OUT,
     kinds: {
-      after_headers: { summary: "SSE headers, and then nothing." },
-      mid_body: { summary: "Half of a JSON body, and then nothing." },
-      unterminated_event: { summary: "A whole SSE event, but for the blank line that ends it." },
+      after_headers: { stdio: stdioLacks("headers"), summary: "SSE headers, and then nothing." },
+      mid_body: {
+        stdio: { summary: "Half of a line, and then nothing." },
+        summary: "Half of a JSON body, and then nothing.",
+      },
+      unterminated_event: {
+        stdio: { summary: "A whole message, but for its line feed." },
+        summary: "A whole SSE event, but for the blank line that ends it.",
+      },
     },
     params: { stallMs: milliseconds.default(60_000).describe("How long it stalls."), ...EVENT },
     quick: { stallMs: 4000 },
@@ -105,6 +114,7 @@ export const streamScenarios = [
     },
     legality: "legal",
     clause: clauses.resuming,
+    stdio: stdioLacks("resumption"),
     expects: [...FAILS_AFTER_RUNNING, "keeps_protocol"],
     only: "legacy",
     kinds: {

@@ -2,7 +2,7 @@ import { clauses } from "../../findings/clauses.ts";
 import { LEGACY_REVISIONS, MODERN_REVISION } from "../protocol/revisions.ts";
 import type { Facts } from "../record/facts.ts";
 import type { Effect } from "../script/effects/index.ts";
-import { always, scenario } from "./define.ts";
+import { always, scenario, stdioLacks } from "./define.ts";
 import { accepts, GIVES_UP } from "./expect.ts";
 
 const NO_SUCH_REVISION = "2099-01-01";
@@ -53,10 +53,22 @@ export const versionScenarios = [
     ],
     needs: "discover",
     kinds: {
-      bad_request: { summary: "400 with a JSON-RPC error." },
-      not_found: { summary: "404 with no body.", ...NOT_A_400 },
-      rpc_error: { summary: "200 with the error -32601.", ...NOT_A_400 },
+      bad_request: {
+        stdio: { summary: "The error -32000.", clause: clauses.probing },
+        summary: "400 with a JSON-RPC error.",
+      },
+      not_found: { stdio: stdioLacks("HTTP status"), summary: "404 with no body.", ...NOT_A_400 },
+      rpc_error: {
+        stdio: { summary: "The error -32601.", legality: "legal", clause: clauses.probing },
+        summary: "200 with the error -32601.",
+        ...NOT_A_400,
+      },
       foreign_id: {
+        stdio: {
+          summary: "An error whose id is not the request's.",
+          legality: "violation",
+          clause: clauses.responses,
+        },
         summary: "400 with an error whose id is not the request's.",
         legality: { modern: "unspecified", legacy: "violation" },
         clause: { modern: clauses.eras.modern, legacy: clauses.responses },
@@ -80,6 +92,10 @@ export const versionScenarios = [
     clause: {
       modern: "basic/versioning#backward-compatibility-with-initialization-based-versions",
       legacy: "basic/lifecycle#error-handling",
+    },
+    stdio: {
+      summary:
+        "The server knows only 2026-07-28. initialize gets -32022, which names that revision.",
     },
     expects: [
       ...accepts(

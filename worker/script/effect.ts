@@ -53,6 +53,8 @@ export interface Hooks {
   hidesErrors?: boolean;
   /** It can do nothing to an answer that has no body. */
   needsBody?: boolean;
+  /** It can do nothing but on stdio. */
+  needsProcess?: boolean;
   /** Put to the client by the healthy server, in place of the script's `server.ask`. */
   ask?: Ask;
   framing?: Framing;

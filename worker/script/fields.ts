@@ -34,11 +34,11 @@ export const toolName = z
     error: ({ input }) => `The name ${show(input)} is reserved. Choose another.`,
   });
 
-/** Where in an exchange a `wait` or a `cut` strikes, in the order that they come. */
+/** Where in an exchange an effect strikes, in the order that they come. */
 export const point = z
-  .enum(["start", "ran", "headers", "response", "body", "tail"])
+  .enum(["start", "ran", "headers", "response", "body", "tail", "end"])
   .describe(
-    "start: before the tool runs. ran: after it, before the headers. headers: after them. response: after any other messages. body: halfway through the response. tail: just before its end.",
+    "start: before the tool runs. ran: after it, before the headers. headers: after them. response: after any other messages. body: halfway through the response. tail: just before its end. end: after it, before its stream closes.",
   );
 
 export type Point = z.infer<typeof point>;

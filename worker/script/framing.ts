@@ -28,6 +28,7 @@ export const frameSchema = z
       .boolean()
       .optional()
       .describe("A chunk ends inside each multi-byte character."),
+    together: z.boolean().optional().describe("Earlier messages leave with the response."),
     encoding: z.enum(["gzip", "false_gzip"]).optional(),
   })
   .describe("The same messages in other bytes.");
@@ -46,9 +47,20 @@ export const SSE_FIELDS = [
 export const wantsSse = (framing: Framing) =>
   framing.as ? framing.as === "sse" : SSE_FIELDS.some((field) => framing[field] !== undefined);
 
+/** What of a framing a channel has. Its stream is of one form, and is shared by many answers. */
+export function forChannel(framing: Framing, transport: "stdio" | "sse"): Framing {
+  const { as, encoding, ...ofEvents } = framing;
+  const { event, extraEvent, comments, priming, retryMs, ...ofLines } = ofEvents;
+  return transport === "sse" ? ofEvents : ofLines;
+}
+
 /** The client cannot read the messages out of these bytes. */
 export const garbles = ({ encoding, event }: Framing) =>
   encoding === "false_gzip" || (event ?? "message") !== "message";
+
+/** Nor out of these, where each has to be one line. */
+export const garblesLines = ({ multiline, lineEnding }: Framing) =>
+  multiline === true || lineEnding === "cr";
 
 /** Whether an answer goes out in other bytes, or other pieces, than it would with no framing. */
 export function changesBytes(framing: Framing, { status, body, stream }: Answer): boolean {

@@ -4,7 +4,7 @@ import { type Answer, asStream, mapResponse } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import type { EffectContext, RunControls } from "./effect.ts";
 import { isInBody, type Point } from "./fields.ts";
-import { changesBytes, type Framing, wantsSse } from "./framing.ts";
+import { changesBytes, type Framing, forChannel, wantsSse } from "./framing.ts";
 import { hasGenerated } from "./generated.ts";
 import type { Marker } from "./markers.ts";
 import type { Firing } from "./match.ts";
@@ -46,7 +46,9 @@ export class Pipeline {
     private readonly run: Scripted,
     private readonly call: CallContext,
     private readonly log: PipelineLog,
-  ) {}
+  ) {
+    if (!call.process) this.firings = firings.filter(({ needsProcess }) => !needsProcess);
+  }
 
   /** A `Cut` that comes before the headers is thrown. */
   async answer(): Promise<Outgoing> {
@@ -113,7 +115,9 @@ export class Pipeline {
   #frame(bent: Answer): Outgoing {
     if (!bent.body && !bent.stream) this.firings = this.firings.filter((it) => !it.needsBody);
     const frames = this.firings.filter(({ framing }) => framing);
-    const framing: Framing = Object.assign({}, ...frames.map(({ framing }) => framing));
+    const asked: Framing = Object.assign({}, ...frames.map(({ framing }) => framing));
+    const { connection } = this.call.values.incoming;
+    const framing = connection ? forChannel(asked, connection.transport) : asked;
     if (frames.length > 0 && changesBytes(framing, bent)) {
       for (const firing of frames) this.log.struck(firing);
     }

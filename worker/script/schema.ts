@@ -18,7 +18,7 @@ const whenSchema = z.strictObject({
   method: shortText
     .default("*")
     .describe(
-      "A JSON-RPC method, an OAuth endpoint, or one of * (any POST), request, notification, open, listen and resume.",
+      "A JSON-RPC method, an OAuth endpoint, stdio/start, or one of * (any POST), request, notification, open, listen and resume.",
     ),
   name: z.string().min(1).max(1024).optional().describe("The tool, prompt or resource URI."),
   era: z.enum(ERAS).optional(),

@@ -64,6 +64,10 @@ export const setupSchema = z.strictObject({
     .min(1)
     .default([...REVISIONS]),
   sessions: z.boolean().default(false).describe("Legacy clients get a session."),
+  sse: z
+    .strictObject({ endpoint: z.enum(["path", "relative", "absolute"]).default("path") })
+    .optional()
+    .describe("Serves the HTTP+SSE transport of 2024-11-05 in place of Streamable HTTP."),
   unknownSessionStatus: httpStatus.min(400).default(404),
   tools: toolsSchema.optional().describe("In place of the default tool."),
   extraTools: toolsSchema.default([]).describe("Beside the default tool, or beside `tools`."),

@@ -1,5 +1,6 @@
 import type { MistakeCode } from "../../findings/mistakes.ts";
 import type { Answer } from "../protocol/answer.ts";
+import type { Order } from "../protocol/connection.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import type { Session } from "../protocol/session.ts";
 import type { Ask } from "./question.ts";
@@ -12,6 +13,12 @@ export interface Upstream {
 
 /** Something that happened while a request was answered, and that the run's facts count. */
 export type CallEvent = "question" | "answer" | "refusal" | "authorization" | "injection";
+
+/** The process of a client on stdio. */
+export interface ProcessControls {
+  write(to: "stdout" | "stderr", text: string): Promise<void>;
+  order(order: Order): void;
+}
 
 /** All that an upstream or an effect is given of the exchange. */
 export interface CallContext {
@@ -29,4 +36,5 @@ export interface CallContext {
   takeQuestion?(): Ask | undefined;
   /** Set by the layer that keeps legacy sessions. */
   session?: Session;
+  process?: ProcessControls;
 }

@@ -69,7 +69,8 @@ const verifyRegionHeader: CodedTool = {
   run({ args: { region, orderId }, incoming }) {
     const receivedParamHeader = incoming.headers.get("mcp-param-region");
     // A modern call gets here only after the SDK has decoded the header and compared it.
-    const headerMatchesBody = incoming.era === "modern" || receivedParamHeader === region;
+    const headerMatchesBody =
+      (incoming.era === "modern" && !incoming.connection) || receivedParamHeader === region;
     return { region, orderId, receivedParamHeader, headerMatchesBody };
   },
 };

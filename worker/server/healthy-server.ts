@@ -9,7 +9,7 @@ import {
 } from "../protocol/answer.ts";
 import type { Incoming, RequestId } from "../protocol/incoming.ts";
 import { addressTo, mayBeSent } from "../protocol/notifications.ts";
-import { eraOf } from "../protocol/revisions.ts";
+import { eraOf, FIRST_REVISION } from "../protocol/revisions.ts";
 import type { Change } from "../script/change.ts";
 import type { Listener } from "../script/effect.ts";
 import { valueAt } from "../script/pointer.ts";
@@ -212,7 +212,10 @@ export class HealthyServer implements Upstream {
     };
     return {
       lists: this.#lists,
-      legacyRevisions: this.legacyRevisions,
+      legacyRevisions:
+        incoming.connection && this.legacyRevisions.includes("2025-03-26")
+          ? [...this.legacyRevisions, FIRST_REVISION]
+          : this.legacyRevisions,
       messages: [incoming.body].flat(),
       values: call.values,
       ...(checksState && { verifyState }),
@@ -242,5 +245,5 @@ export class HealthyServer implements Upstream {
   }
 }
 
-const replyKey = ({ headers }: Incoming, id: RequestId) =>
-  JSON.stringify([headers.get("mcp-session-id"), id]);
+const replyKey = ({ connection, headers }: Incoming, id: RequestId) =>
+  JSON.stringify([connection?.id ?? headers.get("mcp-session-id"), id]);

@@ -54,12 +54,8 @@ export class Listeners {
     this.#sessions.delete(sessionId);
   }
 
-  endSessions(): void {
-    for (const sessionId of this.#sessions.keys()) this.endSession(sessionId);
-  }
-
   endAll(): void {
-    this.endSessions();
+    for (const sessionId of this.#sessions.keys()) this.endSession(sessionId);
     for (const mailbox of this.#subscriptions) mailbox.close();
   }
 }

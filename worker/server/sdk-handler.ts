@@ -17,10 +17,27 @@ import { restoreContent } from "./written-content.ts";
  * Whether a call still runs once its client has gone is the script's decision, so the SDK then
  * gets a copy with no signal. Nor may it try to read a body again, where it is given none.
  */
-const requestFor = ({ request, body, httpMethod, headers }: Incoming) =>
-  request.signal.aborted || body === undefined
-    ? new Request(request.url, { method: httpMethod, headers })
-    : request;
+function requestFor(incoming: Incoming): Request {
+  const { request, body, httpMethod, connection } = incoming;
+  if (!connection && !request.signal.aborted && body !== undefined) return request;
+  const headers = connection ? headersFor(incoming) : incoming.headers;
+  return new Request(request.url, { method: httpMethod, headers });
+}
+
+/** Those that Streamable HTTP would mirror from a message that came on a channel. */
+function headersFor({ era, revision, method, name }: Incoming): Headers {
+  const base64 = (text: string) => `=?base64?${new TextEncoder().encode(text).toBase64()}?=`;
+  const fits = (text: string | null): text is string => /^[!-~]+$/.test(text ?? "");
+  return new Headers({
+    accept: "application/json, text/event-stream",
+    "content-type": "application/json",
+    ...(era === "modern" && {
+      ...(fits(revision) && { "mcp-protocol-version": revision }),
+      ...(fits(method) && { "mcp-method": method }),
+      ...(name !== null && { "mcp-name": base64(name) }),
+    }),
+  });
+}
 
 export async function askModern(server: McpServer, incoming: Incoming) {
   const handler = createMcpHandler(() => server, {

@@ -72,8 +72,10 @@ export function buildServer(options: ServerOptions): McpServer {
   return mcp;
 }
 
-function registerTool(mcp: McpServer, tool: ServedTool, { call }: ServerOptions) {
-  const listed = fromJsonSchema<JsonObject>(tool.inputSchema ?? {}, UNCHECKED);
+function registerTool(mcp: McpServer, tool: ServedTool, { call, values }: ServerOptions) {
+  // The SDK reads the schema for the headers that a call must have, and a channel has none.
+  const schema = values.incoming.connection ? {} : (tool.inputSchema ?? {});
+  const listed = fromJsonSchema<JsonObject>(schema, UNCHECKED);
   // The JSON Schema is made once, not per call, and zod checks the arguments of our own tools.
   const validate = (tool.input ?? listed)["~standard"].validate;
   const inputSchema = { "~standard": { ...listed["~standard"], validate } };

@@ -66,9 +66,10 @@ export function writeBody(
 export const brokenBody = (reason: unknown) =>
   new ReadableStream({ start: (controller) => controller.error(reason) });
 
-async function* paced(
+/** The chunks to write, each when it is due. */
+export async function* paced(
   parts: AsyncIterable<Part>,
-  options: BodyOptions,
+  options: Omit<BodyOptions, "closed">,
 ): AsyncGenerator<Uint8Array> {
   const { chunkDelayMs = 0 } = options.framing;
   let held: Uint8Array = new Uint8Array();
@@ -91,10 +92,12 @@ async function* paced(
     const stop = "point" in part && options.stopAt(part.point);
     if ("point" in part && !stop) continue;
     if ("sent" in part && part.sent) options.sent(part.sent, part.isResponse);
+    if ("sent" in part && !part.isResponse && options.framing.together) continue;
     if (held.length > 0) yield held;
     held = new Uint8Array();
     if (stop) await stop();
   }
+  if (held.length > 0) yield held;
 }
 
 function chunkSize(bytes: Uint8Array, { chunkBytes = MAX_CHUNK_BYTES, splitCharacters }: Framing) {

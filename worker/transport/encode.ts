@@ -13,11 +13,19 @@ export type Part =
 
 const LINE_ENDINGS = { lf: "\n", crlf: "\r\n", cr: "\r" };
 
-/** Turns an answer into bytes: one JSON body, or server-sent events if it is a stream. */
-export async function* encode(answer: Answer, framing: Framing): AsyncGenerator<Part> {
-  const eol = LINE_ENDINGS[framing.lineEnding ?? "lf"];
+const eolOf = ({ lineEnding = "lf" }: Framing) => LINE_ENDINGS[lineEnding];
+
+/** Turns an answer into bytes: one JSON body, or if it is a stream, events or the lines of stdio. */
+export async function* encode(
+  answer: Answer,
+  framing: Framing,
+  streamAs: "sse" | "stdio" = "sse",
+): AsyncGenerator<Part> {
+  const eol = eolOf(framing);
+  const inStream = (text: string, eventId?: string) =>
+    streamAs === "sse" ? event(eventLines(text, eventId, framing), eol) : text + eol;
   yield { point: "headers" };
-  if (answer.stream) {
+  if (answer.stream && streamAs === "sse") {
     yield piece(
       preamble(answer, framing)
         .map((lines) => event(lines, eol))
@@ -34,7 +42,7 @@ export async function* encode(answer: Answer, framing: Framing): AsyncGenerator<
       continue;
     }
     const text = textOf(item.payload, framing.multiline);
-    const framed = answer.stream ? event(eventLines(text, item.eventId, framing), eol) : text;
+    const framed = answer.stream ? inStream(text, item.eventId) : text;
     const pieces = piecesOf(framed);
     const length = lengthOf(pieces);
     if (item.kind === "message") {
@@ -53,7 +61,12 @@ export async function* encode(answer: Answer, framing: Framing): AsyncGenerator<
     yield { sent: item.payload, isResponse: item.kind === "response" };
   }
   if (!responded) yield* emptyResponse();
+  yield { point: "end" };
 }
+
+/** The first event of HTTP+SSE, which says where to post messages. */
+export const endpointEvent = (url: string, framing: Framing) =>
+  event(["event: endpoint", `data: ${url}`], eolOf(framing));
 
 /** Where there is no response, its three points fall together. */
 const emptyResponse = (): Part[] => [{ point: "response" }, { point: "body" }, { point: "tail" }];

@@ -1,7 +1,6 @@
-import { asObject, asString } from "../json.ts";
 import { limits } from "../limits.ts";
 import type { Incoming } from "../protocol/incoming.ts";
-import { abilitiesOf, type Session } from "../protocol/session.ts";
+import { type Session, sessionOf } from "../protocol/session.ts";
 import { clip } from "../record/redact.ts";
 import { randomId } from "../seal.ts";
 import type { Store } from "../store.ts";
@@ -24,26 +23,32 @@ export class Sessions {
     return this.counters.opened;
   }
 
-  open(initialize: Incoming, result: unknown): Session {
+  /** An id for a session, or for a connection that keeps its own. */
+  nextId(): string {
     const number = ++this.counters.opened;
-    const revision = asString(asObject(result).protocolVersion) ?? "";
-    const session = {
-      id: `${number}-${randomId(16)}`,
-      revision,
-      client: initialize.client && clip(initialize.client),
-      abilities: abilitiesOf(initialize.params.capabilities, revision),
-    };
-    this.store.put(String(number), session);
     const oldest = this.store.get(String(number - limits.sessionsPerRun));
     if (oldest) this.end(oldest);
+    return `${number}-${randomId(16)}`;
+  }
+
+  open(initialize: Incoming, result: unknown): Session {
+    const client = initialize.client && clip(initialize.client);
+    const session = sessionOf(this.nextId(), client, initialize, result);
+    this.store.put(String(this.counters.opened), session);
     return session;
   }
 
-  find({ headers, era }: Incoming): Session | undefined {
-    const id = era === "legacy" ? headers.get("mcp-session-id") : null;
+  find({ headers, era, connection }: Incoming): Session | undefined {
+    if (era !== "legacy") return undefined;
+    if (connection) return connection.session;
+    const id = headers.get("mcp-session-id");
     const number = Number.parseInt(id ?? "", 10);
     const session = number > this.counters.forgotten ? this.store.get(String(number)) : undefined;
     return session?.id === id ? session : undefined;
+  }
+
+  all(): IteratorObject<Session> {
+    return this.store.scan().map(([, session]) => session);
   }
 
   end({ id }: Session): void {

@@ -1,28 +1,15 @@
-import { asObject } from "../json.ts";
 import { type Delivery, isBodiless, textOf } from "../protocol/answer.ts";
 import type { Cut } from "../protocol/cut.ts";
-import type { Incoming } from "../protocol/incoming.ts";
-import type { Session } from "../protocol/session.ts";
 import { streamOf } from "../protocol/sse.ts";
-import { garbles } from "../script/framing.ts";
-import { hasGenerated, hasInvalidBytes } from "../script/generated.ts";
+import { hasGenerated } from "../script/generated.ts";
 import type { Outgoing } from "../script/pipeline.ts";
 import { brokenBody, writeBody } from "./body.ts";
 import { encode } from "./encode.ts";
+import { noteSent, type Recipient } from "./recipient.ts";
 import type { Replays } from "./replays.ts";
 
-/** The request that a transport delivers an answer to, and tells how that went. */
-export interface Recipient {
-  readonly seq: number;
-  readonly incoming: Incoming;
-  readonly session: Session | undefined;
-  /** A streamed body begins. The signal aborts when nothing more may be written. */
-  beginStream(delivery: Delivery): AbortSignal;
-  /** All that the client will be given is on its way. */
-  settle(delivery: Delivery): void;
-  /** The body has ended, whether or not it settled. */
-  close(byClient: boolean): void;
-}
+/** Compression or buffering on the way would gather the chunks and hide their timing. */
+export const STREAM_HEADERS = { "content-encoding": "identity", "x-accel-buffering": "no" };
 
 /** Makes the HTTP response of an answer: one piece if it can be, else a stream of bytes. */
 export function deliver(outgoing: Outgoing, to: Recipient, replays: Replays): Response {
@@ -60,8 +47,7 @@ function deliverStream(
   delivery: Delivery,
   endedUnanswered?: () => void,
 ): Response {
-  const { id } = answer.resumes ?? to.incoming;
-  let repeated = false;
+  const sent = noteSent(to, delivery, framing);
   let answered = delivery.listening;
 
   const body = writeBody(encode(answer, framing), {
@@ -69,14 +55,8 @@ function deliverStream(
     stopAt,
     signal: to.beginStream(delivery),
     sent(payload, isResponse) {
-      if (isResponse) {
-        answered = true;
-        const garbled = garbles(framing) || hasInvalidBytes(textOf(payload));
-        to.settle({ ...delivery, response: payload, garbled, repeated });
-      } else if ("json" in payload) {
-        const message = asObject(payload.json);
-        repeated ||= message.id === id && !("method" in message);
-      }
+      answered ||= isResponse;
+      sent(payload, isResponse);
     },
     closed(byClient) {
       to.close(byClient);
@@ -88,9 +68,8 @@ function deliverStream(
     status: answer.status,
     headers: {
       ...answer.headers,
-      // Compression on the way would gather the chunks and hide their timing.
-      "content-encoding": framing.encoding ? "gzip" : "identity",
-      "x-accel-buffering": "no",
+      ...STREAM_HEADERS,
+      ...(framing.encoding && { "content-encoding": "gzip" }),
     },
     encodeBody: framing.encoding === "gzip" ? "automatic" : "manual",
   });

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { asObject, asString, isObject, tryParse } from "../../json.ts";
 import { parseAsWritten } from "../../numbers.ts";
 import { jsonOf, mapResponse } from "../../protocol/answer.ts";
+import { isOnChannel } from "../../protocol/incoming.ts";
 import { defineEffect } from "../effect.ts";
 import { httpStatus, jsonObject, jsonPointer } from "../fields.ts";
 import { renderHeaders, scriptedHeaders } from "../headers.ts";
@@ -43,7 +44,8 @@ export const edit = defineEffect(schema, (effect) => {
     bend(answer, { values, strike }) {
       const status = effect.status ?? answer.status;
       const headers = { ...answer.headers, ...renderHeaders(effect.headers, values) };
-      if (status !== answer.status || differ(headers, answer.headers)) strike();
+      const changesHead = status !== answer.status || differ(headers, answer.headers);
+      if (changesHead && !isOnChannel(values.incoming)) strike();
       return mapResponse({ ...answer, status, headers }, (payload) => {
         const response = jsonOf(payload);
         if (response === undefined) return payload;

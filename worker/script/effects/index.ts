@@ -6,10 +6,11 @@ import { edit } from "./edit.ts";
 import { error } from "./error.ts";
 import { frame } from "./frame.ts";
 import { inject } from "./inject.ts";
+import { process } from "./process.ts";
 import { reply } from "./reply.ts";
 import { wait } from "./wait.ts";
 
-export const effects = { reply, error, edit, inject, frame, wait, cut, change, ask };
+export const effects = { reply, error, edit, inject, frame, wait, cut, change, ask, process };
 
 const [, ...others] = Object.values(effects).map(({ schema }) => schema);
 

@@ -28,6 +28,11 @@ interface Context extends Reading {
 /** Fields that an effect ignores, and effects that need something which the script lacks. */
 export function* warnOfEffect({ effect, ...place }: ReadEffect, context: Context): Warnings {
   const { path } = place;
+  const { setup, when } = context;
+  if (setup.sse && when.method !== "listen" && !when.method.startsWith("oauth/")) {
+    const reason = "on HTTP+SSE every POST gets 202, and its answer comes as an event.";
+    yield* ignored(place, ["status", "headers", "encoding"], reason);
+  }
   switch (effect.effect) {
     case "reply":
     case "error":
@@ -45,6 +50,8 @@ export function* warnOfEffect({ effect, ...place }: ReadEffect, context: Context
       return yield* warnOfFrame({ ...place, effect }, context);
     case "change":
       return yield* warnOfChange({ ...place, effect }, context);
+    case "process":
+      return yield* warnOfProcess({ ...place, effect });
     case "ask":
       if (mayMatchCalls(context.when)) {
         return yield* doubtQuestion(
@@ -94,7 +101,7 @@ function* warnOfEdit(edit: Of<"edit">, { when }: Context): Warnings {
 function* warnOfInject(inject: Of<"inject">, { setup, when }: Context): Warnings {
   const { path, effect } = inject;
   if (!effect.awaitReply) yield* ignored(inject, ["replyTimeoutMs"], 'add "awaitReply": true.');
-  if (effect.on === "listen" && !setup.sessions && meets("legacy", setup, when)) {
+  if (effect.on === "listen" && !setup.sessions && !setup.sse && meets("legacy", setup, when)) {
     const message =
       'With no sessions, a legacy client has no listening stream. Add "sessions": true to the server, or "era": "modern" to the rule.';
     yield { path: `${path}.on`, message };
@@ -137,6 +144,15 @@ function* warnOfFrame(frame: Of<"frame">, { companions, rules, when }: Context):
   if (effect.chunkDelayMs && !chunked) {
     const message = "It pauses only between chunks of 64 KiB. Add chunkBytes.";
     yield { path: `${path}.chunkDelayMs`, message };
+  }
+}
+
+function* warnOfProcess(process: Of<"process">): Warnings {
+  const { stdout, stderr, ignore, exit } = process.effect;
+  if (ignore.length === 0) yield* ignored(process, ["forMs"], 'say what to "ignore".');
+  if (exit !== undefined) yield* ignored(process, ["ignore"], "the process exits at once.");
+  if (stdout + stderr === "" && ignore.length === 0 && exit === undefined) {
+    yield { path: process.path, message: "It does nothing. Give stdout, stderr, ignore or exit." };
   }
 }
 

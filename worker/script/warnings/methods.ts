@@ -1,3 +1,4 @@
+import { PROCESS_EVENTS } from "../../protocol/connection.ts";
 import type { OAuthEndpoint } from "../../protocol/oauth-endpoints.ts";
 
 /** What a rule's `method` can be, each with the members of its params. */
@@ -65,6 +66,7 @@ export const PARAMS_BY_METHOD = new Map<string, string[] | null>([
     [...members, "_meta"],
   ]),
   ...Object.entries(OAUTH),
+  ...PROCESS_EVENTS.map((event): [string, string[]] => [event, []]),
 ]);
 
 /** The methods that one era lacks. */

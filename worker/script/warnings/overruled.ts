@@ -41,6 +41,10 @@ function whyOverruled(own: ParsedEffect, other: ParsedEffect, otherIsFirst: bool
   if (other.effect === "cut" && isBehind(own, other.at, otherIsFirst)) {
     return `ends the response at "${other.at}". Move the cut later, or remove one of them.`;
   }
+  if (other.effect === "process" && other.exit !== undefined && own.effect === "process") {
+    if (isBehind(own, other.at, otherIsFirst))
+      return `ends the process at "${other.at}". Move it later, or remove one of them.`;
+  }
   if (own.effect === "ask" && other.effect === "ask" && otherIsFirst) {
     return "comes first, and a call asks one question. Remove one of them.";
   }
@@ -68,6 +72,7 @@ function isBehind(effect: ParsedEffect, cutAt: Point, cutIsFirst: boolean): bool
     case "wait":
     case "cut":
     case "change":
+    case "process":
       return effect.at === cutAt ? cutIsFirst : by(effect.at);
     case "ask":
       return by("start");

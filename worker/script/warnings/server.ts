@@ -70,7 +70,7 @@ export function* doubtQuestion(question: Ask, path: string, setup: Setup, when?:
   if (!meets("modern", setup, when) && meets("legacy", setup, when)) {
     if (question.kind === "state") {
       yield { path, message: "Only a modern client can come back with state, and none gets here." };
-    } else if (!setup.sessions) {
+    } else if (!setup.sessions && !setup.sse) {
       const message =
         'A legacy client can be asked only in a session. Add "sessions": true to the server.';
       yield { path, message };

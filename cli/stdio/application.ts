@@ -1,0 +1,55 @@
+/** What `misfire stdio` keeps between the processes that one application starts with the same flags. */
+
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { ArmingFlags } from "../arming.ts";
+import { describeError, UserError } from "../errors.ts";
+import { isAlive } from "../local/data-folder.ts";
+
+/** A folder for this application and these flags. Those of applications that have ended are deleted. */
+export function folderOfApplication(data: string, flags: ArmingFlags & { url?: string }): string {
+  const { url, scenario, param, script, tools } = flags;
+  // An edited file is another script.
+  const texts = [script, tools].map(
+    (file) => file && existsSync(file) && readFileSync(file, "hex"),
+  );
+  const hash = createHash("sha256").update(JSON.stringify([url, scenario, param, texts]));
+  const all = join(data, "stdio");
+  const folder = join(all, `${applicationId()}-${hash.digest("hex").slice(0, 16)}`);
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const name of readdirSync(all).filter((it) => !isAlive(Number.parseInt(it, 10))))
+      rmSync(join(all, name), { recursive: true, force: true });
+  } catch (error) {
+    throw new UserError(
+      `Cannot write to ${data} (${describeError(error)}). Choose another folder with --data.`,
+    );
+  }
+  return folder;
+}
+
+/** The path of the URL of the run that the application's last process had. It holds the run's key. */
+export const lastRun = {
+  read: (folder: string): string | undefined =>
+    existsSync(join(folder, "run")) ? readFileSync(join(folder, "run"), "utf8") : undefined,
+  write: (folder: string, path: string): void =>
+    writeFileSync(join(folder, "run"), path, { mode: 0o600 }),
+};
+
+/** The process that launched this one. npm and its shell are new for each launch, so are passed over. */
+function applicationId(): number {
+  const parent = Number(process.env.MISFIRE_PARENT ?? process.ppid);
+  if (!process.env.npm_command) return parent;
+  const { stdout } = spawnSync("ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "args="]);
+  const table = new Map(
+    Array.from(`${stdout}`.matchAll(/^ *(\d+) +(\d+) +(.*)$/gm), ([, pid, ppid, command = ""]) => [
+      Number(pid),
+      { parent: Number(ppid), command },
+    ]),
+  );
+  const own = table.get(parent);
+  const npm = /^\S*sh -c /.test(own?.command ?? "") ? table.get(own?.parent ?? 0) : own;
+  return npm?.command.startsWith("npm") ? npm.parent : parent;
+}

@@ -1,0 +1,130 @@
+import type { Run } from "../account/run.ts";
+import { asProblem, Problem } from "../problem.ts";
+import { type Answer, itemsOf, textOf } from "../protocol/answer.ts";
+import { Cut } from "../protocol/cut.ts";
+import type { Incoming } from "../protocol/incoming.ts";
+import { type Outgoing, Pipeline } from "../script/pipeline.ts";
+import type { Channel } from "../transport/channel.ts";
+import { endpointEvent } from "../transport/encode.ts";
+import { deliverOnChannel } from "../transport/on-channel.ts";
+import { Speaker } from "../transport/speaker.ts";
+import { STREAM_HEADERS } from "../transport/streamable-http.ts";
+import type { Exchange } from "./exchange.ts";
+
+/** Takes a message of a channel's client at once. Its answer comes on the channel. */
+export function serveMessage(run: Run, exchange: Exchange, channel: Channel): Response {
+  void speak(exchange, channel, async (speaker) => {
+    const outgoing = await answerOn(run, exchange, speaker);
+    if (channel.connection.session) followNews(run, channel, exchange.incoming);
+    await deliverOnChannel(outgoing, exchange, speaker);
+  });
+  const { kind, method } = exchange.incoming;
+  if (kind === "process" && method === "stdio/eof") channel.endInput();
+  return new Response(null, { status: 202 });
+}
+
+/** Opens the channel of a process. What the script does to its start comes on that too. */
+export function serveProcess(run: Run, exchange: Exchange, channel: Channel): Response {
+  const begin = async () => channel.order({ do: "read", key: channel.key });
+  hold(run, exchange, channel, async (speaker) =>
+    deliverOnChannel(await answerOn(run, exchange, speaker), exchange, speaker, begin),
+  );
+  const headers = { "content-type": "application/x-ndjson", ...STREAM_HEADERS };
+  return new Response(channel.body, { headers, encodeBody: "manual" });
+}
+
+/** Makes the listening stream that a GET has been given the channel of an HTTP+SSE client. */
+export function serveEvents(
+  run: Run,
+  exchange: Exchange,
+  channel: Channel,
+  outgoing: Outgoing,
+): Response {
+  const form = run.server().script.setup.sse?.endpoint;
+  const { href, pathname } = new URL(exchange.values.url);
+  const base = { absolute: href, path: pathname, relative: pathname.split("/").at(-1) };
+  const endpoint = `${base[form ?? "path"]}/messages?sessionId=${channel.key}`;
+  hold(run, exchange, channel, (speaker) =>
+    deliverOnChannel(outgoing, exchange, speaker, () =>
+      speaker.write("stdout", endpointEvent(endpoint, outgoing.framing)),
+    ),
+  );
+  const { status, headers } = outgoing.answer;
+  return new Response(channel.body, {
+    status,
+    headers: { ...headers, ...STREAM_HEADERS },
+    encodeBody: "manual",
+  });
+}
+
+type Work = (speaker: Speaker) => Promise<void>;
+
+/** A channel lasts as long as the request that opened it. */
+function hold(run: Run, opening: Exchange, channel: Channel, work: Work) {
+  const { channels } = run.services;
+  channels.set(channel.key, channel);
+  channel.ended.addEventListener("abort", () => channels.delete(channel.key));
+  void speak(opening, channel, work).then(() => channel.close(opening.recording.trace.clientGone));
+}
+
+async function speak(exchange: Exchange, channel: Channel, work: Work): Promise<void> {
+  const speaker = new Speaker(channel, exchange.stall(), (busy) => exchange.inMessage(busy));
+  channel.add(exchange);
+  try {
+    await work(speaker);
+  } catch (reason) {
+    if (!(reason instanceof Cut)) await refuse(exchange, speaker, asProblem(reason));
+    else if (reason.how === "abort" && !exchange.recording.trace.clientGone) breakOff(channel);
+  } finally {
+    speaker.leave();
+    exchange.close(false);
+    channel.remove(exchange);
+  }
+}
+
+function answerOn(run: Run, exchange: Exchange, speaker: Speaker): Promise<Outgoing> {
+  const isProcess = speaker.channel.connection.transport === "stdio";
+  const call = { ...exchange.context(), ...(isProcess && { process: speaker }) };
+  return new Pipeline(exchange.firings, run.server(), call, exchange.recording).answer();
+}
+
+/** A broken connection is, on stdio, a process that has died. */
+function breakOff(channel: Channel) {
+  if (channel.connection.transport === "stdio") channel.order({ do: "exit", code: 1 });
+  channel.close(false);
+}
+
+/** The request has been accepted, so a refusal can reach its client on the channel only. */
+async function refuse(exchange: Exchange, speaker: Speaker, problem: Problem) {
+  const { settled } = exchange.recording;
+  const text = await exchange.recording.refuse(problem).text();
+  speaker.leave();
+  if (!settled && exchange.incoming.kind === "request") await say(speaker.channel, text);
+}
+
+async function say(channel: Channel, message: string) {
+  const { transport } = channel.connection;
+  const text = transport === "stdio" ? `${message}\n` : `event: message\ndata: ${message}\n\n`;
+  // It fails only if the channel has ended.
+  await new Speaker(channel, channel.ended).write("stdout", text).catch(() => {});
+}
+
+/** A legacy client asks for no listening stream: its run's news comes on the channel unasked. */
+function followNews(run: Run, channel: Channel, incoming: Incoming) {
+  if (channel.run.id !== run.id || channel.run.news) return;
+  channel.run.news = new AbortController();
+  const { signal } = channel.run.news;
+  const { id } = channel.connection;
+  const { listeners } = run.server().healthy;
+  signal.addEventListener("abort", () => listeners.endSession(id));
+  const listener = { incoming: { ...incoming, body: undefined, params: {}, meta: {} }, signal };
+  relay(listeners.listenToSession(id, listener), channel).catch((reason) => {
+    if (reason instanceof Problem) console.error(reason);
+  });
+}
+
+async function relay(news: Answer, channel: Channel) {
+  for await (const item of itemsOf(news)) {
+    if (item.kind !== "idle") await say(channel, textOf(item.payload));
+  }
+}
