@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack
 from datetime import timedelta
 
 from mcp import ClientSession, types
+from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from misfire_driver import Target, drive
@@ -53,11 +54,15 @@ class Driver:
         self.stack = AsyncExitStack()
 
     async def connect(self) -> None:
-        url, timeout = self.target.url, timedelta(seconds=self.target.timeout)
+        url, command = self.target.url, self.target.command
+        timeout = timedelta(seconds=self.target.timeout)
         async with AsyncExitStack() as stack:
             enter = stack.enter_async_context
-            http = await enter(confined_client(url, auth=HeadlessSignIn(url)))
-            read, write, _ = await enter(streamable_http_client(url, http_client=http))
+            if command:
+                read, write = await enter(stdio_client(StdioServerParameters(command=command)))
+            else:
+                http = await enter(confined_client(url, auth=HeadlessSignIn(url)))
+                read, write, _ = await enter(streamable_http_client(url, http_client=http))
             self.session = await enter(ClientSession(read, write, timeout, sample, elicit, roots))
             await self.session.initialize()
             self.stack = stack.pop_all()

@@ -15,6 +15,7 @@ const sections = {
   ...(await import("./throughput.js")),
   cpu: (await import("./cpu.js")).cpu,
   ...(await import("./latency.js")),
+  ...(await import("./stdio.js")),
   ...(await import("./scale.js")),
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections);

@@ -53,6 +53,7 @@ export async function launchMisfire(checkout = join(import.meta.dirname, "../.."
   const api = async (...args) => (await request(...args)).json();
   return {
     url: server.url,
+    data,
     request,
     api,
     arm: (scenario, params) =>

@@ -57,7 +57,10 @@ test("with the parameters of a sweep, three requests are enough to reach http.fl
   expect(answers.map(({ status }) => status)).toEqual([200, 200, 503]);
 });
 
-describe.concurrent.each(Object.entries(CASES))(
+// channels.test.js runs the others.
+const overHttp = Object.entries(CASES).filter(([id]) => !/^(stdio|sse)\./.test(id));
+
+describe.concurrent.each(overHttp)(
   "%s",
   (id, { era: only, params, capabilities, opens = true, event, row, check }) => {
     const [scenario, kind] = id.split(":");

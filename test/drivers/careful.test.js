@@ -19,7 +19,9 @@ const MAX_SWEEPS = 4;
 /** The one case's result. */
 async function sweep(id, era, driver, ...flags) {
   const selection = await selectCases(server.api, { only: [id], skip: ["baseline"] });
-  const client = { command: [process.execPath, driver, era, ...flags], timeoutMs: 60_000 };
+  const transport = id.startsWith("stdio.") ? "stdio" : "http";
+  const command = [process.execPath, driver, era, ...flags];
+  const client = { command, transport, timeoutMs: 60_000 };
   const options = { ...selection, client, concurrency: 1, repeat: 1, onAttempt() {} };
   const { cases } = await withTrials(server.api, {}, (trials) => runSweep(trials, options));
   return cases[0];
@@ -43,6 +45,8 @@ const FOUND_WITHOUT = [
   ["expired-session", "session.expired:not_found", "legacy", "no_recovery"],
   ["no-answer", "stream.ends_unanswered:clean", "modern", "hang"],
   ["no-answer", "http.accepted_no_answer", "legacy", "hang"],
+  ["lost-connection", "stdio.exit:mid_call", "modern", "no_recovery"],
+  ["lost-connection", "stdio.exit:after_answer", "legacy", "no_recovery"],
   ["line-ends", "framing.sse:cr", "legacy", "rejects_legal"],
   ["one-refresh", "oauth.refresh_rotation", "modern", "mistake"],
 ];
@@ -82,6 +86,9 @@ const PLANTED = [
   ["throws-in-handler", "stream.stray_response", "modern", "crash"],
   ["retries-without-pause", "errors.http_status_per_method", "modern", "loop"],
   ["never-closes", "session.healthy", "legacy", "leak"],
+  ["never-closes", "stdio.stubborn:ignores_eof", "legacy", "leak"],
+  ["misses-the-exit", "stdio.exit:mid_line", "legacy", "hang"],
+  ["dies-of-noise", "stdio.noise:json_log", "legacy", "lost_tools", "lost-connection"],
   ["hides-the-cause", "http.html_error", "modern", "vague_error"],
   ["omits-version-header", "session.healthy", "legacy", "mistake"],
 ];
@@ -105,6 +112,26 @@ describe.concurrent("a sweep", { timeout: 240_000 }, () => {
       expect(worked(await sweep(id, era, ...staying, "--without", repair))).toBe(false);
     },
   );
+
+  test("without lost-connection, an HTTP+SSE stream that ends shows all three of its defects", async ({
+    expect,
+  }) => {
+    const findings = await findingsOfSpoilt(
+      "sse.dropped:mid_call",
+      "legacy",
+      "--without",
+      "lost-connection",
+    );
+    expect(findings.map(({ cause }) => cause).sort()).toEqual([
+      "dead_after_an_http_sse_stream_that_ended",
+      "no_initialize",
+      "waits_for_dead_stream",
+    ]);
+    expect(await sweep("sse.dropped:mid_call", "legacy", CAREFUL)).toMatchObject({
+      reached: true,
+      findings: [],
+    });
+  });
 
   test.for(PLANTED)("of a client that %s, %s (%s) gives only %s", async (row, { expect }) => {
     const [defect, id, era, code, repair = ""] = row;

@@ -1,5 +1,5 @@
 import type { Run } from "../account/run.ts";
-import { asProblem, Problem } from "../problem.ts";
+import { asProblem, type Problem } from "../problem.ts";
 import { type Answer, itemsOf, textOf } from "../protocol/answer.ts";
 import { Cut } from "../protocol/cut.ts";
 import type { Incoming } from "../protocol/incoming.ts";
@@ -14,8 +14,10 @@ import type { Exchange } from "./exchange.ts";
 /** Takes a message of a channel's client at once. Its answer comes on the channel. */
 export function serveMessage(run: Run, exchange: Exchange, channel: Channel): Response {
   void speak(exchange, channel, async (speaker) => {
+    // Before, for a channel that is new to this run, and after, for one that has just initialized.
+    followNews(run, channel, exchange.incoming);
     const outgoing = await answerOn(run, exchange, speaker);
-    if (channel.connection.session) followNews(run, channel, exchange.incoming);
+    followNews(run, channel, exchange.incoming);
     await deliverOnChannel(outgoing, exchange, speaker);
   });
   const { kind, method } = exchange.incoming;
@@ -111,15 +113,16 @@ async function say(channel: Channel, message: string) {
 
 /** A legacy client asks for no listening stream: its run's news comes on the channel unasked. */
 function followNews(run: Run, channel: Channel, incoming: Incoming) {
-  if (channel.run.id !== run.id || channel.run.news) return;
+  const { connection, ended } = channel;
+  if (!connection.session || ended.aborted || channel.run.id !== run.id || channel.run.news) return;
   channel.run.news = new AbortController();
   const { signal } = channel.run.news;
-  const { id } = channel.connection;
+  const { id } = connection;
   const { listeners } = run.server().healthy;
   signal.addEventListener("abort", () => listeners.endSession(id));
   const listener = { incoming: { ...incoming, body: undefined, params: {}, meta: {} }, signal };
   relay(listeners.listenToSession(id, listener), channel).catch((reason) => {
-    if (reason instanceof Problem) console.error(reason);
+    if (!signal.aborted) console.error(reason);
   });
 }
 

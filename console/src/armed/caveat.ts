@@ -7,6 +7,9 @@ const HANDSHAKE = ["open", "initialize", "notification", "notifications/initiali
 export function caveatOf(script: Script, method: string): string {
   const { rules = [], server } = script;
   if (server?.oauth) return "It does not go through OAuth: that part is for your client.";
+  if (server?.sse) return "It posts to the URL, and does not go on to HTTP+SSE after the 405.";
+  if (rules.some((rule) => rule.do.some(({ effect }) => effect === "process")))
+    return "It uses HTTP, where no process can fail: give your client the stdio config.";
 
   const sent = ["*", "request", method, ...(needsHandshake(script) ? HANDSHAKE : [])];
   const inReach = rules.filter(({ when }) => sent.includes(when.method ?? "*"));

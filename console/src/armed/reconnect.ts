@@ -1,7 +1,8 @@
 import type { Script } from "../../../worker/types.ts";
 import { sameJson } from "../ui/format.ts";
 
-const OPENINGS = /^(open|initialize|server\/discover|notification|notifications\/initialized)$/;
+const OPENINGS =
+  /^(open|initialize|server\/discover|notification|notifications\/initialized|stdio\/start)$/;
 const LISTS = /\/list$/;
 const LISTENS = /^(listen|subscriptions\/listen)$/;
 
@@ -25,6 +26,8 @@ export function reasonToReconnect(before: Script, after: Script): string | undef
   if (after.server?.oauth)
     return "this run asks for OAuth, so it needs the URL with a key, under Connect";
   if (before.server?.oauth) return "its OAuth grant ended with the last run";
+  if (before.server?.sse || after.server?.sse)
+    return "a client chooses between HTTP+SSE and Streamable HTTP as it connects";
   if (!sameJson(before.server?.revisions, after.server?.revisions))
     return "the server now speaks other protocol revisions, and clients keep the one they agreed";
   if (strikes(after, OPENINGS)) return "this scenario strikes while a client connects";

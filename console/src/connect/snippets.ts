@@ -26,6 +26,16 @@ export const SNIPPETS: [Snippet, ...Snippet[]] = [
     write: (target) => formatJson({ mcpServers: { misfire: { type: "http", ...server(target) } } }),
   },
   {
+    name: "stdio",
+    caption:
+      "For a client that starts its servers. Install mcp-misfire, or in a clone give the whole path of bin/misfire.js",
+    write({ url, token }) {
+      const env = token && { MISFIRE_TOKEN: token };
+      const misfire = { command: "misfire", args: ["stdio", "--url", url], env };
+      return formatJson({ mcpServers: { misfire } });
+    },
+  },
+  {
     name: "Claude Code",
     caption: "Run this in your project. Later, /mcp reconnects",
     write: (target) =>

@@ -27,6 +27,7 @@ export const PHASES: Record<Phase, string> = {
   auth: "Auth",
   protocol: "Protocol",
   malformed: "Malformed",
+  process: "Process",
 };
 
 export const CATEGORIES: Record<Observation["category"], string> = {

@@ -14,6 +14,7 @@ const EXAMPLES: { [Name in Effect["effect"]]: [string, Extract<Effect, { effect:
   cut: ["Ends the response early", { effect: "cut", at: "body", how: "abort" }],
   ask: ["Has the tool ask the client first", { effect: "ask", question: { kind: "roots" } }],
   change: ["Changes what the server remembers", { effect: "change", what: "forget_sessions" }],
+  process: ["On stdio: writes noise, or exits", { effect: "process", stderr: "Bye\n", exit: 1 }],
 };
 
 export function Crib() {

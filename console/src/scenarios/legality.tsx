@@ -29,3 +29,14 @@ export function LegalityByRevision({ legality, specs }: Pick<Case, "legality" | 
     </ul>
   );
 }
+
+export function StdioLabel({ summary, transports, stdio }: Case) {
+  if (!transports.includes("http")) return <p className="hint">It works on stdio only.</p>;
+  if (!transports.includes("stdio")) return <p className="hint">HTTP only. {stdio.summary}</p>;
+  return (
+    <p className="hint">
+      On stdio: {stdio.summary === summary ? "the same." : stdio.summary}{" "}
+      <LegalityTag cases={[stdio]} />
+    </p>
+  );
+}

@@ -10,7 +10,7 @@ import { type Draft, toDraft, toValue, withItem } from "./form/draft.ts";
 import { Fields } from "./form/fields.tsx";
 import { membersOf, objectOf } from "./form/shape.ts";
 import { Warnings } from "./issues.tsx";
-import { LegalityByRevision, LegalityTag } from "./legality.tsx";
+import { LegalityByRevision, LegalityTag, StdioLabel } from "./legality.tsx";
 import { ScriptEditor } from "./script-editor.tsx";
 import { useCheck } from "./use-check.ts";
 
@@ -81,6 +81,7 @@ export function ScenarioDetail({ scenario, run }: { scenario: ScenarioInfo; run:
         <div>
           <h3 className="eyebrow">The server's behaviour</h3>
           <LegalityByRevision {...chosen} />
+          <StdioLabel {...chosen} />
         </div>
       </div>
       {members.length > 0 && (

@@ -1,0 +1,168 @@
+// The catalog on stdio and HTTP+SSE. catalog.test.js holds the tables to the catalog's list.
+import { describe, expect, test } from "vitest";
+import { describeScenarios } from "../../worker/scenarios/index.ts";
+import { stdioPeer } from "../support/channel-peer.js";
+import { ERAS, until } from "../support/peer.js";
+import { sharedServer } from "../support/server.js";
+import { sseCases } from "./cases/sse.js";
+import { stdioCases } from "./cases/stdio.js";
+
+const server = sharedServer();
+const REVISIONS = { modern: "2026-07-28", legacy: "2025-11-25" };
+
+describe.concurrent.each(Object.entries({ ...stdioCases, ...sseCases }))("%s", (id, table) => {
+  const eras = id in sseCases ? ["legacy"] : table.era ? [table.era] : ERAS;
+  test.each(eras)("on the %s wire", async (era) => {
+    const run = await server.arm(id, table.params);
+    try {
+      await table.check({ run, start: (options) => stdioPeer(run, era, options) });
+      expect(await run.reached()).toBe(true);
+    } finally {
+      await run.end();
+    }
+  });
+});
+
+/** Shorter waits than a sweep has. */
+const PARAMS = {
+  "timeout.uncooperative_hang": { hangDurationMs: 100 },
+  "stream.stalls": { stallMs: 100 },
+  "framing.slow_drip": {},
+};
+/** These have tests of their own below. */
+const APART = [
+  "stream.progress:endless",
+  "stream.truncated:json",
+  "ask.ping",
+  "catalog.change_storm",
+];
+
+const shared = describeScenarios().flatMap(({ id, quickParams, cases }) =>
+  cases
+    .filter((each) => each.transports.length === 2 && !APART.includes(each.id))
+    .flatMap((each) =>
+      ERAS.filter((era) => REVISIONS[era] in each.stdio.legality).map((era) => [
+        each.id,
+        era,
+        PARAMS[id] ?? quickParams,
+      ]),
+    ),
+);
+
+/** The bytes of each message of an HTTP response, one for each line. */
+const payloadsOf = ({ headers, bytes }) => {
+  const text = bytes.toString("latin1");
+  if (!headers["content-type"]?.includes("event-stream")) return text ? [text] : [];
+  return Array.from(text.matchAll(/^data: ([^\n]*)/gm), ([, data]) => data);
+};
+
+/** What differs from one run to the next. */
+const steady = (text) => text.replace(/state_\w+|\d+(?=,\\"elapsed)|elapsedMs\\":\d+/g, "");
+
+const STEPS = [
+  ["tools/list", {}],
+  [
+    "tools/call",
+    { name: "run_configured_test_scenario", arguments: {}, _meta: { progressToken: 7 } },
+  ],
+];
+
+// The tables of catalog.test.js say what is right over HTTP.
+test.concurrent.each(shared)(
+  "%s gives on %s stdio the bytes that it gives over HTTP",
+  async (id, era, params) => {
+    const [overHttp, onStdio] = [await server.arm(id, params), await server.arm(id, params)];
+    const [http, stdio] = [overHttp.peer(era), stdioPeer(onStdio, era)];
+    const opening = await http.open();
+    const { id: _, method, params: sent } = JSON.parse(opening.sent.body);
+    const steps = opening.json?.result ? STEPS : [];
+    const expected = payloadsOf(opening);
+    if (era === "legacy" && steps.length > 0) await http.notify("notifications/initialized");
+    for (const step of steps) expected.push(...payloadsOf(await http.request(...step)));
+
+    const settled = async (run) =>
+      (await run.rows()).filter((row) => row.rpcId !== null && row.durationMs !== null);
+    for (const [index, step] of [[method, sent], ...steps].entries()) {
+      stdio.begin(...step);
+      await until(async () => (await settled(onStdio)).length > index);
+      if (index === 0 && era === "legacy" && steps.length > 0)
+        stdio.notify("notifications/initialized");
+    }
+    // A legacy client of HTTP would get these on its GET stream.
+    const answers = () =>
+      stdio.bytes
+        .toString("latin1")
+        .split("\n")
+        .slice(0, -1)
+        .filter((line) => !line.includes("list_changed"));
+    await until(() => answers().length >= expected.length);
+    expect(answers().map(steady)).toEqual(expected.map(steady));
+
+    // HTTP gives some errors a status, and has more ways to frame an answer.
+    const summary = async (run) =>
+      (await settled(run)).map(({ outcome, executed, faults }) => ({
+        outcome: outcome === "http_error" ? "error" : outcome.replace("rpc_", ""),
+        executed,
+        faults: faults.filter((name) => name !== "frame"),
+      }));
+    if (!id.endsWith("foreign_id")) expect(await summary(onStdio)).toEqual(await summary(overHttp));
+    expect(await onStdio.reached()).toBe(await overHttp.reached());
+    expect([await stdio.close(), stdio.stderr]).toEqual([0, ""]);
+  },
+);
+
+test("progress with no end goes on until the call is cancelled", async () => {
+  const run = await server.arm("stream.progress:endless", { intervalMs: 10 });
+  const peer = stdioPeer(run);
+  const requestId = peer.beginCall({ _meta: { progressToken: 7 } });
+  await peer.next(({ params }) => params?.progress === 20);
+  peer.notify("notifications/cancelled", { requestId });
+  await expect.poll(run.calls).toMatchObject([{ outcome: "no_answer", cancelled: true }]);
+  await peer.close();
+  expect(peer.messages.filter(({ id }) => id === requestId)).toEqual([]);
+});
+
+test.each(ERAS)("half a response spoils no other line, on %s stdio", async (era) => {
+  const run = await server.arm("stream.truncated:json");
+  const peer = stdioPeer(run, era);
+  await peer.open();
+  peer.beginCall();
+  await peer.call();
+  expect(peer.lines[1]).toMatch(/^\{"result".{40,}…$/);
+  expect((await run.calls()).map(({ outcome }) => outcome)).toEqual(["no_answer", "result"]);
+  await peer.close();
+});
+
+test("each listing is followed by list_changed, which a legacy client is sent unasked", async () => {
+  const peer = stdioPeer(await server.arm("catalog.change_storm"), "legacy");
+  await peer.open();
+  for (let i = 0; i < 3; i++) await peer.request("tools/list");
+  const changes = () => peer.messages.filter(({ method }) => method?.endsWith("list_changed"));
+  await expect.poll(changes).toHaveLength(3);
+  await peer.close();
+});
+
+test("a ping holds the response until its reply", async () => {
+  const peer = stdioPeer(await server.arm("ask.ping"), "legacy");
+  await peer.open();
+  const call = peer.beginCall();
+  const { id } = await peer.next(({ method }) => method === "ping");
+  await peer.request("tools/list");
+  expect(peer.messages.filter((it) => it.id === call)).toEqual([]);
+  peer.post({ id, result: {} });
+  expect(await peer.responseTo(call)).toHaveProperty("result");
+  await peer.close();
+});
+
+test("a case with no meaning on stdio says why, and any other has a label", () => {
+  for (const { id, transports, stdio, legality } of describeScenarios().flatMap(
+    ({ cases }) => cases,
+  )) {
+    const revisions = transports.includes("stdio") ? Object.keys(legality) : [];
+    expect(Object.keys(stdio.legality), id).toEqual(revisions);
+    expect(stdio.summary, id).toMatch(
+      revisions.length > 0 ? /^(?!.*(HTTP|SSE))/ : /stdio|HTTP\+SSE/,
+    );
+    expect(stdio.spec, id).not.toMatch(/streamable-http|#sending/);
+  }
+});
