@@ -18,6 +18,11 @@ const CLIENTS = [
   ["python-mcp", "Python SDK", "mcp", `${PYTHON} clients/drivers/python_mcp.py`],
   ["fastmcp", "FastMCP", "fastmcp", `${PYTHON} clients/drivers/python_fastmcp.py`],
 ].map(([id, title, library, command]) => ({ id, title, library, command }));
+/** Those whose drivers can start a process. */
+const ON_STDIO = CLIENTS.filter(({ id }) => /^(sdk|python-mcp)/.test(id)).map((client) => ({
+  ...client,
+  transport: "stdio",
+}));
 const PAGE = "docs/clients.md";
 const MARK = "<!-- npm run clients writes the rest of this page. -->";
 const STATUSES = {
@@ -41,25 +46,37 @@ if (chosen.some(({ command }) => command.startsWith(PYTHON)) && !existsSync(PYTH
     "Install the Python clients: micromamba create -p ./clients/.python -f clients/environment.yml",
   );
 }
-for (const client of chosen) sweep(client);
+const ALL = [...CLIENTS, ...ON_STDIO];
+const resultOf = ({ id, transport }) => `clients/results/${id}${transport ? ".stdio" : ""}`;
+for (const client of ALL) if (chosen.some(({ id }) => id === client.id)) sweep(client);
 
-const missing = ids.filter((id) => !existsSync(`clients/results/${id}.json`));
-if (missing.length > 0) refuse(`To write ${PAGE}, sweep the others too: ${missing.join(" ")}`);
-const reports = ids.map((id) => JSON.parse(read(`clients/results/${id}.json`)));
+const missing = new Set(
+  ALL.filter((it) => !existsSync(`${resultOf(it)}.json`)).map(({ id }) => id),
+);
+if (missing.size > 0) refuse(`To write ${PAGE}, sweep the others too: ${[...missing].join(" ")}`);
 const [written] = read(PAGE).split(MARK);
-writeFileSync(PAGE, `${[written + MARK, matrix(), coverage(), versions()].join("\n\n")}\n`);
+const parts = [results("Over HTTP", CLIENTS), results("Over stdio", ON_STDIO), versions()];
+writeFileSync(PAGE, `${[written + MARK, ...parts].join("\n\n")}\n`);
 
-function sweep({ id, title, command }) {
-  console.error(`Sweeping ${title}…`);
-  const files = ["--json", `clients/results/${id}.json`, "--html", `clients/results/${id}.html`];
-  const words = ["sweep", ...files, "--", ...command.split(" ")];
+function results(heading, clients) {
+  const titles = clients.map(({ title }) => title);
+  const reports = clients.map((client) => JSON.parse(read(`${resultOf(client)}.json`)));
+  const lead = "A number is how many cases showed the finding, or had the result.";
+  return [`## ${heading}`, lead, matrix(titles, reports), coverage(titles, reports)].join("\n\n");
+}
+
+function sweep(client) {
+  const { title, command, transport = "http" } = client;
+  console.error(`Sweeping ${title} over ${transport}…`);
+  const files = ["--json", `${resultOf(client)}.json`, "--html", `${resultOf(client)}.html`];
+  const words = ["sweep", "--transport", transport, ...files, "--", ...command.split(" ")];
   execFileSync(process.execPath, ["bin/misfire.js", ...words], {
     stdio: ["ignore", "ignore", "inherit"],
     env: { ...process.env, PYTHONPATH: "driver" },
   });
 }
 
-function matrix() {
+function matrix(titles, reports) {
   const all = reports.flatMap(({ findings }) => findings);
   const rank = ([{ severity }]) => SEVERITIES.indexOf(severity);
   const rows = [...Map.groupBy(all, ({ cause }) => cause).values()]
@@ -69,16 +86,15 @@ function matrix() {
       severity,
       ...reports.map(({ findings }) => findings.find((it) => it.cause === cause)?.cases.length),
     ]);
-  const head = ["Finding", "Severity", ...CLIENTS.map(({ title }) => title)];
-  return `## Every finding\n\nA number is how many cases showed it.\n\n${table(head, rows)}`;
+  return table(["Finding", "Severity", ...titles], rows);
 }
 
-function coverage() {
+function coverage(titles, reports) {
   const rows = Object.entries(STATUSES).map(([status, words]) => [
     words,
     ...reports.map(({ totals }) => totals[status]),
   ]);
-  return `## Cases\n\n${table(["", ...CLIENTS.map(({ title }) => title)], rows)}`;
+  return table(["Cases", ...titles], rows);
 }
 
 function versions() {

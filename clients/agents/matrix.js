@@ -38,18 +38,29 @@ const unknown = words.find((id) => !Object.hasOwn(PROGRAMS, id));
 if (unknown)
   refuse(`There is no agent "${unknown}". They are ${Object.keys(PROGRAMS).join(", ")}.`);
 
+const transport = /--transport[ =]stdio/.test(flags.join(" ")) ? "stdio" : "http";
+const nameOf = (id, transport) => (transport === "stdio" ? `${id}.stdio` : id);
+
 for (const id of words) {
-  sweep(id, id, flags);
-  const high = read(id).findings.flatMap(({ severity, cases }) =>
+  const name = nameOf(id, transport);
+  sweep(id, name, flags);
+  const high = read(name).findings.flatMap(({ severity, cases }) =>
     severity === "high" ? cases : [],
   );
-  if (high.length > 0) sweep(id, `${id}.again`, ["--only", high.join(",")]);
+  const again = ["--transport", transport, "--only", high.join(",")];
+  if (high.length > 0) sweep(id, `${name}.again`, again);
 }
 
-const reports = Object.keys(PROGRAMS).flatMap((id) => (read(id) ? confirmed(id) : []));
-if (reports.length === 0) refuse(`Name the agents to sweep: ${Object.keys(PROGRAMS).join(" ")}`);
+const parts = [...results("Over HTTP", "http"), ...results("Over stdio", "stdio")];
+if (parts.length === 0) refuse(`Name the agents to sweep: ${Object.keys(PROGRAMS).join(" ")}`);
 const [written] = readFileSync(PAGE, "utf8").split(MARK);
-writeFileSync(PAGE, `${[written + MARK, matrix(), coverage()].join("\n\n")}\n`);
+writeFileSync(PAGE, `${[written + MARK, ...parts].join("\n\n")}\n`);
+
+function results(heading, transport) {
+  const names = Object.keys(PROGRAMS).map((id) => nameOf(id, transport));
+  const reports = names.filter(read).map(confirmed);
+  return reports.length > 0 ? [`### ${heading}`, matrix(reports), coverage(reports)] : [];
+}
 
 /** In a network that has only loopback, and with nothing on PATH but what a sweep needs. */
 function sweep(id, name, flags) {
@@ -86,7 +97,7 @@ function confirmed(id) {
   return { ...report, findings };
 }
 
-function matrix() {
+function matrix(reports) {
   const all = reports.flatMap(({ findings }) => findings);
   const rows = [...Map.groupBy(all, ({ cause }) => cause).values()]
     .sort(([a], [b]) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))
@@ -105,14 +116,14 @@ function matrix() {
       };
       return [severity, title, `\`${commonest}\``, ...reports.map(cell)];
     });
-  return `### Findings\n\n${table(["Severity", "Finding", "As in", ...reports.map(({ agent }) => agent.name)], rows)}`;
+  return table(["Severity", "Finding", "As in", ...reports.map(({ agent }) => agent.name)], rows);
 }
 
 function isJudged({ reached, applicable, unjudged }) {
   return reached && applicable && unjudged.length === 0;
 }
 
-function coverage() {
+function coverage(reports) {
   const rows = reports.map(({ agent, cases, totals }) => [
     agent.name,
     agent.version,
@@ -122,7 +133,7 @@ function coverage() {
     ...["findings", "clean", "unjudged", "unreached", "inapplicable"].map((it) => totals[it]),
   ]);
   const head = ["Agent", "Version", "API", "Model's name", "Cases swept", "With findings", "Clean"];
-  return `### What was swept\n\n${table([...head, "Not judged", "Not reached", "Do not apply"], rows)}`;
+  return table([...head, "Not judged", "Not reached", "Do not apply"], rows);
 }
 
 function table(head, rows) {

@@ -62,6 +62,20 @@ function sweep(each: Case): string {
   return `**Plan:** ${plan(each)}. **Expects:** ${expected}.${needs}`;
 }
 
+/** Nothing where a case is on stdio as it is over HTTP. */
+function onStdio({ transports, stdio, summary, legality }: Case): string {
+  if (!transports.includes("http")) return "";
+  if (!transports.includes("stdio")) return ` **Not on stdio:** ${prose(stdio.summary)}`;
+  const labels = [...new Set(Object.values(stdio.legality))].join(", ");
+  const differences = [
+    stdio.summary !== summary && prose(stdio.summary),
+    JSON.stringify(stdio.legality) !== JSON.stringify(legality) &&
+      `[The label](${stdio.spec}) is ${labels}.`,
+    stdio.waives.length > 0 && `It does not expect ${stdio.waives.map(code).join(", ")}.`,
+  ].filter(Boolean);
+  return differences.length > 0 ? ` **On stdio:** ${differences.join(" ")}` : "";
+}
+
 function section(scenario: ScenarioInfo): string {
   const { id, title, summary, correctClient, paramsSchema, defaults, cases } = scenario;
   const params = Object.entries<{ description?: string; enum?: string[] }>(
@@ -77,18 +91,20 @@ function section(scenario: ScenarioInfo): string {
       ];
     });
   const [usual] = cases.map(sweep);
+  const stdioNotes = new Set(cases.map(onStdio));
   const kinds = cases.map((each) => [
     code(String(each.params.kind)),
     prose(each.summary) +
       (each.correctClient === correctClient
         ? ""
         : ` **A correct client.** ${prose(each.correctClient)}`) +
-      (sweep(each) === usual ? "" : ` ${sweep(each)}`),
+      (sweep(each) === usual ? "" : ` ${sweep(each)}`) +
+      (stdioNotes.size > 1 ? onStdio(each) : ""),
     legality(each),
   ]);
   return [
     `### ${code(id)}`,
-    `**${title}.** ${prose(summary)}`,
+    `**${title}.** ${prose(summary)}${stdioNotes.size > 1 ? "" : [...stdioNotes].join()}`,
     `**A correct client.** ${prose(correctClient)}`,
     usual,
     "kind" in defaults
@@ -128,6 +144,7 @@ and one that lists a single era serves that era alone.
 | unspecified | The specification is silent |
 
 Cases are model-labelled, from the clauses that they link to. A label holds for the default parameters.
+A case is the same [on stdio](stdio.md) unless it says otherwise, and the \`stdio\` group works there only.
 
 ${table(["Group", "Scenarios"], index)}
 

@@ -1,6 +1,7 @@
 import { existsSync, globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { stdioPeer } from "../support/channel-peer.js";
 import { discover } from "../support/oauth.js";
 import { sharedServer } from "../support/server.js";
 
@@ -63,6 +64,12 @@ test("the script that reports progress ends unanswered", async () => {
   const { messages } = await run.peer().call({ _meta: { progressToken: "p" } });
   expect(messages.map(({ params }) => params.progress)).toEqual([1, 2, 3]);
   expect(await run.calls()).toMatchObject([{ outcome: "no_answer" }]);
+});
+
+test("the script that fails two starts lets the third through", async () => {
+  const run = await server.arm(scriptsIn("docs/stdio.md")[1]);
+  const exit = () => stdioPeer(run).close();
+  expect([await exit(), await exit(), await exit(), run.warnings]).toEqual([78, 78, 0, []]);
 });
 
 test("the script that loses a refresh's answer spends the token", async () => {
