@@ -20,7 +20,7 @@ export function folderOfApplication(data: string, flags: ArmingFlags & { url?: s
   const folder = join(all, `${applicationId()}-${hash.digest("hex").slice(0, 16)}`);
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    for (const name of readdirSync(all).filter((it) => !isAlive(Number.parseInt(it, 10))))
+    for (const name of readdirSync(all).filter(isOfEndedApplication))
       rmSync(join(all, name), { recursive: true, force: true });
   } catch (error) {
     throw new UserError(
@@ -28,6 +28,12 @@ export function folderOfApplication(data: string, flags: ArmingFlags & { url?: s
     );
   }
   return folder;
+}
+
+/** The data folder is the user's choice, so it may hold files that are not ours. */
+function isOfEndedApplication(name: string): boolean {
+  const [, pid] = /^(\d+)-[\da-f]{16}$/.exec(name) ?? [];
+  return pid !== undefined && !isAlive(Number(pid));
 }
 
 /** The path of the URL of the run that the application's last process had. It holds the run's key. */

@@ -14,6 +14,13 @@ test("an event with a tool strikes that tool only, and counts its calls", async 
   expect(statuses).toEqual([200, 200, 200, 502, 200]);
 });
 
+/** Where a scenario's first kind strikes something else. */
+const KINDS_THAT_STRIKE_A_CALL = {
+  "stdio.noise": "json_log",
+  "stdio.stderr": "flood",
+  "stdio.framing": "long_line",
+};
+
 test("every scenario that counts calls takes a tool, and aims its rules on calls at it", async () => {
   const counting = (await server.api.scenarios()).filter(({ paramsSchema }) =>
     Object.keys(paramsSchema.properties).some((name) => /onInvocation|AfterCalls/i.test(name)),
@@ -21,7 +28,8 @@ test("every scenario that counts calls takes a tool, and aims its rules on calls
   expect(counting.length).toBeGreaterThan(30);
   for (const { id, paramsSchema } of counting) {
     const more = "expireAfterCalls" in paramsSchema.properties && { expireAfterCalls: 1 };
-    const run = await server.arm(id, { tool: TOOL, ...more });
+    const kind = KINDS_THAT_STRIKE_A_CALL[id];
+    const run = await server.arm(id, { tool: TOOL, kind, ...more });
     const onCalls = run.script.rules.filter(({ when }) => when.method === "tools/call");
     expect(new Set(onCalls.map(({ when }) => when.name)), id).toEqual(new Set([TOOL]));
     await run.end();
@@ -36,6 +44,16 @@ test.each([
   await expect(server.arm(id, { ...params, tool: TOOL })).rejects.toThrow(
     /params\.tool: .* not tool calls/,
   );
+});
+
+test.each([
+  "stdio.noise:banner",
+  "stdio.stderr:chatty",
+  "stdio.framing:crlf",
+  "stdio.framing:split_writes",
+])("%s, which never stops, refuses to be aimed or counted", async (id) => {
+  for (const [name, value] of Object.entries({ tool: TOOL, times: 2, onInvocation: 2 }))
+    await expect(server.arm(id, { [name]: value })).rejects.toThrow(`params.${name}: This kind`);
 });
 
 test("a status for a method is sent as given, and 200 to a request is the normal answer", async () => {

@@ -1,5 +1,6 @@
 // misfire stdio, as an application's config would start it.
-import { existsSync, readdirSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { ROOT, user } from "../cli/support/command.js";
@@ -56,6 +57,17 @@ test("a restart comes back to its run, until that is ended, and another applicat
   expect(own.map(({ facts }) => facts.processStarts)).toEqual([1, 2]);
   await server.api.end(own[1].id);
   expect(await failed(launch(me, flags))).toBe(true);
+});
+
+test("it deletes what it kept for an application that has ended, and no file of the user's", async () => {
+  const me = user();
+  const kept = me.path("data/stdio");
+  const ended = `${spawnSync("true").pid}-0123456789abcdef`;
+  for (const name of [ended, "notes", "2026-plans"])
+    mkdirSync(join(kept, name), { recursive: true });
+  await launch(me, ["--url", server.url, "--token", server.token, "--scenario", "baseline"]).call();
+  const others = readdirSync(kept).filter((name) => !name.startsWith(`${process.pid}-`));
+  expect(others.sort()).toEqual(["2026-plans", "notes"]);
 });
 
 test("under npx, the application is the one that started npx", async () => {

@@ -124,6 +124,17 @@ export const event = (params: EventParams, ...effects: Effect[]): Script => ({
   rules: [strike(params, effects)],
 });
 
+/** The script of a kind that never stops, in a scenario whose other kinds are events. */
+export function standing(params: EventParams, ...rules: Rule[]): Script {
+  const defaults = z.object(EVENT).parse({});
+  const message = "This kind applies all the time, so it cannot be aimed or counted. Remove it.";
+  const issues = (["onInvocation", "times", "tool"] as const)
+    .filter((name) => params[name] !== defaults[name])
+    .map((name) => ({ path: `params.${name}`, message }));
+  if (issues.length > 0) throw invalid(issues);
+  return { rules };
+}
+
 /** A rule that fires on every match. */
 export const always = (when: Rule["when"], ...effects: Effect[]): Rule => ({
   when: { ...when, times: "always" },

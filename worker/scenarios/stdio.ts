@@ -6,7 +6,7 @@ import { LEGACY_REVISIONS } from "../protocol/revisions.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { milliseconds } from "../script/fields.ts";
 import type { Rule } from "../script/schema.ts";
-import { always, EVENT, event, scenario, strike } from "./define.ts";
+import { always, EVENT, event, scenario, standing, strike } from "./define.ts";
 import { accepts, type Expects, GIVES_UP, keepsTools, TIME_TO_READ_MS } from "./expect.ts";
 
 const MIB = 1024 * 1024;
@@ -57,7 +57,7 @@ export const stdioScenarios = [
     params: EVENT,
     script({ kind, ...p }) {
       const noise: Effect = { effect: "process", stdout: NOISE[kind] };
-      return kind === "banner" ? { rules: [always(START, noise)] } : event(p, noise);
+      return kind === "banner" ? standing(p, always(START, noise)) : event(p, noise);
     },
   }),
   scenario({
@@ -88,7 +88,7 @@ export const stdioScenarios = [
       const log = (stderr: string): Effect => ({ effect: "process", stderr });
       if (kind === "flood") return event(p, log(`{{fill:${MIB - 1}}}\n`));
       const chatter = log("ERROR: could not open the optional cache, so going on without it\n");
-      return { rules: [always(START, chatter), always(EVERY_REQUEST, chatter)] };
+      return standing(p, always(START, chatter), always(EVERY_REQUEST, chatter));
     },
   }),
   scenario({
@@ -156,16 +156,24 @@ export const stdioScenarios = [
         const inject: Effect = { effect: "inject", message, count: 3 };
         return strike(p, [inject, { effect: "frame", together: true }], { era });
       };
-      const rules: Record<typeof kind, Rule[]> = {
-        crlf: [always(EVERY_REQUEST, { effect: "frame", lineEnding: "crlf" })],
-        split_writes: [always(EVERY_REQUEST, { effect: "frame", chunkBytes: 17, chunkDelayMs: 1 })],
-        coalesced: [
-          together("legacy", "notifications/message"),
-          together("modern", "notifications/misfire/note"),
-        ],
-        long_line: [strike(p, [{ effect: "edit", fields: { padding: `{{fill:${2 * MIB}}}` } }])],
-      };
-      return { rules: rules[kind] };
+      switch (kind) {
+        case "crlf":
+          return standing(p, always(EVERY_REQUEST, { effect: "frame", lineEnding: "crlf" }));
+        case "split_writes":
+          return standing(
+            p,
+            always(EVERY_REQUEST, { effect: "frame", chunkBytes: 17, chunkDelayMs: 1 }),
+          );
+        case "coalesced":
+          return {
+            rules: [
+              together("legacy", "notifications/message"),
+              together("modern", "notifications/misfire/note"),
+            ],
+          };
+        case "long_line":
+          return event(p, { effect: "edit", fields: { padding: `{{fill:${2 * MIB}}}` } });
+      }
     },
   }),
   scenario({

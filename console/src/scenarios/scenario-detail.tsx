@@ -53,7 +53,8 @@ export function ScenarioDetail({ scenario, run }: { scenario: ScenarioInfo; run:
   }
 
   const kind = draft.items.find(({ key }) => key === "kind");
-  const chosen = cases.find(({ params }) => params.kind === kind?.text) ?? scenario;
+  const chosenCase = cases.find(({ params }) => params.kind === kind?.text);
+  const chosen = chosenCase ?? scenario;
   const members = shape.members.filter(({ name }) => name !== "kind");
   const unplaced = issues.filter(
     ({ path }) => !members.some(({ name }) => path.split(".")[1] === name),
@@ -81,7 +82,7 @@ export function ScenarioDetail({ scenario, run }: { scenario: ScenarioInfo; run:
         <div>
           <h3 className="eyebrow">The server's behaviour</h3>
           <LegalityByRevision {...chosen} />
-          <StdioLabel {...chosen} />
+          {chosenCase && <StdioLabel {...chosenCase} />}
         </div>
       </div>
       {members.length > 0 && (

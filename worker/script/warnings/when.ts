@@ -65,6 +65,7 @@ function doubtMethod({ method, era }: When, setup: Setup): string | undefined {
 function doubtListening({ when, effects }: ReadRule, setup: Setup): string | undefined {
   if (when.method !== "listen" && when.method !== "resume") return undefined;
   if (setup.sessions || !meets("legacy", setup, when)) return undefined;
+  if (setup.sse && when.method === "listen") return undefined;
   if (effects.some(({ effect }) => effect.effect === "reply" || effect.effect === "error")) return;
   const otherwise = when.method === "listen" ? ', or "era": "modern" to the rule' : "";
   return `With no sessions, a legacy client has no stream to ${when.method === "listen" ? "listen to" : "resume"}. Add "sessions": true to the server${otherwise}.`;
