@@ -1,6 +1,7 @@
 // The front's side of a run's URL. It uses node:http, since fetch takes longer to load than Node to start.
 import { once } from "node:events";
 import type { Agent, IncomingMessage } from "node:http";
+import { createRequire } from "node:module";
 import { text } from "node:stream/consumers";
 import type { ProcessEvent } from "../../worker/protocol/connection.ts";
 import { describeError, UserError } from "../errors.ts";
@@ -34,7 +35,10 @@ export interface Link {
 }
 
 export async function openLink({ url, token }: Endpoint): Promise<Link> {
-  const http = await (url.protocol === "https:" ? import("node:https") : import("node:http"));
+  // An import would read the module's WebSocket, and so load fetch after all.
+  const http: Pick<typeof import("node:http"), "Agent" | "request"> = createRequire(
+    import.meta.url,
+  )(url.protocol === "https:" ? "node:https" : "node:http");
   const agent: Agent = new http.Agent({ keepAlive: true, timeout: IDLE_MS });
   const messages = `${url.origin}${url.pathname.replace(/\/$/, "")}/messages`;
   const headers = token ? { authorization: `Bearer ${token}` } : {};
