@@ -3,6 +3,7 @@ import type { Run } from "../worker/types.ts";
 import { type Address, Api, ApiError } from "./api.ts";
 import { UserError } from "./errors.ts";
 import { defaultDataFolder, runningServer } from "./local/data-folder.ts";
+import type { UpstreamOptions } from "./local/options.ts";
 import { httpUrl, isToken } from "./options.ts";
 
 /** Which Misfire a command talks to. */
@@ -37,12 +38,14 @@ export const serverCommand = (name: string) =>
     .optionsGroup("Options:");
 
 export async function withServer<T>(
-  options: TargetOptions,
+  options: TargetOptions & UpstreamOptions,
   fallback: Fallback,
   work: (target: Target) => Promise<T>,
 ): Promise<T> {
+  const { upstream, upstreamTimeout, onForward } = options;
+  const hasUpstream = needsOwnServer(options);
   const folder = options.data ?? defaultDataFolder();
-  const wantsLocal = fallback !== "private" || options.data !== undefined;
+  const wantsLocal = !hasUpstream && (fallback !== "private" || options.data !== undefined);
   const address = givenAddress(options) ?? (wantsLocal ? await runningServer(folder) : undefined);
   if (address) {
     // Some of the API is public, so a missing token is a mistake only once the server says so.
@@ -54,12 +57,27 @@ export async function withServer<T>(
 
   // Miniflare takes a while to load, and the commands that find a server do without it.
   const { startLocalServer } = await import("./local/server.ts");
-  const server = await startLocalServer(fallback === "local" ? { data: folder } : {});
+  const server = await startLocalServer(
+    fallback === "local" ? { data: folder } : { upstream, upstreamTimeout, onForward },
+  );
   try {
     return await work({ api: new Api(server), started: true });
   } finally {
     await server.stop();
   }
+}
+
+/** Whether there is an upstream, which only a server that is started for it can have. */
+export function needsOwnServer({
+  upstream,
+  upstreamTimeout,
+  url,
+}: TargetOptions & UpstreamOptions): boolean {
+  if (upstream === undefined && upstreamTimeout === undefined) return false;
+  if (url === undefined) return true;
+  throw new UserError(
+    'An upstream cannot be given to the Misfire at --url: a deployed copy fetches no URL that a user gives it, and starts no program. Leave out --url, or start that server with "misfire serve --upstream TARGET".',
+  );
 }
 
 export function givenAddress(options: TargetOptions): Address | undefined {

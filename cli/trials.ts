@@ -6,6 +6,7 @@ import { UserError } from "./errors.ts";
 import { unwindOnSignal } from "./process/exit.ts";
 import { urlVia } from "./target.ts";
 import { note } from "./terminal.ts";
+import { withUpstreamTools } from "./upstream/tools.ts";
 
 /** Longer than the delays of a sweep. */
 const SETTLE_MS = 5000;
@@ -121,7 +122,7 @@ export class Trials {
       const armed = await request;
       const seen = await work(armed);
       await this.#settle(armed);
-      const run = await api.run(armed.id);
+      const run = await withUpstreamTools(api, await api.run(armed.id));
       const rows = await api.record(run.id);
       const rateLimited = rows.some(
         ({ outcome, status }) => outcome === "refused" && status === 429,

@@ -29,6 +29,13 @@ export const notApplicable = (reason: string): Judgement => ({
   unjudged: [],
 });
 
+export const UPSTREAM_FAILED =
+  "The upstream died, timed out or could not be reached, so the client met more than the case. Mend that, and run it again.";
+
+export const upstreamFailed = ({ run, rows }: Pick<Evidence, "run" | "rows">): boolean =>
+  run.script.server?.upstream === true &&
+  rows.some(({ outcome, status }) => outcome === "refused" && (status === 502 || status === 504));
+
 /** Works out what one attempt at a case, or at a user's script, shows of the client. */
 export function judge(evidence: Evidence): Judgement {
   const seen = read(evidence);
@@ -36,6 +43,8 @@ export function judge(evidence: Evidence): Judgement {
   if (ruledOut) return notApplicable(ruledOut);
 
   const { reached } = seen.run;
+  if (upstreamFailed(evidence))
+    return { applicable: true, reached, reason: UPSTREAM_FAILED, findings: [], unjudged: [] };
   const findings = new Map<string, Finding>();
   const doubts = new Map<FindingCode, string>();
   for (const { expectation, listed } of expectationsOf(evidence, seen)) {

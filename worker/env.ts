@@ -6,6 +6,8 @@ export interface Env {
   /** Absent where `/mcp` has no limit per address, as on a local server by default. */
   MCP_LIMITER?: RateLimit;
   SIGN_IN_LIMITER: RateLimit;
+  /** The bridge to the user's own server. Only a local server that was given one has it. */
+  UPSTREAM?: Fetcher;
 
   SECRET: string;
   OWNER_TOKEN?: string;

@@ -14,6 +14,8 @@ export const limits = {
   /** The stream of a stdio process or of an HTTP+SSE client. */
   channelMs: DAY_MS,
   exchangeBytes: 32 * MIB,
+  /** Of one message from the user's own server. */
+  upstreamBytes: 16 * MIB,
   injectedMessages: 10_000,
   /** What the placeholders of one message may expand to in memory. */
   placeholderBytes: 4 * MIB,

@@ -31,13 +31,17 @@ export class Problem extends Error {
 
   /** The problem in the words of JSON-RPC, marked so that nobody takes it for a fault. */
   toRefusal(id: string | number | null = null): Response {
+    const headers = { ...this.#headers(), "misfire-refused": this.code };
+    return Response.json(this.toMessage(id), { status: this.status, headers });
+  }
+
+  toMessage(id: string | number | null): unknown {
     const error = {
       code: this.rpcCode,
       message: `Misfire refused this request: ${this.message}`,
       data: { reason: this.code },
     };
-    const headers = { ...this.#headers(), "misfire-refused": this.code };
-    return Response.json({ jsonrpc: "2.0", id, error }, { status: this.status, headers });
+    return { jsonrpc: "2.0", id, error };
   }
 
   /** The problem in the words of OAuth, marked in the same way. */

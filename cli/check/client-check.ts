@@ -1,36 +1,64 @@
 import type { Plan } from "../../driver/plan.ts";
-import { judge, planFor, type Transport } from "../../findings/index.ts";
+import {
+  judge,
+  planFor,
+  type Transport,
+  UPSTREAM_FAILED,
+  upstreamFailed,
+} from "../../findings/index.ts";
 import type { Facts } from "../../worker/types.ts";
 import { UserError } from "../errors.ts";
 import type { InputFile } from "../files/input-file.ts";
 import { attemptClient } from "../sweep/attempt.ts";
 import { callForScript } from "../sweep/call.ts";
 import type { Trials } from "../trials.ts";
+import type { Upstream } from "../upstream/tools.ts";
 import type { ClientCheck } from "./config.ts";
 import { expectationsSchema } from "./expectations.ts";
-import { DEFAULT_TIMEOUT_S, type ReadyCheck } from "./judge.ts";
+import { type CheckAttempt, DEFAULT_TIMEOUT_S, type ReadyCheck, repeated } from "./judge.ts";
 import type { Subject } from "./subjects.ts";
+import { type ToolCalls, unmetCalls } from "./tool-calls.ts";
 import { unmetBy } from "./unmet.ts";
 
-interface Context {
+export interface Context {
   file: InputFile;
   trials: Trials;
   /** Those of any run. They show which facts the server has. */
   facts: Facts;
   /** Of a client that names none. */
   transport: Transport;
+  upstream: Upstream | undefined;
+  /** Absent unless this command has started the upstream. */
+  forwarded: ToolCalls | undefined;
 }
 
 /** Holds the user's client to expectations, in a fresh run for each attempt. */
 export function prepareClientCheck(
   check: ClientCheck,
   subject: Subject,
-  { file, trials, facts, transport: usualTransport }: Context,
+  context: Context,
 ): ReadyCheck {
+  const { file, trials, facts, upstream, forwarded } = context;
   const { name, warnings, arming, preview, definition } = subject;
-  const schema = expectationsSchema(facts, preview.script);
-  const expectations = file.parse(schema, [...check.at, "expected"], check.expected);
-  const transport = check.client.transport ?? usualTransport;
+  const schema = expectationsSchema(facts, preview.script, upstream?.tools);
+  const { toolCalls, ...expectations } = file.parse(
+    schema,
+    [...check.at, "expected"],
+    check.expected,
+  );
+  if (toolCalls && !forwarded) {
+    const message =
+      'Misfire keeps no arguments, so it sees them only on their way to your server. Give an "upstream" at the top of the file.';
+    throw file.error([{ path: [...check.at, "expected", "toolCalls"], message }]);
+  }
+  if (
+    check.prompt === undefined &&
+    check.client.command.some((word) => word.includes("{prompt}"))
+  ) {
+    const message = "Missing. The client's command has {prompt}, so give the text for it.";
+    throw file.error([{ path: [...check.at, "prompt"], message }]);
+  }
+  const transport = check.client.transport ?? context.transport;
   if (transport !== "stdio" && check.client.command.some((word) => word.includes("{command}"))) {
     const message = '{command} is a server on stdio. Add "transport: stdio" to the client.';
     throw file.error([{ path: [...check.at, "client"], message }]);
@@ -38,43 +66,48 @@ export function prepareClientCheck(
   const client = {
     ...check.client,
     timeoutMs: (check.timeout ?? DEFAULT_TIMEOUT_S) * 1000,
-    plan: planOf(subject),
+    plan: planOf(check, subject),
+    prompt: check.prompt,
     roomForPlan: !check.timeout,
     transport,
     // Whoever names a case wants it met. A pattern takes in those of another transport or era too.
     skip: subject.fromPattern && definition?.transports.includes(transport) === false,
   };
 
-  return {
-    ...check,
-    name,
-    warnings,
-    async attempt() {
-      const labelled = { ...arming, label: "misfire check" };
-      const { attempt, run, rows, evidence } = await attemptClient(trials, labelled, client);
-      if (attempt.rateLimited) {
-        throw new UserError("The client passed the server's rate limit by itself. Run it locally.");
-      }
-      const judgement =
-        subject.fromPattern &&
-        !run.reached &&
-        judge({ case: definition, run, rows, client: evidence, transport });
-      const { outcome, exit, durationMs, stderr } = attempt.client;
-      return {
-        observed: outcome ?? (exit === null ? "killed" : `exit ${exit}`),
-        unmet: unmetBy(attempt.client, run, expectations),
-        durationMs,
-        stalled: exit === null,
-        detail: stderr,
-        ...(judgement && !judgement.applicable && { skipped: judgement.reason }),
-        ...attempt,
-      };
-    },
-  };
+  async function attemptOnce(): Promise<CheckAttempt> {
+    const labelled = { ...arming, label: "misfire check" };
+    const { attempt, run, rows, evidence } = await attemptClient(trials, labelled, client);
+    if (attempt.rateLimited) {
+      throw new UserError("The client passed the server's rate limit by itself. Run it locally.");
+    }
+    const made = forwarded?.take(run.id) ?? [];
+    if (upstreamFailed({ run, rows })) throw new UserError(UPSTREAM_FAILED);
+    const judgement =
+      subject.fromPattern &&
+      !run.reached &&
+      judge({ case: definition, run, rows, client: evidence, transport });
+    const { outcome, exit, durationMs, stderr } = attempt.client;
+    return {
+      observed: outcome ?? (exit === null ? "killed" : `exit ${exit}`),
+      unmet: [
+        ...unmetBy(attempt.client, run, expectations),
+        ...(toolCalls ? unmetCalls(toolCalls, made) : []),
+      ],
+      durationMs,
+      stalled: exit === null,
+      detail: stderr,
+      ...(judgement && !judgement.applicable && { skipped: judgement.reason }),
+      ...attempt,
+    };
+  }
+
+  return { ...check, name, warnings, run: () => repeated(check, attemptOnce) };
 }
 
 /** What a driver is to do: the case's plan, on the tool that the check has or aims at. */
-function planOf({ definition, preview }: Subject): Plan {
-  const call = callForScript(preview.script, { tools: undefined, call: undefined });
+function planOf({ tool }: ClientCheck, { definition, preview }: Subject): Plan {
+  const call = tool
+    ? { tool: tool.name, arguments: tool.arguments ?? {} }
+    : callForScript(preview.script, { tools: undefined, call: undefined });
   return planFor(definition, call);
 }

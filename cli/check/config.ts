@@ -1,80 +1,42 @@
+import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { TRANSPORTS } from "../../findings/types.ts";
+import { isObject } from "../../worker/json.ts";
 import { scriptField, toolsField } from "../files/arming.ts";
 import type { InputFile, Path } from "../files/input-file.ts";
-import { flag, oneOrMore, unquote, whole } from "../files/scalars.ts";
-import { httpUrl, MAX_CONCURRENCY, MAX_REPEAT, MAX_SECONDS } from "../options.ts";
+import { flag, oneOrMore, whole } from "../files/scalars.ts";
+import type { UpstreamOptions } from "../local/options.ts";
 import { CALL_OUTCOMES, REVISIONS } from "../reference/client.ts";
+import type { ServerTarget } from "../servers/target.ts";
+import {
+  command,
+  everyCheck,
+  label,
+  mapping,
+  repeats,
+  seconds,
+  serverField,
+  toolField,
+} from "./fields.ts";
+import { GATES, type Gate, gateSchema } from "./gates/config.ts";
 
 /** The shape of a check file. The names in snake case are MCP Verdict's. */
-
-/** YAML reads `name: 404` as a number. */
-const label = z.preprocess(
-  (value) => (typeof value === "number" ? String(value) : value),
-  z.string().min(1),
-);
-const mapping = z.record(z.string(), z.unknown());
-const command = z
-  .array(z.string(), { error: "Give a list of words, such as [node, main.js]." })
-  .min(1);
-
-const number = (error: string, max: number, read = unquote) =>
-  z.preprocess(read, z.number({ error }).positive().max(max));
-
-const fromPercent = (value: unknown) =>
-  typeof value === "string" && /^[\d.]+ ?%$/.test(value)
-    ? Number(`${Number.parseFloat(value)}e-2`)
-    : unquote(value);
 
 const fileName = z.string().min(1);
 const toolsOrFile = z.union([fileName, toolsField]).optional();
 
 const clientSchema = z.strictObject({ command, transport: z.enum(TRANSPORTS).optional() });
 
-const serverSchema = z.discriminatedUnion(
-  "transport",
-  [
-    z.strictObject({ transport: z.literal("stdio").optional(), command }),
-    z.strictObject({
-      transport: z.literal("streamable_http"),
-      url: z.string().refine(httpUrl, "Give an http or https URL, with no user name or password."),
-      auth_env: z.string().min(1).nullish(),
-    }),
-  ],
-  {
-    error: 'Give a "command", or "transport: streamable_http" and a "url".',
-  },
-);
-
-/** A URL says which transport is meant. */
-const serverField = z.preprocess(
-  (value) => ("url" in Object(value) ? { transport: "streamable_http", ...Object(value) } : value),
-  serverSchema,
-);
-
-const everyCheck = {
-  name: label.optional(),
-  description: z.string().nullish(),
-  timeout: number(`Give seconds above 0, and at most ${MAX_SECONDS}.`, MAX_SECONDS).nullish(),
-  repeat: whole(1, MAX_REPEAT).default(1),
-  concurrency: whole(1, MAX_CONCURRENCY).default(1),
-  bar: z
-    .strictObject({
-      passRate: number('Give a share above 0, such as 0.95, "95%" or 1.', 1, fromPercent).default(
-        1,
-      ),
-      p99Ms: number("Give milliseconds above 0.", MAX_SECONDS * 1000).optional(),
-    })
-    .prefault({}),
-};
-
 const clientFields = z.strictObject({
   ...everyCheck,
+  ...repeats(),
   client: clientSchema,
   scenario: z.string().optional(),
   params: mapping.nullish(),
   script: scriptField.optional(),
   tools: toolsOrFile,
+  tool: toolField.optional(),
+  prompt: label.optional(),
   expected: z.preprocess(
     (value) => (typeof value === "string" || Array.isArray(value) ? { outcome: value } : value),
     mapping,
@@ -88,12 +50,23 @@ const clientCheckSchema = clientFields.transform((check) => ({
 
 const serverFields = z.strictObject({
   ...everyCheck,
+  ...repeats(),
   server: serverField,
   protocol: z.enum(REVISIONS).optional(),
-  tool: z
-    .strictObject({ name: label, arguments: mapping.nullish(), listed: flag.optional() })
+  tool: toolField.extend({ listed: flag.optional() }).optional(),
+  expected: z
+    .preprocess(
+      (value, context) => {
+        if (!isObject(value)) return value;
+        context.addIssue({
+          code: "custom",
+          message: 'Give an outcome. To expect more, put tool and expected in a list of "steps".',
+        });
+        return z.NEVER;
+      },
+      oneOrMore(z.enum(CALL_OUTCOMES)),
+    )
     .optional(),
-  expected: oneOrMore(z.enum(CALL_OUTCOMES)).optional(),
   expected_http_status: whole(100, 599).optional(),
 });
 
@@ -121,41 +94,89 @@ const listSchema = z.strictObject({
   checks: z.array(mapping).min(1),
 });
 
-export type Server = z.output<typeof serverSchema>;
+/** A file has one Misfire, so one upstream. */
+const upstreamSchema = z.strictObject({
+  upstream: serverField.optional(),
+  upstreamTimeout: seconds.optional(),
+});
+
 /** `at` is the check's place in its file. */
 export type ClientCheck = z.output<typeof clientCheckSchema> & { at: Path };
 export type ServerCheck = z.output<typeof serverCheckSchema> & { at: Path };
-export type Check = ClientCheck | ServerCheck;
+export type Check = ClientCheck | ServerCheck | (Gate & { kind: "gate"; at: Path });
 export type Bar = Check["bar"];
 
-const KEYS = [clientFields, serverFields, listSchema].flatMap(({ shape }) => Object.keys(shape));
+export interface CheckFile extends UpstreamOptions {
+  checks: Check[];
+}
 
-export function readChecks(file: InputFile): Check[] {
+const KEYS = [clientFields, serverFields, listSchema, upstreamSchema, ...GATES].flatMap(
+  ({ shape }) => Object.keys(shape),
+);
+
+export function readChecks(file: InputFile): CheckFile {
   // Any other key at the top may be there to hold anchors.
-  const top = Object.fromEntries(
+  const {
+    upstream: target,
+    upstreamTimeout: limit,
+    ...top
+  } = Object.fromEntries(
     Object.entries(file.parse(mapping)).filter(
       ([key]) => KEYS.includes(key) || isListKey(key) || !file.hasAnchor([key]),
     ),
   );
-  if (!Object.keys(top).some(isListKey)) return [readCheck(file, [], top, {})];
-  const { checks, ...shared } = file.parse(listSchema, [], top);
-  return checks.map((check, index) => readCheck(file, ["checks", index], check, shared));
+  const { upstream, upstreamTimeout } = file.parse(upstreamSchema, [], {
+    upstream: target,
+    upstreamTimeout: limit,
+  });
+  const checks = readList(file, top, upstream !== undefined);
+  if (upstream && !checks.some(({ kind }) => kind === "client")) {
+    const message =
+      'It is for checks of a client, and there is none. To check the server itself, give it as "server".';
+    throw file.error([{ path: ["upstream"], message }]);
+  }
+  return { checks, upstream: upstream && inFolderOf(file, upstream), upstreamTimeout };
 }
 
 const isListKey = (key: string) => /^checks?$/i.test(key);
+
+function readList(file: InputFile, top: Record<string, unknown>, hasUpstream: boolean): Check[] {
+  if (!Object.keys(top).some(isListKey)) return [readCheck(file, [], top, {}, hasUpstream)];
+  const { checks, ...shared } = file.parse(listSchema, [], top);
+  return checks.map((check, index) =>
+    readCheck(file, ["checks", index], check, shared, hasUpstream),
+  );
+}
 
 function readCheck(
   file: InputFile,
   at: Path,
   own: Record<string, unknown>,
   { client, server, timeout, tools }: Omit<z.output<typeof listSchema>, "checks">,
+  hasUpstream: boolean,
 ): Check {
   const has = (...keys: string[]) => keys.some((key) => key in own);
+  if (has("upstream")) {
+    const message = "A file has one upstream. Move it to the top.";
+    throw file.error([{ path: [...at, "upstream"], message }]);
+  }
+  if (has("gate", "steps")) {
+    const gate = file.parse(gateSchema, at, { gate: "scenario", server, timeout, ...own });
+    return { ...gate, server: inFolderOf(file, gate.server), kind: "gate", at };
+  }
   const isServerCheck =
-    !has("scenario", "script", "client") &&
+    !has("scenario", "script", "client", "prompt") &&
     (has("server", "tool", "expected_http_status") || server !== undefined);
-  const check = isServerCheck
-    ? file.parse(serverCheckSchema, at, { server, timeout, ...own })
-    : file.parse(clientCheckSchema, at, { client, timeout, tools, ...own });
-  return { ...check, at };
+  if (isServerCheck) {
+    const check = file.parse(serverCheckSchema, at, { server, timeout, ...own });
+    return { ...check, server: inFolderOf(file, check.server), at };
+  }
+  const healthy = hasUpstream && !has("script") && { scenario: "baseline" };
+  return {
+    ...file.parse(clientCheckSchema, at, { client, timeout, tools, ...healthy, ...own }),
+    at,
+  };
 }
+
+const inFolderOf = <T extends ServerTarget>({ name }: InputFile, target: T): T =>
+  "cwd" in target && target.cwd ? { ...target, cwd: resolve(dirname(name), target.cwd) } : target;

@@ -2,8 +2,10 @@ import * as z from "zod";
 import { MISTAKES } from "../../findings/mistakes.ts";
 import { DEFAULT_TOOL } from "../../findings/plans.ts";
 import { asObject } from "../../worker/json.ts";
-import type { Facts, Script } from "../../worker/types.ts";
+import type { Facts, Script, Tool } from "../../worker/types.ts";
 import { flag, oneOrMore, unquote, whole } from "../files/scalars.ts";
+import { toolField } from "./fields.ts";
+import { toolCallsSchema } from "./tool-calls.ts";
 
 /** What a check can expect of a client. */
 
@@ -64,7 +66,8 @@ function toolNamesOf({ server = {}, rules = [] }: Script): string[] {
 }
 
 /** The facts come from the server, so that one it adds can be expected with no change here. */
-export function expectationsSchema(facts: Facts, script: Script) {
+export function expectationsSchema(facts: Facts, script: Script, upstreamTools: Tool[] = []) {
+  const theirs = upstreamTools.map(({ name }) => name);
   const factSchemas = Object.entries(facts).map(([name, sample]) => {
     const counted = typeof sample === "number" || name.endsWith("Ms");
     return [name, (counted ? amount : flag).nullable().optional()] as const;
@@ -76,12 +79,13 @@ export function expectationsSchema(facts: Facts, script: Script) {
     durationMs: amount.optional(),
     reached: flag.refine(Boolean, "A fault that is never reached is always unmet.").optional(),
     output: z.record(z.string(), z.unknown()).optional(),
-    tools: someOf(toolNamesOf(script), toolCounts)
+    tools: someOf([...toolNamesOf(script), ...theirs], toolCounts)
       .refine(isFilled, "Give a tool's name, and its counts.")
       .optional(),
+    toolCalls: (script.server?.upstream ? toolCallsSchema(theirs) : z.array(toolField)).optional(),
     mistakes: mistakeCounts.optional(),
     inexact: z.array(z.string()).optional(),
   });
 }
 
-export type Expectations = z.output<ReturnType<typeof expectationsSchema>>;
+export type Expectations = Omit<z.output<ReturnType<typeof expectationsSchema>>, "toolCalls">;

@@ -5,6 +5,7 @@ import type { Bar, Check } from "./config.ts";
 export const DEFAULT_TIMEOUT_S = 30;
 /** Reasons that quote a timing can differ in every attempt. */
 const MAX_REASONS = 5;
+const MAX_LISTED = 20;
 
 export interface CheckAttempt {
   /** The outcome, or what stands for one. */
@@ -23,12 +24,37 @@ export interface CheckAttempt {
 }
 
 /** A check that has been found sound, and can be attempted. */
-export interface ReadyCheck extends Pick<Check, "description" | "repeat" | "concurrency" | "bar"> {
+export interface ReadyCheck extends Pick<Check, "description" | "bar"> {
   name: string;
   /** What the check says and will not do, each with its place in the file. */
   warnings: string[];
   /** Throws a `UserError` if it cannot be made. */
-  attempt(): Promise<CheckAttempt>;
+  run(): Promise<Tried>;
+}
+
+export interface Tried {
+  attempts: CheckAttempt[];
+  /** They repeat one another, so their reasons are counted and not listed. */
+  alike?: boolean;
+  /** Why the check is unmet, whatever its bar. */
+  reasons?: string[];
+  /** What it did not try, or found out on the way. */
+  notes?: string[];
+  /** Why there was nothing to try. */
+  skipped?: string;
+}
+
+/** Makes exactly the attempts that a check asks for. None is made again because it failed. */
+export async function repeated(
+  { repeat, concurrency }: { repeat: number; concurrency: number },
+  attempt: () => Promise<CheckAttempt>,
+): Promise<Tried> {
+  const attempts = await pMap(Array.from({ length: repeat }), attempt, { concurrency });
+  if (attempts.every(({ unreachable }) => unreachable)) {
+    throw new UserError(`Cannot connect to the server: ${attempts[0]?.detail}`);
+  }
+  const skipped = attempts.every((it) => it.skipped) ? attempts[0]?.skipped : undefined;
+  return { attempts, alike: true, skipped };
 }
 
 export interface Distribution {
@@ -46,15 +72,15 @@ export interface CheckResult {
   status: "met" | "unmet" | "error" | "skipped";
   reasons: string[];
   warnings: string[];
+  notes?: string[];
   bar: Bar;
   durationMs: number;
   distribution?: Distribution;
   attempts: CheckAttempt[];
 }
 
-/** Makes exactly the attempts that the check asks for. None is made again because it failed. */
 export async function judge(check: ReadyCheck): Promise<CheckResult> {
-  const { name, description, warnings, repeat, concurrency, bar } = check;
+  const { name, description, warnings, bar } = check;
   const started = performance.now();
   const base = () => ({
     name,
@@ -64,20 +90,18 @@ export async function judge(check: ReadyCheck): Promise<CheckResult> {
     durationMs: Math.round(performance.now() - started),
   });
   try {
-    const attempts = await pMap(Array.from({ length: repeat }), check.attempt, { concurrency });
-    if (attempts.every(({ unreachable }) => unreachable)) {
-      throw new UserError(`Cannot connect to the server: ${attempts[0]?.detail}`);
-    }
-    const skipped = attempts.every((attempt) => attempt.skipped) && attempts[0]?.skipped;
+    const tried = await check.run();
+    const { attempts, skipped, notes = [] } = tried;
     if (skipped) return { ...base(), status: "skipped", reasons: [skipped], attempts };
-    return { ...base(), ...holdToBar(attempts, bar), attempts };
+    return { ...base(), ...holdToBar(tried, bar), ...(notes.length > 0 && { notes }), attempts };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { ...base(), status: "error", reasons: [error.message], attempts: [] };
   }
 }
 
-function holdToBar(attempts: CheckAttempt[], bar: Bar) {
+function holdToBar(tried: Tried, bar: Bar) {
+  const { attempts } = tried;
   // A stalled attempt never ended, so it ranks above all that did.
   const ranked = attempts.toSorted(
     (a, b) => Number(a.stalled) - Number(b.stalled) || a.durationMs - b.durationMs,
@@ -95,7 +119,8 @@ function holdToBar(attempts: CheckAttempt[], bar: Bar) {
     durationMs: { min: ms(0), p50: ms(50), p95: ms(95), p99: ms(99), max: ms(100) },
   };
 
-  const reasons = distribution.passRate < bar.passRate ? whyFailed(attempts, passed, bar) : [];
+  const reasons = distribution.passRate < bar.passRate ? whyFailed(tried, passed, bar) : [];
+  reasons.push(...(tried.reasons ?? []));
   if (bar.p99Ms !== undefined && (at(99)?.stalled || ms(99) > bar.p99Ms)) {
     const observed = at(99)?.stalled ? `a stall, stopped after ${ms(99)} ms` : `${ms(99)} ms`;
     reasons.push(`p99: expected at most ${bar.p99Ms} ms, observed ${observed}`);
@@ -104,9 +129,14 @@ function holdToBar(attempts: CheckAttempt[], bar: Bar) {
   return { status, reasons, distribution };
 }
 
-function whyFailed(attempts: CheckAttempt[], passed: number, bar: Bar): string[] {
+function whyFailed({ attempts, alike }: Tried, passed: number, bar: Bar): string[] {
   const unmet = attempts.flatMap((attempt) => attempt.unmet);
   if (attempts.length === 1) return unmet;
+  if (!alike) {
+    const distinct = [...new Set(unmet)];
+    const more = distinct.splice(MAX_LISTED).length;
+    return more > 0 ? [...distinct, `and ${more} more, which --json has`] : distinct;
+  }
   return [
     `pass rate: expected at least ${bar.passRate}, observed ${passed} of ${attempts.length}`,
     ...tally(unmet)

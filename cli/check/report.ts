@@ -29,12 +29,19 @@ export function describeTotals(results: CheckResult[]): string {
   return `${some(total, "check")}: ${met} met, ${unmet} unmet${rest}.`;
 }
 
-function particulars({ status, reasons, distribution, attempts }: CheckResult): string[] {
+function particulars({
+  status,
+  reasons,
+  notes = [],
+  distribution,
+  attempts,
+}: CheckResult): string[] {
   const detail = attempts.find((attempt) => attempt.unmet.length > 0 && attempt.detail)?.detail;
   return [
     ...reasons,
     ...(status === "unmet" && detail ? [`detail: ${detail}`] : []),
     ...(distribution && distribution.attempts > 1 ? describeDistribution(distribution) : []),
+    ...notes,
   ];
 }
 

@@ -1,15 +1,14 @@
 import { StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { isObject } from "../../worker/json.ts";
 import { nearMiss } from "../../worker/suggest.ts";
-import { describeError, UserError } from "../errors.ts";
+import { describeError } from "../errors.ts";
 import type { InputFile, Objection, Path } from "../files/input-file.ts";
-import { isToken } from "../options.ts";
-import { startTree } from "../process/tree.ts";
 import { callOnce, type Report } from "../reference/client.ts";
+import { headersOf, hiderOf } from "../servers/target.ts";
+import { TreeTransport } from "../servers/tree-transport.ts";
 import { clip } from "../terminal.ts";
-import type { Server, ServerCheck } from "./config.ts";
-import { type CheckAttempt, DEFAULT_TIMEOUT_S, type ReadyCheck } from "./judge.ts";
-import { TreeTransport } from "./stdio.ts";
+import type { ServerCheck } from "./config.ts";
+import { type CheckAttempt, DEFAULT_TIMEOUT_S, type ReadyCheck, repeated } from "./judge.ts";
 
 const MAX_DETAIL = 300;
 
@@ -21,7 +20,7 @@ export function prepareServerCheck(check: ServerCheck, file: InputFile): ReadyCh
     ...check,
     name: check.name ?? check.tool?.name ?? `HTTP ${status}`,
     warnings: file.describe(readOtherwise(check.tool?.arguments, at, file)),
-    attempt: () => attemptServer(check),
+    run: () => repeated(check, () => attemptServer(check)),
   };
 }
 
@@ -40,12 +39,11 @@ function readOtherwise(value: unknown, path: Path, file: InputFile): Objection[]
 
 async function attemptServer(check: ServerCheck): Promise<CheckAttempt> {
   const { server, tool, protocol, expected_http_status: status } = check;
-  const token = tokenOf(server);
   const http: { status?: number } = {};
   const transport: Transport =
     server.transport === "streamable_http"
-      ? httpTransport(server.url, token, http, status === undefined)
-      : new TreeTransport(await startTree(server.command, { stdin: "pipe" }));
+      ? httpTransport(server.url, headersOf(server), http, status === undefined)
+      : await TreeTransport.start(server);
 
   let connected = false;
   let listed: string[] | undefined;
@@ -77,7 +75,7 @@ async function attemptServer(check: ServerCheck): Promise<CheckAttempt> {
     durationMs,
     stalled: outcome === "timeout" && !met,
     ...(typeof detail === "string" && {
-      detail: clip(token ? detail.replaceAll(token, "<token>") : detail, MAX_DETAIL),
+      detail: clip(hiderOf(server)(detail), MAX_DETAIL),
     }),
     ...(!met &&
       !connected &&
@@ -90,7 +88,7 @@ async function attemptServer(check: ServerCheck): Promise<CheckAttempt> {
  * A call of a misspelt tool fails, and would meet a check that expects the tool to fail. A protocol
  * error is the right answer for an unknown tool, though, so there only a likely slip counts.
  */
-function whyUnlisted(
+export function whyUnlisted(
   { name, listed: wanted }: NonNullable<ServerCheck["tool"]>,
   names: string[],
   outcome: Report["outcome"],
@@ -111,13 +109,13 @@ function whyUnlisted(
 /** Keeps in `last` the status of the newest request. A notification's 202 says nothing. */
 function httpTransport(
   url: string,
-  token: string | undefined,
+  headers: Record<string, string>,
   last: { status?: number },
   followRedirects: boolean,
 ) {
   return new StreamableHTTPClientTransport(new URL(url), {
     requestInit: {
-      headers: token ? { authorization: `Bearer ${token}` } : {},
+      headers,
       ...(!followRedirects && { redirect: "manual" }),
     },
     async fetch(input, init) {
@@ -128,13 +126,4 @@ function httpTransport(
       return response;
     },
   });
-}
-
-function tokenOf(server: Server): string | undefined {
-  if (server.transport !== "streamable_http" || !server.auth_env) return undefined;
-  const token = process.env[server.auth_env]?.trim();
-  if (token && isToken(token)) return token;
-  throw new UserError(
-    `The variable ${server.auth_env}, which auth_env names, ${token ? "has a space or a character that is not ASCII" : "is not set"}. Export the bearer token in it.`,
-  );
 }

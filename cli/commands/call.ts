@@ -20,15 +20,18 @@ import {
   clientUrl,
   givenToken,
   givenUrl,
+  needsOwnServer,
   serverCommand,
   type TargetOptions,
   withServer,
 } from "../target.ts";
 import { clip, inertLine, note, print } from "../terminal.ts";
+import { type UpstreamFlags, withUpstreamFlags } from "../upstream/flags.ts";
+import { askForTool, upstreamOf } from "../upstream/tools.ts";
 
 const MAX_PRINTED = 4000;
 
-interface Options extends TargetOptions, ArmingFlags {
+interface Options extends TargetOptions, ArmingFlags, UpstreamFlags {
   protocol?: string;
   tool?: string;
   arg?: string[];
@@ -38,7 +41,7 @@ interface Options extends TargetOptions, ArmingFlags {
   json?: boolean;
 }
 
-export const call = serverCommand("call")
+export const call = withUpstreamFlags(serverCommand("call"))
   .description("make one call with the reference client; exits 0 on success, else 1")
   .option("--scenario <id>", "arm an isolated run of this scenario or case first")
   .option("--param <name=value>", "a parameter of the scenario", collect)
@@ -62,7 +65,7 @@ export const call = serverCommand("call")
   .option("--json", "print one line of JSON")
   .action(async (options: Options) => {
     const arms = asksToArm(options);
-    if (!arms && options.url !== undefined) {
+    if (!needsOwnServer(options) && !arms && options.url !== undefined) {
       const given = givenUrl(options.url);
       const endpoint = given.pathname === "/" ? new URL("/mcp", given) : given;
       // MISFIRE_TOKEN is not for a URL that carries a key of its own.
@@ -71,7 +74,8 @@ export const call = serverCommand("call")
     }
     await withServer(options, "running", async ({ api, started }) => {
       if (!arms) {
-        if (started) note("No server is running, so this calls baseline on a private one.");
+        if (started && !options.upstream)
+          note("No server is running, so this calls baseline on a private one.");
         const current = await api.run("current");
         noteWarnings(current.warnings);
         return callRun(api, current, options);
@@ -87,7 +91,12 @@ export const call = serverCommand("call")
     });
   });
 
-function callRun(api: Api, run: Run, options: Options) {
+async function callRun(api: Api, run: Run, options: Options) {
+  if (
+    run.script.server?.upstream &&
+    (options.tool ?? options.resource ?? options.prompt) === undefined
+  )
+    throw askForTool(await upstreamOf(api));
   const protocol = options.protocol ?? run.script.server?.revisions?.toSorted().at(-1);
   return callAndPrint(new URL(clientUrl(api, run)), { ...options, protocol });
 }

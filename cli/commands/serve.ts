@@ -1,15 +1,17 @@
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { Api } from "../api.ts";
-import { UserError } from "../errors.ts";
+import { describeError, UserError } from "../errors.ts";
 import { announce, defaultDataFolder, runningServer } from "../local/data-folder.ts";
 import { httpUrl, isToken, wholeNumber } from "../options.ts";
 import { STOP_SIGNALS } from "../process/exit.ts";
-import { print } from "../terminal.ts";
+import { note, print, some } from "../terminal.ts";
+import { type UpstreamFlags, withUpstreamFlags } from "../upstream/flags.ts";
+import { upstreamOf } from "../upstream/tools.ts";
 
 const MIN_TOKEN = 16;
 
-interface Options {
+interface Options extends UpstreamFlags {
   port: number;
   host: string;
   publicUrl?: string;
@@ -18,7 +20,7 @@ interface Options {
   json?: boolean;
 }
 
-export const serve = new Command("serve")
+export const serve = withUpstreamFlags(new Command("serve"))
   .description("run Misfire on this machine")
   .option("--port <number>", "the port, or 0 for any free one", wholeNumber(0, 65_535), 8787)
   .option("--host <address>", "the address to listen on", "127.0.0.1")
@@ -56,7 +58,8 @@ export const serve = new Command("serve")
       for (const signal of STOP_SIGNALS) process.removeAllListeners(signal).on(signal, resolve);
     });
 
-    const me = await new Api(server).me();
+    const api = new Api(server);
+    const me = await api.me();
     const summary = { url: server.url, token: server.token, link: me.link, mcpUrl: me.url };
     const banner = `
 Misfire is running. Stop it with Ctrl-C.
@@ -69,11 +72,23 @@ The token is the owner's: it opens /mcp and /api. A client that takes no header 
 ${me.link}
 `;
     print(json ? JSON.stringify(summary) : banner);
+    if (options.upstream !== undefined)
+      void Promise.race([describeUpstream(api), stopped.then(() => "")]).then(
+        (text) => text && note(text),
+      );
 
     await stopped;
     withdraw?.();
     await server.stop();
   });
+
+/** One that fails now may work later, so that does not stop the server. */
+const describeUpstream = (api: Api): Promise<string> =>
+  upstreamOf(api).then(
+    (upstream) =>
+      `Calls are real: they go to ${upstream?.name}, which lists ${some(upstream?.tools.length ?? 0, "tool")}.`,
+    describeError,
+  );
 
 function parseOrigin(text: string): string {
   const url = httpUrl(text);

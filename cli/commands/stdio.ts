@@ -9,13 +9,15 @@ import {
   givenAddress,
   givenToken,
   givenUrl,
+  needsOwnServer,
   serverCommand,
   type TargetOptions,
 } from "../target.ts";
+import { type UpstreamFlags, withUpstreamFlags } from "../upstream/flags.ts";
 
-type Options = TargetOptions & ArmingFlags;
+type Options = TargetOptions & ArmingFlags & UpstreamFlags;
 
-export const stdio = serverCommand("stdio")
+export const stdio = withUpstreamFlags(serverCommand("stdio"))
   .description("be an MCP server on stdio, for an application's config")
   .option("--scenario <id>", "a new run of this scenario or case (default: the current run)")
   .option("--param <name=value>", "a parameter of the scenario", collect)
@@ -36,7 +38,8 @@ export const stdio = serverCommand("stdio")
 
 /** What joining a running server does not need is loaded late, since a client waits for the start. */
 async function serve(options: Options): Promise<number> {
-  const { scenario, param, script, tools } = options;
+  const { scenario, param, script, tools, upstream, upstreamTimeout } = options;
+  const isPrivate = needsOwnServer(options);
   const arms = (scenario ?? param ?? script ?? tools) !== undefined;
   const url = options.url === undefined ? undefined : givenUrl(options.url);
   if (url && /^\/mcp\/./.test(url.pathname)) {
@@ -45,7 +48,7 @@ async function serve(options: Options): Promise<number> {
   }
 
   const data = options.data ?? defaultDataFolder();
-  const running = givenAddress(options) ?? (await runningServer(data));
+  const running = givenAddress(options) ?? (isPrivate ? undefined : await runningServer(data));
   if (url && !givenToken(options))
     throw new UserError("Give --token or MISFIRE_TOKEN, or a run's own URL as --url.");
   if (running && !arms) return runFront(await joinCurrent(running));
@@ -56,7 +59,7 @@ async function serve(options: Options): Promise<number> {
   if (running) return runFront(await joinOwnRun(running, options, folder));
 
   const { startPrivateServer } = await import("../stdio/private-server.ts");
-  const server = await startPrivateServer(folder);
+  const server = await startPrivateServer(folder, { upstream, upstreamTimeout });
   try {
     const kept = server.keepsRuns ? folder : undefined;
     return await runFront(await (arms ? joinOwnRun(server, options, kept) : joinCurrent(server)));

@@ -20,7 +20,9 @@ import { type RerunFlags, Reruns } from "../sweep/rerun.ts";
 import { runSweep } from "../sweep/run.ts";
 import { hideSecrets } from "../sweep/secrets.ts";
 import { serverCommand, withServer } from "../target.ts";
+import { note } from "../terminal.ts";
 import { withTrials } from "../trials.ts";
+import { withUpstreamFlags } from "../upstream/flags.ts";
 
 const DEFAULT_TIMEOUT_S = 20;
 
@@ -35,7 +37,7 @@ interface Options extends RerunFlags {
   junit?: string;
 }
 
-export const sweep = serverCommand("sweep")
+export const sweep = withUpstreamFlags(serverCommand("sweep"))
   .description("run your client once for each case, and say what is wrong with it")
   .usage("[options] (--agent <name> | -- <command...>)")
   .argument("[command...]", "your client. {url} in it, and MCP_URL, are the URL of each run")
@@ -48,7 +50,7 @@ export const sweep = serverCommand("sweep")
   .option("--skip <glob>", "leave these cases out", collect)
   .option("--script <file>", "a case of your own, beside the catalog", collect)
   .option("--tools <file>", "your own tools, in place of the default tool")
-  .option("--tool <name>", "which of them the plan calls")
+  .option("--tool <name>", "which of them, or of an upstream's, the plan calls")
   .option("--arg <name=value>", "an argument of that call", collect)
   .optionsGroup("Running:")
   .addOption(
@@ -105,6 +107,10 @@ export const sweep = serverCommand("sweep")
     ];
     if (options.transport !== "stdio" && command.some((word) => word.includes("{command}")))
       throw new UserError("{command} is a server on stdio. Add --transport stdio.");
+    if (options.current && options.upstream !== undefined)
+      throw new UserError(
+        '--current uses the running server. Start that with "misfire serve --upstream TARGET", and leave the flag out here.',
+      );
     const subject = await chooseSubject(command, options);
     const report = await withServer(options, options.current ? "running" : "private", ({ api }) =>
       sweepAndReport(api, command, options, baseline, subject),
@@ -124,6 +130,7 @@ async function sweepAndReport(
 ): Promise<Report> {
   const { timeout, repeat, beforeEach, failOn, current = false } = options;
   const selection = await selectCases(api, options);
+  if (selection.warning) note(selection.warning);
   baseline?.requireOverlap(selection.cases.map(({ about }) => about));
   const reruns = new Reruns(command, options, await hideSecrets(api));
   // A client spends about half of its time waiting, and an agent less.

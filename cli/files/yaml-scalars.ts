@@ -3,21 +3,25 @@ import { asWritten } from "../../worker/numbers.ts";
 
 /** Where YAML would read a word otherwise than it was meant. */
 
-/** To YAML, `1.10` is a number and `{url}` a mapping. In a command they are words. */
+/** To YAML, `1.10` is a number and `{url}` a mapping. In a command and its `env` they are words. */
 export function keepCommandsAsTyped(document: Document) {
   visit(document, {
     Pair(_, { key, value }, ancestors) {
       const owner = ancestors.at(-2);
       const ownerKey = owner && "key" in owner ? String(owner.key) : "";
-      if (String(key) !== "command" || !["client", "server"].includes(ownerKey)) return;
-      if (!isSeq(value)) return;
-      value.items = value.items.map((word) => {
-        if (isScalar(word)) word.value = word.source;
-        const isUrl = isMap(word) && word.items.length === 1 && word.has("url") && !word.get("url");
-        return isUrl ? "{url}" : word;
-      });
+      if (!["client", "server", "upstream"].includes(ownerKey)) return;
+      if (String(key) === "command" && isSeq(value)) value.items = value.items.map(asTyped);
+      if (String(key) === "env" && isMap(value))
+        for (const pair of value.items) asTyped(pair.value);
     },
   });
+}
+
+function asTyped(word: unknown): unknown {
+  if (isScalar(word)) word.value = word.source;
+  if (!isMap(word) || word.items.length !== 1) return word;
+  const name = ["url", "command", "prompt"].find((it) => word.has(it) && !word.get(it));
+  return name ? `{${name}}` : word;
 }
 
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$/;

@@ -2,6 +2,7 @@ import { describeError, jsonLine } from "../../driver/text.ts";
 import { type ClientEvidence, type Judgement, judge } from "../../findings/index.ts";
 import type { Api } from "../api.ts";
 import { caseOf } from "../case-of.ts";
+import { withUpstreamTools } from "../upstream/tools.ts";
 
 /** What the client gave the application for its last call: a result, or what it threw. */
 export type PassedOn = { result: unknown } | { error: unknown };
@@ -9,7 +10,12 @@ export type PassedOn = { result: unknown } | { error: unknown };
 /** Works out what a run shows of its client, from the record so far. */
 export async function judgeRun(api: Api, id: string, passedOn?: PassedOn): Promise<Judgement> {
   const [run, rows, catalog] = await Promise.all([api.run(id), api.record(id), api.scenarios()]);
-  return judge({ case: caseOf(catalog, run), run, rows, client: evidenceOf(passedOn) });
+  return judge({
+    case: caseOf(catalog, run),
+    run: await withUpstreamTools(api, run),
+    rows,
+    client: evidenceOf(passedOn),
+  });
 }
 
 /** It is judged as a command would be that printed all that it got. */

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { recentNode } from "../../bin/node.js";
 import type { Address } from "../api.ts";
+import { UserError } from "../errors.ts";
 import type { ServerOptions } from "../local/options.ts";
 import { packageRoot } from "../package-root.ts";
 
@@ -33,7 +34,7 @@ export async function startHosted(
   ]);
   if (error !== undefined) {
     await stop();
-    throw new Error(error);
+    throw new UserError(error);
   }
   // A forgotten stop() must not keep the tests from ending.
   child.unref();

@@ -1,4 +1,16 @@
-export interface ServerOptions {
+import type { JsonObject } from "../../worker/json.ts";
+import type { ServerTarget } from "../servers/target.ts";
+
+export interface UpstreamOptions {
+  /** Your own server, which then does the work of every run: a URL, a command line, or their parts. */
+  upstream?: string | ServerTarget;
+  /** Seconds for which it may be silent. By default, 60. */
+  upstreamTimeout?: number;
+  /** Sees each request that is passed on, in a server of this process. */
+  onForward?(request: { runId: string; method: string; params: JsonObject }): void;
+}
+
+export interface ServerOptions extends Omit<UpstreamOptions, "onForward"> {
   /** By default, any free one. */
   port?: number;
   host?: string;

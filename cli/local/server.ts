@@ -11,10 +11,11 @@ import type { Address } from "../api.ts";
 import { describeError, UserError } from "../errors.ts";
 import { packageRoot } from "../package-root.ts";
 import { atExit } from "../process/exit.ts";
+import type { Bridge } from "../upstream/bridge.ts";
 import { serveAsset } from "./assets.ts";
 import { announce, runningServer } from "./data-folder.ts";
 import { migrate, migratorFor } from "./migrate.ts";
-import type { ServerOptions } from "./options.ts";
+import type { ServerOptions, UpstreamOptions } from "./options.ts";
 import { openRelay } from "./relay.ts";
 import { loadSecrets } from "./secrets.ts";
 
@@ -34,7 +35,7 @@ export interface LocalServer extends Address {
 
 /** Runs the built Worker in Miniflare. Tests put their own parts in with `adjust`. */
 export async function startLocalServer(
-  options: ServerOptions = {},
+  options: ServerOptions & UpstreamOptions = {},
   adjust = (miniflare: Options) => miniflare,
 ): Promise<LocalServer> {
   const { host = "127.0.0.1", port = 0 } = options;
@@ -57,13 +58,16 @@ export async function startLocalServer(
     const { secret, ownerToken } = loadSecrets(data);
     const token = options.token ?? ownerToken;
 
+    const bridge = await openBridge(options, secret);
+    cleanUps.push(() => bridge?.close());
+
     const relay = await openRelay(host, port);
     cleanUps.push(relay.close);
     const url = `http://${hostInUrl(host)}:${relay.port}`;
     cleanUps.push(atExit(announce(data, { url, token, data })));
 
     const secrets = { SECRET: secret, OWNER_TOKEN: token };
-    const main = adjust(miniflareOptions(options, data, secrets));
+    const main = adjust(miniflareOptions(options, data, secrets, bridge));
     const miniflare = new Miniflare(
       convertV4MiniflareOptions({ ...main, workers: [main, migratorFor(main)] }),
     );
@@ -94,6 +98,16 @@ export async function startLocalServer(
   }
 }
 
+/** The official client takes a while to load, and only an upstream needs it. */
+async function openBridge(options: UpstreamOptions, secret: string): Promise<Bridge | undefined> {
+  if (options.upstream === undefined) {
+    if (options.upstreamTimeout === undefined) return undefined;
+    throw new UserError("--upstream-timeout needs an --upstream to belong to.");
+  }
+  const { Bridge } = await import("../upstream/bridge.ts");
+  return new Bridge(options.upstream, options, secret);
+}
+
 function hostInUrl(host: string): string {
   if (ANY_ADDRESS.includes(host)) return "127.0.0.1";
   return host.includes(":") ? `[${host}]` : host;
@@ -103,6 +117,7 @@ function miniflareOptions(
   options: ServerOptions,
   data: string,
   secrets: Record<string, string>,
+  bridge: Bridge | undefined,
 ): Options {
   const { host = "127.0.0.1", publicUrl, rateLimit, settings } = options;
   const built = join(packageRoot, "dist/worker");
@@ -130,7 +145,10 @@ function miniflareOptions(
       MCP_ORIGIN: publicUrl ?? "",
       ...settings,
     },
-    serviceBindings: { ASSETS: serveAsset },
+    serviceBindings: {
+      ASSETS: serveAsset,
+      ...(bridge && { UPSTREAM: bridge.accept.bind(bridge) }),
+    },
     resourcePersistencePath: join(data, "state"),
     // Miniflare's front door rewrites requests and responses. This socket leads straight in.
     unsafeDirectSockets: [{ host: "127.0.0.1", port: 0 }],

@@ -26,6 +26,8 @@ export interface ClientCommand extends Surroundings {
   roomForPlan?: boolean;
   /** The server that it is to start, on stdio. */
   serverCommand?: string;
+  /** What an agent is to be asked. */
+  prompt?: string;
   /** Runs if it has exited by itself, before what it has left running is killed. */
   afterExit?(): Promise<void>;
   /** Kills it before its time. */
@@ -67,10 +69,12 @@ export async function runClient(
   url: string,
   hide: (text: string) => string,
 ): Promise<SeenClient> {
-  const { command, timeoutMs, plan, roomForPlan, env, folder, signal, serverCommand } = client;
+  const { command, timeoutMs, plan, roomForPlan, env, folder, signal, serverCommand, prompt } =
+    client;
+  const values: Record<string, string | undefined> = { url, command: serverCommand, prompt };
   const { child, kill } = await startTree(
     command.map((word) =>
-      word.replaceAll("{url}", url).replaceAll("{command}", (all) => serverCommand ?? all),
+      word.replace(/\{(url|command|prompt)\}/g, (all, name) => values[name] ?? all),
     ),
     {
       stdin: "ignore",
@@ -79,6 +83,7 @@ export async function runClient(
         ...env,
         MCP_URL: url,
         MCP_COMMAND: serverCommand,
+        ...(prompt !== undefined && { MCP_PROMPT: prompt }),
         ...(plan && { MISFIRE_PLAN: JSON.stringify(plan) }),
       },
     },

@@ -22,13 +22,13 @@ export interface Surroundings {
 /** Starts a user's command, with no shell, as the leader of a process group of its own. */
 export async function startTree(
   [program = "", ...args]: string[],
-  { stdin, env, folder }: Surroundings & { stdin: "pipe" | "ignore" },
+  { stdin, env, folder, cwd = folder }: Surroundings & { stdin: "pipe" | "ignore"; cwd?: string },
 ): Promise<Tree> {
   try {
     const child = spawn(program, args, {
       stdio: [stdin, "pipe", "pipe"],
       env: folder ? env : { ...process.env, ...env },
-      cwd: folder,
+      cwd,
       detached: !WINDOWS,
     });
     const kill = atExit(() => killTree(child));

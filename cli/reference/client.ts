@@ -120,7 +120,7 @@ const BAD_ANSWERS = [
   SdkErrorCode.ListPaginationExceeded,
 ];
 
-function classify(error: unknown): Omit<Report, "durationMs"> {
+export function classify(error: unknown): Omit<Report, "durationMs"> {
   if (error instanceof SdkHttpError)
     return { outcome: "transport_error", error, httpStatus: error.status };
   if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout)

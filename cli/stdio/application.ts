@@ -9,13 +9,16 @@ import { describeError, UserError } from "../errors.ts";
 import { isAlive } from "../local/data-folder.ts";
 
 /** A folder for this application and these flags. Those of applications that have ended are deleted. */
-export function folderOfApplication(data: string, flags: ArmingFlags & { url?: string }): string {
-  const { url, scenario, param, script, tools } = flags;
+export function folderOfApplication(
+  data: string,
+  flags: ArmingFlags & { url?: string; upstream?: string },
+): string {
+  const { url, scenario, param, script, tools, upstream } = flags;
   // An edited file is another script.
   const texts = [script, tools].map(
     (file) => file && existsSync(file) && readFileSync(file, "hex"),
   );
-  const hash = createHash("sha256").update(JSON.stringify([url, scenario, param, texts]));
+  const hash = createHash("sha256").update(JSON.stringify([url, scenario, param, texts, upstream]));
   const all = join(data, "stdio");
   const folder = join(all, `${applicationId()}-${hash.digest("hex").slice(0, 16)}`);
   try {

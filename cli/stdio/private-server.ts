@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode } from "../errors.ts";
 import { startHosted } from "../library/start.ts";
 import { isAlive, runningServer } from "../local/data-folder.ts";
+import type { ServerOptions } from "../local/options.ts";
 import { atExit } from "../process/exit.ts";
 import { note } from "../terminal.ts";
 
@@ -15,10 +16,11 @@ const POLL_MS = 25;
  * Starts a server on the application's folder, so that it has the runs of the last one. It is in a
  * process of its own, which ends when this one does, even if this one is killed.
  */
-export async function startPrivateServer(folder: string) {
-  if (await claim(folder)) return { ...(await startHosted({ data: folder })), keepsRuns: true };
+export async function startPrivateServer(folder: string, options: ServerOptions) {
+  if (await claim(folder))
+    return { ...(await startHosted({ ...options, data: folder })), keepsRuns: true };
   note("This application has started the same server twice, so the second has a run of its own.");
-  return { ...(await startHosted({})), keepsRuns: false };
+  return { ...(await startHosted(options)), keepsRuns: false };
 }
 
 async function claim(folder: string): Promise<boolean> {

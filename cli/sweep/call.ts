@@ -3,7 +3,9 @@ import type { Call } from "../../driver/plan.ts";
 import type { ArmingInput } from "../../worker/types.ts";
 import { UserError } from "../errors.ts";
 import { splitPairs, typeValues } from "../params.ts";
+import { sampleArguments } from "../sample.ts";
 import { clip } from "../terminal.ts";
+import { askForTool, type Upstream } from "../upstream/tools.ts";
 
 /** Which of the user's tools a plan calls, and with what. */
 
@@ -15,7 +17,30 @@ export interface CallFlags {
   arg?: string[];
 }
 
-export function chooseCall(tools: Tools, flags: CallFlags): { call?: Call; note?: string } {
+interface Choice {
+  call?: Call;
+  /** For the report. */
+  note?: string;
+  /** For the user, before any call is made. */
+  warning?: string;
+}
+
+/** Of an upstream. Nothing of such a call is chosen for the user, or made up. */
+export function chooseRealCall(upstream: Upstream, flags: CallFlags): Choice {
+  if (flags.tool === undefined) throw askForTool(upstream);
+  const tool = named(upstream.tools, flags.tool, "The upstream");
+  const given = typeValues(splitPairs(flags.arg ?? [], "--arg"), tool.inputSchema);
+  const missing = Object.keys(sampleArguments(tool.inputSchema)).filter((name) => !(name in given));
+  if (missing.length > 0)
+    throw new UserError(`${tool.name} needs ${missing.join(", ")}. Give each as --arg name=value.`);
+  const args = clip(JSON.stringify(given), 120);
+  return {
+    call: { tool: tool.name, arguments: given },
+    warning: `Calls are real. In each case the plan calls ${tool.name} of ${upstream.name} with ${args}, up to a few times, and no other tool of it.`,
+  };
+}
+
+export function chooseCall(tools: Tools, flags: CallFlags): Choice {
   const tool = flags.tool === undefined ? mostTelling(tools ?? []) : named(tools, flags.tool);
   if (!tool) {
     if (flags.arg) throw new UserError("--arg is for a tool of your own. Give --tools FILE too.");
@@ -48,12 +73,12 @@ export function callForScript(
   return tool && callOf(tool, {});
 }
 
-function named(tools: Tools, name: string): Tool {
+function named(tools: Tools, name: string, owner = "--tools"): Tool {
   if (!tools) throw new UserError("--tool names a tool of your own. Give --tools FILE too.");
   const tool = tools.find((each) => each.name === name);
   if (tool) return tool;
   const names = tools.map((each) => each.name);
-  throw new UserError(`--tools has no tool "${name}". Did you mean "${closest(name, names)}"?`);
+  throw new UserError(`${owner} has no tool "${name}". Did you mean "${closest(name, names)}"?`);
 }
 
 /** A client may fairly resend a call that is marked as harmless, so such a tool shows less. */
@@ -64,23 +89,5 @@ const mostTelling = (tools: Tool[]) =>
 /** Many clients hold arguments to the tool's schema, so those that it requires are made up. */
 const callOf = ({ name, inputSchema }: Tool, given: Call["arguments"]): Call => ({
   tool: name,
-  arguments: { ...requiredOf(inputSchema), ...given },
+  arguments: { ...sampleArguments(inputSchema), ...given },
 });
-
-function requiredOf(schema: unknown): Call["arguments"] {
-  const { required, properties } = Object(schema);
-  const names: string[] = Array.isArray(required) ? required : [];
-  return Object.fromEntries(names.map((name) => [name, sampleOf(properties?.[name])]));
-}
-
-function sampleOf(schema: unknown): unknown {
-  const { type, minimum = 1, minItems, items, anyOf, oneOf, ...rest } = Object(schema);
-  const offered = rest.const ?? rest.default ?? rest.examples?.[0] ?? rest.enum?.[0];
-  if (offered !== undefined) return offered;
-  if (anyOf ?? oneOf) return sampleOf((anyOf ?? oneOf)[0]);
-  const [kind] = [type].flat();
-  if (kind === "object") return requiredOf(schema);
-  if (kind === "array") return minItems > 0 ? [sampleOf(items)] : [];
-  if (kind === "number" || kind === "integer") return minimum;
-  return kind === "boolean" ? false : "misfire";
-}

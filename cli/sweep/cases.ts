@@ -8,7 +8,8 @@ import { matchesCase } from "../arming.ts";
 import { UserError } from "../errors.ts";
 import { readScript, readTools } from "../files/arming.ts";
 import { InputFile } from "../files/input-file.ts";
-import { type CallFlags, callForScript, chooseCall } from "./call.ts";
+import { upstreamOf } from "../upstream/tools.ts";
+import { type CallFlags, callForScript, chooseCall, chooseRealCall } from "./call.ts";
 
 /** The healthy case, which shows what the client does when nothing is wrong. */
 export const CONTROL = "baseline";
@@ -44,17 +45,26 @@ export interface Selection {
   control: SweepCase | undefined;
   /** The choices that were made for the user. */
   notes: string[];
+  /** To be said before the sweep starts. */
+  warning?: string;
 }
 
 /** The catalog's cases that the flags leave in, with the short delays of a sweep, and the user's. */
 export async function selectCases(api: Api, flags: CaseFlags): Promise<Selection> {
+  const upstream = await upstreamOf(api);
+  if (upstream && flags.tools !== undefined)
+    throw new UserError("The upstream lists its own tools. Leave out --tools.");
   const tools = flags.tools === undefined ? undefined : await readTools(api, flags.tools);
-  const { call, note } = chooseCall(tools, flags);
+  const { call, note, warning } = upstream
+    ? chooseRealCall(upstream, flags)
+    : chooseCall(tools, flags);
   const catalog = (await api.scenarios()).flatMap((info) =>
     casesOf(info, { tools, call }, flags.transport),
   );
   const own = await Promise.all(
-    (flags.script ?? []).map((file) => scriptCase(api, file, { tools, call })),
+    (flags.script ?? []).map((file) =>
+      scriptCase(api, file, { tools, call }, upstream !== undefined),
+    ),
   );
   refuseTwins(own);
 
@@ -65,7 +75,7 @@ export async function selectCases(api: Api, flags: CaseFlags): Promise<Selection
   const cases = left.filter((each) => wanted.has(each));
   if (cases.length === 0) throw new UserError("--skip leaves no case to run. Narrow it.");
   const control = left.find(({ about }) => about.id === CONTROL);
-  return { cases, control, notes: note ? [note] : [] };
+  return { cases, control, notes: note ? [note] : [], warning };
 }
 
 interface Tooling {
@@ -91,7 +101,12 @@ const casesOf = (
     };
   });
 
-async function scriptCase(api: Api, file: string, given: Tooling): Promise<SweepCase> {
+async function scriptCase(
+  api: Api,
+  file: string,
+  given: Tooling,
+  isReal: boolean,
+): Promise<SweepCase> {
   // --tools stands in for the default tool, and not for those that a script brings.
   const written = Object(new InputFile(file).value);
   const tools = (written.script ?? written).server?.tools ? undefined : given.tools;
@@ -109,7 +124,7 @@ async function scriptCase(api: Api, file: string, given: Tooling): Promise<Sweep
       script: { file, digest },
     },
     arming: { script, tools },
-    call: callForScript(script, given),
+    call: isReal ? given.call : callForScript(script, given),
   };
 }
 

@@ -3,6 +3,7 @@ import {
   type Finding,
   isMessage,
   showsMarkers,
+  upstreamFailed,
 } from "../../findings/index.ts";
 import type { Observation } from "../../worker/types.ts";
 import { whyAgentFailed } from "../agents/control.ts";
@@ -39,11 +40,13 @@ export const mayRejectMarkers = ({ attempt: { client }, rows }: Sighting) =>
  * arrived, or if both ends saw it fail.
  */
 export function whyFailed(
-  { attempt, rows, evidence, transport }: Sighting,
+  { attempt, run, rows, evidence, transport }: Sighting,
   findings: Finding[],
 ): string | undefined {
   const { client, facts, rateLimited } = attempt;
   if (rateLimited) return undefined;
+  if (upstreamFailed({ run, rows }))
+    return `That was the upstream's failure: try "misfire call" with the same --upstream and --tool.`;
   if (transport === "stdio" && facts.processStarts === 0 && evidence.kind !== "agent") {
     const said = client.stderr ? ` The client said: ${client.stderr}` : "";
     return `It never started the server. Give it {command} or MCP_COMMAND, which a driver gets as \`command\`.${said}`;

@@ -1,11 +1,12 @@
 import type { AgentFlags } from "../agents/subject.ts";
 import { matchesCase } from "../arming.ts";
 import type { TargetOptions } from "../target.ts";
+import type { UpstreamFlags } from "../upstream/flags.ts";
 import type { CaseFacts, CaseFlags } from "./cases.ts";
 import { maskCredentials } from "./secrets.ts";
 
 /** The flags that bear on what a case shows. */
-export interface RerunFlags extends AgentFlags, CaseFlags, TargetOptions {
+export interface RerunFlags extends AgentFlags, CaseFlags, TargetOptions, UpstreamFlags {
   timeout?: number;
   repeat: number;
   current?: boolean;
@@ -45,6 +46,8 @@ export class Reruns {
       ...flag("--data", data),
       ...(current ? ["--current"] : []),
       ...flag("--before-each", beforeEach),
+      ...flag("--upstream", this.#flags.upstream && withoutQuery(this.#flags.upstream)),
+      ...flag("--upstream-timeout", this.#flags.upstreamTimeout),
       ...flag("--tools", tools),
       ...flag("--tool", tool),
       ...arg.flatMap((pair) => flag("--arg", pair)),
@@ -71,6 +74,9 @@ export class Reruns {
 }
 
 const flag = (name: string, value: unknown) => (value === undefined ? [] : [name, `${value}`]);
+
+/** A URL's query may hold a key under any name. */
+const withoutQuery = (target: string) => target.replace(/^(https?:\S*?)\?.*/is, "$1?<query>");
 
 /** For a POSIX shell. */
 const quote = (word: string) =>

@@ -21,7 +21,7 @@ export const noAnswer: Repair = () => ({
   fetch: failWithoutStream,
 });
 
-function failWhenStreamEnds(transport: Transport): void {
+export function failWhenStreamEnds(transport: Transport): void {
   const awaited = new Map<RequestId | undefined, () => void>();
   const { onmessage } = transport;
   transport.onmessage = (message, extra) => {
@@ -45,7 +45,7 @@ function failWhenStreamEnds(transport: Transport): void {
 }
 
 /** After a 202, or JSON with another id, nothing more can come. */
-function failWithoutStream(next: FetchLike): FetchLike {
+export function failWithoutStream(next: FetchLike): FetchLike {
   return async (url, init) => {
     const response = await next(url, init);
     const isJson = isJsonContentType(new Headers(init?.headers).get("content-type"));

@@ -5,10 +5,12 @@ import type { LiveFeed } from "../record/live-feed.ts";
 import { type Observation, present, type Row } from "../record/observation.ts";
 import { Outbox } from "../record/outbox.ts";
 import { Observations } from "../record/queries.ts";
+import type { Facet } from "../script/facets.ts";
 import type { Arming } from "../script/schema.ts";
 import { Sealer } from "../seal.ts";
 import type { Store } from "../store.ts";
 import { Replays } from "../transport/replays.ts";
+import { UpstreamLink } from "../upstream/link.ts";
 import { issue } from "./credentials.ts";
 import { erased, storageDown } from "./refusals.ts";
 import type { Run } from "./run.ts";
@@ -37,6 +39,7 @@ export class AccountData {
   readonly saved: SavedConfig;
   readonly runs: Runs;
   readonly outbox: Outbox;
+  readonly upstream: UpstreamLink | undefined;
   readonly #table: Observations;
   #closed = false;
 
@@ -50,7 +53,17 @@ export class AccountData {
     const sealer = Sealer.of(env.SECRET);
     const key: RunServices["key"] = (kind, ...rest) => issue(sealer, kind, id, generation, ...rest);
     this.saved = new SavedConfig(store.within("saved"), env.CONFIG, `${id}:${generation}:`, wake);
-    const shared: RunServices = { sealer, key, replays: new Replays(), channels: new Map() };
+    const upstream =
+      env.UPSTREAM &&
+      new UpstreamLink(env.UPSTREAM, env.SECRET, (facet) => this.#listChanged(facet));
+    const shared: RunServices = {
+      sealer,
+      key,
+      replays: new Replays(),
+      channels: new Map(),
+      upstream,
+    };
+    this.upstream = upstream;
     this.runs = new Runs(store.within("runs"), shared);
     this.#table = new Observations(env.DB, generation);
     this.outbox = new Outbox(store.within("outbox"), sql, this.#table, {
@@ -60,13 +73,20 @@ export class AccountData {
     });
   }
 
-  /** When the current run has expired, a new one starts from the saved scenario. */
+  /**
+   * A new one starts from the saved scenario when the current run has expired, or its server has
+   * since been started with or without an upstream.
+   */
   async currentRun(): Promise<Run> {
-    const current = this.runs.current();
+    const fitting = () => {
+      const run = this.runs.current();
+      return run?.hasUpstream === (this.upstream !== undefined) ? run : undefined;
+    };
+    const current = fitting();
     if (current) return current;
     const arming = (await this.saved.scenario()) ?? this.services.initial;
     this.services.wake();
-    return this.runs.current() ?? this.runs.startCurrent(arming);
+    return fitting() ?? this.runs.startCurrent(arming);
   }
 
   arm(arming: Arming): Run {
@@ -106,6 +126,12 @@ export class AccountData {
     this.store.close();
     this.outbox.close();
     for (const run of this.runs.loaded) run.stopRequests(erased());
+  }
+
+  #listChanged(facet: Facet) {
+    for (const run of this.runs.loaded) {
+      if (run.hasUpstream && !run.ended) run.server().healthy.listeners.announceChange(facet);
+    }
   }
 
   /** Its failure was never noted, so a retry of it will not be known for one. */

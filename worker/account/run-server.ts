@@ -15,6 +15,8 @@ import { withChannels } from "../transport/channel-layer.ts";
 import type { Replays } from "../transport/replays.ts";
 import { withSessions } from "../transport/session-layer.ts";
 import { type SessionCounters, Sessions } from "../transport/sessions.ts";
+import { withUserServer } from "../upstream/layer.ts";
+import type { UpstreamLink } from "../upstream/link.ts";
 
 /** What all the runs of an account share. */
 export interface RunServices {
@@ -22,6 +24,8 @@ export interface RunServices {
   replays: Replays;
   /** The open ones, by their keys. They outlive a change of the current run. */
   channels: Map<string, Channel>;
+  /** The way to the user's own server, if there is one. */
+  upstream: UpstreamLink | undefined;
   /** Seals a key to one run. */
   key(kind: "run" | "issuer" | "page", runId: string, ...rest: number[]): string;
 }
@@ -40,7 +44,7 @@ export function assembleServer(
   { id: runId, scenario, script: written }: Arming & { id: string },
   memory: RunMemory,
   store: Store,
-  { sealer, replays, key }: RunServices,
+  { sealer, replays, key, upstream: link }: RunServices,
 ): RunServer {
   const script = compileScript(written, ALWAYS_ON_RULES);
   const { setup, asks } = script;
@@ -68,18 +72,19 @@ export function assembleServer(
       sealer,
     });
 
-  let upstream: Upstream = healthy;
+  const server = setup.upstream ? withUserServer(link, healthy, runId) : healthy;
+  let upstream: Upstream = server;
   if (setup.sessions && healthy.legacyRevisions.length > 0) {
     const { unknownSessionStatus } = setup;
     upstream = withSessions({
-      server: healthy,
+      server,
       sessions,
       listeners,
       replays,
       unknownSessionStatus,
     });
   }
-  upstream = withChannels(healthy, upstream, setup);
+  upstream = withChannels(server, upstream, setup);
   if (authority) upstream = withOAuth(authority, upstream);
 
   const controls: RunControls = {

@@ -82,6 +82,10 @@ export class Run {
     return this.endedAt !== null;
   }
 
+  get hasUpstream(): boolean {
+    return this.definition.script.server?.upstream === true;
+  }
+
   get facts(): Facts {
     const open = [...this.open.values()];
     return {
@@ -132,7 +136,8 @@ export class Run {
 
   /** Advances the rules that match a request, and gives the effects of those that fire. */
   fire(subject: Subject): Firing[] {
-    return fire(this.server().script, this.#state.rules, subject, Date.now());
+    const firings = fire(this.server().script, this.#state.rules, subject, Date.now());
+    return this.hasUpstream ? firings.filter(({ alwaysOn }) => !alwaysOn) : firings;
   }
 
   /** A request has arrived, which puts off the expiry of a live run. */

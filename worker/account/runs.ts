@@ -4,6 +4,7 @@ import { Problem } from "../problem.ts";
 import type { Arming } from "../script/schema.ts";
 import { randomId } from "../seal.ts";
 import type { Store } from "../store.ts";
+import { fitToUpstream } from "../upstream/script.ts";
 import { runEnded } from "./refusals.ts";
 import { Run, type RunDefinition } from "./run.ts";
 import type { RunServices } from "./run-server.ts";
@@ -111,7 +112,7 @@ export class Runs {
       id: randomId(),
       scenario,
       params,
-      script,
+      script: fitToUpstream(script, this.services.upstream !== undefined),
       label,
       createdAt: Date.now(),
     };

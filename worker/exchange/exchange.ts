@@ -115,6 +115,10 @@ export class Exchange implements OpenRequest, Recipient {
       report: (event) => this.#report(event),
       executed: (tool) => this.recording.executed(tool),
       mistake: (code) => this.recording.mistake(code),
+      refuse: (problem) => {
+        this.recording.refuse(problem);
+        return problem.toMessage(this.incoming.id);
+      },
     };
   }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { clauses } from "../../findings/clauses.ts";
 import type { Effect } from "../script/effects/index.ts";
-import { FACETS } from "../script/setup.ts";
+import { FACETS } from "../script/facets.ts";
 import { invalid } from "../validate.ts";
 import { always, scenario } from "./define.ts";
 import { accepts, GIVES_UP } from "./expect.ts";

@@ -83,7 +83,10 @@ export class Pipeline {
       if (asking) this.log.struck(asking);
       return asking?.ask;
     };
-    const call = { ...this.call, takeQuestion };
+    const needsWhole = this.firings.some(
+      ({ replace, stop }) => replace || (stop && stop.at !== "start"),
+    );
+    const call = { ...this.call, takeQuestion, needsWhole };
     const answer = await this.run.upstream.answer({ ...incoming, body }, call);
     if (body === incoming.body && isRejection(answer)) this.#rejection = answer;
     return answer;

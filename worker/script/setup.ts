@@ -2,6 +2,7 @@ import { isSpecType } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { limits } from "../limits.ts";
 import { REVISIONS } from "../protocol/revisions.ts";
+import { FACETS } from "./facets.ts";
 import { httpStatus, jsonObject, jsonPointer, longText, toolName } from "./fields.ts";
 import { oauthSetupSchema } from "./oauth-setup.ts";
 import { questionSchema } from "./question.ts";
@@ -9,7 +10,6 @@ import { questionSchema } from "./question.ts";
 /** The `server` part of a script: how the healthy server is set up. */
 
 export const DEFAULT_TOOL = "run_configured_test_scenario";
-export const FACETS = ["tools", "resources", "prompts"] as const;
 
 /** Whether a result is sound once its `{{fill:N}}` are letters, which may be an image's base64. */
 function isSound(result: unknown): boolean {
@@ -70,6 +70,10 @@ export const setupSchema = z.strictObject({
     .describe("Serves the HTTP+SSE transport of 2024-11-05 in place of Streamable HTTP."),
   unknownSessionStatus: httpStatus.min(400).default(404),
   tools: toolsSchema.optional().describe("In place of the default tool."),
+  upstream: z
+    .boolean()
+    .default(false)
+    .describe("Your own server does the work. A local server sets this if it has an upstream."),
   extraTools: toolsSchema.default([]).describe("Beside the default tool, or beside `tools`."),
   verbatimTools: z
     .boolean()

@@ -1,4 +1,5 @@
 import type { MistakeCode } from "../../findings/mistakes.ts";
+import type { Problem } from "../problem.ts";
 import type { Answer } from "../protocol/answer.ts";
 import type { Order } from "../protocol/connection.ts";
 import type { Incoming } from "../protocol/incoming.ts";
@@ -32,6 +33,10 @@ export interface CallContext {
   executed(tool: string): void;
   /** The client has broken a rule, in a way that only the one who answers it can see. */
   mistake(code: MistakeCode): void;
+  /** Records a refusal after the answer has begun, and gives the message that tells the client. */
+  refuse(problem: Problem): unknown;
+  /** An effect counts on the tool having run once there is an answer, so progress must wait. */
+  needsWhole?: boolean;
   /** Gives the question of an `ask` effect that fired for this request, which then counts as a fault. */
   takeQuestion?(): Ask | undefined;
   /** Set by the layer that keeps legacy sessions. */

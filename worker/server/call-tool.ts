@@ -5,6 +5,7 @@ import { valueAt } from "../script/pointer.ts";
 import type { Ask } from "../script/question.ts";
 import { render } from "../script/template.ts";
 import { type Asked, askClient, type CompletionPage } from "./ask.ts";
+import { blank } from "./blank.ts";
 import { codedTools } from "./coded-tools.ts";
 import type { Conversation } from "./conversation.ts";
 import type { IdempotencyKey, IdempotencyKeys } from "./idempotency.ts";
@@ -32,6 +33,13 @@ export async function callTool(call: ToolCall): Promise<CallToolResult> {
     });
     call.executed();
     return report(call, { ...echoOf(args), ...fields });
+  }
+
+  if (tool.upstreamName !== undefined) {
+    const asked = await askIfScripted(call);
+    return asked?.isError
+      ? resultOf(call, asked)
+      : blank({ content: [] }, { name: tool.upstreamName });
   }
 
   const key = keyOf(call);

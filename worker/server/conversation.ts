@@ -37,7 +37,13 @@ export class InputNeeded extends Error {
   }
 }
 
-const QUESTION_KEY = "question";
+export const QUESTION_KEY = "question";
+
+/** A request to the user's own server, which has put a question and waits for its answer. */
+interface Waiting {
+  errand: number;
+  question: number;
+}
 
 /** The `requestState` of a run's round trips. It is bound to the run and the tool. */
 export class RoundTrips {
@@ -48,7 +54,12 @@ export class RoundTrips {
     private readonly asks: Ask[],
   ) {}
 
-  seal({ incoming, invocation }: Values, ask: Ask | undefined, round: number): string {
+  seal(
+    { incoming, invocation }: Values,
+    ask: Ask | undefined,
+    round: number,
+    waiting?: Waiting,
+  ): string {
     const position = ask ? this.asks.indexOf(ask) : -1;
     return this.sealer.seal("state", [
       this.#binding(incoming),
@@ -56,14 +67,18 @@ export class RoundTrips {
       round,
       Date.now(),
       position,
+      ...(waiting ? [waiting.errand, waiting.question] : []),
     ]);
   }
 
   unseal(incoming: Incoming) {
     const fields = this.sealer.unseal("state", asString(incoming.params.requestState) ?? "");
     if (fields?.[0] !== this.#binding(incoming)) return undefined;
-    const [invocation = 0, round = 0, askedAt = 0, position = -1] = fields.slice(1).map(Number);
-    return { invocation, round, askedAt, ask: this.asks[position] };
+    const [invocation = 0, round = 0, askedAt = 0, position = -1, errand, question = 0] = fields
+      .slice(1)
+      .map(Number);
+    const waiting = errand === undefined ? undefined : { errand, question };
+    return { invocation, round, askedAt, ask: this.asks[position], waiting };
   }
 
   #binding({ name }: Incoming) {

@@ -2,13 +2,11 @@ import { asObject } from "../json.ts";
 import {
   type Answer,
   itemsOf,
-  messageItem,
   notAllowed,
   type StreamItem,
   streamAnswer,
 } from "../protocol/answer.ts";
 import type { Incoming, RequestId } from "../protocol/incoming.ts";
-import { addressTo, mayBeSent } from "../protocol/notifications.ts";
 import { eraOf, FIRST_REVISION } from "../protocol/revisions.ts";
 import type { Change } from "../script/change.ts";
 import type { Listener } from "../script/effect.ts";
@@ -18,6 +16,7 @@ import type { Setup } from "../script/setup.ts";
 import type { CallContext, Upstream } from "../script/upstream.ts";
 import type { Sealer } from "../seal.ts";
 import type { Store } from "../store.ts";
+import type { Introduction } from "../upstream/messages.ts";
 import { callTool } from "./call-tool.ts";
 import { CompletionPages } from "./completion-pages.ts";
 import {
@@ -62,16 +61,18 @@ export class HealthyServer implements Upstream {
   readonly pages: CompletionPages;
   /** Newest first. */
   readonly legacyRevisions: string[];
-  readonly #lists: Lists;
-  readonly #roundTrips: RoundTrips;
+  readonly lists: Lists;
+  readonly roundTrips: RoundTrips;
+  /** Of the user's own server, in a run that has one. */
+  introduction: Introduction | undefined;
   readonly #keys: IdempotencyKeys;
   readonly #replies = new Rendezvous<unknown>();
 
   constructor(private readonly parts: Parts) {
     const { setup, memory, store } = parts;
     this.pages = new CompletionPages(store.within("page"), this.listeners, parts.completionPath);
-    this.#lists = new Lists(setup, memory.toolChanges);
-    this.#roundTrips = new RoundTrips(parts.sealer, parts.runId, parts.asks);
+    this.lists = new Lists(setup, memory.toolChanges);
+    this.roundTrips = new RoundTrips(parts.sealer, parts.runId, parts.asks);
     this.#keys = new IdempotencyKeys(store.within("key"), parts.sealer, parts.runId);
     this.legacyRevisions = setup.revisions
       .filter((revision) => eraOf(revision) === "legacy")
@@ -79,14 +80,18 @@ export class HealthyServer implements Upstream {
       .reverse();
   }
 
+  get scenarioId(): string {
+    return this.parts.scenarioId;
+  }
+
   /** Numbers a call as it arrives. Any other request gets the number of the latest call. */
   number(incoming: Incoming): number {
     const { invocations } = this.parts.memory;
     const isCall = incoming.kind === "request" && incoming.method === "tools/call";
-    const name = isCall && this.#serves(incoming) && this.#lists.tool(incoming.name)?.name;
+    const name = isCall && this.#serves(incoming) && this.lists.tool(incoming.name)?.name;
     if (!name) return Math.max(0, ...Object.values(invocations));
     if (!incoming.followUp) return this.#count(name);
-    return this.#roundTrips.unseal(incoming)?.invocation ?? invocations[name] ?? 0;
+    return this.roundTrips.unseal(incoming)?.invocation ?? invocations[name] ?? 0;
   }
 
   async answer(incoming: Incoming, call: CallContext): Promise<Answer> {
@@ -102,28 +107,20 @@ export class HealthyServer implements Upstream {
 
   /** The pointers into a call's params that do not make it another call. */
   ignoredIn({ method, name }: Incoming): string[] {
-    const tool = method === "tools/call" ? this.#lists.tool(name) : undefined;
+    const tool = method === "tools/call" ? this.lists.tool(name) : undefined;
     return [tool?.idempotencyKey ?? [], tool?.ignoreArguments ?? []].flat();
   }
 
   hasOwnOutputSchema({ name }: Incoming): boolean {
-    const tool = this.#lists.tool(name);
+    const tool = this.lists.tool(name);
     return tool?.outputSchema !== undefined && !tool.structured;
   }
 
   /** Says whether the list changes, or a client that is listening is told that it has. */
   changeTools(change: Change): boolean {
-    const changed = this.#lists.change(change);
+    const changed = this.lists.change(change);
     const heard = change.notify > 0 && this.listeners.listening > 0;
-    const announce = () =>
-      this.listeners.broadcast(async function* ({ incoming }) {
-        const message = addressTo(incoming, {
-          jsonrpc: "2.0",
-          method: "notifications/tools/list_changed",
-        });
-        for (let i = 0; i < change.notify && mayBeSent(message, incoming); i++)
-          yield messageItem(message);
-      });
+    const announce = () => this.listeners.announceChange("tools", change.notify);
     if (change.afterMs > 0) setTimeout(announce, change.afterMs);
     else announce();
     return changed || heard;
@@ -136,7 +133,7 @@ export class HealthyServer implements Upstream {
 
   /** Whether a call's arguments break the schema of a tool that holds them to it. */
   #misfits({ name, params }: Incoming): boolean {
-    return this.#lists.tool(name)?.input?.safeParse(params.arguments ?? {}).success === false;
+    return this.lists.tool(name)?.input?.safeParse(params.arguments ?? {}).success === false;
   }
 
   #serves({ era }: Incoming) {
@@ -145,19 +142,22 @@ export class HealthyServer implements Upstream {
 
   /** A later leg matches no rule, so its question comes from its sealed state. */
   #askOf(incoming: Incoming, call: CallContext): Ask | undefined {
-    const continued = incoming.followUp ? this.#roundTrips.unseal(incoming)?.ask : undefined;
-    return continued ?? call.takeQuestion?.() ?? this.parts.setup.ask;
+    const state = incoming.followUp ? this.roundTrips.unseal(incoming) : undefined;
+    // The script's question came before that of the user's server.
+    if (state?.waiting) return undefined;
+    return state?.ask ?? call.takeQuestion?.() ?? this.parts.setup.ask;
   }
 
   #count(toolName: string): number {
     const { invocations } = this.parts.memory;
-    invocations[toolName] = (invocations[toolName] ?? 0) + 1;
-    return invocations[toolName];
+    const count = (Object.hasOwn(invocations, toolName) ? (invocations[toolName] ?? 0) : 0) + 1;
+    invocations[toolName] = count;
+    return count;
   }
 
   async #answerModern(incoming: Incoming, call: CallContext): Promise<Answer> {
     const conversation = () =>
-      modernConversation(call, this.#askOf(incoming, call), this.#roundTrips);
+      modernConversation(call, this.#askOf(incoming, call), this.roundTrips);
     const sdkServer = buildServer(this.#sdkOptions(incoming, call, conversation));
     const answer = await askModern(sdkServer, incoming);
     if ("status" in answer) return answer;
@@ -206,12 +206,13 @@ export class HealthyServer implements Upstream {
     const { setup, scenarioId } = this.parts;
     // A script may invent a requestState with `edit`. Only one that a tool relies on is checked.
     const checksState =
-      incoming.followUp && (this.parts.asks.length > 0 || this.#lists.tool(incoming.name)?.use);
+      incoming.followUp && (this.parts.asks.length > 0 || this.lists.tool(incoming.name)?.use);
     const verifyState = () => {
-      if (!this.#roundTrips.unseal(incoming)) throw new Error("This run did not seal that state");
+      if (!this.roundTrips.unseal(incoming)) throw new Error("This run did not seal that state");
     };
     return {
-      lists: this.#lists,
+      lists: this.lists,
+      introduction: this.introduction,
       legacyRevisions:
         incoming.connection && this.legacyRevisions.includes("2025-03-26")
           ? [...this.legacyRevisions, FIRST_REVISION]

@@ -1,6 +1,8 @@
 import { asObject } from "../json.ts";
 import { type Answer, messageItem, type StreamItem, streamAnswer } from "../protocol/answer.ts";
+import { addressTo, mayBeSent } from "../protocol/notifications.ts";
 import type { Listener, News } from "../script/effect.ts";
+import type { Facet } from "../script/facets.ts";
 import { valueAt } from "../script/pointer.ts";
 import { Mailbox } from "./mailbox.ts";
 
@@ -17,6 +19,14 @@ export class Listeners {
 
   broadcast(news: News): void {
     for (const mailbox of [...this.#subscriptions, ...this.#sessions.values()]) mailbox.push(news);
+  }
+
+  announceChange(facet: Facet, times = 1): void {
+    this.broadcast(async function* ({ incoming }) {
+      const method = `notifications/${facet}/list_changed`;
+      const message = addressTo(incoming, { jsonrpc: "2.0", method });
+      for (let i = 0; i < times && mayBeSent(message, incoming); i++) yield messageItem(message);
+    });
   }
 
   /** A session's news waits for it while it has no GET stream open. */

@@ -1,13 +1,12 @@
 import { ProtocolError } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import type { JsonObject } from "../json.ts";
+import { isObject, type JsonObject } from "../json.ts";
 import type { Change } from "../script/change.ts";
-import { DEFAULT_TOOL, type FACETS, type Setup, type Tool } from "../script/setup.ts";
+import { FACETS, type Facet } from "../script/facets.ts";
+import { DEFAULT_TOOL, type Setup, type Tool } from "../script/setup.ts";
 import { render, type Values } from "../script/template.ts";
 import { codedTools } from "./coded-tools.ts";
 import { PROMPTS, type Prompt, RESOURCES, type Resource, resource } from "./fixtures.ts";
-
-type Facet = (typeof FACETS)[number];
 
 /** A change to the list of tools, which holds from `at`. */
 export type ToolChange = Pick<Change, "what" | "name" | "newName"> & { at: number };
@@ -24,7 +23,12 @@ export interface ServedTool
   input?: z.ZodObject;
   /** Its outputSchema is the report's, so its result must have the report's fields. */
   structured: boolean;
+  /** What the user's own server calls it, if it is one of that server's. */
+  upstreamName?: string;
 }
+
+/** The official client gives up on a list after 64 pages. */
+export const MOST_PAGES = 50;
 
 const REPORT_INPUT = z.object({
   message: z.string().optional().describe("Any text. It comes back in the result."),
@@ -56,29 +60,71 @@ export function asListed(tool: ServedTool, values: Values): JsonObject {
 
 /** What a run lists: its tools as they stand now, its resources and its prompts. */
 export class Lists {
-  readonly resources: Resource[];
-  readonly prompts: Prompt[];
-  readonly #tools: ServedTool[];
+  /** Misfire's own. */
+  resources: Resource[] = [];
+  prompts: Prompt[] = [];
+  #tools: ServedTool[] = [];
+  /** What the user's own server lists, which comes first. */
+  readonly #theirs: Record<Facet, JsonObject[]> = { tools: [], resources: [], prompts: [] };
 
   constructor(
     private readonly setup: Setup,
     private readonly changes: ToolChange[],
   ) {
+    for (const facet of FACETS) this.#build(facet);
+  }
+
+  /** Takes a list of the user's own server. */
+  stock(facet: Facet, items: JsonObject[]): void {
+    if (items === this.#theirs[facet]) return;
+    this.#theirs[facet] = items;
+    this.#build(facet);
+  }
+
+  all(facet: "resources"): Resource[];
+  all(facet: "prompts"): Prompt[];
+  all(facet: "resources" | "prompts"): object[] {
+    return [...this.#theirs[facet], ...this[facet]];
+  }
+
+  #build(facet: Facet) {
+    const { upstream } = this.setup;
+    if (facet === "tools") {
+      this.#tools = this.#fill(facet, this.#firstTools(), 0, (n) =>
+        this.#reporter(`tool_${n}`, `Tool ${n} of a long list.`),
+      );
+    } else if (facet === "resources") {
+      this.resources = this.#fill(
+        facet,
+        upstream ? [] : RESOURCES,
+        this.#theirs[facet].length,
+        (n) => resource(`resource_${n}`, String(n), `Resource ${n} of a long list.`),
+      );
+    } else {
+      this.prompts = this.#fill(
+        facet,
+        upstream ? [] : PROMPTS,
+        this.#theirs[facet].length,
+        (n) => ({
+          name: `prompt_${n}`,
+          description: `Prompt ${n} of a long list.`,
+        }),
+      );
+    }
+  }
+
+  #firstTools(): ServedTool[] {
+    const { tools, extraTools, verbatimTools, upstream } = this.setup;
     const description = "Runs the armed Misfire scenario, and reports which call this was.";
-    const own = setup.tools?.map((tool) => this.#serve(tool, setup.verbatimTools)) ?? [
-      this.#reporter(DEFAULT_TOOL, description),
-    ];
-    const tools = [...own, ...setup.extraTools.map((tool) => this.#serve(tool))];
-    this.#tools = this.#fill("tools", tools, (n) =>
-      this.#reporter(`tool_${n}`, `Tool ${n} of a long list.`),
+    const usual = upstream ? [] : [this.#reporter(DEFAULT_TOOL, description)];
+    const own = tools?.map((tool) => this.#serve(tool, verbatimTools)) ?? usual;
+    const theirs = this.#theirs.tools.map((tool) => this.#passOn(tool));
+    // An extra tool that shares the default tool's name is to share that of its stand-in.
+    const twinName = theirs[0]?.name ?? DEFAULT_TOOL;
+    const extra = extraTools.map((tool) =>
+      this.#serve(tool.name === DEFAULT_TOOL ? { ...tool, name: twinName } : tool),
     );
-    this.resources = this.#fill("resources", RESOURCES, (n) =>
-      resource(`resource_${n}`, String(n), `Resource ${n} of a long list.`),
-    );
-    this.prompts = this.#fill("prompts", PROMPTS, (n) => ({
-      name: `prompt_${n}`,
-      description: `Prompt ${n} of a long list.`,
-    }));
+    return [...own, ...theirs, ...extra];
   }
 
   get tools(): ServedTool[] {
@@ -92,7 +138,11 @@ export class Lists {
 
   /** Where two tools share a name, the first is the one that is called. */
   tool(name: unknown): ServedTool | undefined {
-    return this.tools.find((tool) => tool.name === name);
+    const listed = this.tools.find((tool) => tool.name === name);
+    if (listed || !this.setup.upstream || typeof name !== "string") return listed;
+    // Whether it has a tool that it does not list is for the user's server to say.
+    const withdrawn = this.changes.some((it) => it.name === name && it.at <= Date.now());
+    return withdrawn ? undefined : this.#passOn({ name });
   }
 
   /** Says whether the list is, or will be, any different for it. */
@@ -111,7 +161,9 @@ export class Lists {
   /** The part of a list that `cursor` asks for. */
   page<T>(facet: Facet, items: T[], cursor: string | undefined) {
     const { paging } = this.setup;
-    const size = paging?.facet === facet ? paging.pageSize : Math.max(items.length, 1);
+    const least = Math.ceil(this.#theirs[facet].length / MOST_PAGES);
+    const size =
+      paging?.facet === facet ? Math.max(paging.pageSize, least) : Math.max(items.length, 1);
     const number = cursor === undefined ? 1 : Number(/^page-([1-9]\d*)$/.exec(cursor)?.[1]);
     if (!(number === 1 || (number - 1) * size < items.length)) {
       throw new ProtocolError(
@@ -139,10 +191,22 @@ export class Lists {
       : others;
   }
 
-  #fill<T>(facet: Facet, items: T[], make: (position: number) => T): T[] {
+  #fill<T>(facet: Facet, items: T[], others: number, make: (position: number) => T): T[] {
     const { paging } = this.setup;
-    const length = paging?.facet === facet ? Math.max(paging.totalItems - items.length, 0) : 0;
-    return [...items, ...Array.from({ length }, (_, index) => make(items.length + index + 1))];
+    const taken = others + items.length;
+    const length = paging?.facet === facet ? Math.max(paging.totalItems - taken, 0) : 0;
+    return [...items, ...Array.from({ length }, (_, index) => make(taken + index + 1))];
+  }
+
+  /** A `structured` script breaks the schema of the report, and the tool's own might allow that. */
+  #passOn({ name, inputSchema, outputSchema, ...listed }: JsonObject): ServedTool {
+    const { structured } = this.setup;
+    const own = isObject(outputSchema) ? outputSchema : undefined;
+    return {
+      ...{ name: `${name}`, upstreamName: `${name}`, listed, structured, verbatim: true },
+      inputSchema: isObject(inputSchema) ? inputSchema : { type: "object" },
+      outputSchema: structured ? REPORT_OUTPUT : own,
+    };
   }
 
   #reporter(name: string, description: string): ServedTool {

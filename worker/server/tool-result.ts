@@ -43,7 +43,10 @@ export function report(source: ResultSource, fields: JsonObject): CallToolResult
 }
 
 /** To a legacy client, the SDK lists a schema that is not an object's as the field "result". */
-function fitToListing(value: unknown, { tool: { outputSchema }, values }: ResultSource): unknown {
+export function fitToListing(
+  value: unknown,
+  { tool: { outputSchema }, values }: Pick<ResultSource, "tool" | "values">,
+): unknown {
   const wrapped =
     values.incoming.era === "legacy" && outputSchema && outputSchema.type !== "object";
   return wrapped ? { result: value } : value;

@@ -1,8 +1,10 @@
 import type * as z from "zod";
+import type { AccountData } from "../../account/account-data.ts";
 import type { SavedConfig } from "../../account/saved-config.ts";
 import { armScenario, isBuiltIn, scenarios } from "../../scenarios/index.ts";
 import { checkedScript, checkToolBytes } from "../../script/check.ts";
 import type { Arming } from "../../script/schema.ts";
+import { NO_UPSTREAM } from "../../upstream/script.ts";
 import { invalid, unknownName } from "../../validate.ts";
 import { scenarioWithTools, withTools } from "./own-tools.ts";
 import type { armingSchema } from "./schemas.ts";
@@ -12,9 +14,14 @@ export const CUSTOM = "custom.";
 type Input = z.output<typeof armingSchema>;
 
 /** Turns what a user asked for into the script that a run will hold. */
-export async function resolveArming(input: Input, saved: SavedConfig): Promise<Arming> {
+export async function resolveArming(
+  input: Input,
+  { saved, upstream }: AccountData,
+): Promise<Arming> {
   const arming = await choose(input, saved);
   let { script } = arming;
+  if (script.server?.upstream && !upstream)
+    throw invalid([{ path: "script.server.upstream", message: NO_UPSTREAM }]);
   if (input.tools) {
     checkToolBytes(input.tools, "tools");
     script = (isBuiltIn(arming.scenario) ? scenarioWithTools : withTools)(script, input.tools);

@@ -9,12 +9,14 @@ import { meRoutes } from "./me.ts";
 import { observationRoutes } from "./observations.ts";
 import { runRoutes } from "./runs.ts";
 import { scriptRoutes } from "./scripts.ts";
+import { upstreamRoute } from "./upstream.ts";
 
 export const accountRoutes = [
   ...meRoutes,
   ...runRoutes,
   ...scriptRoutes,
   ...observationRoutes,
+  upstreamRoute,
   feedbackRoute,
 ];
 

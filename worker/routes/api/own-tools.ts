@@ -1,8 +1,7 @@
 import type { Script } from "../../script/schema.ts";
 import { DEFAULT_TOOL, type Tool } from "../../script/setup.ts";
+import { MOST_PAGES } from "../../server/lists.ts";
 
-/** The official client gives up on a list after 64 pages. */
-const MOST_PAGES = 50;
 /** Any `{{` but that of a generated value, which no real server's schema would have. */
 const BRACES = /\{\{(?!fill:|nest:|bytes:)/;
 

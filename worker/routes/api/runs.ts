@@ -6,6 +6,7 @@ import { Problem } from "../../problem.ts";
 import { tellStory } from "../../record/story.ts";
 import { wasReached } from "../../scenarios/index.ts";
 import { warningsOf } from "../../script/warnings/index.ts";
+import { fitToUpstream } from "../../upstream/script.ts";
 import { show } from "../../validate.ts";
 import { resolveArming } from "./arming.ts";
 import { type Caller, route, streamed } from "./route.ts";
@@ -27,7 +28,7 @@ export const runRoutes = [
     },
     async (caller, { body }) => {
       const { data } = caller;
-      return describe(data.arm(await resolveArming(body(), data.saved)), caller);
+      return describe(data.arm(await resolveArming(body(), data)), caller);
     },
   ),
   route(
@@ -40,8 +41,9 @@ export const runRoutes = [
       response: previewSchema,
     },
     async ({ data }, { body }) => {
-      const arming = await resolveArming(body(), data.saved);
-      return { ...arming, warnings: warningsOf(arming.script) };
+      const arming = await resolveArming(body(), data);
+      const script = fitToUpstream(arming.script, data.upstream !== undefined);
+      return { ...arming, script, warnings: warningsOf(script) };
     },
   ),
   route(
@@ -57,7 +59,7 @@ export const runRoutes = [
     async (caller, { body }) => {
       const { data } = caller;
       const { label = null, ...input } = body();
-      return describe(data.startRun(await resolveArming(input, data.saved), label), caller);
+      return describe(data.startRun(await resolveArming(input, data), label), caller);
     },
   ),
   route(

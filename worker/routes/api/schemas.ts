@@ -15,6 +15,9 @@ export const digits = (remedy: string) =>
 /** A script is described by its schema, but passed on as written, with no defaults filled in. */
 const writtenScript = z.custom<Script>().meta({ $ref: "#/components/schemas/Script" });
 
+const OWN_UPSTREAM =
+  'No run can name one, since a deployed copy fetches no URL that a user gives it. Run "misfire serve --upstream TARGET" on your own machine.';
+
 export const armingSchema = z.strictObject({
   scenario: z
     .string()
@@ -24,9 +27,15 @@ export const armingSchema = z.strictObject({
   tools: toolsSchema.optional().describe("Your own tools, in place of the default tool."),
   script: writtenScript.optional(),
   markers: z.boolean().optional().describe("True sets `server.markers` in the run's script."),
+  upstream: z.never({ error: OWN_UPSTREAM }).optional().describe(OWN_UPSTREAM),
 });
 
 export const newRunSchema = armingSchema.extend({ label: z.string().max(256).optional() });
+
+export const upstreamSchema = z.object({
+  name: z.string().describe("Its command or origin, with no credential."),
+  tools: z.array(jsonObject),
+});
 
 const issueSchema = z.object({ path: z.string(), message: z.string() });
 const warnings = z.array(issueSchema).describe("What the script says and will not do.");

@@ -1,8 +1,7 @@
 import { PROMPTS, RESOURCES } from "../../server/fixtures.ts";
-import { DEFAULT_TOOL, type FACETS } from "../setup.ts";
+import type { Facet } from "../facets.ts";
+import { DEFAULT_TOOL } from "../setup.ts";
 import type { Reading } from "./reading.ts";
-
-type Facet = (typeof FACETS)[number];
 
 /** The names that a facet lists as a run begins, or that a `change` gives it later. */
 export function namesOf(facet: Facet, { setup, rules }: Reading): string[] {
@@ -26,7 +25,8 @@ const FILLERS = {
 
 /** Whether a client could find `name` in a list, as the server gives it or as a rule bends it. */
 export function mayBeListed(name: string, facet: Facet, reading: Reading): boolean {
-  const { paging } = reading.setup;
+  const { paging, upstream } = reading.setup;
+  if (upstream) return true;
   if (paging?.facet === facet && Number(FILLERS[facet].exec(name)?.[1]) <= paging.totalItems) {
     return true;
   }

@@ -1,7 +1,8 @@
 import { nearMiss } from "../../suggest.ts";
 import { show, unknownName } from "../../validate.ts";
+import { FACETS } from "../facets.ts";
 import type { When } from "../schema.ts";
-import { FACETS, type Setup } from "../setup.ts";
+import type { Setup } from "../setup.ts";
 import { OF_A_SERVER, ONLY_IN, PARAMS_BY_METHOD } from "./methods.ts";
 import { mayBeListed, namesOf } from "./names.ts";
 import { whyAbsent } from "./pointers.ts";

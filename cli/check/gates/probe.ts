@@ -1,0 +1,125 @@
+/** One request to a server under test, and what came of it. */
+
+import { ProtocolError } from "@modelcontextprotocol/client";
+import { asObject, type JsonObject } from "../../../worker/json.ts";
+import { nearMiss } from "../../../worker/suggest.ts";
+import { UserError } from "../../errors.ts";
+import { classify, type Report } from "../../reference/client.ts";
+import { sampleArguments } from "../../sample.ts";
+import { Connection, type ConnectOptions, NotConnected } from "../../servers/connection.ts";
+import { type CheckAttempt, DEFAULT_TIMEOUT_S } from "../judge.ts";
+import type { Gate, NamedTool } from "./config.ts";
+
+export const UNKNOWN_TOOL = "misfire_no_such_tool";
+
+export interface Reply extends Pick<Report, "outcome" | "httpStatus" | "durationMs"> {
+  result?: JsonObject;
+  /** Of a JSON-RPC error. */
+  errorCode?: number;
+  /** The error's message, or the cause of the failure. */
+  cause?: string;
+}
+
+export const timeoutOf = ({ timeout }: Pick<Gate, "timeout">) =>
+  (timeout ?? DEFAULT_TIMEOUT_S) * 1000;
+
+export async function probe(
+  connection: Connection,
+  send: () => Promise<JsonObject>,
+): Promise<Reply> {
+  const started = performance.now();
+  const elapsed = () => ({ durationMs: Math.round(performance.now() - started) });
+  try {
+    const result = await send();
+    return { outcome: result.isError === true ? "tool_error" : "success", result, ...elapsed() };
+  } catch (error) {
+    const { outcome, httpStatus } = classify(error);
+    const code = error instanceof ProtocolError && { errorCode: error.code };
+    return { outcome, httpStatus, ...code, cause: connection.explain(error), ...elapsed() };
+  }
+}
+
+/** The server has said no, and has not broken down. */
+export const isCleanError = ({ outcome, errorCode, httpStatus = 0 }: Reply) =>
+  outcome === "tool_error" || errorCode !== undefined || (httpStatus >= 400 && httpStatus < 500);
+
+export function describeReply({ outcome, errorCode, cause, durationMs }: Reply): string {
+  if (outcome === "timeout") return `no answer in ${durationMs} ms`;
+  if (errorCode !== undefined) return `the error ${errorCode}, ${cause}`;
+  return cause ?? (outcome === "success" ? "a success" : "a tool error");
+}
+
+export const attemptOf = (reply: Reply, unmet: (string | false | undefined)[]): CheckAttempt => {
+  const reasons = unmet.filter((reason) => typeof reason === "string");
+  return {
+    observed: reply.outcome,
+    unmet: reasons,
+    durationMs: reply.durationMs,
+    stalled: reply.outcome === "timeout" && reasons.length > 0,
+  };
+};
+
+/** Of something that was looked at, and took no request of its own. */
+export const inspection = (...unmet: string[]): CheckAttempt => ({
+  observed: unmet.length > 0 ? "invalid" : "valid",
+  unmet,
+  durationMs: 0,
+  stalled: false,
+});
+
+/** For a gate that is about more than connecting, and cannot run without. */
+export async function connect(
+  check: Gate & { protocol?: string | undefined },
+  more: Partial<ConnectOptions> = {},
+): Promise<Connection> {
+  const options = { protocol: check.protocol, timeoutMs: timeoutOf(check), ...more };
+  return Connection.open(check.server, options).catch((error) => {
+    throw error instanceof NotConnected ? cannotConnect(error.message) : error;
+  });
+}
+
+export const cannotConnect = (cause: string) =>
+  new UserError(`Cannot connect to the server: ${cause}`);
+
+export async function toolsOf(connection: Connection, check: Gate): Promise<JsonObject[]> {
+  return connection.list("tools", { timeout: timeoutOf(check) }).catch((error) => {
+    throw new UserError(`The server would not list its tools: ${connection.explain(error)}`);
+  });
+}
+
+export interface Callable {
+  tool: JsonObject;
+  name: string;
+  /** The file's, or else made up from the schema. */
+  arguments: JsonObject;
+}
+
+/** The tools that a gate may call: those that the file names, and the others that are read-only. */
+export function callable(listed: JsonObject[], named: NamedTool[]): Callable[] {
+  const names = listed.map(({ name }) => `${name}`);
+  const unknown = named.find(({ name }) => !names.includes(name))?.name;
+  if (unknown !== undefined) {
+    const meant = nearMiss(unknown, names);
+    const remedy = meant ? `Did you mean "${meant}"?` : "Remove it from tools.";
+    throw new UserError(`The server lists no tool "${unknown}". ${remedy}`);
+  }
+  return listed.flatMap((tool) => {
+    const own = named.filter(({ name }) => name === tool.name).map((it) => it.arguments);
+    const isReadOnly = asObject(tool.annotations).readOnlyHint === true;
+    return (own.length === 0 && isReadOnly ? [undefined] : own).map((given) => ({
+      tool,
+      name: `${tool.name}`,
+      arguments: given ?? sampleArguments(tool.inputSchema),
+    }));
+  });
+}
+
+export function noteUncalled(listed: JsonObject[], called: Callable[]): string[] {
+  const names = listed
+    .filter((it) => !called.some(({ tool }) => tool === it))
+    .map(({ name }) => name);
+  if (names.length === 0) return [];
+  return [
+    `Not called, since they are not marked read-only or named in tools: ${names.join(", ")}.`,
+  ];
+}

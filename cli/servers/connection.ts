@@ -1,0 +1,200 @@
+import {
+  Client,
+  type ClientOptions,
+  type JSONRPCMessage,
+  type RequestOptions,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  StreamableHTTPClientTransport,
+  type Tool,
+} from "@modelcontextprotocol/client";
+import * as z from "zod";
+import { failWhenStreamEnds, failWithoutStream } from "../../clients/careful/no-answer.ts";
+import { version } from "../../package.json";
+import { asObject, type JsonObject } from "../../worker/json.ts";
+import type { Facet } from "../../worker/script/facets.ts";
+import { describeError, UserError } from "../errors.ts";
+import { MODERN_REVISION } from "../reference/client.ts";
+import { clip } from "../terminal.ts";
+import { headersOf, hiderOf, type ServerTarget } from "./target.ts";
+import { TreeTransport } from "./tree-transport.ts";
+
+const MAX_CAUSE = 300;
+export const MAX_PAGES = 1000;
+/** A legacy server on stdio may say nothing to `server/discover`. */
+const PROBE_MS = 5000;
+const AS_GIVEN = z.looseObject({});
+const SILENT = { debug() {}, warn() {} };
+
+export interface ConnectOptions extends Pick<ClientOptions, "capabilities"> {
+  timeoutMs: number;
+  /** A revision, or "legacy" for whichever `initialize` gives. By default, the newest that works. */
+  protocol?: string | undefined;
+  /** Sets the client's handlers. */
+  prepare?(client: Client): void;
+  /** Sees each line of a process's stdout. */
+  onLine?(line: string): void;
+  onMessage?(message: JSONRPCMessage): void;
+}
+
+/** The server could not be started or reached, or would not do the handshake. */
+export class NotConnected extends UserError {
+  readonly timedOut: boolean;
+
+  constructor(message: string, cause: unknown) {
+    super(message);
+    this.timedOut = isTimeout(cause);
+  }
+}
+
+export const isTimeout = (error: unknown) =>
+  error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
+
+/** The official client's connection to a user's server.  */
+export class Connection {
+  readonly client: Client;
+  readonly transport: TreeTransport | StreamableHTTPClientTransport;
+  readonly #hide: (text: string) => string;
+
+  static async open(target: ServerTarget, options: ConnectOptions): Promise<Connection> {
+    // A legacy process may die of the probe, and a modern one may be too slow for it.
+    const fallbacks = "command" in target ? ["legacy", MODERN_REVISION] : [];
+    let first: unknown;
+    for (const protocol of options.protocol ? [options.protocol] : [undefined, ...fallbacks]) {
+      try {
+        return await Connection.#openAs(target, { ...options, protocol });
+      } catch (error) {
+        first ??= error;
+        if (!(error instanceof NotConnected) || error.timedOut) break;
+      }
+    }
+    throw first;
+  }
+
+  static async #openAs(target: ServerTarget, options: ConnectOptions): Promise<Connection> {
+    const connection = new Connection(target, await transportTo(target, options), options);
+    try {
+      options.prepare?.(connection.client);
+      await connection.client.connect(connection.transport, { timeout: options.timeoutMs });
+      return connection;
+    } catch (error) {
+      const cause = connection.explain(error);
+      await connection.transport.close();
+      throw new NotConnected(cause, error);
+    }
+  }
+
+  private constructor(
+    target: ServerTarget,
+    transport: Connection["transport"],
+    options: ConnectOptions,
+  ) {
+    this.transport = transport;
+    this.#hide = hiderOf(target);
+    this.client = new Client(
+      { name: "misfire", version },
+      { capabilities: options.capabilities, logger: SILENT, ...negotiation(target, options) },
+    );
+  }
+
+  get isModern(): boolean {
+    return this.client.getProtocolEra() === "modern";
+  }
+
+  advertises(facet: Facet): boolean {
+    return this.client.getServerCapabilities()?.[facet] !== undefined;
+  }
+
+  /** Its result is as the server gave it. `tool` is the listing of a tool that is called. */
+  request(
+    method: string,
+    params: JsonObject,
+    options: RequestOptions,
+    tool?: JsonObject,
+  ): Promise<JsonObject> {
+    // Only the client's `callTool` mirrors arguments into headers.
+    return this.isModern && JSON.stringify(tool?.inputSchema ?? {}).includes('"x-mcp-header"')
+      ? this.callTool(params, options, tool)
+      : this.client.request({ method, params }, AS_GIVEN, options);
+  }
+
+  /** Its result is held to the specification, and not to the tool's `outputSchema`. */
+  callTool(
+    params: JsonObject,
+    options: RequestOptions,
+    tool: JsonObject = {},
+  ): Promise<JsonObject> {
+    const name = `${params.name}`;
+    const toolDefinition: Tool = {
+      name,
+      inputSchema: { ...asObject(tool.inputSchema), type: "object" },
+    };
+    return this.client.callTool({ ...params, name }, { ...options, toolDefinition });
+  }
+
+  /** The items of all pages, and none if the server does not advertise the facet. */
+  async list(facet: Facet, options: RequestOptions): Promise<JsonObject[]> {
+    if (!this.advertises(facet)) return [];
+    const items: JsonObject[] = [];
+    for (let cursor: unknown, pages = 0; pages < MAX_PAGES; pages++) {
+      const page = await this.request(`${facet}/list`, pages > 0 ? { cursor } : {}, options);
+      const listed = page[facet];
+      if (!Array.isArray(listed)) throw new Error(`Its ${facet}/list has no list of ${facet}`);
+      items.push(...listed.map(asObject));
+      cursor = page.nextCursor;
+      if (typeof cursor !== "string") return items;
+    }
+    throw new Error(`Its ${facet}/list has not ended after ${MAX_PAGES} pages`);
+  }
+
+  /** Why a request failed, with no credential in it. */
+  explain(error: unknown): string {
+    const { transport } = this;
+    const status = error instanceof SdkHttpError ? `HTTP ${error.status}: ` : "";
+    const ending = transport instanceof TreeTransport && transport.ending;
+    const complaint = ending && transport.lastComplaint();
+    const cause = ending
+      ? `The process ${ending}${complaint ? `, and said: ${complaint}` : ""}`
+      : status + describeError(error);
+    return this.quote(cause).replace(/\.$/, "");
+  }
+
+  /** A short piece of what the server has said, with no credential in it. */
+  quote(text: string): string {
+    return clip(this.#hide(text), MAX_CAUSE);
+  }
+
+  async close(): Promise<void> {
+    const { transport } = this;
+    if (transport instanceof StreamableHTTPClientTransport) {
+      const givenUp = new Promise((resolve) => setTimeout(resolve, 1000).unref());
+      await Promise.race([transport.terminateSession().catch(() => {}), givenUp]);
+    }
+    await this.client.close();
+    await transport.close();
+  }
+}
+
+async function transportTo(target: ServerTarget, options: ConnectOptions) {
+  if ("command" in target)
+    return Object.assign(await TreeTransport.start(target), {
+      online: options.onLine,
+      onmessage: options.onMessage,
+    });
+  const transport = new StreamableHTTPClientTransport(new URL(target.url), {
+    requestInit: { headers: headersOf(target) },
+    fetch: failWithoutStream(fetch),
+  });
+  transport.onmessage = options.onMessage;
+  failWhenStreamEnds(transport);
+  return transport;
+}
+
+function negotiation(target: ServerTarget, { protocol, timeoutMs }: ConnectOptions): ClientOptions {
+  if (protocol === "legacy") return {};
+  if (protocol === MODERN_REVISION) return { versionNegotiation: { mode: { pin: protocol } } };
+  if (protocol) return { supportedProtocolVersions: [protocol] };
+  const probe = { timeoutMs: "command" in target ? Math.min(PROBE_MS, timeoutMs) : timeoutMs };
+  return { versionNegotiation: { mode: "auto", probe } };
+}

@@ -1,0 +1,101 @@
+/** Where a user's own MCP server is, and the credentials that it takes from the environment. */
+
+import { split } from "shlex";
+import { describeError, UserError } from "../errors.ts";
+import { httpUrl, isToken } from "../options.ts";
+import { maskCredentials } from "../sweep/secrets.ts";
+
+export interface CommandTarget {
+  command: string[];
+  /** It is added to this process's. */
+  env?: Record<string, string> | undefined;
+  cwd?: string | undefined;
+}
+
+export interface UrlTarget {
+  url: string;
+  /** The variable that holds a bearer token. */
+  auth_env?: string | null | undefined;
+  /** The variable that holds headers, each as "Name: value" on a line. */
+  headers_env?: string | null | undefined;
+}
+
+export type ServerTarget = CommandTarget | UrlTarget;
+
+const TOKEN = "MISFIRE_SERVER_TOKEN";
+const HEADERS = "MISFIRE_SERVER_HEADERS";
+
+/** A URL, or a command line that is split as a shell would, with nothing expanded. */
+export function parseTarget(text: string): ServerTarget {
+  if (/^\s*[a-z][a-z\d+.-]*:\/\//i.test(text)) {
+    if (!httpUrl(text)) {
+      throw new UserError(
+        `Give the server as an http or https URL, with no user name or password. A credential goes in ${TOKEN} or ${HEADERS}.`,
+      );
+    }
+    const ifSet = (name: string) => (process.env[name] ? name : undefined);
+    return { url: text.trim(), auth_env: ifSet(TOKEN), headers_env: ifSet(HEADERS) };
+  }
+  try {
+    const command = split(text);
+    if (command.length === 0) throw new Error("It is empty");
+    return { command };
+  } catch (error) {
+    throw new UserError(
+      `Cannot read the server's command: ${describeError(error)}. Give a URL, or a command such as "node server.js".`,
+    );
+  }
+}
+
+/** For messages. A URL's path and query may hold a key. */
+export const nameOf = (target: ServerTarget): string =>
+  "url" in target ? new URL(target.url).origin : `"${maskCredentials(target.command).join(" ")}"`;
+
+export function headersOf({ auth_env, headers_env }: UrlTarget): Record<string, string> {
+  const lines = headers_env
+    ? required(headers_env, "headers_env", "the headers").split(/\r?\n/)
+    : [];
+  const pairs = lines
+    .filter((line) => line.trim())
+    .map((line) => {
+      const [, name, value] = /^\s*([\w!#$%&'*+.^`|~-]+):\s*([ -~]*?)\s*$/.exec(line) ?? [];
+      if (name && value) return [name.toLowerCase(), value];
+      throw new UserError(
+        `A line of ${headers_env} is no header. Write each as "Name: value", in ASCII.`,
+      );
+    });
+  if (!auth_env) return Object.fromEntries(pairs);
+  const token = required(auth_env, "auth_env", "the bearer token");
+  if (isToken(token)) return { ...Object.fromEntries(pairs), authorization: `Bearer ${token}` };
+  throw new UserError(
+    `The variable ${auth_env}, which auth_env names, has a space or a character that is not ASCII. Export the bearer token in it.`,
+  );
+}
+
+function required(variable: string, key: string, what: string): string {
+  const value = process.env[variable]?.trim();
+  if (value) return value;
+  throw new UserError(
+    `The variable ${variable}, which ${key} names, is not set. Export ${what} in it.`,
+  );
+}
+
+/** Shorter than this, a value is no credential, and hiding it would garble a message. */
+const SHORTEST_SECRET = 6;
+
+/** Gives a function that takes the target's credentials out of what its server has said. */
+export function hiderOf(target: ServerTarget): (text: string) => string {
+  const values =
+    "url" in target
+      ? [
+          ...Object.values(headersOf(target)).map(withoutScheme),
+          ...new URL(target.url).searchParams.values(),
+        ]
+      : Object.entries({ ...process.env, ...target.env }).flatMap(([name, value = ""]) =>
+          /TOKEN|SECRET|PASSW|KEY/i.test(name) ? value : [],
+        );
+  const secrets = values.filter(({ length }) => length >= SHORTEST_SECRET);
+  return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, "<token>"), text);
+}
+
+const withoutScheme = (value: string) => value.replace(/^(Bearer|Basic) +/i, "");

@@ -1,0 +1,86 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import type { Readable } from "node:stream";
+import {
+  type JSONRPCMessage,
+  parseJSONRPCMessage,
+  serializeMessage,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import { tryParse } from "../../worker/json.ts";
+import { UserError } from "../errors.ts";
+import { watchComplaint } from "../process/last-line.ts";
+import { watchLines } from "../process/lines.ts";
+import { startTree, type Tree } from "../process/tree.ts";
+import type { CommandTarget } from "./target.ts";
+
+/** How long a server gets to leave by itself once its input has ended. */
+const GRACE_MS = 1000;
+/** Misfire's own credentials are no business of the server's. */
+const WITHHELD = { MISFIRE_TOKEN: undefined, MISFIRE_HOST: undefined };
+
+/** The SDK's stdio transport ends only the process that it started, which is often a wrapper. */
+export class TreeTransport implements Transport {
+  onclose?: () => void;
+  onerror?: (error: Error) => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  /** Sees each line of stdout, whether it is a message or not. */
+  online?: (line: string) => void;
+  readonly lastComplaint: () => string;
+  /** By these two the SDK knows stdio, where a server that ignores a probe is a legacy one. */
+  readonly pid: number | undefined;
+  readonly stderr: Readable | null;
+  readonly #tree: Tree;
+
+  static async start({ command, env, cwd }: CommandTarget): Promise<TreeTransport> {
+    if (cwd !== undefined && !existsSync(cwd))
+      throw new UserError(`The server's cwd, ${cwd}, does not exist. Give a folder that does.`);
+    const tree = await startTree(command, { stdin: "pipe", env: { ...WITHHELD, ...env }, cwd });
+    return new TreeTransport(tree);
+  }
+
+  private constructor(tree: Tree) {
+    this.#tree = tree;
+    this.pid = tree.child.pid;
+    this.stderr = tree.child.stderr;
+    this.lastComplaint = watchComplaint(this.stderr);
+  }
+
+  /** How the process has ended, if it has. */
+  get ending(): string | undefined {
+    const { exitCode, signalCode } = this.#tree.child;
+    if (exitCode !== null) return `exited with ${exitCode}`;
+    return signalCode === null ? undefined : `was ended by ${signalCode}`;
+  }
+
+  async start() {
+    const { child, kill } = this.#tree;
+    child.once("exit", kill).once("close", () => this.onclose?.());
+    // A write to a server that has gone fails the request by way of `onclose`.
+    child.stdin?.on("error", () => {});
+    const finish = watchLines(child.stdout, (line) => this.#deliver(line));
+    child.stdout?.once("end", finish);
+  }
+
+  async send(message: JSONRPCMessage) {
+    this.#tree.child.stdin?.write(serializeMessage(message));
+  }
+
+  async close() {
+    const { child, kill } = this.#tree;
+    child.stdin?.end();
+    if (!this.ending) {
+      await once(child, "exit", { signal: AbortSignal.timeout(GRACE_MS) }).catch(() => {});
+    }
+    kill();
+  }
+
+  #deliver(line: string) {
+    this.online?.(line);
+    try {
+      this.onmessage?.(parseJSONRPCMessage(tryParse(line)));
+    } catch (cause) {
+      this.onerror?.(new Error("The server wrote a line that is not JSON-RPC", { cause }));
+    }
+  }
+}

@@ -1,0 +1,206 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import {
+  type Client,
+  ProtocolError,
+  type RequestOptions,
+  SdkHttpError,
+} from "@modelcontextprotocol/client";
+import * as z from "zod";
+import { asObject, type JsonObject } from "../../worker/json.ts";
+import { FACETS } from "../../worker/script/facets.ts";
+import type { Ending, Introduction, News } from "../../worker/upstream/messages.ts";
+import { describeError } from "../errors.ts";
+import { Connection, NotConnected } from "../servers/connection.ts";
+import { hiderOf, nameOf, type ServerTarget } from "../servers/target.ts";
+import type { Errand } from "./errand.ts";
+
+const QUESTIONS = ["elicitation/create", "sampling/createMessage", "roots/list"];
+/** Any client may turn up, so the server is told that all can be asked. */
+const CAPABILITIES = { elicitation: { form: {}, url: {} }, sampling: {}, roots: {} };
+const ANY_PARAMS = z.looseObject({}).optional();
+const LISTEN_MS = 2000;
+/** An errand has a clock of its own. */
+const NO_TIMEOUT = 2 ** 31 - 1;
+
+/** The one connection to a user's server that all runs share. It is opened again when it is lost. */
+export class UserServer {
+  readonly name: string;
+  readonly #target: ServerTarget;
+  readonly #timeoutMs: number;
+  readonly #tell: (news: News) => void;
+  /** A question that comes on a request's own stream or in its result finds its errand here. */
+  readonly #context = new AsyncLocalStorage<Errand | undefined>();
+  readonly #open = new Set<Errand>();
+  #connection: Promise<Connection> | undefined;
+  #tools: JsonObject[] = [];
+  #closed = false;
+
+  constructor(target: ServerTarget, timeoutMs: number, tell: (news: News) => void) {
+    // A credential that is missing or unfit is told at once.
+    hiderOf(target);
+    this.name = nameOf(target);
+    this.#target = target;
+    this.#timeoutMs = timeoutMs;
+    this.#tell = tell;
+  }
+
+  async carryOut(errand: Errand, mayReconnect = true): Promise<Ending> {
+    const opening = this.#connect();
+    let connection: Connection;
+    try {
+      connection = await opening;
+    } catch (error) {
+      const what = "command" in this.#target ? "did not start" : "cannot be reached";
+      const timedOut = error instanceof NotConnected && error.timedOut;
+      return this.#failure(
+        errand,
+        `${what}. ${describeError(error).replace(/\.$/, "")}.`,
+        timedOut,
+      );
+    }
+    try {
+      errand.signal.throwIfAborted();
+      errand.reached = true;
+      errand.restartClock();
+      this.#open.add(errand);
+      return {
+        is: "result",
+        result: await this.#context.run(errand, () => this.#do(errand, connection)),
+      };
+    } catch (error) {
+      if (error instanceof ProtocolError) {
+        const { code, message, data } = error;
+        return { is: "error", error: { code, message, data } };
+      }
+      if (errand.timedOut) {
+        const silence = `gave no answer in ${this.#timeoutMs / 1000} s. If it needs longer, raise --upstream-timeout.`;
+        return this.#failure(errand, silence, true);
+      }
+      if (wasTurnedAway(error)) {
+        errand.reached = false;
+        this.#drop(opening);
+        // It may have been restarted, and have forgotten its session.
+        if (mayReconnect) return await this.carryOut(errand, false);
+      }
+      return this.#failure(
+        errand,
+        `failed. ${connection.explain(error)}. The next request tries it again.`,
+      );
+    } finally {
+      this.#open.delete(errand);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#connection?.then((connection) => connection.close()).catch(() => {});
+  }
+
+  #failure({ reached }: Errand, what: string, timedOut = false): Ending {
+    return { is: "failure", message: `The upstream ${this.name} ${what}`, timedOut, reached };
+  }
+
+  async #do(errand: Errand, connection: Connection): Promise<unknown> {
+    const { task, signal } = errand;
+    const options: RequestOptions = { signal, timeout: NO_TIMEOUT };
+    if (task.do === "introduce") return this.#introduce(connection);
+    if (task.do === "list") {
+      const items = await connection.list(task.facet, options);
+      if (task.facet === "tools") this.#tools = items;
+      return items;
+    }
+    const { method, params } = task;
+    if (method === "resources/templates/list" && !connection.advertises("resources")) return {};
+    const tool =
+      method === "tools/call" ? this.#tools.find(({ name }) => name === params.name) : undefined;
+    const onprogress = (progress: JsonObject) => errand.progress(progress);
+    return connection.request(method, params, { ...options, onprogress }, tool);
+  }
+
+  #introduce({ client }: Connection): Introduction {
+    return {
+      name: this.name,
+      serverInfo: client.getServerVersion() ?? { name: "upstream", version: "" },
+      instructions: client.getInstructions(),
+      completes: client.getServerCapabilities()?.completions !== undefined,
+    };
+  }
+
+  #connect(): Promise<Connection> {
+    if (this.#closed) return Promise.reject(new Error("Misfire is stopping"));
+    if (this.#connection) return this.#connection;
+    // What the connection hears later belongs to no errand.
+    const opening = this.#context.run(undefined, () => this.#handshake());
+    this.#connection = opening;
+    opening.then(
+      ({ client }) => {
+        client.onclose = () => this.#drop(opening);
+      },
+      () => this.#drop(opening),
+    );
+    return opening;
+  }
+
+  async #handshake(): Promise<Connection> {
+    const connection = await Connection.open(this.#target, {
+      timeoutMs: this.#timeoutMs,
+      capabilities: CAPABILITIES,
+      prepare: (client) => this.#prepare(client),
+    });
+    const capabilities = connection.client.getServerCapabilities();
+    const changing = FACETS.filter((facet) => capabilities?.[facet]?.listChanged);
+    if (connection.isModern && changing.length > 0) {
+      const filter = Object.fromEntries(changing.map((facet) => [`${facet}ListChanged`, true]));
+      // Without news its tools still work, and each list is fetched afresh.
+      await connection.client.listen(filter, { timeout: LISTEN_MS }).catch(() => {});
+    }
+    return connection;
+  }
+
+  #prepare(client: Client) {
+    for (const facet of FACETS) {
+      client.setNotificationHandler(`notifications/${facet}/list_changed`, () =>
+        this.#tell({ is: "changed", facet }),
+      );
+    }
+    for (const method of QUESTIONS) {
+      client.setRequestHandler(method, { params: ANY_PARAMS }, (params) =>
+        this.#asker().ask(method, asObject(params)),
+      );
+    }
+  }
+
+  /** On stdio a legacy question does not say which request it is for. It is never put to another run. */
+  #asker(): Errand {
+    const own = this.#context.getStore();
+    if (own && this.#open.has(own)) return own;
+    const byRun = Map.groupBy(
+      [...this.#open].filter(({ task }) => task.do === "forward"),
+      ({ task }) => task.do === "forward" && task.runId,
+    );
+    const groups = [...byRun.values()];
+    const free = groups
+      .map((errands) => errands.filter(({ asking }) => !asking))
+      .filter(({ length }) => length > 0);
+    const [candidates, ...others] = free.length > 0 ? free : groups;
+    const errand = others.length === 0 ? candidates?.at(-1) : undefined;
+    if (errand) return errand;
+    const why = candidates
+      ? "cannot tell which client to ask"
+      : "can ask a client only during its request";
+    throw new ProtocolError(-32603, `Misfire ${why}.`);
+  }
+
+  #drop(opening: Promise<Connection>) {
+    if (this.#connection !== opening) return;
+    this.#connection = undefined;
+    this.#tell({ is: "gone" });
+    opening.then(({ client }) => client.close()).catch(() => {});
+  }
+}
+
+/** Its request cannot have been carried out. */
+function wasTurnedAway(error: unknown): boolean {
+  if (error instanceof SdkHttpError) return [400, 401, 403, 404].includes(error.status);
+  return /\b(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)\b/.test(describeError(error));
+}

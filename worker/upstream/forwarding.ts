@@ -1,0 +1,176 @@
+import { asObject, asString, type JsonObject } from "../json.ts";
+import { limits } from "../limits.ts";
+import { messageItem, type StreamItem } from "../protocol/answer.ts";
+import type { Incoming } from "../protocol/incoming.ts";
+import { ownRequestId } from "../protocol/notifications.ts";
+import { metaKey } from "../protocol/revisions.ts";
+import { type Abilities, abilitiesOf } from "../protocol/session.ts";
+import type { CallContext } from "../script/upstream.ts";
+import { BLANK } from "../server/blank.ts";
+import { QUESTION_KEY } from "../server/conversation.ts";
+import type { HealthyServer } from "../server/healthy-server.ts";
+import { fitToListing } from "../server/tool-result.ts";
+import { type Errand, type UpstreamLink, upstreamFailed } from "./link.ts";
+import type { RpcError, TaskEvent } from "./messages.ts";
+
+type Question = Extract<TaskEvent, { is: "question" }>;
+
+interface Parts {
+  link: UpstreamLink;
+  healthy: HealthyServer;
+  runId: string;
+  call: CallContext;
+}
+
+const STALE_STATE: RpcError = {
+  code: -32602,
+  message: "The request that this requestState belongs to has ended. Send it again with none.",
+};
+
+/** Takes a client's request to the user's server, and all that comes of it back, in the client's era. */
+export class Forwarding {
+  readonly #incoming: Incoming;
+
+  constructor(private readonly parts: Parts) {
+    this.#incoming = parts.call.values.incoming;
+  }
+
+  /** Gives the healthy server's `response` if it is whole, or else fills its blank. */
+  async *complete(request: JsonObject, response: JsonObject): AsyncGenerator<StreamItem> {
+    const { [BLANK]: blank, ...frame } = asObject(response.result);
+    const respond = (outcome: JsonObject): StreamItem => ({
+      kind: "response",
+      payload: { json: { jsonrpc: "2.0", id: response.id, ...outcome } },
+    });
+    if (blank === undefined) return yield { kind: "response", payload: { json: response } };
+
+    const signal = this.parts.call.stall();
+    signal.throwIfAborted();
+    const errand = this.#errandFor(request, asObject(blank));
+    if (!errand) return yield respond({ error: STALE_STATE });
+    signal.addEventListener("abort", errand.cancel);
+    const { progressToken } = asObject(asObject(request.params)._meta);
+
+    for await (const event of errand.events.read(signal)) {
+      if (event.is === "failure") throw upstreamFailed(event);
+      if (event.is === "error") return yield respond({ error: event.error });
+      if (event.is === "result") {
+        const result = this.#fit(frame, asObject(event.result), request);
+        return yield respond({ result });
+      }
+      if (event.is === "item") yield event.item;
+      if (event.is === "progress" && progressToken !== undefined) {
+        const params = { ...event.progress, progressToken };
+        yield messageItem({ jsonrpc: "2.0", method: "notifications/progress", params });
+      }
+      if (event.is === "question" && this.#canAsk(event, errand)) {
+        if (this.#incoming.era === "legacy") this.#askOnStream(event, errand, signal);
+        else {
+          // The errand waits for the client's next leg.
+          signal.removeEventListener("abort", errand.cancel);
+          return yield respond({ result: this.#inputRequired(event, errand, frame) });
+        }
+      }
+    }
+    throw signal.reason;
+  }
+
+  /** A new one, or that which this leg continues, unless it has ended. */
+  #errandFor({ method, params }: JsonObject, replacing: JsonObject): Errand | undefined {
+    const { link, healthy, runId, call } = this.parts;
+    const { waiting } = healthy.roundTrips.unseal(this.#incoming) ?? {};
+    if (waiting) {
+      const errand = link.find(waiting.errand);
+      const result = asObject(this.#incoming.params.inputResponses)[QUESTION_KEY];
+      if (result !== undefined) call.report("answer");
+      errand?.reply(
+        waiting.question,
+        result === undefined
+          ? unanswered("came back with no answer")
+          : { result: asObject(result) },
+      );
+      return errand;
+    }
+    const given = asObject(params);
+    const onReached = () => method === "tools/call" && call.executed(`${given.name}`);
+    const own = { ...withoutProtocol(given), ...replacing };
+    return link.start({ do: "forward", runId, method: `${method}`, params: own }, onReached);
+  }
+
+  /** `frame` has the fields that the client's era wants in any result. */
+  #fit(frame: JsonObject, result: JsonObject, { method, params }: JsonObject): JsonObject {
+    const { healthy, call } = this.parts;
+    const { content: _, _meta, ...ofEra } = frame;
+    const meta = { ...asObject(_meta), ...asObject(result._meta) };
+    const fitted = { ...ofEra, ...result, ...(Object.keys(meta).length > 0 && { _meta: meta }) };
+    const tool = method === "tools/call" ? healthy.lists.tool(asObject(params).name) : undefined;
+    const own = result.structuredContent;
+    if (tool?.structured) {
+      const report = { scenarioId: healthy.scenarioId, invocation: call.values.invocation };
+      return { ...fitted, structuredContent: { ...asObject(own), ...report } };
+    }
+    if (!tool || own === undefined) return fitted;
+    return { ...fitted, structuredContent: fitToListing(own, { tool, values: call.values }) };
+  }
+
+  /** If the client cannot take the question, the user's server is told so. */
+  #canAsk({ question, method, params }: Question, errand: Errand): boolean {
+    const { era, kind, meta } = this.#incoming;
+    const declared =
+      era === "modern"
+        ? abilitiesOf(meta[metaKey("clientCapabilities")])
+        : this.parts.call.session?.abilities;
+    const able = kind === "request" && declared?.[abilityFor(method, params)] === true;
+    if (able) this.parts.call.report("question");
+    else errand.reply(question, unanswered(`has not declared that it takes ${method}`, -32601));
+    return able;
+  }
+
+  #askOnStream({ question, method, params }: Question, errand: Errand, signal: AbortSignal) {
+    const id = ownRequestId();
+    const listener = { incoming: this.#incoming, signal };
+    this.parts.healthy.awaitReply(listener, id, limits.exchangeMs).then(
+      (reply) => {
+        const { result, error } = asObject(reply);
+        const { code, message } = asObject(error);
+        errand.reply(
+          question,
+          result === undefined
+            ? unanswered(`refused: ${asString(message)}`, Number(code ?? -32603))
+            : { result: asObject(result) },
+        );
+      },
+      // The request has ended, which cancels the errand.
+      () => {},
+    );
+    errand.events.push({ is: "item", item: messageItem({ jsonrpc: "2.0", id, method, params }) });
+  }
+
+  #inputRequired({ question, method, params }: Question, { id }: Errand, { _meta }: JsonObject) {
+    const { healthy, call } = this.parts;
+    return {
+      _meta,
+      resultType: "input_required",
+      inputRequests: { [QUESTION_KEY]: { method, params } },
+      requestState: healthy.roundTrips.seal(call.values, undefined, 1, { errand: id, question }),
+    };
+  }
+}
+
+const unanswered = (why: string, code = -32603) => ({
+  error: { code, message: `The client ${why}.` },
+});
+
+function abilityFor(method: string, { mode }: JsonObject): keyof Abilities {
+  if (method === "elicitation/create") return mode === "url" ? "url" : "form";
+  return method === "roots/list" ? "roots" : "sampling";
+}
+
+/** Leaves out what belongs to the client's own connection. The bridge has one of its own. */
+function withoutProtocol(params: JsonObject): JsonObject {
+  const { _meta, requestState, inputResponses, task, ...rest } = params;
+  const passed = Object.entries(asObject(_meta)).filter(
+    ([key]) => key !== "progressToken" && !key.startsWith("io.modelcontextprotocol/"),
+  );
+  return passed.length > 0 ? { ...rest, _meta: Object.fromEntries(passed) } : rest;
+}
