@@ -4,7 +4,7 @@ import type { Case } from "../worker/types.ts";
 import type { Seen } from "./check.ts";
 import type { Need, Transport } from "./codes.ts";
 import { DOING } from "./failure.ts";
-import { isListen, revisionOf } from "./rows.ts";
+import { isListen, isMessage, type Row, revisionOf } from "./rows.ts";
 import { quoted } from "./words.ts";
 
 const undeclared =
@@ -31,9 +31,19 @@ const LACKS: Record<Need, (seen: Seen) => string | false> = {
   discover: ({ rows }) =>
     !rows.some(({ method }) => method === "server/discover") &&
     "The client does not send server/discover.",
-  sse: ({ run }) =>
-    run.facts.listens === 0 && "The client does not fall back to HTTP+SSE, which it need not.",
+  sse: ({ rows }) =>
+    !fellBack(rows) && "The client does not fall back to HTTP+SSE, which it need not.",
 };
+
+/**
+ * A client of Streamable HTTP may open its listening stream first of all, which is a GET too. It
+ * names its revision there, or goes on posting to the run's URL.
+ */
+function fellBack(rows: Row[]): boolean {
+  if (rows.some((row) => isMessage(row) && row.status !== 405)) return true;
+  const last = rows.at(-1);
+  return last !== undefined && isListen(last) && !("mcp-protocol-version" in last.headers);
+}
 
 /** What rules a case out before its client has been started. */
 export function whyNotTried(
@@ -65,7 +75,8 @@ export function whyNotApplicable(subject: Case, seen: Seen): string | undefined 
   if (revision && !(revision in legality)) {
     return `The client speaks ${revision}, and the case is for ${Object.keys(legality).join(", ")}.`;
   }
-  if (!needs || seen.run.reached || seen.rows.length === 0) return undefined;
+  // Any GET reaches a case of HTTP+SSE, so that says nothing.
+  if (!needs || (seen.run.reached && needs !== "sse") || seen.rows.length === 0) return undefined;
   return LACKS[needs](seen) || undefined;
 }
 

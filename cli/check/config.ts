@@ -18,7 +18,7 @@ import {
   serverField,
   toolField,
 } from "./fields.ts";
-import { GATES, type Gate, gateSchema } from "./gates/config.ts";
+import { GATES, type Gate, gateName, gateSchema } from "./gates/config.ts";
 
 /** The shape of a check file. The names in snake case are MCP Verdict's. */
 
@@ -161,7 +161,8 @@ function readCheck(
     throw file.error([{ path: [...at, "upstream"], message }]);
   }
   if (has("gate", "steps")) {
-    const gate = file.parse(gateSchema, at, { gate: "scenario", server, timeout, ...own });
+    const name = file.parse(gateName, [...at, "gate"], own.gate ?? "scenario");
+    const gate = file.parse(gateSchema, at, { server, timeout, ...own, gate: name });
     return { ...gate, server: inFolderOf(file, gate.server), kind: "gate", at };
   }
   const isServerCheck =

@@ -10,6 +10,7 @@ import { startModel } from "../agents/model/server.ts";
 import type { Api } from "../api.ts";
 import { caseOf } from "../case-of.ts";
 import { hideSecrets } from "../sweep/secrets.ts";
+import { withUpstreamTools } from "../upstream/tools.ts";
 
 export interface ModelOptions {
   /** What the plan calls, in place of the default tool. */
@@ -49,7 +50,7 @@ export async function startRunModel(
       timed: false,
     } as const;
     const [run, rows] = await Promise.all([api.run(id), api.record(id)]);
-    return judge({ case: subject, run, rows, client });
+    return judge({ case: subject, run: await withUpstreamTools(api, run), rows, client });
   }
   return {
     url,

@@ -16,6 +16,7 @@ const sections = {
   cpu: (await import("./cpu.js")).cpu,
   ...(await import("./latency.js")),
   ...(await import("./stdio.js")),
+  ...(await import("./upstream.js")),
   ...(await import("./scale.js")),
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections);

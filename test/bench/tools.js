@@ -41,10 +41,10 @@ async function launch(args, env) {
 export const launchPeer = (name) => launch([join(import.meta.dirname, "peers.js"), name]);
 
 /** `misfire serve` of a built checkout, on an empty data folder. */
-export async function launchMisfire(checkout = join(import.meta.dirname, "../..")) {
+export async function launchMisfire(checkout = join(import.meta.dirname, "../.."), flags = []) {
   const data = mkdtempSync(join(tmpdir(), "misfire-bench-"));
   const bin = join(checkout, "bin/misfire.js");
-  const server = await launch([bin, "serve", "--port", "0"], {
+  const server = await launch([bin, "serve", "--port", "0", ...flags], {
     MISFIRE_DATA: data,
     MISFIRE_TOKEN: TOKEN,
   });

@@ -5,6 +5,7 @@ import { connectMisfire } from "../../dist/cli/index.js";
 import { at, ROOT, user } from "../cli/support/command.js";
 import { client, shell, sweeper } from "../cli/support/sweep.js";
 import { reportOf, stdioPeer } from "../support/channel-peer.js";
+import { peer } from "../support/peer.js";
 import { sharedServer } from "../support/server.js";
 
 const server = sharedServer();
@@ -95,12 +96,31 @@ test("a check takes the transport from its flag or its client, and a pattern ski
   }
 });
 
+test.each([
+  ["listens, and then posts to the run's URL", {}, true, "inapplicable"],
+  [
+    "listens in a revision of Streamable HTTP",
+    { "mcp-protocol-version": "2025-11-25" },
+    false,
+    "inapplicable",
+  ],
+  ["falls back, and never finds the endpoint", {}, false, "applicable"],
+])("a client that %s", async (_, headers, postsAgain, status) => {
+  const run = await connectMisfire(server).arm({ scenario: "sse.endpoint:relative" });
+  await peer(run.url, "legacy").open();
+  const stream = await fetch(run.url, { headers: { accept: "text/event-stream", ...headers } });
+  if (postsAgain) await peer(run.url, "legacy").open();
+  await stream.body.cancel();
+  const { applicable } = await run.judge({ error: new Error("It did not connect") });
+  expect(applicable ? "applicable" : "inapplicable").toBe(status);
+});
+
 test("the library gives a run's command, and judges what came through it", async () => {
   const run = await connectMisfire(server).arm({ scenario: "stdio.framing:crlf", markers: true });
   expect(run.command()).toBe(run.command());
-  const peer = stdioPeer(undefined, "modern", { command: [run.command()], env: { PATH: "" } });
-  const response = await peer.call();
-  expect([reportOf(response).invocation, await peer.close()]).toEqual([1, 0]);
+  const own = stdioPeer(undefined, "modern", { command: [run.command()], env: { PATH: "" } });
+  const response = await own.call();
+  expect([reportOf(response).invocation, await own.close()]).toEqual([1, 0]);
   expect(await run.judge({ result: response.result })).toMatchObject({
     reached: true,
     findings: [],

@@ -74,7 +74,8 @@ export function buildServer(options: ServerOptions): McpServer {
   const calls = messages.filter(({ method }) => method === "tools/call");
   for (const name of new Set(calls.map(({ params }) => asObject(params).name))) {
     const tool = lists.tool(name);
-    if (tool) registerTool(mcp, tool, options);
+    // The SDK keeps its tools in a plain object, where "constructor" would seem to be taken.
+    if (tool && !(tool.name in Object.prototype)) registerTool(mcp, tool, options);
   }
   if (calls.length < messages.length) serveLists(mcp, options);
   return mcp;

@@ -68,9 +68,10 @@ export const GATES = [
   gate("adversarial", { protocol, tools, seed: whole(0).default(1) }),
 ] as const;
 
-export const gateSchema = z.discriminatedUnion("gate", GATES, {
-  error: "Give smoke, conformance, scenario, load or adversarial.",
-});
+export const gateSchema = z.discriminatedUnion("gate", GATES);
+
+/** A slip in this would be told as one of the whole check. */
+export const gateName = z.enum(GATES.map(({ shape }) => shape.gate.value));
 
 export type Gate = z.output<typeof gateSchema>;
 export type GateOf<Name> = Extract<Gate, { gate: Name }>;

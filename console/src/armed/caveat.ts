@@ -6,6 +6,8 @@ const HANDSHAKE = ["open", "initialize", "notification", "notifications/initiali
 /** What a person should know before they take the console's own call for a client's. */
 export function caveatOf(script: Script, method: string): string {
   const { rules = [], server } = script;
+  if (server?.upstream && method === "tools/call")
+    return "Calls of your own server are real, so this names none of its tools: use your client.";
   if (server?.oauth) return "It does not go through OAuth: that part is for your client.";
   if (server?.sse) return "It posts to the URL, and does not go on to HTTP+SSE after the 405.";
   if (rules.some((rule) => rule.do.some(({ effect }) => effect === "process")))

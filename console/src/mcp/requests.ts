@@ -19,7 +19,7 @@ export interface Post {
 }
 
 export const toolOf = ({ server }: Script) =>
-  server?.tools?.[0]?.name ?? "run_configured_test_scenario";
+  server?.tools?.[0]?.name ?? (server?.upstream ? "YOUR_TOOL" : "run_configured_test_scenario");
 
 export const toolCall = (script: Script): Action => ({
   method: "tools/call",

@@ -1,0 +1,42 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { join as commandLine } from "shlex";
+import { onTestFinished } from "vitest";
+import { ROOT } from "../cli/support/command.js";
+import { start } from "../support/server.js";
+
+export const fixture = (name, ...args) => [
+  process.execPath,
+  join(import.meta.dirname, "fixtures", name),
+  ...args,
+];
+
+export const official = (name, ...args) => [
+  process.execPath,
+  join(ROOT, `node_modules/@modelcontextprotocol/server-${name}/dist/index.js`),
+  ...args,
+];
+
+export { commandLine };
+
+/** The shop over HTTP. `stop` ends it. */
+export async function shopAt(era, { port = 0, env } = {}) {
+  const [program, ...args] = fixture("shop.js", "http", era, `${port}`);
+  const child = spawn(program, args, {
+    env: { ...process.env, ...env },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const exited = once(child, "exit");
+  const [url] = await once(child.stdout, "data");
+  return { url: `${url}`.trim(), stop: () => child.kill() && exited };
+}
+
+/** A Misfire in front of a server, until the test ends. */
+export async function inFrontOf(upstream, options) {
+  const server = await start({ upstream, ...options });
+  onTestFinished(server.stop);
+  return server;
+}
+
+export const textOf = (result) => result.content[0].text;
