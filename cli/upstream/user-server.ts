@@ -7,18 +7,17 @@ import {
 } from "@modelcontextprotocol/client";
 import * as z from "zod";
 import { asObject, type JsonObject } from "../../worker/json.ts";
-import { FACETS } from "../../worker/script/facets.ts";
 import type { Ending, Introduction, News } from "../../worker/upstream/messages.ts";
 import { describeError } from "../errors.ts";
 import { Connection, NotConnected } from "../servers/connection.ts";
 import { hiderOf, nameOf, type ServerTarget } from "../servers/target.ts";
 import type { Errand } from "./errand.ts";
+import { hearChanges, listenForChanges } from "./news.ts";
 
 const QUESTIONS = ["elicitation/create", "sampling/createMessage", "roots/list"];
 /** Any client may turn up, so the server is told that all can be asked. */
 const CAPABILITIES = { elicitation: { form: {}, url: {} }, sampling: {}, roots: {} };
 const ANY_PARAMS = z.looseObject({}).optional();
-const LISTEN_MS = 2000;
 /** An errand has a clock of its own. */
 const NO_TIMEOUT = 2 ** 31 - 1;
 
@@ -147,22 +146,12 @@ export class UserServer {
       capabilities: CAPABILITIES,
       prepare: (client) => this.#prepare(client),
     });
-    const capabilities = connection.client.getServerCapabilities();
-    const changing = FACETS.filter((facet) => capabilities?.[facet]?.listChanged);
-    if (connection.isModern && changing.length > 0) {
-      const filter = Object.fromEntries(changing.map((facet) => [`${facet}ListChanged`, true]));
-      // Without news its tools still work, and each list is fetched afresh.
-      await connection.client.listen(filter, { timeout: LISTEN_MS }).catch(() => {});
-    }
+    await listenForChanges(connection);
     return connection;
   }
 
   #prepare(client: Client) {
-    for (const facet of FACETS) {
-      client.setNotificationHandler(`notifications/${facet}/list_changed`, () =>
-        this.#tell({ is: "changed", facet }),
-      );
-    }
+    hearChanges(client, (facet) => this.#tell({ is: "changed", facet }));
     for (const method of QUESTIONS) {
       client.setRequestHandler(method, { params: ANY_PARAMS }, (params) =>
         this.#asker().ask(method, asObject(params)),
@@ -173,7 +162,7 @@ export class UserServer {
   /** On stdio a legacy question does not say which request it is for. It is never put to another run. */
   #asker(): Errand {
     const own = this.#context.getStore();
-    if (own && this.#open.has(own)) return own;
+    if (own?.task.do === "forward" && this.#open.has(own)) return own;
     const byRun = Map.groupBy(
       [...this.#open].filter(({ task }) => task.do === "forward"),
       ({ task }) => task.do === "forward" && task.runId,

@@ -16,7 +16,7 @@ checks:
 
 function read(content) {
   const me = user();
-  return readChecks(new InputFile(me.path(me.write("checks.yaml", content))));
+  return readChecks(new InputFile(me.path(me.write("checks.yaml", content)))).checks;
 }
 
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");

@@ -2,7 +2,7 @@
 import { globSync, readFileSync, statSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { user } from "../cli/support/command.js";
-import { ERAS } from "../support/peer.js";
+import { ERAS, until } from "../support/peer.js";
 import { start } from "../support/server.js";
 import { fixture, inFrontOf, shopAt, textOf } from "./support.js";
 
@@ -107,6 +107,21 @@ test.each(ERAS)("a %s server at a URL dies, is away, and comes back", async (era
     true,
     true,
   ]);
+});
+
+test("list changes still arrive once a modern server has been restarted between two calls", async () => {
+  const shop = await shopAt("modern");
+  const peer = (await (await inFrontOf(shop.url)).arm("baseline")).peer();
+  await peer.call({ name: "state" });
+  const stream = peer.listen();
+  await shop.stop();
+  onTestFinished((await shopAt("modern", { port: new URL(shop.url).port })).stop);
+  await until(async () => {
+    await peer.call({ name: "grow" });
+    return stream.messages.some(({ method }) => method === "notifications/tools/list_changed");
+  });
+  stream.close();
+  expect(stream.messages[0].method).toBe("notifications/subscriptions/acknowledged");
 });
 
 test("its credential comes from the environment, and is not shown or stored", async () => {
