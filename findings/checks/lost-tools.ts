@@ -92,7 +92,7 @@ export const listsAgain: Check = ({ driver, rows, revision, connections }) => {
   if (!told) {
     return {
       doubt:
-        "The client keeps its first list, and was not listening for changes. Turn that on in the driver.",
+        "The client keeps its first list, and was not listening for changes. If it has a setting for that, turn it on.",
     };
   }
   if (underLoad(driver)) return TOO_SLOW;

@@ -144,7 +144,7 @@ export const stdioScenarios = [
         legality: { modern: "unspecified", legacy: "legal" },
       },
       long_line: {
-        summary: "The response is one line of 2 MiB.",
+        summary: "The response is one line of 2 MiB, nearly all of it in _meta.",
         expects: [...readsLines("a line of 2 MiB"), "passes_content"],
         timeoutMs: TIME_TO_READ_MS,
       },
@@ -172,7 +172,11 @@ export const stdioScenarios = [
             ],
           };
         case "long_line":
-          return event(p, { effect: "edit", fields: { padding: `{{fill:${2 * MIB}}}` } });
+          // In the content it would meet an agent's limit on what a model is told, which is fair.
+          return event(p, {
+            effect: "edit",
+            set: { "/result/_meta/padding": `{{fill:${2 * MIB}}}` },
+          });
       }
     },
   }),

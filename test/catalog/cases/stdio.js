@@ -128,7 +128,7 @@ export const stdioCases = {
   "stdio.framing:long_line": {
     async check({ start }) {
       const peer = await opened(start);
-      expect(reportOf(await peer.call()).padding).toHaveLength(2 * MIB);
+      expect((await peer.call()).result._meta.padding).toHaveLength(2 * MIB);
       expect(peer.lines).toHaveLength(2);
     },
   },
