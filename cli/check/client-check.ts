@@ -15,7 +15,7 @@ import type { Trials } from "../trials.ts";
 import type { Upstream } from "../upstream/tools.ts";
 import type { ClientCheck } from "./config.ts";
 import { expectationsSchema } from "./expectations.ts";
-import { type CheckAttempt, DEFAULT_TIMEOUT_S, type ReadyCheck, repeated } from "./judge.ts";
+import { type CheckAttempt, type ReadyCheck, repeated, timeoutOf } from "./judge.ts";
 import type { Subject } from "./subjects.ts";
 import { type ToolCalls, unmetCalls } from "./tool-calls.ts";
 import { unmetBy } from "./unmet.ts";
@@ -65,7 +65,7 @@ export function prepareClientCheck(
   }
   const client = {
     ...check.client,
-    timeoutMs: (check.timeout ?? DEFAULT_TIMEOUT_S) * 1000,
+    timeoutMs: timeoutOf(check),
     plan: planOf(check, subject),
     prompt: check.prompt,
     roomForPlan: !check.timeout,

@@ -4,15 +4,17 @@ import { TRANSPORTS } from "../../findings/types.ts";
 import { isObject } from "../../worker/json.ts";
 import { scriptField, toolsField } from "../files/arming.ts";
 import type { InputFile, Path } from "../files/input-file.ts";
-import { flag, oneOrMore, whole } from "../files/scalars.ts";
+import { oneOrMore, whole } from "../files/scalars.ts";
 import type { UpstreamOptions } from "../local/options.ts";
 import { CALL_OUTCOMES, REVISIONS } from "../reference/client.ts";
 import type { ServerTarget } from "../servers/target.ts";
 import {
+  calledTool,
   command,
   everyCheck,
   label,
   mapping,
+  orOutcome,
   repeats,
   seconds,
   serverField,
@@ -37,10 +39,7 @@ const clientFields = z.strictObject({
   tools: toolsOrFile,
   tool: toolField.optional(),
   prompt: label.optional(),
-  expected: z.preprocess(
-    (value) => (typeof value === "string" || Array.isArray(value) ? { outcome: value } : value),
-    mapping,
-  ),
+  expected: orOutcome(mapping),
 });
 
 const clientCheckSchema = clientFields.transform((check) => ({
@@ -53,7 +52,7 @@ const serverFields = z.strictObject({
   ...repeats(),
   server: serverField,
   protocol: z.enum(REVISIONS).optional(),
-  tool: toolField.extend({ listed: flag.optional() }).optional(),
+  tool: calledTool.optional(),
   expected: z
     .preprocess(
       (value, context) => {

@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import { describeError } from "../errors.ts";
-import { unquote, whole } from "../files/scalars.ts";
+import { flag, unquote, whole } from "../files/scalars.ts";
 import { httpUrl, MAX_CONCURRENCY, MAX_REPEAT, MAX_SECONDS } from "../options.ts";
 import { parseTarget } from "../servers/target.ts";
 
@@ -60,6 +60,18 @@ export const serverField = z.preprocess((given, context) => {
 }, serverSchema);
 
 export const toolField = z.strictObject({ name: label, arguments: mapping.nullish() });
+
+export type NamedTool = z.output<typeof toolField>;
+
+/** Of a server. `listed: false` says that the server is not to list it. */
+export const calledTool = toolField.extend({ listed: flag.optional() });
+
+/** An outcome, or a list of them, is short for a mapping that has only that. */
+export const orOutcome = <T extends z.ZodType>(schema: T) =>
+  z.preprocess(
+    (value) => (typeof value === "string" || Array.isArray(value) ? { outcome: value } : value),
+    schema,
+  );
 
 export const everyCheck = {
   name: label.optional(),

@@ -2,10 +2,13 @@ import pMap from "p-map";
 import { UserError } from "../errors.ts";
 import type { Bar, Check } from "./config.ts";
 
-export const DEFAULT_TIMEOUT_S = 30;
+const DEFAULT_TIMEOUT_S = 30;
 /** Reasons that quote a timing can differ in every attempt. */
 const MAX_REASONS = 5;
 const MAX_LISTED = 20;
+
+export const timeoutOf = ({ timeout }: Pick<Check, "timeout">): number =>
+  (timeout ?? DEFAULT_TIMEOUT_S) * 1000;
 
 export interface CheckAttempt {
   /** The outcome, or what stands for one. */

@@ -8,7 +8,7 @@ import { headersOf, hiderOf } from "../servers/target.ts";
 import { TreeTransport } from "../servers/tree-transport.ts";
 import { clip } from "../terminal.ts";
 import type { ServerCheck } from "./config.ts";
-import { type CheckAttempt, DEFAULT_TIMEOUT_S, type ReadyCheck, repeated } from "./judge.ts";
+import { type CheckAttempt, type ReadyCheck, repeated, timeoutOf } from "./judge.ts";
 
 const MAX_DETAIL = 300;
 
@@ -51,7 +51,7 @@ async function attemptServer(check: ServerCheck): Promise<CheckAttempt> {
     transport,
     revision: protocol,
     action: tool && { tool: tool.name, argumentsFor: () => tool.arguments ?? {} },
-    timeoutMs: (check.timeout ?? DEFAULT_TIMEOUT_S) * 1000,
+    timeoutMs: timeoutOf(check),
     onConnected() {
       connected = true;
     },

@@ -3,12 +3,10 @@ import type { JsonObject } from "../../worker/json.ts";
 import { nearMiss } from "../../worker/suggest.ts";
 import type { UpstreamOptions } from "../local/options.ts";
 import { clip } from "../terminal.ts";
-import { toolField } from "./fields.ts";
+import { type NamedTool, toolField } from "./fields.ts";
 import { matches } from "./matches.ts";
 
 const MAX_QUOTE = 300;
-
-export type ToolCall = z.output<typeof toolField>;
 
 /** A misspelt name would fail every attempt, and each may cost a real model's time. */
 export const toolCallsSchema = (listed: string[]) =>
@@ -46,7 +44,7 @@ export class ToolCalls {
 }
 
 /** The wanted calls must come in their order, with any others between. An empty list wants none. */
-export function unmetCalls(wanted: ToolCall[], made: JsonObject[]): string[] {
+export function unmetCalls(wanted: NamedTool[], made: JsonObject[]): string[] {
   const show = (calls: JsonObject[]) =>
     clip(
       calls.map((it) => `${it.name}(${JSON.stringify(it.arguments ?? {})})`).join(", "),

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import spawn from "cross-spawn";
 import { describeError, errorCode, UserError } from "../errors.ts";
 import { atExit } from "./exit.ts";
+import { processTable } from "./table.ts";
 
 const WINDOWS = process.platform === "win32";
 
@@ -60,13 +61,10 @@ export function killTree({ pid, exitCode, signalCode }: ChildProcess) {
   }
 }
 
-/** Empty where there is no `ps`, as in a slim container. The group is then all that we can reach. */
+/** Empty where there is no `ps`. The group is then all that we can reach. */
 function descendantsOf(root: number): number[] {
-  const { stdout } = spawnSync("ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8" });
-  const children = Map.groupBy((stdout ?? "").matchAll(/(\d+) +(\d+)/g), ([, , parent]) =>
-    Number(parent),
-  );
-  const below = (pid: number): number[] =>
-    (children.get(pid) ?? []).flatMap(([, child]) => [Number(child), ...below(Number(child))]);
+  const children = Map.groupBy(processTable(), ({ parent }) => parent);
+  const below = (parent: number): number[] =>
+    (children.get(parent) ?? []).flatMap(({ pid }) => [pid, ...below(pid)]);
   return below(root);
 }

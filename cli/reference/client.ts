@@ -1,6 +1,7 @@
 // A small MCP client on the official SDK. It is meant to be read, and copied.
 import {
   Client,
+  type ClientOptions,
   type ElicitRequest,
   type ElicitResult,
   ProtocolError,
@@ -49,6 +50,12 @@ export interface Report {
   durationMs: number;
 }
 
+/** The options that hold a client to one revision. With none, it opens with `initialize`. */
+export function speaking(revision: string | undefined): ClientOptions {
+  if (revision === MODERN_REVISION) return { versionNegotiation: { mode: { pin: revision } } };
+  return revision ? { supportedProtocolVersions: [revision] } : {};
+}
+
 /** Connects, does one thing, and says which of five ways it ended. */
 export async function callOnce(options: CallOptions): Promise<Report> {
   const { transport, revision, timeoutMs, elicit } = options;
@@ -56,9 +63,7 @@ export async function callOnce(options: CallOptions): Promise<Report> {
     { name: "misfire-reference-client", version: "1.0.0" },
     {
       capabilities: elicit ? { elicitation: { form: {}, url: {} } } : {},
-      ...(revision === MODERN_REVISION
-        ? { versionNegotiation: { mode: { pin: revision } } }
-        : revision && { supportedProtocolVersions: [revision] }),
+      ...speaking(revision),
     },
   );
 

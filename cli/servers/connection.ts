@@ -3,8 +3,6 @@ import {
   type ClientOptions,
   type JSONRPCMessage,
   type RequestOptions,
-  SdkError,
-  SdkErrorCode,
   SdkHttpError,
   StreamableHTTPClientTransport,
   type Tool,
@@ -15,7 +13,7 @@ import { version } from "../../package.json";
 import { asObject, type JsonObject } from "../../worker/json.ts";
 import type { Facet } from "../../worker/script/facets.ts";
 import { describeError, UserError } from "../errors.ts";
-import { MODERN_REVISION } from "../reference/client.ts";
+import { classify, MODERN_REVISION, speaking } from "../reference/client.ts";
 import { clip } from "../terminal.ts";
 import { headersOf, hiderOf, type ServerTarget } from "./target.ts";
 import { TreeTransport } from "./tree-transport.ts";
@@ -44,14 +42,11 @@ export class NotConnected extends UserError {
 
   constructor(message: string, cause: unknown) {
     super(message);
-    this.timedOut = isTimeout(cause);
+    this.timedOut = classify(cause).outcome === "timeout";
   }
 }
 
-export const isTimeout = (error: unknown) =>
-  error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
-
-/** The official client's connection to a user's server.  */
+/** The official client's connection to a user's server. */
 export class Connection {
   readonly client: Client;
   readonly transport: TreeTransport | StreamableHTTPClientTransport;
@@ -192,9 +187,7 @@ async function transportTo(target: ServerTarget, options: ConnectOptions) {
 }
 
 function negotiation(target: ServerTarget, { protocol, timeoutMs }: ConnectOptions): ClientOptions {
-  if (protocol === "legacy") return {};
-  if (protocol === MODERN_REVISION) return { versionNegotiation: { mode: { pin: protocol } } };
-  if (protocol) return { supportedProtocolVersions: [protocol] };
+  if (protocol) return speaking(protocol === "legacy" ? undefined : protocol);
   const probe = { timeoutMs: "command" in target ? Math.min(PROBE_MS, timeoutMs) : timeoutMs };
   return { versionNegotiation: { mode: "auto", probe } };
 }

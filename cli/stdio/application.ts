@@ -1,12 +1,12 @@
 /** What `misfire stdio` keeps between the processes that one application starts with the same flags. */
 
-import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ArmingFlags } from "../arming.ts";
 import { describeError, UserError } from "../errors.ts";
 import { isAlive } from "../local/data-folder.ts";
+import { processTable } from "../process/table.ts";
 
 /** A folder for this application and these flags. Those of applications that have ended are deleted. */
 export function folderOfApplication(
@@ -51,13 +51,7 @@ export const lastRun = {
 function applicationId(): number {
   const parent = Number(process.env.MISFIRE_PARENT ?? process.ppid);
   if (!process.env.npm_command) return parent;
-  const { stdout } = spawnSync("ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "args="]);
-  const table = new Map(
-    Array.from(`${stdout}`.matchAll(/^ *(\d+) +(\d+) +(.*)$/gm), ([, pid, ppid, command = ""]) => [
-      Number(pid),
-      { parent: Number(ppid), command },
-    ]),
-  );
+  const table = new Map(processTable().map((row) => [row.pid, row]));
   const own = table.get(parent);
   const npm = /^\S*sh -c /.test(own?.command ?? "") ? table.get(own?.parent ?? 0) : own;
   return npm?.command.startsWith("npm") ? npm.parent : parent;

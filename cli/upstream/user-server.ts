@@ -10,7 +10,7 @@ import { asObject, type JsonObject } from "../../worker/json.ts";
 import type { Ending, Introduction, News } from "../../worker/upstream/messages.ts";
 import { describeError } from "../errors.ts";
 import { Connection, NotConnected } from "../servers/connection.ts";
-import { hiderOf, nameOf, type ServerTarget } from "../servers/target.ts";
+import { headersOf, nameOf, type ServerTarget } from "../servers/target.ts";
 import type { Errand } from "./errand.ts";
 import { hearChanges, listenForChanges } from "./news.ts";
 
@@ -36,7 +36,7 @@ export class UserServer {
 
   constructor(target: ServerTarget, timeoutMs: number, tell: (news: News) => void) {
     // A credential that is missing or unfit is told at once.
-    hiderOf(target);
+    if ("url" in target) headersOf(target);
     this.name = nameOf(target);
     this.#target = target;
     this.#timeoutMs = timeoutMs;

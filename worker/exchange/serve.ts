@@ -76,7 +76,7 @@ export async function serveRun(
   if (consent) return recordPage(new Recording(run, data, { incoming, credential }), await consent);
 
   // OAuth turns a request away in its HTTP response, whatever the transport.
-  const open = authority?.challenge(sent, url) ? undefined : channel;
+  const open = channel && !authority?.challenge(sent, url) ? channel : undefined;
   const arrival = { incoming: channel && !open ? sent : incoming, credential, url, moved };
   const exchange = new Exchange(run, data, arrival);
   if (open && isOnChannel(incoming))

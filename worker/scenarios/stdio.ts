@@ -1,7 +1,7 @@
 import { clauses } from "../../findings/clauses.ts";
 import { call, pause } from "../../findings/plans.ts";
 import type { Expected } from "../../findings/rules.ts";
-import { MINUTE_MS } from "../limits.ts";
+import { MIB, MINUTE_MS } from "../limits.ts";
 import { LEGACY_REVISIONS } from "../protocol/revisions.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { milliseconds } from "../script/fields.ts";
@@ -9,7 +9,6 @@ import type { Rule } from "../script/schema.ts";
 import { always, EVENT, event, scenario, standing, strike } from "./define.ts";
 import { accepts, type Expects, GIVES_UP, keepsTools, TIME_TO_READ_MS } from "./expect.ts";
 
-const MIB = 1024 * 1024;
 const START = { method: "stdio/start" };
 const EVERY_REQUEST = { method: "request" };
 

@@ -2,7 +2,7 @@ import { asObject, type JsonObject, tryParse } from "../../../worker/json.ts";
 import { withPlainNumbers } from "../../../worker/numbers.ts";
 import { UserError } from "../../errors.ts";
 import type { Connection } from "../../servers/connection.ts";
-import type { CheckAttempt, Tried } from "../judge.ts";
+import { type CheckAttempt, type Tried, timeoutOf } from "../judge.ts";
 import { type BadArguments, badArgumentsFor } from "./bad-arguments.ts";
 import type { GateOf } from "./config.ts";
 import {
@@ -13,7 +13,6 @@ import {
   isCleanError,
   noteUncalled,
   probe,
-  timeoutOf,
   toolsOf,
 } from "./probe.ts";
 import { compile, type Validate, withoutFormats } from "./schemas.ts";

@@ -2,9 +2,18 @@
 
 import * as z from "zod";
 import { describeError } from "../../errors.ts";
-import { flag, oneOrMore, unquote, whole } from "../../files/scalars.ts";
+import { oneOrMore, unquote, whole } from "../../files/scalars.ts";
 import { CALL_OUTCOMES, REVISIONS } from "../../reference/client.ts";
-import { everyCheck, label, repeats, serverField, text, toolField } from "../fields.ts";
+import {
+  calledTool,
+  everyCheck,
+  label,
+  orOutcome,
+  repeats,
+  serverField,
+  text,
+  toolField,
+} from "../fields.ts";
 
 const pattern = label.transform((source, context) => {
   try {
@@ -26,8 +35,7 @@ const textWanted = z.preprocess(
     .refine((value) => Object.keys(value).length > 0, "Give equals, contains or matches."),
 );
 
-const expectedOfStep = z.preprocess(
-  (value) => (typeof value === "string" || Array.isArray(value) ? { outcome: value } : value),
+const expectedOfStep = orOutcome(
   z.strictObject({
     outcome: oneOrMore(z.enum(CALL_OUTCOMES)).optional(),
     text: textWanted.optional(),
@@ -38,7 +46,7 @@ const expectedOfStep = z.preprocess(
 
 const stepSchema = z
   .strictObject({
-    tool: toolField.extend({ listed: flag.optional() }).optional(),
+    tool: calledTool.optional(),
     resource: label.optional(),
     prompt: z
       .strictObject({ name: label, arguments: z.record(z.string(), text).nullish() })
@@ -76,4 +84,3 @@ export const gateName = z.enum(GATES.map(({ shape }) => shape.gate.value));
 export type Gate = z.output<typeof gateSchema>;
 export type GateOf<Name> = Extract<Gate, { gate: Name }>;
 export type Step = z.output<typeof stepSchema>;
-export type NamedTool = z.output<typeof toolField>;

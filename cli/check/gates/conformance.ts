@@ -3,7 +3,7 @@ import { asObject, type JsonObject, tryParse } from "../../../worker/json.ts";
 import { FACETS, type Facet } from "../../../worker/script/facets.ts";
 import { describeError } from "../../errors.ts";
 import { type Connection, MAX_PAGES } from "../../servers/connection.ts";
-import type { CheckAttempt, Tried } from "../judge.ts";
+import { type CheckAttempt, type Tried, timeoutOf } from "../judge.ts";
 import type { GateOf } from "./config.ts";
 import {
   attemptOf,
@@ -16,7 +16,6 @@ import {
   noteUncalled,
   probe,
   type Reply,
-  timeoutOf,
   UNKNOWN_TOOL,
 } from "./probe.ts";
 import { inEachRevision } from "./revisions.ts";

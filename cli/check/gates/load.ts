@@ -1,7 +1,7 @@
 import pMap from "p-map";
-import type { Tried } from "../judge.ts";
+import { type Tried, timeoutOf } from "../judge.ts";
 import type { GateOf, Step } from "./config.ts";
-import { connect, timeoutOf, toolsOf, UNKNOWN_TOOL } from "./probe.ts";
+import { connect, toolsOf, UNKNOWN_TOOL } from "./probe.ts";
 import { nameOfStep, takeStep } from "./step.ts";
 
 const FAILS: Step["expected"] = { outcome: ["tool_error", "protocol_error"] };

@@ -7,8 +7,9 @@ import { UserError } from "../../errors.ts";
 import { classify, type Report } from "../../reference/client.ts";
 import { sampleArguments } from "../../sample.ts";
 import { Connection, type ConnectOptions, NotConnected } from "../../servers/connection.ts";
-import { type CheckAttempt, DEFAULT_TIMEOUT_S } from "../judge.ts";
-import type { Gate, NamedTool } from "./config.ts";
+import type { NamedTool } from "../fields.ts";
+import { type CheckAttempt, timeoutOf } from "../judge.ts";
+import type { Gate } from "./config.ts";
 
 export const UNKNOWN_TOOL = "misfire_no_such_tool";
 
@@ -19,9 +20,6 @@ export interface Reply extends Pick<Report, "outcome" | "httpStatus" | "duration
   /** The error's message, or the cause of the failure. */
   cause?: string;
 }
-
-export const timeoutOf = ({ timeout }: Pick<Gate, "timeout">) =>
-  (timeout ?? DEFAULT_TIMEOUT_S) * 1000;
 
 export async function probe(
   connection: Connection,

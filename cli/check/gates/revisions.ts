@@ -1,7 +1,7 @@
 import { MODERN_REVISION, REVISIONS } from "../../reference/client.ts";
 import { Connection, type ConnectOptions, NotConnected } from "../../servers/connection.ts";
+import { timeoutOf } from "../judge.ts";
 import type { GateOf } from "./config.ts";
-import { timeoutOf } from "./probe.ts";
 
 /** Beside twice its time for `initialize`, a server gets this long to show that it is modern too. */
 const DISCOVER_MS = 2000;

@@ -1,6 +1,6 @@
-import { type CheckAttempt, repeated, type Tried } from "../judge.ts";
+import { type CheckAttempt, repeated, type Tried, timeoutOf } from "../judge.ts";
 import type { GateOf } from "./config.ts";
-import { connect, timeoutOf, toolsOf } from "./probe.ts";
+import { connect, toolsOf } from "./probe.ts";
 import { nameOfStep, takeStep } from "./step.ts";
 
 type Check = GateOf<"scenario">;

@@ -1,7 +1,7 @@
 import { FACETS } from "../../../worker/script/facets.ts";
-import type { CheckAttempt, Tried } from "../judge.ts";
+import { type CheckAttempt, type Tried, timeoutOf } from "../judge.ts";
 import type { GateOf } from "./config.ts";
-import { attemptOf, describeReply, probe, timeoutOf } from "./probe.ts";
+import { attemptOf, describeReply, probe } from "./probe.ts";
 import { inEachRevision, type Opening } from "./revisions.ts";
 
 export const NO_CONNECTION = "no connection";

@@ -23,10 +23,10 @@ export class WireWatch {
   readonly flaws = new Set<string>();
   /** The latest result, before the client has filled in any default. */
   lastResult: JsonObject = {};
-  readonly #target: ServerTarget;
+  readonly #hide: (text: string) => string;
 
   constructor(target: ServerTarget) {
-    this.#target = target;
+    this.#hide = hiderOf(target);
   }
 
   readonly options: Partial<ConnectOptions> = {
@@ -56,7 +56,6 @@ export class WireWatch {
   }
 
   #note(what: string, text = "") {
-    if (this.flaws.size < MAX_KEPT)
-      this.flaws.add(`${what}: ${clip(hiderOf(this.#target)(text), MAX_QUOTE)}`);
+    if (this.flaws.size < MAX_KEPT) this.flaws.add(`${what}: ${clip(this.#hide(text), MAX_QUOTE)}`);
   }
 }
