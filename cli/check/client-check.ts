@@ -52,6 +52,7 @@ export function prepareClientCheck(
     throw file.error([{ path: [...check.at, "expected", "toolCalls"], message }]);
   }
   if (
+    upstream &&
     check.prompt === undefined &&
     check.client.command.some((word) => word.includes("{prompt}"))
   ) {
@@ -59,7 +60,7 @@ export function prepareClientCheck(
     throw file.error([{ path: [...check.at, "prompt"], message }]);
   }
   const transport = check.client.transport ?? context.transport;
-  if (transport !== "stdio" && check.client.command.some((word) => word.includes("{command}"))) {
+  if (transport !== "stdio" && check.client.command.includes("{command}")) {
     const message = '{command} is a server on stdio. Add "transport: stdio" to the client.';
     throw file.error([{ path: [...check.at, "client"], message }]);
   }

@@ -105,7 +105,8 @@ export const sweep = withUpstreamFlags(serverCommand("sweep"))
       { write: reportFile(options.markdown), render: renderMarkdown },
       { write: reportFile(options.junit), render: renderJunit },
     ];
-    if (options.transport !== "stdio" && command.some((word) => word.includes("{command}")))
+    // Inside a word it may be a shell's or a program's own.
+    if (options.transport !== "stdio" && command.includes("{command}"))
       throw new UserError("{command} is a server on stdio. Add --transport stdio.");
     if (options.current && options.upstream !== undefined)
       throw new UserError(

@@ -8,7 +8,7 @@ import { maskCredentials } from "../sweep/secrets.ts";
 export interface CommandTarget {
   command: string[];
   /** It is added to this process's. */
-  env?: Record<string, string> | undefined;
+  env?: Record<string, string | undefined> | undefined;
   cwd?: string | undefined;
 }
 
@@ -80,7 +80,7 @@ function required(variable: string, key: string, what: string): string {
   );
 }
 
-/** Shorter than this, a value is no credential, and hiding it would garble a message. */
+/** A shorter value is hidden only if it is the bearer token: any other would garble a message. */
 const SHORTEST_SECRET = 6;
 
 /** Gives a function that takes the target's credentials out of what its server has said. */
@@ -94,7 +94,8 @@ export function hiderOf(target: ServerTarget): (text: string) => string {
       : Object.entries({ ...process.env, ...target.env }).flatMap(([name, value = ""]) =>
           /TOKEN|SECRET|PASSW|KEY/i.test(name) ? value : [],
         );
-  const secrets = values.filter(({ length }) => length >= SHORTEST_SECRET);
+  const token = "url" in target && target.auth_env && process.env[target.auth_env]?.trim();
+  const secrets = values.filter((value) => value.length >= SHORTEST_SECRET || value === token);
   return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, "<token>"), text);
 }
 

@@ -16,8 +16,6 @@ import type { CommandTarget } from "./target.ts";
 
 /** How long a server gets to leave by itself once its input has ended. */
 const GRACE_MS = 1000;
-/** Misfire's own credentials are no business of the server's. */
-const WITHHELD = { MISFIRE_TOKEN: undefined, MISFIRE_HOST: undefined };
 
 /** The SDK's stdio transport ends only the process that it started, which is often a wrapper. */
 export class TreeTransport implements Transport {
@@ -35,7 +33,7 @@ export class TreeTransport implements Transport {
   static async start({ command, env, cwd }: CommandTarget): Promise<TreeTransport> {
     if (cwd !== undefined && !existsSync(cwd))
       throw new UserError(`The server's cwd, ${cwd}, does not exist. Give a folder that does.`);
-    const tree = await startTree(command, { stdin: "pipe", env: { ...WITHHELD, ...env }, cwd });
+    const tree = await startTree(command, { stdin: "pipe", env, cwd });
     return new TreeTransport(tree);
   }
 

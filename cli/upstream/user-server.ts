@@ -17,6 +17,8 @@ import { hearChanges, listenForChanges } from "./news.ts";
 const QUESTIONS = ["elicitation/create", "sampling/createMessage", "roots/list"];
 /** Any client may turn up, so the server is told that all can be asked. */
 const CAPABILITIES = { elicitation: { form: {}, url: {} }, sampling: {}, roots: {} };
+/** Misfire's own credentials are no business of the server's. */
+const WITHHELD = { MISFIRE_TOKEN: undefined, MISFIRE_HOST: undefined };
 const ANY_PARAMS = z.looseObject({}).optional();
 /** An errand has a clock of its own. */
 const NO_TIMEOUT = 2 ** 31 - 1;
@@ -38,7 +40,7 @@ export class UserServer {
     // A credential that is missing or unfit is told at once.
     if ("url" in target) headersOf(target);
     this.name = nameOf(target);
-    this.#target = target;
+    this.#target = "url" in target ? target : { ...target, env: { ...WITHHELD, ...target.env } };
     this.#timeoutMs = timeoutMs;
     this.#tell = tell;
   }

@@ -1,7 +1,8 @@
 // --upstream on each command, and in the library.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { hiderOf } from "../../cli/servers/target.ts";
 import { startMisfire } from "../../dist/cli/index.js";
 import { at, ROOT, user } from "../cli/support/command.js";
 import { descendantsOf, survivorsOf } from "../cli/support/processes.js";
@@ -147,4 +148,38 @@ test("a sweep does not blame a client for an upstream that dies", async () => {
     { findings: [], reason: expect.stringMatching(/The upstream died/) },
   ]);
   expect(existsSync(me.path("data"))).toBe(false);
+});
+
+test("a bearer token is hidden however short it is", () => {
+  vi.stubEnv("SHORT", "abc");
+  onTestFinished(() => vi.unstubAllEnvs());
+  const hide = hiderOf({ url: "http://127.0.0.1/mcp?v=1", auth_env: "SHORT" });
+  expect(hide("401: abc is not known")).toBe("401: <token> is not known");
+});
+
+test("Misfire's token is kept from an upstream, and a server under a check gets all the environment", async () => {
+  const me = user({ env: { MISFIRE_TOKEN: "a-token-of-the-owner" } });
+  const command = ["sh", "-c", `printenv MISFIRE_TOKEN > seen; exec ${SHOP}`];
+  await me.run("call", "--upstream", commandLine(command), "--tool", "state");
+  expect(me.read("seen")).toBe("");
+  const config = { server: { command }, tool: ADD, expected: "success" };
+  expect((await me.run("check", "--config", me.write("c.json", config))).code).toBe(0);
+  expect(me.read("seen")).toBe("a-token-of-the-owner\n");
+});
+
+test("a client's own {command} and {prompt} inside a word stay as they are", async () => {
+  const me = user();
+  const command = [
+    "sh",
+    "-c",
+    'echo "{command} {prompt}" > seen; exec "$@"',
+    "sh",
+    ...driver("sdk-2.js"),
+  ];
+  const config = { client: { command }, scenario: "baseline", expected: "success" };
+  expect((await me.run("check", "--config", me.write("c.json", config))).code).toBe(0);
+  expect((await me.run("sweep", "--only", "baseline", "--", command)).code).toBe(0);
+  expect(me.read("seen")).toBe("{command} {prompt}\n");
+  const alone = await me.run("sweep", "--", "my-client", "{command}");
+  expect([alone.code, alone.stderr]).toEqual([2, expect.stringContaining("Add --transport stdio")]);
 });
