@@ -9,6 +9,7 @@ import {
 import type { Facts } from "../../worker/types.ts";
 import { UserError } from "../errors.ts";
 import type { InputFile } from "../files/input-file.ts";
+import { namesCommand } from "../stdio/command.ts";
 import { attemptClient } from "../sweep/attempt.ts";
 import { callForScript } from "../sweep/call.ts";
 import type { Trials } from "../trials.ts";
@@ -60,7 +61,7 @@ export function prepareClientCheck(
     throw file.error([{ path: [...check.at, "prompt"], message }]);
   }
   const transport = check.client.transport ?? context.transport;
-  if (transport !== "stdio" && check.client.command.includes("{command}")) {
+  if (transport !== "stdio" && namesCommand(check.client.command)) {
     const message = '{command} is a server on stdio. Add "transport: stdio" to the client.';
     throw file.error([{ path: [...check.at, "client"], message }]);
   }

@@ -12,6 +12,7 @@ import { renderJunit } from "../report/junit.ts";
 import { renderMarkdown } from "../report/markdown.ts";
 import { buildReport, exitCodeOf, type Report } from "../report/model.ts";
 import { printReport } from "../report/terminal.ts";
+import { namesCommand } from "../stdio/command.ts";
 import { Baseline } from "../sweep/baseline.ts";
 import { runBeforeEach } from "../sweep/before-each.ts";
 import { selectCases } from "../sweep/cases.ts";
@@ -105,8 +106,7 @@ export const sweep = withUpstreamFlags(serverCommand("sweep"))
       { write: reportFile(options.markdown), render: renderMarkdown },
       { write: reportFile(options.junit), render: renderJunit },
     ];
-    // Inside a word it may be a shell's or a program's own.
-    if (options.transport !== "stdio" && command.includes("{command}"))
+    if (options.transport !== "stdio" && namesCommand(command))
       throw new UserError("{command} is a server on stdio. Add --transport stdio.");
     if (options.current && options.upstream !== undefined)
       throw new UserError(

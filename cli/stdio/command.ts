@@ -11,6 +11,10 @@ export interface StdioCommand {
   remove(): void;
 }
 
+/** Whether a client's words have `{command}`. With a dollar in front, it is a shell's variable. */
+export const namesCommand = (words: string[]): boolean =>
+  words.some((word) => /(?<!\$)\{command\}/.test(word));
+
 /** Makes a server on stdio for the run at `url`. The key is in a private file, and in no argument. */
 export function stdioCommand(url: string): StdioCommand {
   const folder = mkdtempSync(join(tmpdir(), "misfire-stdio-"));

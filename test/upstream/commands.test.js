@@ -167,19 +167,19 @@ test("Misfire's token is kept from an upstream, and a server under a check gets 
   expect(me.read("seen")).toBe("a-token-of-the-owner\n");
 });
 
-test("a client's own {command} and {prompt} inside a word stay as they are", async () => {
+test("a shell's variable named command, and a client's own {prompt}, stay as they are", async () => {
   const me = user();
   const command = [
     "sh",
     "-c",
-    'echo "{command} {prompt}" > seen; exec "$@"',
+    `command=own; echo "\${command} {prompt}" > seen; exec "$@"`,
     "sh",
     ...driver("sdk-2.js"),
   ];
   const config = { client: { command }, scenario: "baseline", expected: "success" };
   expect((await me.run("check", "--config", me.write("c.json", config))).code).toBe(0);
   expect((await me.run("sweep", "--only", "baseline", "--", command)).code).toBe(0);
-  expect(me.read("seen")).toBe("{command} {prompt}\n");
+  expect(me.read("seen")).toBe("own {prompt}\n");
   const alone = await me.run("sweep", "--", "my-client", "{command}");
   expect([alone.code, alone.stderr]).toEqual([2, expect.stringContaining("Add --transport stdio")]);
 });
