@@ -83,6 +83,8 @@ describe("one exchange", () => {
         effect: "inject",
         message: { ...NOTE, params: { text: "{{fill:100000}}" } },
         count: 330,
+        // After a burst, Linux may grow the relay's receive buffer until it holds nearly all of them.
+        intervalMs: 2,
       }),
     );
     const call = run.peer().beginCall();
