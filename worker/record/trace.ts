@@ -145,12 +145,13 @@ export class Trace implements Named {
   }
 
   #giveUp() {
-    this.tally.gaveUp(Date.now() - this.arrivedAt);
+    const now = Date.now();
+    this.tally.gaveUp(now - this.arrivedAt);
     // It is still open, so until it settles a cancellation finds it there.
-    if (!this.#failure) this.#remember("retry", false);
+    if (!this.#failure) this.#remember("retry", false, now);
   }
 
-  #remember(next: "retry" | "leg", unanswered: boolean) {
+  #remember(next: "retry" | "leg", unanswered: boolean, failedAt = Date.now()) {
     if (UNREPEATABLE.has(this.incoming.kind)) return;
     const { seq, id, sender, arrivedAt } = this;
     this.#failure = {
@@ -158,7 +159,7 @@ export class Trace implements Named {
       id,
       sender,
       arrivedAt,
-      failedAt: Date.now(),
+      failedAt,
       hash: this.#identify(),
       chain: this.#chain,
       next: next === "retry" && this.incoming.followUp ? "retry_leg" : next,
