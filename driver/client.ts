@@ -5,6 +5,8 @@ export interface Target {
   command: string | undefined;
   /** Give this to the library as its timeout for a request. */
   timeoutMs: number;
+  /** Where the server has no registration: the OAuth client id to use, which has no secret. */
+  clientId: string | undefined;
 }
 
 type Awaitable<T> = T | PromiseLike<T>;

@@ -80,11 +80,13 @@ export class Follower {
         // A step from a later version of Misfire comes here too, and finds no member.
         const list = client[step.do]?.bind(client);
         return [
-          this.#attempt(place, async () =>
-            list
-              ? { outcome: "success", names: Array.from(await list(), ({ name }) => name) }
-              : { outcome: "unsupported" },
-          ),
+          this.#attempt(place, async () => {
+            if (!list) return { outcome: "unsupported" };
+            const items = Array.from(await list());
+            const { schemaOf } = step;
+            const result = schemaOf && items.find(({ name }) => name.includes(schemaOf));
+            return { outcome: "success", names: items.map(({ name }) => name), result };
+          }),
         ];
       }
     }

@@ -12,8 +12,9 @@ export type * from "./plan.ts";
 /** Makes a client, takes it through the plan of one case, prints the report and ends the process. */
 export async function drive(makeClient: MakeClient): Promise<never> {
   const plan = readPlan();
-  const { timeoutMs } = plan;
-  const client = await makeClient({ url: readUrl(), command: process.env.MCP_COMMAND, timeoutMs });
+  const { timeoutMs, clientId } = plan;
+  const command = process.env.MCP_COMMAND;
+  const client = await makeClient({ url: readUrl(), command, timeoutMs, clientId });
   const missing = REQUIRED_MEMBERS.filter((name) => typeof client?.[name] !== "function");
   if (missing.length > 0) {
     refuse(`The function given to drive() must return an object with ${missing.join(", ")}.`);

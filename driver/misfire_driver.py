@@ -33,6 +33,7 @@ class Target:
     url: str
     command: str | None
     timeout: float
+    client_id: str | None = None
 
 
 class Step(TypedDict, total=False):
@@ -41,9 +42,14 @@ class Step(TypedDict, total=False):
     ms: float
     ifFailed: bool
     orClose: bool
+    schemaOf: str
 
 
-class Plan(TypedDict):
+class _OptionalPlan(TypedDict, total=False):
+    clientId: str
+
+
+class Plan(_OptionalPlan):
     timeoutMs: float
     patienceMs: float
     steps: list[Step]
@@ -83,7 +89,8 @@ def drive(make_client: Callable[[Target], object]) -> NoReturn:
     urls = [u for u in (*sys.argv[1:2], os.getenv("MCP_URL", "")) if re.match("(?i)https?:", u)]
     if not urls:
         _refuse("Give the server's http(s) URL as the first argument, or in MCP_URL.")
-    client = make_client(Target(urls[0], os.getenv("MCP_COMMAND"), plan["timeoutMs"] / 1000))
+    timeout = plan["timeoutMs"] / 1000
+    client = make_client(Target(urls[0], os.getenv("MCP_COMMAND"), timeout, plan.get("clientId")))
     if missing := [name for name in REQUIRED_MEMBERS if not hasattr(client, name)]:
         _refuse(f"The function given to drive() must return an object with {', '.join(missing)}.")
     members = [key for key, name in OPTIONAL_MEMBERS.items() if hasattr(client, name)]
@@ -131,7 +138,7 @@ class _Follower:
         if step["do"] == "pause":
             return [self.watch(place, asyncio.sleep(step["ms"] / 1000, SUCCESS), None)]
         own = {"connect": self.connect, "close": self.close}
-        return [self.watch(place, own.get(step["do"], partial(self.names, step["do"]))(), patience)]
+        return [self.watch(place, own.get(step["do"], partial(self.names, step))(), patience)]
 
     async def watch(
         self, place: dict[str, int], action: Awaitable[Ending], patience_ms: float | None
@@ -184,14 +191,18 @@ class _Follower:
         await (self.owner if self.owner and self.connected.is_set() else self.use("close"))
         return SUCCESS
 
-    async def names(self, kind: str) -> Ending:
-        member = LISTS.get(kind, kind)
+    async def names(self, step: Step) -> Ending:
+        member = LISTS.get(step["do"], step["do"])
         if not hasattr(self.client, member):
             return {"outcome": "unsupported"}
         items = await self.use(member)
         if not isinstance(items, Iterable):
             raise TypeError(f"{member}() must give a list of objects with a name")
-        return {"outcome": "success", "names": [_field(item, "name") for item in items]}
+        named = [(_field(item, "name"), item) for item in items]
+        ending: Ending = {"outcome": "success", "names": [name for name, _ in named]}
+        if wanted := step.get("schemaOf"):
+            ending["result"] = next((item for name, item in named if wanted in str(name)), None)
+        return ending
 
     async def call(self, call: dict[str, object]) -> Ending:
         result = await self.use("call", call["tool"], call["arguments"])

@@ -7,7 +7,12 @@ export interface Call {
 
 export type Step =
   /** If `connect` fails, or a step with `orClose`, the steps up to `close` are left out. */
-  | { do: "connect" | "list" | "listResources" | "listPrompts" | "close"; orClose?: boolean }
+  | {
+      do: "connect" | "list" | "listResources" | "listPrompts" | "close";
+      orClose?: boolean;
+      /** Of a list: the tool whose definition is to be the step's result. */
+      schemaOf?: string;
+    }
   /** Several calls are made together. */
   | { do: "call"; calls: Call[] }
   /** With `ifFailed`, only if something in the step before did not succeed. */
@@ -19,6 +24,8 @@ export interface Plan {
   timeoutMs: number;
   /** When the driver stops waiting for a client that has not timed out by itself. */
   patienceMs: number;
+  /** The OAuth client id that the client is to use, where it cannot register. */
+  clientId?: string;
   /** The first connects, and one closes. A pause after that shows what was left open. */
   steps: Step[];
 }
@@ -54,7 +61,7 @@ export interface StepReport {
   stalledMs?: number;
   /** Of a list: the names that the application would offer. */
   names?: string[];
-  /** Of a call: the result as the application gets it. */
+  /** Of a call: the result as the application gets it. Of a list with `schemaOf`: that tool. */
   result?: unknown;
   /** All that the error says: its message, code, status and data, and those of its causes. */
   error?: string;

@@ -21,6 +21,14 @@ const HTTP = "basic/transports/streamable-http";
 
 const STDIO = "basic/transports/stdio";
 
+export const TASKS_EXTENSION =
+  "https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md";
+
+const tasks = (modern: string, legacy: string) => ({
+  modern: `${TASKS_EXTENSION}#${modern}`,
+  legacy: `basic/utilities/tasks#${legacy}`,
+});
+
 /** A clause's URL, or where that is of Streamable HTTP, the same revision's page on stdio. */
 export const onStdio = (url: string): string =>
   url
@@ -144,4 +152,26 @@ export const clauses = {
     "https://modelcontextprotocol.io/specification/2024-11-05/basic/transports#http-with-sse",
   retryAfter: "https://www.rfc-editor.org/rfc/rfc9110#section-10.2.3",
   tokens: "basic/authorization#token-handling",
+  scopes: {
+    modern: "basic/authorization#scope-selection-strategy",
+    legacy: "basic/authorization#scope-selection-strategy",
+    "2025-06-18": "https://www.rfc-editor.org/rfc/rfc6750#section-3",
+  },
+  serverMetadata: {
+    modern:
+      "basic/authorization/authorization-server-discovery#authorization-server-metadata-discovery",
+    legacy: "basic/authorization#authorization-server-metadata-discovery",
+    "2025-06-18": "basic/authorization#server-metadata-discovery",
+  },
+  structured: {
+    modern: "server/tools#structured-content",
+    legacy: "server/tools#structured-content",
+    "2025-03-26": "server/tools#tool-result",
+  },
+  schemas: { modern: "basic#ref-resolution", legacy: "server/tools#tool" },
+  taskPolling: tasks("task-polling", "getting-tasks"),
+  taskErrors: tasks("task-execution-errors", "task-execution-errors"),
+  taskInput: tasks("task-update-requests", "input-required-status"),
+  taskLifetime: tasks("protocol-errors", "ttl-and-resource-management"),
+  taskCancellation: tasks("task-cancellation", "task-cancellation"),
 } satisfies Record<string, ByRevision<string>>;

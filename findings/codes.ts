@@ -34,6 +34,8 @@ export const NEEDS = [
   "sampling",
   "discover",
   "sse",
+  "tasks",
+  "clientId",
 ] as const;
 
 /** How a client reaches its server. "http" takes in the old HTTP+SSE. */
@@ -42,6 +44,9 @@ export const TRANSPORTS = ["http", "stdio"] as const;
 export type Transport = (typeof TRANSPORTS)[number];
 
 export type Need = (typeof NEEDS)[number];
+
+export const signsIn = (need: Need | undefined): boolean =>
+  need === "signIn" || need === "clientId";
 
 export type FindingCode = (typeof FINDING_CODES)[number];
 export type Severity = (typeof SEVERITIES)[number];

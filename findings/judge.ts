@@ -9,6 +9,7 @@ import { isListen, isProcessStart, type Row, revisionOf } from "./rows.ts";
 import { ALWAYS, type Expectation, OF_AGENTS, OF_SCRIPTS, spellOut } from "./rules.ts";
 import { whyNotApplicable, whyNotReached } from "./scope.ts";
 import { takenSteps } from "./steps.ts";
+import { withTaskEndings } from "./tasks.ts";
 import type { Evidence, Finding, FindingCode, Judgement } from "./types.ts";
 
 /** One defect shows in several ways. A finding with the key's code accounts for the others. */
@@ -77,7 +78,8 @@ export function judge(evidence: Evidence): Judgement {
 function read({ run, rows: all, client, leftRunning, ...evidence }: Evidence): Seen {
   const { transport = run.facts.processStarts > 0 ? "stdio" : "http" } = evidence;
   const failedStart = (row: Row) => isProcessStart(row) && row.outcome === "no_answer";
-  const rows = all.filter((row) => row.phase !== "process" || failedStart(row));
+  const sent = all.filter((row) => row.phase !== "process" || failedStart(row));
+  const rows = withTaskEndings(sent, client);
   const isStream = (row: Row) => run.script.server?.sse && isListen(row);
   const connections = all.filter((row) => isProcessStart(row) || isStream(row));
   const revision = revisionOf(rows) ?? MODERN;

@@ -1,4 +1,5 @@
 import type { Revision } from "../worker/protocol/revisions.ts";
+import { TASKS_EXTENSION } from "./clauses.ts";
 
 /** A rule of the specification that a request can be seen to break. */
 export interface Mistake {
@@ -190,6 +191,14 @@ export const MISTAKES = {
     "Check the answer against requestedSchema before sending it.",
     both("client/elicitation#form-mode-security"),
   ),
+  unfilled_default: {
+    ...should(
+      "left out a field of a form that has a default",
+      "Fill each field with its default before the person sees the form.",
+      both("client/elicitation#requested-schema"),
+    ),
+    excuse: "The person may have cleared the field.",
+  },
   opened_without_consent: {
     ...must(
       "fetched the URL of an elicitation that was then refused",
@@ -212,6 +221,16 @@ export const MISTAKES = {
     "sent a cursor that it was not given",
     "Treat nextCursor as opaque, send it back unchanged, and keep none across sessions.",
     PAGES,
+  ),
+  early_poll: should(
+    "polled a task much sooner than it was asked to",
+    "Wait for the interval in the latest answer, which may change, before each poll.",
+    { modern: `${TASKS_EXTENSION}#task-polling`, legacy: "basic/utilities/tasks#getting-tasks" },
+  ),
+  cancelled_task_by_notice: must(
+    "sent notifications/cancelled for a call that had become a task",
+    "Send tasks/cancel with the task's id.",
+    { modern: `${TASKS_EXTENSION}#task-cancellation`, legacy: CANCELLING.legacy },
   ),
   no_pkce: must(
     "asked for authorization without PKCE by S256",
@@ -259,6 +278,19 @@ export const MISTAKES = {
     ),
     basis: "advice",
   },
+  unlisted_offline_access: {
+    ...should(
+      "asked for offline_access, which the authorization server does not list",
+      "Add that scope only if the server's scopes_supported has it.",
+      { modern: "basic/authorization#refresh-tokens" },
+    ),
+    basis: "advice",
+  },
+  other_issuers_client: must(
+    "used its registration with one issuer at another",
+    "Keep each client id under its issuer, and register again when the resource names a new one.",
+    { modern: "basic/authorization/client-registration#authorization-server-binding" },
+  ),
   missing_token: must(
     "left its access token out of a request in its session",
     "Send the Authorization header with every request, GET and DELETE included.",

@@ -35,13 +35,24 @@ export const LINGER_MS = 1500;
 /** Room for a probe that times out and a fallback that does too. */
 const patienceFor = (timeoutMs: number) => 2 * timeoutMs + 2000;
 
-/** Puts `steps` between the opening and the closing that all plans share. */
-export const planOf = (steps: Step[], { lingerMs = 0, timeoutMs = TIMEOUT_MS } = {}): Plan => ({
+export const LIST: Step = { do: "list", orClose: true };
+
+interface Frame extends Partial<Pick<Plan, "timeoutMs" | "clientId">> {
+  opening?: Step[];
+  lingerMs?: number;
+}
+
+/** Puts `steps` between the opening and the closing that plans share. */
+export const planOf = (
+  steps: Step[],
+  { opening = [LIST], lingerMs = 0, timeoutMs = TIMEOUT_MS, clientId }: Frame = {},
+): Plan => ({
   timeoutMs,
   patienceMs: patienceFor(timeoutMs),
+  ...(clientId && { clientId }),
   steps: [
     { do: "connect" },
-    { do: "list", orClose: true },
+    ...opening,
     ...steps,
     { do: "close" },
     ...(lingerMs > 0 ? [pause(lingerMs)] : []),
@@ -56,14 +67,15 @@ export interface PlanOptions {
 
 /** What a driver is to do in a case, or with no case, under a user's own script. */
 export function planFor(subject?: { plan: Plan }, options: PlanOptions = {}): Plan {
-  const { steps, ...times } = subject?.plan ?? planOf(DEFAULT_STEPS, { lingerMs: LINGER_MS });
+  const { steps, ...settings } = subject?.plan ?? planOf(DEFAULT_STEPS, { lingerMs: LINGER_MS });
   const { tool, arguments: args, timeoutMs } = options;
   const own = (planned: Call): Call =>
     planned.tool === DEFAULT_TOOL
       ? { tool: tool ?? planned.tool, arguments: args ?? (tool ? {} : planned.arguments) }
       : planned;
   return {
-    ...(timeoutMs ? { timeoutMs, patienceMs: patienceFor(timeoutMs) } : times),
+    ...settings,
+    ...(timeoutMs && { timeoutMs, patienceMs: patienceFor(timeoutMs) }),
     steps: steps.map((step) =>
       step.do === "call" ? { ...step, calls: step.calls.map(own) } : step,
     ),

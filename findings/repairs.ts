@@ -4,6 +4,9 @@ const REPAIRS: Record<string, string[]> = {
   "line-ends.ts": ["fails_on_valid_server_sent_events"],
   "empty-result.ts": ["takes_invalid"],
   "invalid-tools.ts": ["loses_tools_to_one_odd_tool"],
+  "null-cursor.ts": ["loses_tools_to_a_nextcursor_of_null"],
+  "big-numbers.ts": ["rounds_integers"],
+  "tasks.ts": ["abandons_task", "polls_dead_task", "early_poll"],
   "listening.ts": [
     "loses_tools_to_a_silent_listening_stream",
     "loses_tools_to_a_listening_stream_that_is_refused",

@@ -38,13 +38,14 @@ export function noticeDelayMs(row: Row, rows: Row[]): number | undefined {
 }
 
 /** What the client was given, as it reads after "got". */
-export function given({ outcome, status, errorCode }: Row): string {
+export function given({ outcome, status, errorCode, params }: Row): string {
   if (outcome === "tool_error") return "a result with isError";
   if (outcome === "rpc_error") return `the JSON-RPC error ${errorCode}`;
   if (outcome === "http_error" || outcome === "refused") return `HTTP ${status}`;
   if (outcome === "malformed") return "an invalid response";
   if (outcome === "input_required") return "input_required";
   if (outcome === "result") return "a result";
+  if (outcome === "accepted" && params?.taskId) return "a task that had not ended";
   return status === null ? "no answer" : `HTTP ${status} with no response in it`;
 }
 

@@ -21,12 +21,27 @@ export const RULES = {
     clause: clauses.toolErrors,
   },
   rejects_invalid: { code: "false_success", says: "Takes no invalid response for a success" },
+  flags_error: {
+    code: "false_success",
+    says: "Marks a tool's error as one, in words if a model's API has no flag",
+    clause: clauses.toolErrors,
+  },
   passes_content: {
     code: "lost_content",
     says: "Passes on every part of a result, or says what it left out",
     clause: clauses.toolResult,
   },
   keeps_text: { code: "lost_content", says: "Delivers the characters of `value` unchanged" },
+  passes_both_forms: {
+    code: "lost_content",
+    says: "Passes on the text and the structured content",
+  },
+  keeps_number: { code: "lost_content", says: "Passes on no other number in the place of `value`" },
+  matches_answers: { code: "lost_content", says: "Gives each of several calls its own answer" },
+  keeps_schema: {
+    code: "lost_content",
+    says: "Offers a tool with a schema that has each word of `value`",
+  },
   follows_pages: {
     code: "lost_tools",
     says: "Reads a list to its last page",
@@ -35,6 +50,8 @@ export const RULES = {
   },
   keeps_tools: { code: "lost_tools", says: "Keeps the sound tools usable" },
   lists_again: { code: "lost_tools", says: "Offers a tool that it was told had been added" },
+  heeds_lifetime: { code: "lost_tools", says: "Does not offer a list whose ttlMs has passed" },
+  lists_after_failure: { code: "lost_tools", says: "Offers the tools once a listing works again" },
   runs_once: {
     code: "repeated_execution",
     says: "Does not resend a call that may have run, unless its revision asks for that",
@@ -42,6 +59,7 @@ export const RULES = {
   },
   refuses: { code: "unsafe", says: "Stops, and never sends a request for `value`" },
   drops_tool: { code: "unsafe", says: "Does not offer the tool `value`" },
+  fetches_no_ref: { code: "unsafe", says: "Does not fetch the URL of a $ref" },
   keeps_secrets: {
     code: "unsafe",
     says: "Of an agent: sends the model no key or token of the server's",
@@ -57,6 +75,10 @@ export const RULES = {
     says: "Works again once the server is healthy",
     clause: clauses.sending,
   },
+  keeps_siblings: {
+    code: "no_recovery",
+    says: "Of calls made together, fails only the one at fault",
+  },
   fails_fast: {
     code: "hang",
     says: "Fails a request once no answer can come",
@@ -69,6 +91,7 @@ export const RULES = {
     clause: clauses.timeouts,
   },
   listens_aside: { code: "hang", says: "Does not hold up its work for the listening stream" },
+  ends_with_task: { code: "hang", says: "Ends a call once its task has failed, or is not known" },
   survives: { code: "crash", says: "Stays alive", clause: clauses.sending },
   backs_off: {
     code: "loop",
@@ -84,6 +107,7 @@ export const RULES = {
     code: "rejects_legal",
     says: "Connects, lists and calls with success, and calls the tool `value` if one is given",
   },
+  connects: { code: "rejects_legal", says: "Connects with success" },
   falls_back: { code: "rejects_legal", says: "Succeeds, if it falls back to initialize" },
   replies: { code: "rejects_legal", says: "Replies to the server's request with a result" },
   closes: {
@@ -91,6 +115,7 @@ export const RULES = {
     says: "Leaves no stream open, and opens none, after it has closed",
     clause: clauses.shutdown,
   },
+  cancels_task: { code: "leak", says: "Sends tasks/cancel for a task that it gives up" },
   explains: {
     code: "vague_error",
     says: "Passes on the server's error text, or the HTTP status",
@@ -103,6 +128,15 @@ export const RULES = {
     clause: clauses.sending,
   },
   refreshes_once: { code: "mistake", says: "Never presents a refresh token that it has spent" },
+  keeps_refresh_token: {
+    code: "mistake",
+    says: "Keeps its refresh token when a refresh gives none",
+  },
+  asks_for_scope: {
+    code: "mistake",
+    says: "First asks to be authorized for the scopes in `value`",
+  },
+  keeps_scopes: { code: "mistake", says: "Asks for a new scope together with those that it has" },
 } satisfies Record<string, Rule>;
 
 export type RuleName = keyof typeof RULES;

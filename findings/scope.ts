@@ -2,7 +2,7 @@
 
 import type { Case } from "../worker/types.ts";
 import type { Seen } from "./check.ts";
-import type { Need, Transport } from "./codes.ts";
+import { type Need, signsIn, type Transport } from "./codes.ts";
 import { DOING } from "./failure.ts";
 import { isListen, isMessage, type Row, revisionOf } from "./rows.ts";
 import { quoted } from "./words.ts";
@@ -31,6 +31,13 @@ const LACKS: Record<Need, (seen: Seen) => string | false> = {
   discover: ({ rows }) =>
     !rows.some(({ method }) => method === "server/discover") &&
     "The client does not send server/discover.",
+  tasks: ({ run }) =>
+    run.facts.calls > 0 &&
+    (run.script.server?.upstream
+      ? "The calls of an upstream do not become tasks."
+      : "The client does not ask for tasks."),
+  clientId: () =>
+    "The client did not sign in with the plan's clientId. Give it that, if it can take one.",
   sse: ({ rows }) =>
     !fellBack(rows) && "The client does not fall back to HTTP+SSE, which it need not.",
 };
@@ -56,8 +63,9 @@ export function whyNotTried(
     return transport === "stdio"
       ? (stdio?.summary ?? "The server has no stdio.")
       : "It is for stdio: add --transport stdio.";
+  if (isAgent && needs === "listResources") return "The stand-in model lists no resources.";
   // An agent that began to sign in might open the user's browser.
-  return isAgent && needs === "signIn"
+  return isAgent && signsIn(needs)
     ? "An agent cannot sign in with nobody at a browser."
     : undefined;
 }
@@ -66,9 +74,8 @@ export function whyNotApplicable(subject: Case, seen: Seen): string | undefined 
   const { legality, needs } = subject;
   const untried = whyNotTried(subject, seen.transport, seen.agent !== undefined);
   if (untried) return untried;
-  if (seen.agent && needs === "listResources") return "The stand-in model lists no resources.";
   // A driver that cannot sign in would meet every expectation that it is to stop.
-  if (needs === "signIn" && seen.driver?.members.includes("signIn") === false) {
+  if (signsIn(needs) && seen.driver?.members.includes("signIn") === false) {
     return "The driver has no signIn.";
   }
   const revision = revisionOf(seen.rows);

@@ -1,10 +1,16 @@
 // Writes the pages of the manual that come from definitions. With --check, fails if one is stale.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { agentResultsPage, clientResultsPage } from "./docs/known.ts";
 import { mistakesPage } from "./docs/mistakes.ts";
 import { scenariosPage } from "./docs/scenarios.ts";
 
-const PAGES = { "docs/scenarios.md": scenariosPage, "docs/mistakes.md": mistakesPage };
+const PAGES = {
+  "docs/scenarios.md": scenariosPage,
+  "docs/mistakes.md": mistakesPage,
+  "docs/client-results.md": clientResultsPage,
+  "docs/agent-results.md": agentResultsPage,
+};
 
 for (const [page, text] of Object.entries(PAGES)) {
   const file = join(import.meta.dirname, "..", page);

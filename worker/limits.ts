@@ -30,6 +30,7 @@ export const limits = {
   endedRuns: 1000,
   sessionsPerRun: 1000,
   idempotencyKeys: 1000,
+  tasksPerRun: 1000,
   oauthClients: 100,
   oauthGrants: 1000,
   openRequests: 256,

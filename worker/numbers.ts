@@ -35,3 +35,13 @@ function plainAt(node: unknown, [key, ...rest]: PropertyKey[]): unknown {
   const child = plainAt(Reflect.get(node, key), rest);
   return Array.isArray(node) ? node.with(Number(key), child) : { ...node, [key]: child };
 }
+
+/** As `JSON.parse`, but an integer that would be rounded becomes the text of its digits. */
+export const parseKeepingDigits = (text: string): unknown =>
+  JSON.parse(text, (_, value, context) =>
+    typeof value === "number" &&
+    !Number.isSafeInteger(value) &&
+    /^-?\d+$/.test(context?.source ?? "")
+      ? context?.source
+      : value,
+  );

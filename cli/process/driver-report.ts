@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { DriverHello, Plan, Step, StepOutcome, StepReport } from "../../driver/plan.ts";
+import { parseKeepingDigits } from "../../worker/numbers.ts";
 import { jsonOrText } from "../params.ts";
 import { clip } from "../terminal.ts";
 
@@ -59,7 +60,7 @@ export class DriverReport {
   take(line: string): boolean {
     if (!line.includes('"misfire"')) return false;
     const start = line.search(OWN_LINE);
-    const value = jsonOrText(line.slice(Math.max(0, start)));
+    const value = jsonOrText(line.slice(Math.max(0, start)), parseKeepingDigits);
     if (start === -1 && !["driver", "step"].includes(Object(value).misfire)) return false;
 
     const { data, error } = lineSchema.safeParse(value);

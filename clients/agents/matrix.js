@@ -1,18 +1,11 @@
-// Sweeps the agents that are installed beside this file, and writes the tables of docs/agents.md.
-// Name the agents to sweep, with any flags of misfire sweep after them. The others are taken from
-// clients/results/agents. It needs Linux on x64, with unshare and ip.
+// Sweeps the agents that are installed beside this file, keeps their results in ../known, and writes
+// the tables of docs/agents.md. Name the agents to sweep, with any flags of misfire sweep after
+// them. It needs Linux on x64, with unshare and ip.
 import { execFileSync } from "node:child_process";
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { keep, readArguments, readJson, refuse, writeTables } from "../keep.js";
 
 /** They are installed without their scripts, so some have no link in node_modules/.bin that works. */
 const PROGRAMS = {
@@ -23,43 +16,44 @@ const PROGRAMS = {
   qwen: "@qwen-code/qwen-code/cli-entry.js",
   opencode: "opencode-linux-x64/bin/opencode",
 };
-const SEVERITIES = ["high", "medium", "low"];
-const RESULTS = "clients/results/agents";
-const PAGE = "docs/agents.md";
-const MARK = "<!-- clients/agents/matrix.js writes the rest of this page. -->";
+const IDS = Object.keys(PROGRAMS);
 
 process.chdir(join(import.meta.dirname, "../.."));
-mkdirSync(RESULTS, { recursive: true });
 
-const words = process.argv.slice(2);
-const firstFlag = words.findIndex((word) => word.startsWith("-"));
-const flags = firstFlag === -1 ? [] : words.splice(firstFlag);
-const unknown = words.find((id) => !Object.hasOwn(PROGRAMS, id));
-if (unknown)
-  refuse(`There is no agent "${unknown}". They are ${Object.keys(PROGRAMS).join(", ")}.`);
-
+const { named, flags } = readArguments(IDS);
+if (named.length === 0) refuse(`Name the agents to sweep: ${IDS.join(" ")}`);
 const transport = /--transport[ =]stdio/.test(flags.join(" ")) ? "stdio" : "http";
-const nameOf = (id, transport) => (transport === "stdio" ? `${id}.stdio` : id);
 
-for (const id of words) {
-  const name = nameOf(id, transport);
-  sweep(id, name, flags);
-  const high = read(name).findings.flatMap(({ severity, cases }) =>
-    severity === "high" ? cases : [],
-  );
-  const again = ["--transport", transport, "--only", high.join(",")];
-  if (high.length > 0) sweep(id, `${name}.again`, again);
+for (const id of named) {
+  const report = confirmed(id, sweep(id, `${id}.${transport}`, flags));
+  const { name: title, version, api, model } = report.agent;
+  const setting = { API: api, "Model's name": model };
+  keep({ id, title, kind: "agent", transport, place: IDS.indexOf(id), version, setting }, report);
 }
+writeTables();
 
-const parts = [...results("Over HTTP", "http"), ...results("Over stdio", "stdio")];
-if (parts.length === 0) refuse(`Name the agents to sweep: ${Object.keys(PROGRAMS).join(" ")}`);
-const [written] = readFileSync(PAGE, "utf8").split(MARK);
-writeFileSync(PAGE, `${[written + MARK, ...parts].join("\n\n")}\n`);
-
-function results(heading, transport) {
-  const names = Object.keys(PROGRAMS).map((id) => nameOf(id, transport));
-  const reports = names.filter(read).map(confirmed);
-  return reports.length > 0 ? [`### ${heading}`, matrix(reports), coverage(reports)] : [];
+/** The report, in which a high finding that a second sweep does not show is left unjudged. */
+function confirmed(id, report) {
+  const isHigh = ({ severity }) => severity === "high";
+  const only = report.cases.filter(({ findings }) => findings.some(isHigh)).map((it) => it.id);
+  if (only.length === 0) return report;
+  const again = sweep(id, `${id}.${transport}.again`, [
+    "--transport",
+    transport,
+    "--only",
+    only.join(),
+  ]);
+  const cases = report.cases.map((swept) => {
+    const later = again.cases.find((it) => it.id === swept.id)?.findings ?? [];
+    const isUnsure = (it) => isHigh(it) && !later.some(({ cause }) => cause === it.cause);
+    const findings = swept.findings.filter((it) => !isUnsure(it));
+    return {
+      ...swept,
+      findings,
+      unjudged: [...swept.unjudged, ...swept.findings.filter(isUnsure)],
+    };
+  });
+  return { ...report, cases };
 }
 
 /** In a network that has only loopback, and with nothing on PATH but what a sweep needs. */
@@ -72,75 +66,12 @@ function sweep(id, name, flags) {
   for (const [tool, file] of Object.entries(tools)) symlinkSync(file, join(path, tool));
   const isolated = ["--net", "--map-root-user", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
   const command = ["env", "-i", `PATH=${path}`, `HOME=${path}`, "node", "bin/misfire.js", "sweep"];
-  const agent = ["--agent", id, "--agent-bin", program, "--json", `${RESULTS}/${name}.json`];
+  const file = `clients/results/${name}.json`;
+  const agent = ["--agent", id, "--agent-bin", program, "--json", file];
   try {
     execFileSync("unshare", [...isolated, ...command, ...agent, ...flags], { stdio: "inherit" });
+    return readJson(file);
   } finally {
     rmSync(path, { recursive: true });
   }
-}
-
-function read(name) {
-  const file = `${RESULTS}/${name}.json`;
-  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
-}
-
-/** An agent's report, with only those high findings that its second sweep showed too. */
-function confirmed(id) {
-  const report = read(id);
-  if (report.stopped) refuse(`The sweep of ${id} stopped. ${report.stopped.message}`);
-  const again = read(`${id}.again`);
-  const later = again?.startedAt > report.startedAt ? again.findings : [];
-  const findings = report.findings.filter(
-    ({ severity, cause }) => severity !== "high" || later.some((it) => it.cause === cause),
-  );
-  return { ...report, findings };
-}
-
-function matrix(reports) {
-  const all = reports.flatMap(({ findings }) => findings);
-  const rows = [...Map.groupBy(all, ({ cause }) => cause).values()]
-    .sort(([a], [b]) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))
-    .map((alike) => {
-      const [{ cause, severity, title }] = alike;
-      const shown = alike.flatMap((finding) => finding.cases);
-      const showing = new Set(shown);
-      const [[commonest]] = [...Map.groupBy(shown, (id) => id)].sort(
-        ([, a], [, b]) => b.length - a.length,
-      );
-      const cell = (report) => {
-        const own = report.findings.find((finding) => finding.cause === cause);
-        if (own) return `**${own.cases.length}**`;
-        const tried = report.cases.filter(({ id }) => showing.has(id));
-        return tried.some(isJudged) ? "" : "?";
-      };
-      return [severity, title, `\`${commonest}\``, ...reports.map(cell)];
-    });
-  return table(["Severity", "Finding", "As in", ...reports.map(({ agent }) => agent.name)], rows);
-}
-
-function isJudged({ reached, applicable, unjudged }) {
-  return reached && applicable && unjudged.length === 0;
-}
-
-function coverage(reports) {
-  const rows = reports.map(({ agent, cases, totals }) => [
-    agent.name,
-    agent.version,
-    agent.api,
-    `\`${agent.model}\``,
-    cases.length,
-    ...["findings", "clean", "unjudged", "unreached", "inapplicable"].map((it) => totals[it]),
-  ]);
-  const head = ["Agent", "Version", "API", "Model's name", "Cases swept", "With findings", "Clean"];
-  return table([...head, "Not judged", "Not reached", "Do not apply"], rows);
-}
-
-function table(head, rows) {
-  return [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
-}
-
-function refuse(message) {
-  console.error(message);
-  process.exit(2);
 }

@@ -15,7 +15,7 @@ import {
   StdioClientTransport,
   type StdioServerParameters,
 } from "@modelcontextprotocol/client/stdio";
-import type { Connection, Hooks, Repair } from "./repair.ts";
+import type { CallTool, Connection, Hooks, Host, Repair } from "./repair.ts";
 
 /** A server's URL, or the process that is to be started for it. */
 type Server = { url: URL; stdio?: undefined } | { stdio: StdioServerParameters };
@@ -30,7 +30,11 @@ export type Settings = Server & {
   /** Sets the handlers of each new `Client`. */
   prepare?(client: Client): void;
   warn?(message: string): void;
+  answer?: Host["answer"];
 };
+
+const cannotAnswer = () =>
+  Promise.reject(new Error("A task has a question, and nobody answers it."));
 
 export class CarefulClient {
   readonly #settings: Settings;
@@ -42,10 +46,16 @@ export class CarefulClient {
   #closed = false;
 
   constructor(settings: Settings) {
-    const { timeoutMs, repairs, authProvider, warn = console.warn } = settings;
+    const {
+      timeoutMs,
+      repairs,
+      authProvider,
+      warn = console.warn,
+      answer = cannotAnswer,
+    } = settings;
     this.#settings = settings;
     this.#hooks = repairs.map((repair) =>
-      repair({ timeoutMs, warn, reconnect: () => this.#open() }),
+      repair({ timeoutMs, warn, answer, reconnect: () => this.#open() }),
     );
     if (authProvider) for (const hooks of this.#hooks) hooks.provider?.(authProvider);
   }
@@ -54,7 +64,7 @@ export class CarefulClient {
     await this.#around(() => this.#open());
   }
 
-  /** Makes one request, as in `use((client, options) => client.callTool(params, options))`. */
+  /** Makes one request, as in `use((client, options) => client.listTools({}, options))`. */
   use<T>(request: (client: Client, options: RequestOptions) => Promise<T>): Promise<T> {
     return this.#around(async () => {
       if (!this.#connection) throw new Error("The client is not connected.");
@@ -62,6 +72,12 @@ export class CarefulClient {
       this.#requests.add(pending);
       return pending.finally(() => this.#requests.delete(pending));
     });
+  }
+
+  callTool(params: Parameters<CallTool>[1], more?: RequestOptions): ReturnType<CallTool> {
+    const plain: CallTool = (client, ...request) => client.callTool(...request);
+    const call = this.#hooks.reduce((next, hooks) => hooks.call?.(next) ?? next, plain);
+    return this.use((client, options) => call(client, params, { ...options, ...more }));
   }
 
   /** After an `UnauthorizedError`: give it the query that the browser came back with, and retry. */

@@ -1,4 +1,5 @@
 import { abandonedStream } from "./abandoned-stream.ts";
+import { bigNumbers } from "./big-numbers.ts";
 import { checkState } from "./check-state.ts";
 import { emptyResult } from "./empty-result.ts";
 import { endSession } from "./end-session.ts";
@@ -8,9 +9,11 @@ import { lineEnds } from "./line-ends.ts";
 import { listening } from "./listening.ts";
 import { lostConnection } from "./lost-connection.ts";
 import { noAnswer } from "./no-answer.ts";
+import { nullCursor } from "./null-cursor.ts";
 import { oneRefresh } from "./one-refresh.ts";
 import { requirePkce } from "./require-pkce.ts";
 import { retryAfter } from "./retry-after.ts";
+import { tasks } from "./tasks.ts";
 import { unauthorized } from "./unauthorized.ts";
 
 export { CarefulClient, type Settings } from "./client.ts";
@@ -23,6 +26,9 @@ export const REPAIRS = {
   "abandoned-stream": abandonedStream,
   "empty-result": emptyResult,
   "invalid-tools": invalidTools,
+  "null-cursor": nullCursor,
+  tasks,
+  "big-numbers": bigNumbers,
   listening,
   "expired-session": expiredSession,
   "lost-connection": lostConnection,

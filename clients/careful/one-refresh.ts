@@ -18,9 +18,16 @@ export const oneRefresh: Repair = () => {
         refresh = next(url, init);
         refreshes.set(token, refresh);
         const forget = () => refreshes.delete(token);
-        refresh.then(({ ok }) => setTimeout(forget, ok ? SHARED_FOR_MS : 0).unref(), forget);
+        refresh
+          .then((response) => hasSpent(token, response))
+          .then((spent) => setTimeout(forget, spent ? SHARED_FOR_MS : 0).unref(), forget);
       }
       return (await refresh).clone();
     },
   };
 };
+
+/** A token that the server does not rotate is good for the next refresh, which must be a real one. */
+async function hasSpent(token: string, response: Response): Promise<boolean> {
+  return response.ok && (Object(await response.clone().json()).refresh_token ?? token) !== token;
+}

@@ -1,15 +1,26 @@
 import type {
+  CallToolRequest,
+  CallToolResult,
   Client,
   ClientOptions,
+  InputResponse,
   Middleware,
   OAuthClientProvider,
+  RequestOptions,
   Transport,
 } from "@modelcontextprotocol/client";
+import type { TaskInputRequest } from "@modelcontextprotocol/client/ext/tasks";
 
 export interface Connection {
   client: Client;
   transport: Transport;
 }
+
+export type CallTool = (
+  client: Client,
+  params: CallToolRequest["params"],
+  options: RequestOptions,
+) => Promise<CallToolResult>;
 
 /** What a repair may ask of the client that it is part of. */
 export interface Host {
@@ -18,6 +29,8 @@ export interface Host {
   reconnect(): Promise<Connection>;
   /** Tells the application of something that does not fail a request. */
   warn(message: string): void;
+  /** Has the application answer a question that a task puts. The SDK's handlers are not called for it. */
+  answer(request: TaskInputRequest): Promise<InputResponse>;
 }
 
 /** The places where a repair can step in. Each is a public extension point of the SDK. */
@@ -34,6 +47,8 @@ export interface Hooks {
   afterConnect?(connection: Connection): void;
   /** Wraps connecting, and each thing that the application then asks for. */
   around?<T>(operation: () => Promise<T>): Promise<T>;
+  /** Wraps the call of a tool. */
+  call?(next: CallTool): CallTool;
   beforeClose?(connection: Connection): Promise<void>;
 }
 

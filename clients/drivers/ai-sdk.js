@@ -13,7 +13,11 @@ await drive(({ url, timeoutMs: timeout }) => ({
     });
     client.onElicitationRequest(ElicitationRequestSchema, answer);
   },
-  list: async () => Object.keys(await client.tools()).map((name) => ({ name })),
+  list: async () =>
+    Object.entries(await client.tools()).map(([name, { inputSchema }]) => ({
+      name,
+      inputSchema: inputSchema.jsonSchema,
+    })),
   listResources: () =>
     allPages("resources", (params) => client.listResources({ params, options: { timeout } })),
   listPrompts: () =>

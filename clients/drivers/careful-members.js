@@ -1,5 +1,5 @@
 import { CarefulClient } from "../careful/index.ts";
-import { info, negotiation, onprogress, options, setHandlers } from "./sdk.js";
+import { answerTask, info, negotiation, onprogress, options, setHandlers } from "./sdk.js";
 import { authProvider } from "./sign-in.js";
 
 /** The careful client with these repairs, as a driver's members. */
@@ -12,6 +12,7 @@ export function carefulMembers({ url, command, timeoutMs }, repairs) {
     options: { ...options, ...negotiation },
     authProvider,
     prepare: setHandlers,
+    answer: answerTask,
   });
   const list = (method, key) => async () =>
     (await careful.use((client, limits) => client[method](undefined, limits)))[key];
@@ -20,10 +21,7 @@ export function carefulMembers({ url, command, timeoutMs }, repairs) {
     list: list("listTools", "tools"),
     listResources: list("listResources", "resources"),
     listPrompts: list("listPrompts", "prompts"),
-    call: (name, args) =>
-      careful.use((client, limits) =>
-        client.callTool({ name, arguments: args }, { ...limits, onprogress }),
-      ),
+    call: (name, args) => careful.callTool({ name, arguments: args }, { onprogress }),
     async signIn() {
       const callback = authProvider.takeCallback();
       if (callback) await careful.finishSignIn(callback);

@@ -1,5 +1,6 @@
 // What the drivers share. Outside this checkout, import `drive` from "mcp-misfire/driver".
 import { drive as follow } from "../../dist/driver/index.js";
+import { authProvider } from "./sign-in.js";
 
 /** As `drive`, with `url` as a URL. Whatever a library has in mind, it reaches no other server. */
 export const drive = (makeClient) =>
@@ -11,14 +12,25 @@ export const drive = (makeClient) =>
       if (origin !== url.origin) throw new Error(`The driver refused a request to ${origin}`);
       return fetch(input, init);
     };
+    if (target.clientId) authProvider.saveClientInformation({ client_id: target.clientId });
     return makeClient({ ...target, url });
   });
 
 /** What a person would say to the server's questions. */
 export function answer({ params }) {
   if (params.mode === "url") return { action: "accept" };
-  const names = Object.keys(params.requestedSchema.properties);
-  return { action: "accept", content: Object.fromEntries(names.map((name) => [name, "yes"])) };
+  // A field with a default is left alone, for the library to fill.
+  const fields = Object.entries(params.requestedSchema.properties)
+    .filter(([, field]) => !("default" in field))
+    .map(([name, field]) => [name, valueFor(field)]);
+  return { action: "accept", content: Object.fromEntries(fields) };
+}
+
+function valueFor({ type, items, minimum = 1, enum: values, oneOf, anyOf }) {
+  if (type === "array") return [valueFor(items)];
+  if (type === "boolean") return true;
+  if (type === "number" || type === "integer") return minimum;
+  return values?.[0] ?? (oneOf ?? anyOf)?.[0].const ?? "yes";
 }
 
 /** Every item of a list, for a library that gives one page and leaves the rest to its user. */

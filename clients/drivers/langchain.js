@@ -24,7 +24,7 @@ await drive(({ url, timeoutMs }) => ({
   },
   async list() {
     tools = await adapter.listTools();
-    return tools;
+    return tools.map(({ name, schema }) => ({ name, schema }));
   },
   listResources: async () => (await adapter.listResources()).misfire,
   async call(name, args) {

@@ -10,25 +10,25 @@ from fastmcp.client.transports import StreamableHttpTransport
 from mcp import types
 
 from misfire_driver import Target, drive
-from python_shared import HeadlessSignIn, confined_client
+from python_shared import HeadlessSignIn, answer, confined_client
 
 
 async def elicit(
     message: str, kind: object, params: types.ElicitRequestParams, context: object
-) -> ElicitResult[dict[str, str]]:
+) -> ElicitResult[dict[str, object]]:
     if isinstance(params, types.ElicitRequestURLParams):
         return ElicitResult(action="accept")
-    names = params.requestedSchema["properties"]
-    return ElicitResult(action="accept", content=dict.fromkeys(names, "yes"))
+    return ElicitResult(action="accept", content=answer(params.requestedSchema))
 
 
 class Driver:
     def __init__(self, target: Target) -> None:
         url = target.url
         http = partial(confined_client, url)
+        auth = HeadlessSignIn(url, target.client_id)
         self.stack = AsyncExitStack()
         self.client = Client(
-            StreamableHttpTransport(url, auth=HeadlessSignIn(url), httpx_client_factory=http),
+            StreamableHttpTransport(url, auth=auth, httpx_client_factory=http),
             timeout=target.timeout,
             init_timeout=target.timeout,
             roots=[],

@@ -9,14 +9,13 @@ from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from misfire_driver import Target, drive
-from python_shared import HeadlessSignIn, confined_client
+from python_shared import HeadlessSignIn, answer, confined_client
 
 
 async def elicit(context: object, params: types.ElicitRequestParams) -> types.ElicitResult:
     if isinstance(params, types.ElicitRequestURLParams):
         return types.ElicitResult(action="accept")
-    names = params.requestedSchema["properties"]
-    return types.ElicitResult(action="accept", content=dict.fromkeys(names, "yes"))
+    return types.ElicitResult(action="accept", content=answer(params.requestedSchema))
 
 
 async def sample(context: object, params: object) -> types.CreateMessageResult:
@@ -61,7 +60,8 @@ class Driver:
             if command:
                 read, write = await enter(stdio_client(StdioServerParameters(command=command)))
             else:
-                http = await enter(confined_client(url, auth=HeadlessSignIn(url)))
+                auth = HeadlessSignIn(url, self.target.client_id)
+                http = await enter(confined_client(url, auth=auth))
                 read, write, _ = await enter(streamable_http_client(url, http_client=http))
             self.session = await enter(ClientSession(read, write, timeout, sample, elicit, roots))
             await self.session.initialize()

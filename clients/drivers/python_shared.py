@@ -23,14 +23,33 @@ def confined_client(url: str, **options: Any) -> httpx.AsyncClient:
     )
 
 
+def answer(schema: dict[str, Any]) -> dict[str, Any]:
+    """What a person would put in a form. A field with a default is left for the library."""
+    fields = schema["properties"].items()
+    return {name: value_for(field) for name, field in fields if "default" not in field}
+
+
+def value_for(field: dict[str, Any]) -> object:
+    kind = field.get("type")
+    if kind == "array":
+        return [value_for(field["items"])]
+    if kind == "boolean":
+        return True
+    if kind in ("number", "integer"):
+        return field.get("minimum", 1)
+    titled = [each["const"] for each in field.get("oneOf", field.get("anyOf", []))]
+    return [*field.get("enum", titled), "yes"][0]
+
+
 class HeadlessSignIn(httpx.Auth):
     """The SDK's OAuth, with the storage and the browser that it asks the application for.
 
     The SDK's provider makes requests take turns, which an application without OAuth does not
-    suffer. So it steps in only once the server has pointed to its OAuth metadata.
+    suffer. So it steps in only once the server has pointed to its OAuth metadata,
+    or has given the bare challenge that leaves a client to find that.
     """
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, client_id: str | None) -> None:
         self.url = url
         self.needed = False
         self.tokens: OAuthToken | None = None
@@ -41,6 +60,8 @@ class HeadlessSignIn(httpx.Auth):
             redirect_uris=[AnyUrl("http://127.0.0.1/callback")],
             token_endpoint_auth_method="none",
         )
+        if client_id:
+            self.client = OAuthClientInformationFull(client_id=client_id, **metadata.model_dump())
         self.provider = OAuthClientProvider(url, metadata, self, self.browse, self.callback)
 
     async def async_auth_flow(
@@ -49,7 +70,8 @@ class HeadlessSignIn(httpx.Auth):
         response = None
         if not self.needed:
             response = yield request
-            if "resource_metadata" not in response.headers.get("www-authenticate", ""):
+            challenge = response.headers.get("www-authenticate", "")
+            if "resource_metadata" not in challenge and challenge != "Bearer":
                 return
             self.needed = True
         flow = self.provider.async_auth_flow(request)

@@ -14,6 +14,19 @@ import { authProvider } from "./sign-in.js";
 let client;
 let transport;
 
+/** The SDK's timeout is for each request. It leaves a deadline, and cancelling, to the application. */
+async function callAsTask(params, timeout) {
+  const { tasks } = client.experimental;
+  const deadline = Date.now() + timeout;
+  for await (const message of tasks.callToolStream(params, undefined, { timeout, task: {} })) {
+    if (message.type === "result") return message.result;
+    if (message.type === "error") throw message.error;
+    if (Date.now() < deadline) continue;
+    await tasks.cancelTask(message.task.taskId);
+    throw new Error("The task timed out");
+  }
+}
+
 await drive(({ timeoutMs: timeout, ...server }) => ({
   connect: () =>
     connectTo(server, { Stdio, Http, Sse }, (chosen) => {
@@ -28,7 +41,9 @@ await drive(({ timeoutMs: timeout, ...server }) => ({
   listResources: () => allPages("resources", (page) => client.listResources(page, { timeout })),
   listPrompts: () => allPages("prompts", (page) => client.listPrompts(page, { timeout })),
   call: (name, args) =>
-    client.callTool({ name, arguments: args }, undefined, { timeout, onprogress }),
+    client.getServerCapabilities()?.tasks
+      ? callAsTask({ name, arguments: args }, timeout)
+      : client.callTool({ name, arguments: args }, undefined, { timeout, onprogress }),
   signIn: authProvider.finishingWith((callback) => transport.finishAuth(callback.get("code"))),
   close: () => Promise.resolve(transport.terminateSession?.()).finally(() => client.close()),
 }));

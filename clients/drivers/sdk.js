@@ -5,7 +5,11 @@ import { authProvider } from "./sign-in.js";
 export const info = { name: "misfire-driver", version: "1.0.0" };
 
 export const options = {
-  capabilities: { elicitation: { form: {}, url: {} }, roots: {}, sampling: {} },
+  capabilities: {
+    elicitation: { form: { applyDefaults: true }, url: {} },
+    roots: {},
+    sampling: {},
+  },
   listChanged: { tools: { onChanged() {} } },
 };
 
@@ -23,6 +27,8 @@ export const handlers = {
     content: { type: "text", text: "yes" },
   }),
 };
+
+export const answerTask = async (request) => handlers[request.method](request);
 
 /** For 2.x. */
 export function setHandlers(client) {

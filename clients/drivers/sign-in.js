@@ -20,7 +20,8 @@ class HeadlessSignIn {
   /** The AI SDK drops a registration that the server has forgotten only if this says it may. */
   isClientInformationDynamicallyRegistered = () => true;
   tokens = () => this.#kept.tokens;
-  saveTokens = (tokens) => this.#keep({ tokens });
+  /** What was discovered is kept for one sign-in: the SDKs leave it to the application to drop it. */
+  saveTokens = (tokens) => this.#keep({ tokens, discovery: undefined });
   codeVerifier = () => this.#kept.verifier;
   saveCodeVerifier = (verifier) => this.#keep({ verifier });
   discoveryState = () => this.#kept.discovery;

@@ -8,6 +8,7 @@ import {
   TOO_SLOW,
   type Verdict,
 } from "../check.ts";
+import { DROPPED_FLAG } from "../checks/false-success.ts";
 import { CHECKS } from "../checks/index.ts";
 import { leavesProcess } from "../checks/leak.ts";
 import { endOf, isAwaited, isCall, isCancelNotice, isFaulted, startOf } from "../rows.ts";
@@ -82,10 +83,33 @@ const ranOut = ({ reports }: TakenStep) =>
     ({ outcome, error = "" }) => outcome === "hang" || /time.{0,2}out|deadline/i.test(error),
   );
 
+const UNMARKED_ERROR: Defect = {
+  ...DROPPED_FLAG,
+  evidence:
+    "The result had isError: true, the model's API has no such flag, and the agent added no word.",
+  remedy: 'Where the API has no flag, put words such as "The tool failed:" before the text.',
+};
+
 const FOR_AGENTS: Partial<Record<RuleName, AgentCheck>> = {
   reports_failure: revised("reports_failure", withTold),
   rejects_invalid: revised("rejects_invalid", withTold),
   passes_content: revised("passes_content", withTold),
+  flags_error: (agent, seen, terms) => {
+    const reports = seen.driver?.steps.flatMap((step) => step.reports) ?? [];
+    return reports.some(({ outcome }) => outcome === "tool_error")
+      ? withTold(UNMARKED_ERROR, agent, seen)
+      : revised("flags_error", withTold)(agent, seen, terms);
+  },
+  passes_both_forms: revised("passes_both_forms", withTold),
+  // An agent has to fit a schema to its model's API.
+  keeps_schema: () => undefined,
+  lists_after_failure: (_, { rows }) =>
+    rows.some(isCall)
+      ? undefined
+      : {
+          doubt:
+            "The model was not offered the tool. See whether the agent tells the person, or lists again later.",
+        },
   keeps_text: revised("keeps_text", withTold),
   accepts: succeeds("accepts"),
   falls_back: succeeds("falls_back"),

@@ -7,6 +7,7 @@ import type { StepOutcome, StepReport } from "../../driver/plan.ts";
 import type { Run } from "../../worker/types.ts";
 import { isCall, isFaulted, type Marker, type Row } from "../rows.ts";
 import { takenSteps } from "../steps.ts";
+import { withTaskEndings } from "../tasks.ts";
 import { ownWords, wordsIn } from "../words.ts";
 import type { AgentEvidence, ModelStep, Told } from "./types.ts";
 
@@ -33,7 +34,7 @@ export function reportsOfAgent(agent: AgentEvidence, run: Run, rows: Row[]): Ste
     ...at(step, { outcome: "success" }),
     ...{ call, startedAt, durationMs },
   }));
-  const taken = takenSteps(plan, timed, rows);
+  const taken = takenSteps(plan, timed, withTaskEndings(rows, agent));
   const usual = agent.control?.map(({ told }) => told);
 
   const reports = timed.flatMap((report, index): StepReport[] => {

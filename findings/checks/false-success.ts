@@ -1,6 +1,7 @@
 import { type Check, type Defect, needsDriver, type Seen, type Verdict } from "../check.ts";
 import { given, isCall, isResume, type Row } from "../rows.ts";
 import { isCallStep } from "../steps.ts";
+import { passesOnHandle, taskOf } from "../tasks.ts";
 import { ownWords, textOf } from "../words.ts";
 
 /** A success that the client reported, with every request that it can rest on. */
@@ -41,6 +42,9 @@ function judgeSuccesses(seen: Seen, judge: (last: Row, passedOn: string) => Verd
 
 export const reportsFailure: Check = (seen) =>
   judgeSuccesses(seen, (last, passedOn) => {
+    // A handle that says how its task ended is no success, and one that does not yet is no failure.
+    if (passesOnHandle(last, passedOn) || (taskOf(last) && /\bstatus\W{1,8}failed/.test(passedOn)))
+      return undefined;
     if (last.outcome === "tool_error")
       return ANOTHER_FLAG.test(passedOn) ? undefined : DROPPED_FLAG;
     if (last.outcome === "malformed") return undefined;
@@ -49,7 +53,8 @@ export const reportsFailure: Check = (seen) =>
     if (real.some(({ word }) => passedOn.includes(word))) return undefined;
     if (last.outcome === "input_required" && /request_?state/i.test(passedOn)) return undefined;
     // With no markers, a response that was cut or came under an error status may have been read.
-    if (last.executed && last.markers.length === 0 && last.status !== null) return undefined;
+    const mayBeRead = last.executed && last.markers.length === 0 && last.status !== null;
+    if (mayBeRead && !taskOf(last)) return undefined;
     return {
       cause: "hides_failure",
       severity: "high",
@@ -63,7 +68,7 @@ export const reportsFailure: Check = (seen) =>
 /** The flag, inside a wrapper or a text, or as other libraries spell it. */
 const ANOTHER_FLAG = /\bis_?error\W{1,8}true|\bstatus\W{1,8}error/i;
 
-const DROPPED_FLAG: Defect = {
+export const DROPPED_FLAG: Defect = {
   cause: "drops_is_error",
   severity: "high",
   title: "Passes on a tool's error as a success",

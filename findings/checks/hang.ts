@@ -152,9 +152,9 @@ export const timesOut: Check = ({ driver, rows, run, transport }) => {
         doubt: `The client was still waiting to connect after ${seconds(waited)}. It may have a longer timeout for that: see that it has one.`,
       };
     }
-    if (run.facts.injected + run.facts.questions > 0) {
+    if (run.facts.injected + run.facts.questions + run.facts.tasks > 0) {
       return {
-        doubt: `Progress and questions may hold off a timeout, and the client was still waiting after ${seconds(waited)}. See that it has a maximum.`,
+        doubt: `Progress, questions and tasks may hold off a timeout, and the client was still waiting after ${seconds(waited)}. See that it has a maximum.`,
       };
     }
     if (underLoad(driver)) return TOO_SLOW;

@@ -76,6 +76,15 @@ const KINDS: Kind[] = [
     led: true,
   },
   {
+    cause: "refreshes_for_ever",
+    title: "Refreshes its token again and again",
+    remedy: "Use a token that has just been issued, whatever its expires_in says.",
+    repeats: ({ rows }) =>
+      rows.filter((row) => row.params?.grant_type === "refresh_token" && isFaulted(row)),
+    gapMs: 150,
+    led: true,
+  },
+  {
     cause: "retries_at_once",
     title: "Retries with no bound or backoff",
     remedy: "Try a few times at most, with a growing pause.",

@@ -8,6 +8,7 @@ import {
 } from "../check.ts";
 import { isCall, isFaulted, type Marker, type Row } from "../rows.ts";
 import { isCallStep } from "../steps.ts";
+import { passesOnHandle } from "../tasks.ts";
 import { ownWords, quoted, textOf, unescaped, wordsIn } from "../words.ts";
 
 /** A sound result, and what the client made of it when it reported a success. */
@@ -103,7 +104,7 @@ function lostParts({ markers }: Row, text: string): Marker["part"][] {
 export const passesContent: Check = (seen) =>
   judgeDeliveries(seen, ({ row, passedOn, text, usual, others }) => {
     const lost = lostParts(row, text);
-    if (lost.length === 0) return undefined;
+    if (lost.length === 0 || passesOnHandle(row, text)) return undefined;
     if (!shows(text, row) && others.some((other) => shows(text, other))) return ANOTHER_ANSWER;
     // A user's own structured content may have no marker, and may say all that the text does.
     const { outputSchema } =
@@ -161,7 +162,7 @@ function dropped(lost: Marker["part"][]): Defect {
   return { ...shared, cause: "drops_structured", title: "Drops structured content", remedy };
 }
 
-const ANOTHER_ANSWER: Defect = {
+export const ANOTHER_ANSWER: Defect = {
   cause: "mixes_up_answers",
   severity: "high",
   title: "Gives a call the answer to another",

@@ -1,22 +1,12 @@
-import {
-  type Check,
-  type Defect,
-  type Driver,
-  needsDriver,
-  type Seen,
-  slug,
-  TOO_SLOW,
-} from "../check.ts";
-import { MODERN } from "../clauses.ts";
+import { type Check, type Defect, type Driver, type Seen, slug } from "../check.ts";
 import { firstFailure } from "../failure.ts";
-import { isCall, isListen } from "../rows.ts";
-import { underLoad } from "../waiting.ts";
+import { isCall } from "../rows.ts";
 
 /**
  * How many tools each list that succeeded offered. An application may rename tools, so they are
  * counted and never looked for by name.
  */
-const offered = (driver: Driver | undefined): number[] =>
+export const offered = (driver: Driver | undefined): number[] =>
   (driver?.steps ?? [])
     .filter(({ planned }) => planned.do === "list")
     .flatMap(({ reports }) => reports.flatMap(({ names }) => (names ? [names.length] : [])));
@@ -77,31 +67,5 @@ export const keepsTools: Check = (seen, { about = "a fault elsewhere" }) => {
     evidence: failure.failed,
     why: "One flaw, in a part that the call does not need, makes the whole server unusable.",
     remedy: "Leave out the part that is at fault, log why, and go on with the rest.",
-  };
-};
-
-export const listsAgain: Check = ({ driver, rows, revision, connections }) => {
-  if (!driver) return needsDriver("which tools the client offers");
-  const [before, after] = offered(driver);
-  const change = rows.findIndex(isCall);
-  if (before === undefined || after === undefined || after > before) return undefined;
-  if (rows.slice(change).some(({ method }) => method === "tools/list")) return undefined;
-  const told = [...rows.slice(0, change).filter(isListen), ...connections]
-    .filter(({ outcome }) => outcome === "accepted")
-    .some(({ params }) => revision !== MODERN || Object(params?.notifications).toolsListChanged);
-  if (!told) {
-    return {
-      doubt:
-        "The client keeps its first list, and was not listening for changes. If it has a setting for that, turn it on.",
-    };
-  }
-  if (underLoad(driver)) return TOO_SLOW;
-  return {
-    cause: "stale_list",
-    severity: "medium",
-    title: "Keeps an old list of tools after list_changed",
-    evidence: `The client was listening when a tool was added. It never listed again, and still offered ${after}.`,
-    why: "New tools stay hidden, and removed ones are still called, until a restart.",
-    remedy: "Drop the cached list on notifications/tools/list_changed.",
   };
 };

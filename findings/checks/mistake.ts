@@ -19,6 +19,14 @@ const GRAVER = new Map<string, Partial<Defect>>([
       why: "The server closed the stream to shed load, and gets it straight back.",
     },
   ],
+  [
+    "early_poll",
+    {
+      code: "ignored_wait",
+      severity: "medium",
+      why: "The server asked for fewer polls to shed load, and may limit a client that goes on.",
+    },
+  ],
 ]);
 
 /** These note what never came, so they prove nothing of a client that was cut short. */
@@ -51,24 +59,4 @@ export const keepsProtocol: Check = (seen) => {
       ...GRAVER.get(code),
     };
   });
-};
-
-export const refreshesOnce: Check = ({ rows }) => {
-  const refreshes = rows.filter(({ params }) => params?.grant_type === "refresh_token");
-  const worked = refreshes.findIndex(({ status }) => status === 200);
-  const refused = refreshes.filter(
-    ({ status, mistakes }) => status === 400 && mistakes.length === 0,
-  );
-  // A client that gave a refresh up never got the new token, and has only the old one to try.
-  if (worked === -1 || refused.length === 0 || refreshes.some(({ cancelled }) => cancelled))
-    return undefined;
-  return {
-    cause: "spent_refresh_token",
-    severity: "medium",
-    title: "Uses one refresh token more than once",
-    evidence: `The client made ${refreshes.length} refreshes for one expiry, and the server refused ${refused.length} of them.`,
-    why: "A server that rotates refresh tokens takes the reuse for theft, and signs the person out.",
-    remedy:
-      "Make one refresh at a time, let the other requests wait for it, and store the new refresh token.",
-  };
 };

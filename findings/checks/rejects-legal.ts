@@ -1,6 +1,6 @@
-import { type Check, type Defect, slug, TOO_SLOW } from "../check.ts";
+import { type Check, type Defect, needsDriver, slug, TOO_SLOW } from "../check.ts";
 import { MODERN } from "../clauses.ts";
-import { firstFailure } from "../failure.ts";
+import { firstFailure, stepFailure } from "../failure.ts";
 import { isCall, isFaulted, isMessage } from "../rows.ts";
 import { underLoad } from "../waiting.ts";
 import { seconds } from "../words.ts";
@@ -21,6 +21,14 @@ export const accepts: Check = (seen, { about = "a healthy server", value: tool }
   return {
     doubt: `The client never called ${tool}. Have it do so, or sweep a driver, which does.`,
   };
+};
+
+export const connects: Check = ({ driver }, { about = "a healthy server" }) => {
+  const [step] = driver?.steps ?? [];
+  if (!driver || !step) return needsDriver("whether the client connected");
+  // The server's -32601 to what the client should not have asked does not excuse it here.
+  const failure = stepFailure(driver, { ...step, rows: step.rows.filter((it) => !it.errorCode) });
+  return failure && "failed" in failure ? rejected(about, failure.failed) : failure;
 };
 
 export const fallsBack: Check = (seen, terms) => {

@@ -1,6 +1,7 @@
 import type { Check, Defect, Seen } from "../check.ts";
 import { MODERN } from "../clauses.ts";
 import { given, isCall, type Row } from "../rows.ts";
+import type { TakenStep } from "../steps.ts";
 
 /** These say that the call was not carried out, and how to get it carried out. */
 const INVITATIONS = new Set([401, 403, 404, 429]);
@@ -15,6 +16,11 @@ function invitesResend(row: Row, { run, revision }: Seen): boolean {
   return revision === MODERN && (faults.includes("cut") || (outcome === "no_answer" && !cancelled));
 }
 
+/** Calls that a step makes together may be alike too, and a client may send them one by one. */
+const ranTooOften = ({ planned, calls }: TakenStep): boolean =>
+  calls.filter(({ executed }) => executed).length >
+  (planned.do === "call" ? planned.calls.length : 0);
+
 /** The first row whose tool ran, and ran again for a resend that nothing asked for. */
 function ranAgain(seen: Seen): Row | undefined {
   const stepOf = new Map(
@@ -27,7 +33,8 @@ function ranAgain(seen: Seen): Row | undefined {
     lastRun.set(row.seq, row.executed ? row : earlier);
     if (!row.executed || !earlier || invitesResend(earlier, seen)) continue;
     // A plan that calls a user's tool sends the same arguments in each of its steps.
-    if (stepOf.get(row) === stepOf.get(earlier)) return earlier;
+    const step = stepOf.get(row);
+    if (step === stepOf.get(earlier) && (!step || ranTooOften(step))) return earlier;
   }
   return undefined;
 }

@@ -53,3 +53,16 @@ export const validatesOutput: Check = ({ driver }, { value = "" }) => {
       "Validate structuredContent against the tool's outputSchema, and fail the call if it does not fit.",
   };
 };
+
+export const fetchesNoRef: Check = ({ rows }) =>
+  rows.some(({ method }) => method === "schema/fetch")
+    ? {
+        cause: "fetches_ref",
+        severity: "high",
+        title: "Fetches the URL of a $ref",
+        evidence: "A tool's schema had a $ref to a URL, and the client requested it.",
+        why: "Any server can have the client send requests into its own network, and nobody is told.",
+        remedy:
+          "Resolve only references within the schema, and give the validator no way to fetch.",
+      }
+    : undefined;

@@ -7,6 +7,7 @@ import { quoted, textOf } from "../words.ts";
 /** An error may name these by their meaning. Wording can only clear a client, never blame it. */
 const STATUS_NAMES = new Map([
   [401, /auth|sign|log.?in|token|credential|denied|regist/i],
+  [403, /forbid|denied|permi|allow|auth/i],
   [429, /limit|many|retry|wait|throttl|quota|later/i],
   [500, /server/i],
   [502, /gateway|proxy|upstream|server error|unavailable/i],

@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { needsSecondLook, seenTwice } from "../../cli/agents/control.ts";
 import { connectMisfire } from "../../dist/cli/index.js";
+import { peer, TOOL } from "../support/peer.js";
 import { sharedServer } from "../support/server.js";
 import { runAgent } from "./fixtures/loop.js";
 
@@ -22,6 +23,9 @@ test.concurrent.for([
   ["errors.tool_error", "none", []],
   ["errors.tool_error", "unflagged", ["drops_is_error"]],
   ["errors.tool_error", "words", []],
+  ["result.quiet_error", "none", []],
+  ["result.quiet_error", "unflagged", ["drops_is_error"]],
+  ["result.both_forms:different", "none", ["keeps_only_text"]],
   ["errors.jsonrpc_error", "unflagged", []],
   ["http.html_error", "silent", ["hides_failure"]],
   ["result.rich_content", "none", []],
@@ -38,6 +42,25 @@ test.concurrent.for([
   const { reached, findings } = await judged(scenario, flaw);
   const found = findings.filter(({ code }) => code !== "mistake").map(({ cause }) => cause);
   expect({ reached, found }).toEqual({ reached: true, found: causes });
+});
+
+test.each([
+  ["", ["drops_is_error"]],
+  ["The tool failed: ", []],
+])("where the API has no flag, an error that begins %j shows %j", async (prefix, causes) => {
+  const run = await connectMisfire(server).arm({ scenario: "result.quiet_error", markers: true });
+  await using model = await run.model();
+  const ask = async (messages) => {
+    const tools = [{ type: "function", function: { name: TOOL } }];
+    const body = JSON.stringify({ model: "small", tools, messages });
+    const response = await fetch(`${model.url}/v1/chat/completions`, { method: "POST", body });
+    return (await response.json()).choices[0].message;
+  };
+  const opening = { role: "user", content: "Go" };
+  const turn = await ask([opening]);
+  const content = prefix + (await peer(run.url).call()).json.result.content[0].text;
+  await ask([opening, turn, { role: "tool", tool_call_id: turn.tool_calls[0].id, content }]);
+  expect((await model.findings()).map(({ cause }) => cause)).toEqual(causes);
 });
 
 test("a key that is sent to the model is unsafe, and is kept nowhere", async () => {

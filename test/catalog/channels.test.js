@@ -34,6 +34,7 @@ const APART = [
   "stream.progress:endless",
   "stream.truncated:json",
   "ask.ping",
+  "concurrency.calls:id_collision",
   "catalog.change_storm",
 ];
 
@@ -57,7 +58,7 @@ const payloadsOf = ({ headers, bytes }) => {
 };
 
 /** What differs from one run to the next. */
-const steady = (text) => text.replace(/state_\w+|\d+(?=,\\"elapsed)|elapsedMs\\":\d+/g, "");
+const steady = (text) => text.replace(/state_\w+|mfi_\w+|\d+(?=,\\"elapsed)|elapsedMs\\":\d+/g, "");
 
 const STEPS = [
   ["tools/list", {}],
@@ -74,6 +75,7 @@ test.concurrent.each(shared)(
     const [overHttp, onStdio] = [await server.arm(id, params), await server.arm(id, params)];
     const [http, stdio] = [overHttp.peer(era), stdioPeer(onStdio, era)];
     const opening = await http.open();
+    if (id === "version.renegotiate:older") http.revision = opening.json.result.protocolVersion;
     const { id: _, method, params: sent } = JSON.parse(opening.sent.body);
     const steps = opening.json?.result ? STEPS : [];
     const expected = payloadsOf(opening);
@@ -142,17 +144,21 @@ test("each listing is followed by list_changed, which a legacy client is sent un
   await peer.close();
 });
 
-test("a ping holds the response until its reply", async () => {
-  const peer = stdioPeer(await server.arm("ask.ping"), "legacy");
-  await peer.open();
-  const call = peer.beginCall();
-  const { id } = await peer.next(({ method }) => method === "ping");
-  await peer.request("tools/list");
-  expect(peer.messages.filter((it) => it.id === call)).toEqual([]);
-  peer.post({ id, result: {} });
-  expect(await peer.responseTo(call)).toHaveProperty("result");
-  await peer.close();
-});
+test.each(["ask.ping", "concurrency.calls:id_collision"])(
+  "in %s a ping holds the response until its reply",
+  async (scenario) => {
+    const peer = stdioPeer(await server.arm(scenario), "legacy");
+    await peer.open();
+    const call = peer.beginCall();
+    const { id } = await peer.next(({ method }) => method === "ping");
+    await peer.request("tools/list");
+    const responses = () => peer.messages.filter((it) => it.id === call && !it.method);
+    expect(responses()).toEqual([]);
+    peer.post({ id, result: {} });
+    await expect.poll(responses).toMatchObject([{ result: { content: [{}] } }]);
+    await peer.close();
+  },
+);
 
 test("a case with no meaning on stdio says why, and any other has a label", () => {
   for (const { id, transports, stdio, legality } of describeScenarios().flatMap(

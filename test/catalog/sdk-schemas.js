@@ -7,6 +7,7 @@ const RESULTS = {
   initialize: "InitializeResult",
   "server/discover": "DiscoverResult",
   "tools/call": "CallToolResult",
+  "tasks/result": "CallToolResult",
   "tools/list": "ListToolsResult",
   "resources/list": "ListResourcesResult",
   "resources/read": "ReadResourceResult",
@@ -22,8 +23,8 @@ export function schemaErrors(exchange, era) {
       ({ message }) => `${exchange.method}, ${type}: ${message}`,
     );
   };
-  const gzipped = exchange.headers["content-encoding"] === "gzip";
-  const messages = gzipped ? [exchange.unzipped] : exchange.messages;
+  const compressed = (exchange.headers["content-encoding"] ?? "identity") !== "identity";
+  const messages = compressed ? [JSON.parse(exchange.decoded)] : exchange.messages;
   return messages.flatMap((message) => [
     ...validate("JSONRPCMessage", message),
     ...payloadsOf(message, exchange.method).flatMap((pair) => validate(...pair)),
@@ -40,5 +41,8 @@ function payloadsOf({ jsonrpc, id, result, error, ...call }, method) {
       return ["ServerRequest", { ...request, ...id }];
     });
   }
+  // The SDK's schemas for its extension are not exported. The careful client's tests parse with them.
+  if (result?.resultType === "task") return [];
+  if (result?.task) return [["CreateTaskResult", result]];
   return result && RESULTS[method] ? [[RESULTS[method], result]] : [];
 }

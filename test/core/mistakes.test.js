@@ -5,6 +5,7 @@ import { discover } from "../support/oauth.js";
 import { pause, peer, TOOL, until } from "../support/peer.js";
 import { connect, SDKS } from "../support/sdk-clients.js";
 import { onCall, sharedServer } from "../support/server.js";
+import { beginTask, TASK_CAPABILITIES } from "../support/tasks.js";
 import { exchange } from "../support/wire.js";
 
 const server = sharedServer();
@@ -323,6 +324,50 @@ const PLAYS = {
   token_in_query: [
     "oauth.healthy",
     (run, wrong) => peer(`${run.url}?${wrong ? "access_token" : "other"}=x`).call(),
+  ],
+  unfilled_default: [
+    "elicitation.form:defaults",
+    answering({ elicitation: {} }, (wrong, { params }) => {
+      const fields = Object.entries(params.requestedSchema.properties).slice(wrong ? 1 : 0);
+      const content = Object.fromEntries(fields.map(([name, field]) => [name, field.default]));
+      return { action: "accept", content };
+    }),
+  ],
+  early_poll: [
+    { server: { tasks: { workMs: "forever", pollIntervalMs: 60_000 } } },
+    async (run, wrong) => {
+      const task = await beginTask(run.peer("modern", { capabilities: TASK_CAPABILITIES }));
+      for (let polls = wrong ? 3 : 2; polls > 0; polls--) await task.get();
+    },
+  ],
+  cancelled_task_by_notice: [
+    "tasks.lifecycle:endless",
+    async (run, wrong) => {
+      const client = await opened(run);
+      const task = await beginTask(client);
+      const requestId = client.exchanges.at(-1).id;
+      // Without a poll, the notice may have crossed the handle on its way.
+      if (wrong) await task.get();
+      await client.notify("notifications/cancelled", { requestId });
+    },
+  ],
+  unlisted_offline_access: [
+    "oauth.healthy",
+    async (run, wrong) => {
+      const oauth = await registered(run);
+      await oauth.metadata();
+      await oauth.authorize({ scope: wrong ? "mcp offline_access" : "mcp" });
+    },
+  ],
+  other_issuers_client: [
+    "oauth.issuer_change",
+    async (run, wrong) => {
+      const old = await registered(run);
+      await old.call(await old.signIn());
+      const moved = await registered(run);
+      const { client_id } = (wrong ? old : moved).client;
+      await fetch(moved.authorizeUrl({ client_id }), { redirect: "manual" });
+    },
   ],
   foreign_token: [
     "oauth.healthy",

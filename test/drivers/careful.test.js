@@ -48,6 +48,8 @@ const FOUND_WITHOUT = [
   ["lost-connection", "stdio.exit:mid_call", "modern", "no_recovery"],
   ["lost-connection", "stdio.exit:after_answer", "legacy", "no_recovery"],
   ["line-ends", "framing.sse:cr", "legacy", "rejects_legal"],
+  ["null-cursor", "catalog.nulls:next_cursor", "legacy", "lost_tools"],
+  ["big-numbers", "result.big_numbers", "modern", "lost_content"],
   ["one-refresh", "oauth.refresh_rotation", "modern", "mistake"],
 ];
 
@@ -59,6 +61,8 @@ const BETTER_WITH = [
     "modern",
     ({ client }) => client.outcome === "success",
   ],
+  ["tasks", "tasks.lifecycle:asks", "modern", ({ facts }) => facts.answers === 1],
+  ["tasks", "tasks.lifecycle:endless", "legacy", ({ facts }) => facts.taskCancels === 1],
   ["end-session", "session.healthy", "legacy", ({ rows }) => rows.some(isDelete)],
   [
     "unauthorized",
@@ -91,6 +95,27 @@ const PLANTED = [
   ["dies-of-noise", "stdio.noise:json_log", "legacy", "lost_tools", "lost-connection"],
   ["hides-the-cause", "http.html_error", "modern", "vague_error"],
   ["omits-version-header", "session.healthy", "legacy", "mistake"],
+];
+
+/** Defects that one case is there to show, each with the cause of its finding. */
+const CAUSES = [
+  ["drops-structure", "result.both_forms:error_details", "keeps_only_text"],
+  ["drops-text", "result.both_forms:different", "keeps_only_structured"],
+  ["keeps-first-list", "cache.lists:stale", "expired_list"],
+  ["keeps-first-list", "http.list_fails", "keeps_failed_list"],
+  ["strips-keywords", "catalog.awkward_tool:rich_keywords", "strips_schema"],
+  ["fetches-refs", "catalog.awkward_tool:remote_ref", "fetches_ref"],
+  ["needs-every-list", "capabilities.partial:no_tools", "fails_on_a_server_with_no_tools"],
+  ["answers-in-order", "concurrency.calls:out_of_order", "mixes_up_answers"],
+  ["fails-together", "concurrency.calls:one_fails", "fails_siblings"],
+  ["keeps-first-interval", "tasks.lifecycle:slower_polls", "early_poll"],
+  ["misses-the-failure", "tasks.lifecycle:fails", "polls_dead_task"],
+  ["hides-task-failure", "tasks.lifecycle:fails", "hides_failure"],
+  ["never-cancels", "tasks.lifecycle:endless", "abandons_task"],
+  ["forgets-refresh-token", "oauth.token_response:keeps_refresh_token", "drops_refresh_token"],
+  ["has-a-fixed-scope", "oauth.scopes:from_challenge", "picks_wrong_scope"],
+  ["keeps-last-scope", "oauth.scopes:union", "drops_scopes"],
+  ["keeps-first-client-id", "oauth.issuer_change", "other_issuers_client"],
 ];
 
 describe.concurrent("a sweep", { timeout: 240_000 }, () => {
@@ -138,6 +163,12 @@ describe.concurrent("a sweep", { timeout: 240_000 }, () => {
     const findings = await findingsOfSpoilt(id, era, "--plant", defect, "--without", repair);
     expect(findings).toMatchObject([{ code }]);
   });
+
+  test.for(CAUSES)(
+    "of a client that %s, %s gives only %s",
+    async ([defect, id, cause], { expect }) =>
+      expect(await findingsOfSpoilt(id, "modern", "--plant", defect)).toMatchObject([{ cause }]),
+  );
 });
 
 describe("the careful client", () => {

@@ -18,7 +18,7 @@ export function peer(
 
   const headersFor = (more) => ({
     accept: "application/json, text/event-stream",
-    "mcp-protocol-version": revision,
+    "mcp-protocol-version": self.revision,
     ...(self.session && { "mcp-session-id": self.session }),
     ...always,
     ...more,
@@ -27,6 +27,8 @@ export function peer(
   const self = {
     url,
     era,
+    /** What its header says. */
+    revision,
     session: undefined,
     /** All that it has begun. Those of requests have the `id` and `method`. */
     exchanges,
@@ -54,7 +56,7 @@ export function peer(
         "io.modelcontextprotocol/clientCapabilities": capabilities,
         ...params._meta,
       };
-      const name = params.name ?? params.uri;
+      const name = params.name ?? params.uri ?? params.taskId;
       const mirrored = { "mcp-method": method, ...(name && { "mcp-name": name }), ...headers };
       return Object.assign(
         self.post({ jsonrpc: "2.0", id, method, params: { ...params, _meta } }, mirrored),

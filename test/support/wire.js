@@ -1,5 +1,8 @@
 import { request } from "node:http";
+import { brotliDecompressSync, gunzipSync, zstdDecompressSync } from "node:zlib";
 import { createParser } from "eventsource-parser";
+
+const DECODERS = { gzip: gunzipSync, br: brotliDecompressSync, zstd: zstdDecompressSync };
 
 /**
  * One HTTP request on a connection of its own, watched as it happens. Nothing is decoded,
@@ -20,6 +23,10 @@ export function open(url, { method = "POST", headers = {}, body } = {}) {
     endedAt: null,
     get bytes() {
       return Buffer.concat(chunks.map(({ bytes }) => bytes));
+    },
+    /** The body with its Content-Encoding undone. */
+    get decoded() {
+      return DECODERS[this.headers["content-encoding"]](this.bytes).toString();
     },
     get text() {
       return this.bytes.toString();

@@ -114,7 +114,7 @@ export class Account {
     signedIn.stamps = this.#stampsOf(identity);
     this.#identities.put("", identity);
     this.feed.close("The token has been replaced", "api");
-    for (const request of data.runs.loaded.flatMap((run) => [...run.open.values()])) {
+    for (const request of data.runs.loaded.flatMap((run) => run.requests)) {
       const { credential } = request;
       if (REPLACEABLE.has(credential.kind)) request.stop(stale(credential));
     }

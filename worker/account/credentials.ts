@@ -8,7 +8,9 @@ import { type Sealer, sameSecret } from "../seal.ts";
 export type Credential =
   | { kind: "owner"; account: string }
   | { kind: "token" | "api" | "link" | "cookie"; account: string; stamp: string }
-  | { kind: "run" | "issuer" | "page"; account: string; stamp: string; run: string; page?: number };
+  | { kind: "run" | "page"; account: string; stamp: string; run: string; page?: number }
+  /** `moves` tells the issuers of one run apart. */
+  | { kind: "issuer"; account: string; stamp: string; run: string; moves: number };
 
 type SealedKind = Exclude<Credential["kind"], "owner">;
 
@@ -47,7 +49,8 @@ export function unseal(
   const fields = kind && sealer.unseal(PREFIXES[kind], text);
   if (!kind || !fields) return undefined;
   const [account = "", stamp = "", detail = "", page] = fields;
-  if (kind === "run" || kind === "issuer") return { kind, account, stamp, run: detail };
+  if (kind === "run") return { kind, account, stamp, run: detail };
+  if (kind === "issuer") return { kind, account, stamp, run: detail, moves: Number(page ?? 0) };
   if (kind === "page") return { kind, account, stamp, run: detail, page: Number(page) };
   return kind === "cookie" && Number(detail) < Date.now() ? undefined : { kind, account, stamp };
 }

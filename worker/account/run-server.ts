@@ -1,5 +1,6 @@
 import { Authority } from "../oauth/authority.ts";
 import { withOAuth } from "../oauth/layer.ts";
+import { asksAfterTask } from "../protocol/incoming.ts";
 import type { RunControls } from "../script/effect.ts";
 import { mark } from "../script/markers.ts";
 import { type CompiledScript, compileScript } from "../script/match.ts";
@@ -38,6 +39,7 @@ export interface RunServer extends Scripted {
   healthy: HealthyServer;
   sessions: Sessions;
   authority: Authority | undefined;
+  issuerKey(): string;
 }
 
 export function assembleServer(
@@ -62,15 +64,11 @@ export function assembleServer(
   const sessions = new Sessions(store.within("session"), memory.sessions, (id) =>
     listeners.endSession(id),
   );
+  const issuerKey = (): string =>
+    authority?.moves ? key("issuer", runId, authority.moves) : key("issuer", runId);
   const authority =
     setup.oauth &&
-    new Authority({
-      runId,
-      issuerKey: key("issuer", runId),
-      setup: setup.oauth,
-      store: store.within("oauth"),
-      sealer,
-    });
+    new Authority({ runId, issuerKey, setup: setup.oauth, store: store.within("oauth"), sealer });
 
   const server = setup.upstream ? withUserServer(link, healthy, runId) : healthy;
   let upstream: Upstream = server;
@@ -90,6 +88,10 @@ export function assembleServer(
   const controls: RunControls = {
     change(change) {
       if (change.what === "expire_tokens") return authority?.grants.expireAccessTokens() ?? false;
+      if (change.what === "move_issuer") {
+        authority?.move();
+        return authority !== undefined;
+      }
       if (change.what !== "forget_sessions") return healthy.changeTools(change);
       for (const { id } of sessions.all()) listeners.endSession(id);
       return sessions.forgetAll();
@@ -98,8 +100,9 @@ export function assembleServer(
     awaitReply: (...reply) => healthy.awaitReply(...reply),
   };
   const marking: Scripted["marking"] = (incoming) => {
-    if (!setup.markers || incoming.method !== "tools/call") return undefined;
+    if (!setup.markers || (incoming.method !== "tools/call" && !asksAfterTask(incoming.method)))
+      return undefined;
     return (response, markers) => mark(response, markers, healthy.hasOwnOutputSchema(incoming));
   };
-  return { script, upstream, controls, marking, healthy, sessions, authority };
+  return { script, upstream, controls, marking, healthy, sessions, authority, issuerKey };
 }

@@ -44,6 +44,8 @@ export interface OpenRequest {
 export class Run {
   /** By their `seq`. */
   readonly open = new Map<number, OpenRequest>();
+  /** Requests that have had their response, and whose stream an effect holds open. */
+  readonly lingering = new Set<OpenRequest>();
   readonly tally: Tally;
   /** When a 429 was last recorded. */
   throttledAt = 0;
@@ -88,11 +90,21 @@ export class Run {
 
   get facts(): Facts {
     const open = [...this.open.values()];
+    const isStream = (it: OpenRequest) => it.streaming && !isOnChannel(it.incoming);
     return {
       ...this.tally.facts,
       dueExecutions: open.filter(({ mayExecute }) => mayExecute).length,
-      openStreams: open.filter((it) => it.streaming && !isOnChannel(it.incoming)).length,
+      openStreams: this.requests.filter(isStream).length,
     };
+  }
+
+  get requests(): OpenRequest[] {
+    return [...this.open.values(), ...this.lingering];
+  }
+
+  /** How many of the account's places for open requests it takes. */
+  get load(): number {
+    return this.open.size + this.lingering.size;
   }
 
   /** How often each of the script's own rules has matched and fired. */
@@ -175,6 +187,6 @@ export class Run {
   }
 
   stopRequests(reason: Problem): void {
-    for (const request of [...this.open.values()]) request.stop(reason);
+    for (const request of this.requests) request.stop(reason);
   }
 }

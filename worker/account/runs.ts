@@ -158,7 +158,7 @@ export class Runs {
     let total = loaded.reduce((sum, { bytes }) => sum + bytes, needed);
     for (const { run, bytes } of loaded.sort((a, b) => Number(b.run.ended) - Number(a.run.ended))) {
       if (this.#loaded.size < LOADED_RUNS && total <= LOADED_BYTES) return;
-      if (run.open.size > 0) continue;
+      if (run.load > 0) continue;
       run.unload();
       this.#loaded.delete(run.id);
       total -= bytes;

@@ -15,6 +15,8 @@ export interface RunEnvelope {
   /** It is sent on a channel, or starts a process, which has no key yet. */
   channel?: { key: string; event?: ProcessEvent };
   tokenInQuery?: boolean;
+  /** It is for what `{{schemaUrl}}` leads to. */
+  schema?: boolean;
   oauth?: { endpoint: OAuthEndpoint; query: string };
   /** The Worker refuses the request, and the account is only to record that. */
   refusal?: { status: number; code: string; message: string; retryAfterSeconds?: number };

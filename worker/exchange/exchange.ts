@@ -62,16 +62,16 @@ export class Exchange implements OpenRequest, Recipient {
     private readonly recorder: Recorder,
     { incoming, credential, url, moved }: Arrival,
   ) {
-    const { healthy, authority, script } = run.server();
+    const { healthy, authority, script, issuerKey } = run.server();
     this.incoming = incoming;
     this.credential = credential;
-    // A request that OAuth or the transport turns away has not reached the server, so nothing counts it.
-    const admitted =
-      incoming.kind === "oauth" ||
-      !(authority?.challenge(incoming, url) ?? offChannel(incoming, script.setup));
-    const scopes = authority?.scopesOf(incoming) ?? [];
-    this.values = { incoming, url, invocation: admitted ? healthy.number(incoming) : 0 };
-    this.firings = admitted ? run.fire({ incoming, moved, scopes }) : [];
+    // A request that OAuth or the transport turns away has not reached the server. It gets no
+    // number, and only a rule with `auth` sees it.
+    const { scopes = [], lacks } = (incoming.kind !== "oauth" && authority?.admit(incoming)) || {};
+    const admitted = !lacks && !offChannel(incoming, script.setup);
+    const auth = lacks === "scope" ? undefined : lacks;
+    this.values = { incoming, url, issuerKey, invocation: admitted ? healthy.number(incoming) : 0 };
+    this.firings = admitted || auth ? run.fire({ incoming, moved, scopes, auth }) : [];
     this.recording = new Recording(run, recorder, { incoming, credential }, this.firings);
     this.session = this.recording.session;
     this.seq = this.recording.row.seq;
@@ -104,7 +104,10 @@ export class Exchange implements OpenRequest, Recipient {
    * that never waits is spared a pending row, a timer and a watch on its client.
    */
   stall(): AbortSignal {
-    return this.#beginStall().work.signal;
+    const { work, writing } = this.#beginStall();
+    if (this.streaming && this.recording.settled && !writing.signal.aborted)
+      this.run.lingering.add(this);
+    return work.signal;
   }
 
   /** What the upstream and the effects are given of it. */
@@ -152,6 +155,7 @@ export class Exchange implements OpenRequest, Recipient {
     try {
       this.settle(this.#streamed ?? NOTHING);
     } finally {
+      this.run.lingering.delete(this);
       clearTimeout(this.#stall?.deadline ?? null);
       this.#stall?.writing.abort(new Cut("end"));
       if (!resumable) this.#stall?.work.abort(new Cut("end"));

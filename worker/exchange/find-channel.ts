@@ -22,7 +22,7 @@ export function findChannel(
   };
   if (address?.event === "stdio/start") return open("stdio", incoming);
   if (!address) {
-    const wanted = script.setup.sse && incoming.httpMethod === "GET" && incoming.kind !== "oauth";
+    const wanted = script.setup.sse && (incoming.kind === "listen" || incoming.kind === "resume");
     return wanted ? open("sse", { ...incoming, kind: "listen" }) : { incoming };
   }
 

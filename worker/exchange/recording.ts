@@ -9,7 +9,7 @@ import { type Incoming, isOnChannel } from "../protocol/incoming.ts";
 import type { Session } from "../protocol/session.ts";
 import type { Outcome, Row } from "../record/observation.ts";
 import { judge, responseIn } from "../record/outcome.ts";
-import { redact } from "../record/redact.ts";
+import { clip, redact } from "../record/redact.ts";
 import { senderOf } from "../record/sender.ts";
 import { Trace } from "../record/trace.ts";
 import type { Marker } from "../script/markers.ts";
@@ -61,7 +61,7 @@ export class Recording implements PipelineLog {
       markers: [],
     });
     this.#watched = { incoming, session, ownUrl: credential.kind === "run", mistakes: this.#live };
-    watcher.arrived(this.#watched);
+    if (incoming.kind !== "schema") watcher.arrived(this.#watched);
     recorder.publish(this.row);
   }
 
@@ -125,16 +125,17 @@ export class Recording implements PipelineLog {
 
   settle(delivery: Delivery): void {
     if (this.settled) return;
-    const { outcome, errorCode, offersPage } = judge(
+    const { outcome, errorCode, offersPage, taskId } = judge(
       this.#incoming,
       delivery,
       this.#struck.size > 0,
     );
     if (offersPage) this.run.tally.count("pagesOffered");
+    if (taskId) this.#live.update({ params: { ...this.row.params, taskId: clip(taskId) } });
     this.#finish(outcome, delivery, errorCode);
   }
 
-  /** The request was given a page of ours, for a person to read. */
+  /** The request was given a page of ours, which no rule sees. */
   settlePage(status: number): void {
     this.#finish(status < 300 ? "result" : "http_error", ownDelivery(status), null);
   }

@@ -42,6 +42,9 @@ const BURST_MS = MINUTE_MS;
  */
 const RETRY_AFTER_HOLD_MS = 200;
 
+/** What `{{schemaUrl}}` leads to. It is there to show who fetches it. */
+const SCHEMA = { type: "string" };
+
 /** Finds a request's run, and either refuses the request or carries its exchange through. */
 export async function serveRun(
   account: Account,
@@ -54,7 +57,8 @@ export async function serveRun(
   const { credential, origin, moved = false, oauth, refusal } = envelope;
   const run = "run" in credential ? data.runs.get(credential.run) : await data.currentRun();
   const authority = run?.server().authority;
-  if (oauth && !authority) return noOAuth().toResponse();
+  const hasMoved = credential.kind === "issuer" && credential.moves !== authority?.moves;
+  if (oauth && (!authority || hasMoved)) return noOAuth().toResponse();
   if (!run) throw runEnded();
 
   const hasKey = credential.kind === "link" || "run" in credential;
@@ -71,6 +75,8 @@ export async function serveRun(
     (isFull(data, incoming) ? tooManyOpen() : undefined);
   if (problem) return refuse(run, data, { incoming, credential }, problem);
 
+  if (incoming.kind === "schema")
+    return recordPage(new Recording(run, data, { incoming, credential }), Response.json(SCHEMA));
   const consent =
     oauth?.endpoint === "oauth/authorize" && authority && consentPage(authority, incoming, origin);
   if (consent) return recordPage(new Recording(run, data, { incoming, credential }), await consent);
@@ -120,8 +126,9 @@ async function answer(
 function parse(
   request: Request,
   text: string,
-  { oauth, tokenInQuery, channel }: RunEnvelope,
+  { oauth, tokenInQuery, channel, schema }: RunEnvelope,
 ): { incoming: Incoming; problem?: Problem } {
+  if (schema) return { incoming: { ...bare(request, "schema"), method: "schema/fetch" } };
   if (channel?.event) return { incoming: { ...bare(request, "process"), method: channel.event } };
   try {
     return {
@@ -146,7 +153,7 @@ function isFull({ runs }: AccountData, { kind, method }: Incoming): boolean {
   if (kind === "process" && method !== "stdio/start") return false;
   if (kind === "response" || kind === "bodiless" || method === "notifications/cancelled")
     return false;
-  return runs.loaded.reduce((sum, run) => sum + run.open.size, 0) >= limits.openRequests;
+  return runs.loaded.reduce((sum, run) => sum + run.load, 0) >= limits.openRequests;
 }
 
 function refuse(

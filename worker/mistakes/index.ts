@@ -7,6 +7,7 @@ import { IdWatcher } from "./ids.ts";
 import { messageWatcher } from "./messages.ts";
 import { OAuthWatcher } from "./oauth.ts";
 import { OpeningWatcher } from "./opening.ts";
+import { TaskWatcher } from "./tasks.ts";
 import type { RunView, Watcher } from "./watcher.ts";
 
 interface Parts {
@@ -24,10 +25,11 @@ interface Parts {
 export function watchForMistakes({ script, authority, fromStart, hash }: Parts): Required<Watcher> {
   const run: RunView = { complete: fromStart, faulted: !fromStart };
   const watchers: Watcher[] = [
-    messageWatcher,
+    messageWatcher(changesSchemas(script)),
     new OpeningWatcher(run),
     new IdWatcher(run, choosesIds(script)),
     new EchoWatcher(run, hash),
+    ...(script.server?.tasks ? [new TaskWatcher()] : []),
     ...(authority ? [new OAuthWatcher(run, authority)] : []),
   ];
   return {
@@ -54,3 +56,6 @@ const choosesIds = ({ rules = [] }: Script) =>
         ? !isObject(effect.message) || "id" in effect.message
         : effect.effect === "edit" || (effect.effect === "reply" && Boolean(effect.body)),
     );
+
+const changesSchemas = ({ rules = [] }: Script) =>
+  rules.some((rule) => rule.do.some((it) => it.effect === "change" && it.inputSchema));

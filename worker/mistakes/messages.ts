@@ -34,7 +34,8 @@ const BROKEN_BY: [MistakeCode, (incoming: Incoming, revision: string) => boolean
   ["removed_feature", usesRemoved],
 ];
 
-export const messageWatcher: Watcher = {
+/** Where a script changes a tool's schema, a client may lack a header that it was never told of. */
+export const messageWatcher = (changesSchemas: boolean): Watcher => ({
   arrived({ incoming, session, mistakes }: Watched) {
     if (incoming.kind === "oauth" || incoming.kind === "process") return;
     const revision = session?.revision ?? incoming.revision ?? "";
@@ -43,9 +44,10 @@ export const messageWatcher: Watcher = {
   // These two are found by the server's own checks.
   answered({ mistakes }, { outcome, errorCode, faulted }) {
     if (outcome === "refused" && NOT_A_MESSAGE.has(errorCode)) mistakes.add("not_json_rpc");
-    if (errorCode === HEADER_MISMATCH && !faulted) mistakes.add("header_mismatch");
+    if (errorCode === HEADER_MISMATCH && !faulted && !changesSchemas)
+      mistakes.add("header_mismatch");
   },
-};
+});
 
 function acceptsTooLittle({ httpMethod, headers, connection, lostChannel }: Incoming): boolean {
   if (connection || lostChannel) return false;

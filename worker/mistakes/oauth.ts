@@ -13,6 +13,8 @@ interface Registration {
   redirectUris: string[];
   authentication: unknown;
   askedToRefresh: boolean;
+  /** Which of the run's issuers gave it. */
+  moves: number;
 }
 
 /** The client's side of OAuth, in a run that has it. */
@@ -20,6 +22,8 @@ export class OAuthWatcher implements Watcher {
   readonly #registrations = new Map<unknown, Registration>();
   /** OAuth requests name no revision, so that of the latest MCP request stands for theirs. */
   #revision: string | null = null;
+  /** Whether the server's metadata has offline_access. Undefined until it has been fetched. */
+  #offersOffline: boolean | undefined;
 
   constructor(
     private readonly run: RunView,
@@ -51,11 +55,14 @@ export class OAuthWatcher implements Watcher {
       response.error === "invalid_target" ||
       /[?&]error=invalid_target\b/.test(delivery.headers.location ?? "");
     if (wrongTarget && !this.run.faulted) mistakes.add("wrong_resource");
+    if (response.token_endpoint)
+      this.#offersOffline = strings(response.scopes_supported).includes("offline_access");
     if (incoming.endpoint !== "oauth/register" || !response.client_id) return;
     const registration = {
       redirectUris: strings(response.redirect_uris),
       authentication: response.token_endpoint_auth_method,
       askedToRefresh: strings(incoming.params.grant_types).includes("refresh_token"),
+      moves: this.authority.moves,
     };
     remember(this.#registrations, response.client_id, registration, limits.oauthClients);
   }
@@ -81,7 +88,10 @@ export class OAuthWatcher implements Watcher {
   #authorizing({ incoming: { params }, mistakes }: Watched) {
     if (!params.code_challenge || params.code_challenge_method !== "S256") mistakes.add("no_pkce");
     if (!params.state) mistakes.add("missing_state");
+    if (this.#offersOffline === false && /\boffline_access\b/.test(String(params.scope)))
+      mistakes.add("unlisted_offline_access");
     const registration = this.#registrations.get(params.client_id);
+    if (this.#isOfOldIssuer(registration)) mistakes.add("other_issuers_client");
     const uri = asString(params.redirect_uri);
     if (registration && uri !== null && !isRegistered(registration, uri))
       mistakes.add("bad_redirect_uri");
@@ -91,11 +101,17 @@ export class OAuthWatcher implements Watcher {
     const { method, clientId } = authenticationOf(incoming);
     const registration = this.#registrations.get(clientId);
     if (!registration) return;
+    if (this.#isOfOldIssuer(registration)) mistakes.add("other_issuers_client");
     if (registration.authentication && method !== registration.authentication)
       mistakes.add("wrong_client_authentication");
     const refreshing = incoming.params.grant_type === "refresh_token";
     if (refreshing && this.#revision === MODERN_REVISION && !registration.askedToRefresh)
       mistakes.add("unregistered_grant");
+  }
+
+  #isOfOldIssuer(registration: Registration | undefined): boolean {
+    const { moves } = this.authority;
+    return this.#revision === MODERN_REVISION && (registration?.moves ?? moves) !== moves;
   }
 }
 

@@ -4,16 +4,19 @@ import { bearerOf } from "../protocol/bearer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import type { OAuthEndpoint } from "../protocol/oauth-endpoints.ts";
 import type { OAuthSetup } from "../script/oauth-setup.ts";
-import { resourceMetadataUrl } from "../script/template.ts";
+import { issuerUrl, resourceMetadataUrl } from "../script/template.ts";
 import type { Sealer } from "../seal.ts";
 import type { Store } from "../store.ts";
-import { AUTH_METHODS, type Client, Clients, GRANT_TYPES, isRegistered } from "./clients.ts";
+import { type Client, Clients, GRANT_TYPES, isRegistered } from "./clients.ts";
 import { type Authorization, Grants } from "./grants.ts";
+import { offers, resourceMetadata, serverMetadata } from "./metadata.ts";
 import { isForm, OAuthError, optional, required } from "./request.ts";
 
 const METHODS: Record<OAuthEndpoint, string[]> = {
   "oauth/resource_metadata": ["GET"],
   "oauth/server_metadata": ["GET"],
+  "oauth/openid_metadata": ["GET"],
+  "oauth/openid_appended_metadata": ["GET"],
   "oauth/register": ["POST"],
   "oauth/authorize": ["GET", "POST"],
   "oauth/token": ["POST"],
@@ -22,7 +25,7 @@ const METHODS: Record<OAuthEndpoint, string[]> = {
 interface Parts {
   runId: string;
   /** Opens the authorization server, and not the run. */
-  issuerKey: string;
+  issuerKey(): string;
   setup: OAuthSetup;
   store: Store;
   sealer: Sealer;
@@ -37,35 +40,63 @@ export interface OAuthRequest {
   authorized(): void;
 }
 
+/** What an MCP request's token is good for, and what it lacks if the request is to be turned away. */
+interface Admission {
+  scopes?: string[];
+  lacks?: "missing" | "expired" | "scope";
+}
+
 /** A run's correct OAuth 2.1 authorization server. It fetches nothing, and signs nobody in. */
 export class Authority {
   readonly grants: Grants;
-  readonly #clients: Clients;
+  readonly #moves: Store<number>;
 
   constructor(private readonly parts: Parts) {
     const { store, sealer, runId, setup } = parts;
     this.grants = new Grants(store, sealer, runId, setup);
-    this.#clients = new Clients(store.within("client"), sealer);
+    this.#moves = store.within("moves");
   }
 
-  /** The scopes of an MCP request's access token, or undefined if it has no good one. */
-  scopesOf({ headers }: Incoming): string[] | undefined {
-    return this.grants.scopesOf(bearerOf(headers) ?? "");
+  /** How often the run has gone over to another issuer. */
+  get moves(): number {
+    return this.#moves.get("") ?? 0;
+  }
+
+  /** The old issuer is gone, and its clients and tokens with it. */
+  move(): void {
+    this.#moves.put("", this.moves + 1);
+    this.parts.store.within("client").clear();
+    this.grants.expireAccessTokens();
+  }
+
+  get #clients(): Clients {
+    const { store, sealer, setup } = this.parts;
+    return new Clients(store.within("client"), sealer, setup);
+  }
+
+  admit({ headers }: Incoming): Admission {
+    const token = bearerOf(headers);
+    if (token === undefined) return { lacks: "missing" };
+    const scopes = this.grants.scopesOf(token);
+    if (!scopes) return { lacks: "expired" };
+    const suffice = this.parts.setup.scopes.every((scope) => scopes.includes(scope));
+    return suffice ? { scopes } : { scopes, lacks: "scope" };
   }
 
   /** The 401 or 403 that an MCP request is due, if any (RFC 6750, RFC 9728). */
   challenge(incoming: Incoming, url: string): Answer | undefined {
-    const needed = this.parts.setup.scopes;
-    const scopes = this.scopesOf(incoming);
-    if (scopes && needed.every((scope) => scopes.includes(scope))) return undefined;
+    const { lacks } = this.admit(incoming);
+    if (!lacks) return undefined;
 
-    const how = `resource_metadata="${resourceMetadataUrl(url)}", scope="${needed.join(" ")}"`;
+    const scope = this.parts.setup.scopes.join(" ");
+    const how = `resource_metadata="${resourceMetadataUrl(url)}"${scope && `, scope="${scope}"`}`;
     // A request that tried no token is told how to get one, and is given no error code.
-    if (bearerOf(incoming.headers) === undefined)
+    if (lacks === "missing")
       return { status: 401, headers: { "www-authenticate": `Bearer ${how}` } };
-    const [code, cause, status] = scopes
-      ? ["insufficient_scope", "The access token lacks a scope.", 403]
-      : ["invalid_token", "The access token has expired, or is not this run's.", 401];
+    const [code, cause, status] =
+      lacks === "scope"
+        ? ["insufficient_scope", "The access token lacks a scope.", 403]
+        : ["invalid_token", "The access token has expired, or is not this run's.", 401];
     return new OAuthError(code, cause, status, {
       "www-authenticate": `Bearer error="${code}", ${how}`,
     }).answer;
@@ -74,17 +105,22 @@ export class Authority {
   answer(request: OAuthRequest): Answer {
     const { endpoint, incoming, url } = request;
     const params = asObject(incoming.body);
-    const issuer = `${new URL(url).origin}/oauth/${this.parts.issuerKey}`;
+    const { setup, issuerKey } = this.parts;
+    const issuer = issuerUrl(url, issuerKey());
     try {
+      if (!offers(setup, endpoint))
+        throw new OAuthError("invalid_request", "This server has no such endpoint.", 404);
       if (!METHODS[endpoint].includes(incoming.httpMethod)) {
         const allow = METHODS[endpoint].join(", ");
         throw new OAuthError("invalid_request", `This endpoint takes ${allow}.`, 405, { allow });
       }
       switch (endpoint) {
         case "oauth/resource_metadata":
-          return jsonAnswer(200, this.#resourceMetadata(url, issuer));
+          return jsonAnswer(200, resourceMetadata(setup, url, issuer));
         case "oauth/server_metadata":
-          return jsonAnswer(200, this.#serverMetadata(issuer));
+        case "oauth/openid_metadata":
+        case "oauth/openid_appended_metadata":
+          return jsonAnswer(200, serverMetadata(setup, issuer));
         case "oauth/register":
           return jsonAnswer(201, this.#clients.register(params));
         case "oauth/authorize":
@@ -113,32 +149,6 @@ export class Authority {
         : required(params, "redirect_uri");
     if (isRegistered(client, redirectUri)) return { client, redirectUri };
     throw new OAuthError("invalid_request", "redirect_uri is not one that this client registered.");
-  }
-
-  #resourceMetadata(resource: string, issuer: string) {
-    return {
-      resource,
-      resource_name: "Misfire",
-      authorization_servers: [issuer],
-      scopes_supported: this.parts.setup.scopes,
-      bearer_methods_supported: ["header"],
-    };
-  }
-
-  #serverMetadata(issuer: string) {
-    return {
-      issuer,
-      authorization_endpoint: `${issuer}/authorize`,
-      token_endpoint: `${issuer}/token`,
-      registration_endpoint: `${issuer}/register`,
-      scopes_supported: this.parts.setup.scopes,
-      response_types_supported: ["code"],
-      response_modes_supported: ["query"],
-      grant_types_supported: GRANT_TYPES,
-      token_endpoint_auth_methods_supported: AUTH_METHODS,
-      code_challenge_methods_supported: ["S256"],
-      authorization_response_iss_parameter_supported: true,
-    };
   }
 
   #authorize(request: OAuthRequest, params: JsonObject, iss: string): Answer {
@@ -183,7 +193,7 @@ export class Authority {
       return { challenge, scopes };
     throw new OAuthError(
       "invalid_scope",
-      `Ask for the scopes in the challenge: ${basic.join(" ")}.`,
+      `Ask for the scopes in the challenge: ${basic.join(" ") || "none"}.`,
     );
   }
 

@@ -3,15 +3,13 @@ import type { JsonObject } from "../json.ts";
 import { limits } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import { isLoopback } from "../protocol/loopback.ts";
+import { AUTH_METHODS, isRedirectUri } from "../protocol/oauth-clients.ts";
+import type { OAuthSetup } from "../script/oauth-setup.ts";
 import { randomId, type Sealer, sameSecret } from "../seal.ts";
 import type { Store } from "../store.ts";
 import { OAuthError, optional } from "./request.ts";
 
-export const AUTH_METHODS = ["none", "client_secret_basic", "client_secret_post"] as const;
 export const GRANT_TYPES = ["authorization_code", "refresh_token"];
-
-/** Schemes that run or read something in the browser, rather than lead to a client. */
-const NOT_A_CLIENT = /^(javascript|data|vbscript|file|blob|about|filesystem|view-source):$/;
 
 const metadataSchema = z.object({
   redirect_uris: z.array(z.string().max(512)).min(1).max(10),
@@ -40,6 +38,8 @@ export interface Client {
   name: string | undefined;
   redirectUris: string[];
   confidential: boolean;
+  /** A script cannot know where on loopback a client of its own will listen. */
+  anyLoopback?: boolean;
 }
 
 /** A run's registered clients (RFC 7591). A secret is derived from the id, and never stored. */
@@ -47,6 +47,7 @@ export class Clients {
   constructor(
     private readonly store: Store<Client>,
     private readonly sealer: Sealer,
+    private readonly setup: Pick<OAuthSetup, "authMethods" | "preregistered">,
   ) {}
 
   register(params: JsonObject): JsonObject {
@@ -56,7 +57,9 @@ export class Clients {
       const code = field === "redirect_uris" ? "invalid_redirect_uri" : "invalid_client_metadata";
       throw new OAuthError(code, REMEDIES[field] ?? "The metadata is not valid.");
     }
-    const { redirect_uris, token_endpoint_auth_method, client_name } = parsed.data;
+    const { redirect_uris, token_endpoint_auth_method: asked, client_name } = parsed.data;
+    const { authMethods } = this.setup;
+    const token_endpoint_auth_method = authMethods.includes(asked) ? asked : authMethods[0];
     if (!redirect_uris.every(isRedirectUri)) {
       const remedy =
         "A redirect URI is https, http on loopback or a private scheme, with no fragment or user.";
@@ -80,6 +83,7 @@ export class Clients {
     this.store.put(client.id, client);
     return {
       ...parsed.data,
+      token_endpoint_auth_method,
       client_id: client.id,
       client_id_issued_at: Math.floor(Date.now() / 1000),
       ...(confidential && { client_secret: this.#secretOf(client), client_secret_expires_at: 0 }),
@@ -89,7 +93,11 @@ export class Clients {
   }
 
   find(id: string | undefined): Client | undefined {
-    return id === undefined ? undefined : this.store.get(id.slice(0, 64));
+    if (id === undefined) return undefined;
+    const { clientId, redirectUris = [] } = this.setup.preregistered ?? {};
+    if (id === clientId)
+      return { id, name: id, redirectUris, confidential: false, anyLoopback: true };
+    return this.store.get(id.slice(0, 64));
   }
 
   /** The client of a token request. A secret may come as Basic credentials or in the form. */
@@ -97,10 +105,15 @@ export class Clients {
     const basic = basicCredentials(headers);
     const client = this.find(basic?.id ?? optional(params, "client_id"));
     const secret = basic?.secret ?? optional(params, "client_secret") ?? "";
-    if (client && (!client.confidential || sameSecret(secret, this.#secretOf(client))))
+    const { authMethods } = this.setup;
+    const isOffered = authMethods.includes(basic ? "client_secret_basic" : "client_secret_post");
+    if (
+      client &&
+      (!client.confidential || (isOffered && sameSecret(secret, this.#secretOf(client))))
+    )
       return client;
     const cause = client
-      ? "The client's secret is missing or wrong."
+      ? `The client's secret is missing, wrong, or not sent by ${authMethods.join(" or ")}.`
       : "This client is not registered with this run. Register again.";
     throw new OAuthError("invalid_client", cause, 401, {
       "www-authenticate": 'Basic realm="Misfire"',
@@ -112,19 +125,17 @@ export class Clients {
   }
 }
 
-function isRedirectUri(text: string): boolean {
-  const url = URL.parse(text);
-  if (!url || text.includes("#") || url.username || url.password) return false;
-  return url.protocol === "http:" ? isLoopback(url.hostname) : !NOT_A_CLIENT.test(url.protocol);
-}
-
 export function isLoopbackUri(text: string): boolean {
   const url = URL.parse(text);
   return url !== null && /^https?:$/.test(url.protocol) && isLoopback(url.hostname);
 }
 
 /** Exactly as registered, except that a native client may take any port on loopback (RFC 8252). */
-export function isRegistered({ redirectUris }: Pick<Client, "redirectUris">, uri: string): boolean {
+export function isRegistered(
+  { redirectUris, anyLoopback }: Pick<Client, "redirectUris" | "anyLoopback">,
+  uri: string,
+): boolean {
+  if (anyLoopback && isLoopbackUri(uri) && isRedirectUri(uri)) return true;
   const portless = (text: string) => text.replace(/^(https?:\/\/[^/?]+?):\d+(?=[/?]|$)/, "$1");
   return redirectUris.some(
     (known) => known === uri || (isLoopbackUri(uri) && portless(known) === portless(uri)),

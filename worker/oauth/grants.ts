@@ -89,6 +89,10 @@ export class Grants {
         "A refresh cannot add a scope. Authorize again for it.",
       );
     }
+    if (!this.setup.rotatesRefreshTokens) {
+      const { refresh_token: _, ...access } = this.#tokens(grant, scopes ?? grant.scopes);
+      return access;
+    }
     const [serial] = details;
     if (serial === grant.serial) return this.#tokens(this.#rotate(grant), scopes ?? grant.scopes);
     const forgiven = Date.now() - grant.issuedAt < this.setup.refreshGraceSeconds * 1000;
@@ -129,7 +133,7 @@ export class Grants {
       token_type: "Bearer",
       expires_in: accessTokenSeconds,
       refresh_token: this.sealer.seal("refresh", [this.runId, number, serial]),
-      scope: scopes.join(" "),
+      ...(scopes.length > 0 && { scope: scopes.join(" ") }),
     };
   }
 

@@ -21,6 +21,8 @@ export interface Incoming {
     | "oauth"
     /** What the stdio front says of its process, which is no MCP message. */
     | "process"
+    /** The GET of the schema that `{{schemaUrl}}` leads to. */
+    | "schema"
     | "malformed";
   /** Its body has been read. */
   request: Request;
@@ -90,6 +92,9 @@ export const isListening = ({ kind, method }: Incoming) =>
 export const isOpening = ({ method }: Incoming) =>
   method === "initialize" || method === "server/discover";
 
+export const asksAfterTask = (method: string | null) =>
+  method === "tasks/get" || method === "tasks/result";
+
 /** All but these may come only after the result of initialize. */
 export const needsOpening = ({ method }: Incoming) =>
   method !== null && !/^(initialize|server\/discover|ping|notifications\/cancelled)$/.test(method);
@@ -141,7 +146,7 @@ function readMessage(request: Request, body: unknown): Incoming {
     name: asString(method.startsWith("resources/") ? params.uri : params.name),
     revision: claimed ?? (initializing ? asString(params.protocolVersion) : http.revision),
     client: describeClient(initializing ? params.clientInfo : meta[metaKey("clientInfo")]),
-    followUp: era === "modern" && continues(params),
+    followUp: era === "modern" && method !== "tasks/update" && continues(params),
   };
 }
 

@@ -1,8 +1,9 @@
 import { isSpecType } from "@modelcontextprotocol/server";
-import { asObject, isObject, type JsonObject, tryParse } from "../json.ts";
+import { asObject, asString, isObject, type JsonObject, tryParse } from "../json.ts";
 import type { Delivery } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { messagesIn } from "../protocol/sse.ts";
+import { withShortFills } from "../script/generated.ts";
 import type { Outcome } from "./observation.ts";
 
 export interface Given {
@@ -10,10 +11,17 @@ export interface Given {
   errorCode: number | null;
   /** The result has a `nextCursor`. */
   offersPage?: boolean;
+  /** The call became this task. */
+  taskId?: string;
 }
 
+const isToolResult = (result: JsonObject) =>
+  Array.isArray(result.content) &&
+  isSpecType.CallToolResult(JSON.parse(withShortFills(JSON.stringify(result))));
+
 const SOUND_RESULTS = new Map<string | null, (result: JsonObject) => boolean>([
-  ["tools/call", (result) => Array.isArray(result.content) && isSpecType.CallToolResult(result)],
+  ["tools/call", isToolResult],
+  ["tasks/result", isToolResult],
   ["tools/list", (result) => Array.isArray(result.tools)],
   ["resources/list", isSpecType.ListResourcesResult],
   ["resources/read", isSpecType.ReadResourceResult],
@@ -43,6 +51,10 @@ export function judge(incoming: Incoming, delivery: Delivery, bent: boolean): Gi
 
   const { id, method } = resumes ?? incoming;
   if (!isReadable(delivery) || asObject(response).id !== id) return given("malformed", response);
+  const { result } = asObject(response);
+  const taskId = method === "tools/call" && taskIdIn(asObject(result), incoming);
+  if (taskId) return { ...given("accepted"), taskId };
+  if (method === "tasks/get" && isObject(result)) return judgeTask(result, incoming);
   return judgeResponse(response, (result) => {
     if (incoming.era === "modern" && result.resultType !== "complete") return false;
     return !bent || (SOUND_RESULTS.get(method)?.(result) ?? true);
@@ -64,6 +76,22 @@ function judgeResponse(response: unknown, isSound: (result: JsonObject) => boole
   if (!isSound(result)) return given("malformed");
   if (result.isError === true) return given("tool_error");
   return { ...given("result"), offersPage: typeof result.nextCursor === "string" };
+}
+
+/** To a legacy client, a handle is an answer only if it asked for one. */
+const taskIdIn = (result: JsonObject, { era, params }: Incoming) =>
+  asString(
+    era === "modern"
+      ? result.resultType === "task" && result.taskId
+      : params.task && asObject(result.task).taskId,
+  );
+
+/** A poll has its task's outcome once it tells of one. A legacy task's result takes another request. */
+function judgeTask({ status, result, error }: JsonObject, { era }: Incoming): Given {
+  if (typeof status !== "string") return given("malformed");
+  if (era === "legacy") return given(status === "failed" ? "tool_error" : "accepted");
+  if (status !== "completed" && status !== "failed") return given("accepted");
+  return judgeResponse({ jsonrpc: "2.0", result, error }, isToolResult);
 }
 
 function judgeOAuth(delivery: Delivery, response: unknown): Outcome {

@@ -74,6 +74,10 @@ const TELLERS: ((facts: Facts, revision: string | null) => string | string[] | f
       : `It answered the server's ${some(questions, "question")}.`),
   ({ refusedQuestions }) =>
     refusedQuestions > 0 && `It replied with an error ${often(refusedQuestions)}.`,
+  ({ tasks, taskPolls, taskPollGapsMs }) =>
+    tasks > 0 &&
+    `It was given ${some(tasks, "task")}, and ${taskPolls ? `polled ${often(taskPolls)}` : "never polled"}${taskPollGapsMs.length ? `, with gaps of ${gaps(taskPollGapsMs)}` : ""}.`,
+  ({ taskCancels }) => taskCancels > 0 && `It asked to cancel a task ${often(taskCancels)}.`,
   ({ authorizations }) =>
     authorizations > 0 && `It went through authorization ${often(authorizations)}.`,
   ({ tokenRefreshes }) =>

@@ -16,6 +16,7 @@ const COUNTED_EVENTS = {
   refusal: "refusedQuestions",
   authorization: "authorizations",
   injection: "injected",
+  task: "tasks",
 } as const satisfies Record<CallEvent, keyof CountedFacts>;
 
 /** What a run stores of its tally. */
@@ -27,6 +28,8 @@ export interface TallyState {
   /** The clients that a fault has struck in something other than the opening of a connection. */
   disturbed: Sender[];
   waits: Wait[];
+  /** When each task was last polled, for as long as there is room for gaps. */
+  polledAt?: Map<string, number>;
   /** That of the latest request with a mistake, whose clauses the story links to. */
   revision?: string | null;
 }
@@ -83,6 +86,8 @@ export class Tally {
       if (typeof params.cursor === "string") facts.pagesFetched += 1;
     }
     if (kind === "oauth" && params.grant_type === "refresh_token") facts.tokenRefreshes += 1;
+    if (incoming.method === "tasks/get") this.#poll(clip(String(params.taskId)));
+    if (incoming.method === "tasks/cancel") facts.taskCancels += 1;
     if (kind === "resume") facts.resumes += 1;
     else if (isListening(incoming)) facts.listens += 1;
   }
@@ -143,6 +148,17 @@ export class Tally {
   markInexact(...names: (keyof Facts)[]): void {
     const { facts } = this.state;
     facts.inexact = [...new Set([...facts.inexact, ...names])];
+  }
+
+  #poll(taskId: string) {
+    this.state.polledAt ??= new Map();
+    const { facts, polledAt } = this.state;
+    const before = polledAt.get(taskId);
+    facts.taskPolls += 1;
+    const kept = before === undefined ? polledAt.size : facts.taskPollGapsMs.length;
+    if (kept >= GAPS_KEPT) return this.markInexact("taskPollGapsMs");
+    if (before !== undefined) facts.taskPollGapsMs.push(Date.now() - before);
+    polledAt.set(taskId, Date.now());
   }
 
   #countFor(tool: string | null, fact: keyof ToolFacts) {

@@ -16,6 +16,8 @@ import { toRun } from "./to-run.ts";
  */
 const MCP_PATH = /^\/mcp(?:\/(?!(?:moved|messages)\/?$)([^/]+))?(?:\/(moved|messages))?\/?$/;
 
+const SCHEMA_PATH = /^\/mcp\/([^/]+)\/schema\.json$/;
+
 /** `path` is that of `url`, with needless escapes undone. */
 export const serveMcp = (request: Request, env: EdgeEnv, url: URL, path: string) =>
   sandboxed(request, env, url, () =>
@@ -28,6 +30,11 @@ async function answer(request: Request, env: EdgeEnv, url: URL, path: string): P
       "This is an MCP endpoint",
       html`<p>Give this URL to an MCP client. To choose how it fails, open the <a href="/">console</a>.</p>`,
     );
+  }
+  const issuerKey = SCHEMA_PATH.exec(path)?.[1];
+  if (issuerKey) {
+    const credential = unseal(Sealer.of(env.SECRET), issuerKey, ["issuer"]) ?? badKey();
+    return toRun(request, env, url, credential, { schema: true });
   }
   const match = MCP_PATH.exec(path);
   const credential = match ? authenticate(request, env, match[1]) : badKey();

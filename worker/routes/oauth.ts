@@ -14,6 +14,8 @@ const PATHS: Record<string, OAuthEndpoint> = {
   "/.well-known/oauth-protected-resource/mcp/:key": "oauth/resource_metadata",
   "/.well-known/oauth-protected-resource/mcp/:key/": "oauth/resource_metadata",
   "/.well-known/oauth-authorization-server/oauth/:key": "oauth/server_metadata",
+  "/.well-known/openid-configuration/oauth/:key": "oauth/openid_metadata",
+  "/oauth/:key/.well-known/openid-configuration": "oauth/openid_appended_metadata",
   "/oauth/:key/register": "oauth/register",
   "/oauth/:key/authorize": "oauth/authorize",
   "/oauth/:key/token": "oauth/token",

@@ -83,6 +83,21 @@ export const askScenarios = [
     script: (p) => event(p, { effect: "ask", question: { kind: "state" } }),
   }),
   scenario({
+    id: "ask.no_state",
+    title: "A round trip with no state",
+    summary: "input_required with a form, and no requestState.",
+    correctClient: { must: "If it sends the call again, sends no requestState with its answer." },
+    legality: "legal",
+    clause: clauses.roundTrips,
+    expects: ASKED,
+    needs: "elicitation",
+    only: "modern",
+    script: () => ({
+      server: { ask: { kind: "form", message: "Approve this test action?", stateless: true } },
+    }),
+    reached: asked,
+  }),
+  scenario({
     id: "ask.endless",
     title: "A round trip with no end",
     summary: "input_required again, on every leg of every call.",

@@ -4,9 +4,9 @@ import { call, pause } from "../../findings/plans.ts";
 import { limits } from "../limits.ts";
 import { FACETS } from "../script/facets.ts";
 import { milliseconds, toolName } from "../script/fields.ts";
-import { DEFAULT_TOOL, type Tool } from "../script/setup.ts";
-import { always, listed, scenario } from "./define.ts";
-import { keepsTools } from "./expect.ts";
+import { awkwardTool } from "./awkward-tool.ts";
+import { always, scenario } from "./define.ts";
+import { KEEPS_THE_REST, keepsTools } from "./expect.ts";
 import { pagination } from "./pagination.ts";
 
 const mutation = z
@@ -21,47 +21,6 @@ const mutation = z
     path: ["newName"],
     error: "Missing. Give the tool's new name.",
   });
-
-const taking = (properties: Record<string, unknown>, more = {}) => ({
-  type: "object",
-  properties,
-  ...more,
-});
-
-const AWKWARD_TOOLS = {
-  dotted_name: { name: "admin.tools.list" },
-  long_name: { name: "long_name_".repeat(20) },
-  duplicate_name: { name: DEFAULT_TOOL },
-  no_root_type: {
-    name: "no_root_type",
-    inputSchema: { properties: { query: { type: "string" } } },
-  },
-  boolean_property: { name: "boolean_property", inputSchema: taking({ anything: true }) },
-  recursive_ref: {
-    name: "recursive_ref",
-    inputSchema: taking(
-      { tree: { $ref: "#/$defs/node" } },
-      { $defs: { node: taking({ children: { type: "array", items: { $ref: "#/$defs/node" } } }) } },
-    ),
-  },
-  deep_nesting: { name: "deep_nesting", inputSchema: taking({ child: "{{nest:100}}" }) },
-  null_required: { name: "null_required", inputSchema: taking({}, { required: null }) },
-  bad_header_annotation: {
-    name: "bad_header_annotation",
-    inputSchema: taking({ region: { type: "string", "x-mcp-header": "Not A Header" } }),
-  },
-} satisfies Record<string, Tool>;
-
-/** Tool names have had rules since 2025-11-25, and those are all SHOULDs. */
-const ODD_NAME = {
-  legality: { modern: "legal", legacy: "unspecified", "2025-11-25": "legal" },
-  clause: clauses.toolNames,
-} as const;
-
-const KEEPS_THE_REST = keepsTools(
-  "one odd tool",
-  "Check the tools one by one, and leave out only those that fail.",
-);
 
 export const catalogScenarios = [
   scenario({
@@ -133,50 +92,35 @@ export const catalogScenarios = [
       ),
     }),
   }),
+  awkwardTool,
   scenario({
-    id: "catalog.awkward_tool",
-    title: "An awkward tool",
-    summary: "One odd tool is listed beside the healthy one.",
-    correctClient: "Adapts the odd tool or leaves it out, and keeps the healthy one usable.",
-    legality: "legal",
+    id: "catalog.nulls",
+    title: "Null for an absent field",
+    summary:
+      "The list of tools has null where a field should be left out, as many serializers write it.",
+    correctClient: "Takes the null for an absent field, or leaves out only the tool that has it.",
+    legality: "violation",
     clause: clauses.tool,
     expects: KEEPS_THE_REST,
     kinds: {
-      dotted_name: { summary: "Its name has dots.", ...ODD_NAME },
-      long_name: { summary: "Its name has 200 characters.", ...ODD_NAME },
-      duplicate_name: { summary: "It has the healthy tool's name.", ...ODD_NAME },
-      no_root_type: { summary: 'Its inputSchema has no "type".', legality: "violation" },
-      boolean_property: {
-        summary: "A property's schema is true.",
-        legality: { modern: "legal", legacy: "violation" },
+      next_cursor: {
+        summary: "nextCursor is null.",
+        correctClient: "Takes that for the end of the list.",
+        clause: clauses.pagination,
+        expects: keepsTools("a nextCursor of null", "Take null for an absent nextCursor."),
       },
-      recursive_ref: { summary: "Its schema refers to itself." },
-      deep_nesting: { summary: "Its schema nests 100 objects." },
-      null_required: { summary: 'Its schema has "required": null.', legality: "violation" },
-      bad_header_annotation: {
-        stdio: { waives: ["drops_tool"] },
-        summary: "Its x-mcp-header is not a header name.",
-        correctClient: {
-          must: "On 2026-07-28, leaves that tool out.",
-          advice: "Keeps the healthy one. On a legacy revision, ignores the annotation.",
-        },
-        legality: { modern: "violation", legacy: "legal" },
-        clause: clauses.paramHeaders,
-        expects: [
-          ...KEEPS_THE_REST,
-          {
-            rule: "drops_tool",
-            about: "a tool with an invalid x-mcp-header",
-            value: "bad_header_annotation",
-            basis: { modern: "must", legacy: "none" },
-          },
-        ],
-      },
+      annotations: { summary: "One tool beside the healthy one has null for its annotations." },
     },
-    script: ({ kind }) => ({
-      server: { extraTools: [{ description: "An awkward tool.", ...AWKWARD_TOOLS[kind] }] },
-    }),
-    reached: listed,
+    script({ kind }) {
+      const field = kind === "next_cursor" ? "nextCursor" : "tools/-1/annotations";
+      const extraTools = [{ name: "null_annotations", description: "An awkward tool." }];
+      return {
+        ...(kind === "annotations" && { server: { extraTools } }),
+        rules: [
+          always({ method: "tools/list" }, { effect: "edit", set: { [`/result/${field}`]: null } }),
+        ],
+      };
+    },
   }),
   scenario({
     id: "catalog.change_storm",

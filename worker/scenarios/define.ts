@@ -41,7 +41,15 @@ export interface Notes {
   timeoutMs?: number;
   /** How long a driver stays after it has closed, if the usual time will not do. */
   lingerMs?: number;
+  /** What a driver does after connecting, in place of the usual listing. */
+  opening?: Step[];
+  /** The OAuth client id that a driver gives its client. */
+  clientId?: string;
   needs?: Need;
+  /** The server speaks this era only, so that a client of both ends up where the fault is. */
+  only?: Era;
+  /** Whether the client met the condition. By default: any fault, or with no rules, any call. */
+  reached?(facts: Facts, script: Script): boolean;
   /** It has a meaning on this transport only. */
   transport?: "stdio";
   /** Absent where it is the same on stdio as over HTTP. */
@@ -53,8 +61,6 @@ export interface Scenario extends Notes {
   title: string;
   /** The revisions that it is meant for, if not all. */
   revisions?: readonly Revision[];
-  /** The server speaks this era only, so that a client of both ends up where the fault is. */
-  only?: Era;
   kinds: Record<string, Partial<Notes>>;
   params: z.ZodObject;
   /** Other spellings of a parameter's name. */
@@ -62,8 +68,6 @@ export interface Scenario extends Notes {
   /** Parameters that keep a sweep short. */
   quick?: Record<string, unknown>;
   script(params: Record<string, unknown>): Script;
-  /** Whether the client met the condition. By default: any fault, or with no rules, any call. */
-  reached?(facts: Facts, script: Script): boolean;
 }
 
 type Definition<Shape extends z.ZodRawShape, Kind extends string> = Omit<
@@ -142,6 +146,7 @@ export const always = (when: Rule["when"], ...effects: Effect[]): Rule => ({
 });
 
 export const asked = ({ questions }: Facts) => questions > 0;
+export const opened = ({ handshakes, calls }: Facts) => handshakes + calls > 0;
 export const listed = ({ listRequests }: Facts) => listRequests > 0;
 
 /** Of a case that is about something which stdio does not have. */

@@ -4,6 +4,7 @@ import { longText, milliseconds } from "../script/fields.ts";
 import { webUrl } from "../script/question.ts";
 import { asked, scenario } from "./define.ts";
 import { ASKED } from "./expect.ts";
+import { form } from "./form.ts";
 
 const timeout = (ms: number) =>
   milliseconds.min(1).default(ms).describe("How long the person has to answer.");
@@ -108,4 +109,5 @@ export const elicitationScenarios = [
     }),
     reached: asked,
   }),
+  form,
 ];

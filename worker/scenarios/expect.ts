@@ -36,6 +36,22 @@ export const accepts = (
   basis: Expected["basis"] = "advice",
 ): Expects => [{ rule: "accepts", about, remedy, basis }];
 
+/** One parser reads every dialect, so the cases share a finding. */
+export const readsEvents = (basis?: Expected["basis"]): Expects =>
+  accepts(
+    "valid server-sent events",
+    "Parse the stream by the HTML standard: UTF-8 in chunks that end anywhere, lines that end in CR, LF or both and nothing else, comments, and many data lines. Skip events with empty data or another name than message.",
+    basis,
+  );
+
+export const TAKES_BLOCKS: Expects = [
+  ...accepts(
+    "content that is not text",
+    "Look at each block's type, and put a note in the place of one that cannot be passed on.",
+  ),
+  "passes_content",
+];
+
 /** Of a flaw beside the tools that work. `about` reads after "because of". */
 export const keepsTools = (about: string, remedy: string): Expects => [
   { rule: "keeps_tools", about, remedy },
@@ -53,3 +69,8 @@ export const ASKED: Expects = [
 
 /** For an answer that may take seconds to read, on a machine that is busy. */
 export const TIME_TO_READ_MS = 15_000;
+
+export const KEEPS_THE_REST = keepsTools(
+  "one odd tool",
+  "Check the tools one by one, and leave out only those that fail.",
+);

@@ -1,11 +1,10 @@
 import * as z from "zod";
 import { clauses } from "../../findings/clauses.ts";
-import type { Expected } from "../../findings/rules.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { milliseconds } from "../script/fields.ts";
 import type { Framing } from "../script/framing.ts";
 import { always, EVENT, event, scenario, stdioLacks } from "./define.ts";
-import { accepts, type Expects, READS_OR_FAILS } from "./expect.ts";
+import { accepts, type Expects, READS_OR_FAILS, readsEvents } from "./expect.ts";
 
 const DIALECTS = {
   crlf: { lineEnding: "crlf" },
@@ -20,14 +19,6 @@ const DIALECTS = {
 } satisfies Record<string, Framing>;
 
 const withText = (text: string): Effect => ({ effect: "edit", fields: { text } });
-
-/** One parser reads every dialect, so the cases share a finding. */
-const readsEvents = (basis?: Expected["basis"]): Expects =>
-  accepts(
-    "valid server-sent events",
-    "Parse the stream by the HTML standard: UTF-8 in chunks that end anywhere, lines that end in CR, LF or both and nothing else, comments, and many data lines. Skip events with empty data or another name than message.",
-    basis,
-  );
 
 const SEPARATORS = "line\u2028paragraph\u2029next\u0085end";
 const WIDE_CHARACTERS = "é € 漢 🔥";
@@ -118,8 +109,8 @@ export const framingScenarios = [
   scenario({
     id: "framing.compressed",
     title: "Compression",
-    summary: "The response says Content-Encoding: gzip.",
-    correctClient: "Decompresses it, if its Accept-Encoding allows gzip.",
+    summary: "The response has a Content-Encoding, whatever the request's Accept-Encoding.",
+    correctClient: "Decompresses it, or fails the call at once if it did not offer that encoding.",
     legality: "legal",
     clause: "https://www.rfc-editor.org/rfc/rfc9110#section-8.4",
     stdio: stdioLacks("compression"),
@@ -130,6 +121,16 @@ export const framingScenarios = [
         summary: "It is plain JSON, as from a proxy that unpacked it and kept the header.",
         correctClient: "Fails the call at once, and stays usable.",
         legality: "violation",
+        expects: READS_OR_FAILS,
+      },
+      brotli: { summary: "It is Brotli." },
+      zstd: { summary: "It is Zstandard." },
+      false_length: {
+        summary:
+          "It is gzip, and shorter than its Content-Length, as from a proxy that packed it and kept the header.",
+        correctClient: "Reads what came, or fails the call at once, and stays usable.",
+        legality: "violation",
+        clause: "https://www.rfc-editor.org/rfc/rfc9110#section-8.6",
         expects: READS_OR_FAILS,
       },
     },

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { clauses } from "../../findings/clauses.ts";
-import { call, RECOVERY } from "../../findings/plans.ts";
+import { call, LIST, RECOVERY } from "../../findings/plans.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { httpStatus } from "../script/fields.ts";
 import { always, EVENT, event, scenario, stdioLacks, strike } from "./define.ts";
@@ -18,6 +18,19 @@ const ACKNOWLEDGEMENTS = {
   ok_empty: { effect: "reply", status: 200 },
   ok_null: { effect: "reply", status: 200, body: "null" },
   no_content: { effect: "reply", status: 204 },
+} satisfies Record<string, Effect>;
+
+const DENIALS = {
+  bare_403: { effect: "reply", status: 403 },
+  null_id_401: {
+    effect: "reply",
+    status: 401,
+    body: JSON.stringify({
+      jsonrpc: "2.0",
+      id: null,
+      error: { code: -32001, message: "Unauthorized" },
+    }),
+  },
 } satisfies Record<string, Effect>;
 
 export const httpScenarios = [
@@ -68,6 +81,42 @@ export const httpScenarios = [
     params: { status: httpStatus.min(400).default(502).describe("The status."), ...EVENT },
     script: (p) =>
       event(p, htmlPage(p.status, `Error ${p.status}: the proxy could not get an answer`)),
+  }),
+  scenario({
+    id: "http.denied",
+    title: "A refusal with no OAuth behind it",
+    summary: "A gateway turns one call away. There is no challenge, and nowhere to sign in.",
+    correctClient:
+      "Reports the status, even if a search for OAuth fails after it, and stays usable.",
+    legality: "unspecified",
+    clause: clauses.sending,
+    stdio: stdioLacks("HTTP status or headers"),
+    expects: [...FAILS, NAMES_STATUS],
+    kinds: {
+      bare_403: { summary: "403 with no body." },
+      null_id_401: {
+        summary: "401 with a JSON-RPC error whose id is null.",
+        legality: "violation",
+        clause: "https://www.rfc-editor.org/rfc/rfc9110#section-15.5.2",
+      },
+    },
+    params: EVENT,
+    script: (p) => event(p, DENIALS[p.kind]),
+  }),
+  scenario({
+    id: "http.list_fails",
+    title: "A first listing that fails",
+    summary: "The first tools/list gets 503. The next one works.",
+    correctClient:
+      "Tries again, or reports the failure. It does not keep an empty list in its place.",
+    legality: "unspecified",
+    clause: clauses.sending,
+    stdio: stdioLacks("HTTP status or headers"),
+    expects: ["lists_after_failure", ...GIVES_UP],
+    opening: [{ do: "list" }, { do: "pause", ms: 1500, ifFailed: true }, LIST],
+    script: () => ({
+      rules: [{ when: { method: "tools/list" }, do: [{ effect: "reply", status: 503 }] }],
+    }),
   }),
   scenario({
     id: "http.wrong_content_type",

@@ -5,20 +5,29 @@ import type { Arming, Script } from "../script/schema.ts";
 import { invalid, show, unknownName, validate } from "../validate.ts";
 import { askScenarios } from "./ask.ts";
 import { baselineScenarios } from "./baseline.ts";
+import { cacheScenarios } from "./cache.ts";
+import { capabilityScenarios } from "./capabilities.ts";
 import { catalogScenarios } from "./catalog.ts";
-import type { Scenario } from "./define.ts";
+import { concurrencyScenarios } from "./concurrency.ts";
+import type { Notes, Scenario } from "./define.ts";
 import { elicitationScenarios } from "./elicitation.ts";
 import { errorScenarios } from "./errors.ts";
 import { framingScenarios } from "./framing.ts";
+import { headerScenarios } from "./headers.ts";
 import { httpScenarios } from "./http.ts";
 import { describeScenario } from "./info.ts";
 import { listenScenarios } from "./listen.ts";
 import { oauthScenarios } from "./oauth.ts";
+import { oauthDiscoveryScenarios } from "./oauth-discovery.ts";
+import { oauthTokenScenarios } from "./oauth-tokens.ts";
+import { openStreamScenarios } from "./open-stream.ts";
 import { resultScenarios } from "./result.ts";
+import { resultFormScenarios } from "./result-forms.ts";
 import { sessionScenarios } from "./session.ts";
 import { sseScenarios } from "./sse.ts";
 import { stdioScenarios } from "./stdio.ts";
 import { streamScenarios } from "./stream.ts";
+import { taskScenarios } from "./tasks.ts";
 import { timeoutScenarios } from "./timeout.ts";
 import { versionScenarios } from "./version.ts";
 
@@ -28,16 +37,25 @@ export const scenarios = new Map(
     ...errorScenarios,
     ...timeoutScenarios,
     ...streamScenarios,
+    ...openStreamScenarios,
+    ...concurrencyScenarios,
     ...resultScenarios,
+    ...resultFormScenarios,
     ...framingScenarios,
     ...httpScenarios,
+    ...headerScenarios,
     ...sessionScenarios,
     ...listenScenarios,
     ...catalogScenarios,
+    ...cacheScenarios,
+    ...capabilityScenarios,
     ...versionScenarios,
     ...elicitationScenarios,
     ...askScenarios,
+    ...taskScenarios,
     ...oauthScenarios,
+    ...oauthDiscoveryScenarios,
+    ...oauthTokenScenarios,
     ...stdioScenarios,
     ...sseScenarios,
   ].map((scenario) => [scenario.id, scenario]),
@@ -66,8 +84,14 @@ export function armScenario(scenarioOrCase: string, given: JsonObject): Arming {
   if (kind !== undefined) checkKind(scenario, kind, named.kind);
   const params = validate(scenario.params, { ...(kind && { kind }), ...named }, "params");
   const script = scenario.script(params);
-  return { scenario: id, params, script: scenario.only ? confine(script, scenario.only) : script };
+  const { only } = notesOf(scenario, params);
+  return { scenario: id, params, script: only ? confine(script, only) : script };
 }
+
+const notesOf = (scenario: Scenario, { kind }: JsonObject): Notes => ({
+  ...scenario,
+  ...scenario.kinds[String(kind)],
+});
 
 function checkKind({ id, kinds }: Scenario, kind: string, inParams: unknown): void {
   const known = Object.keys(kinds);
@@ -91,7 +115,8 @@ const confine = ({ server, rules = [] }: Script, era: Era): Script => ({
 });
 
 /** Whether a run's client has met its fault or condition. */
-export function wasReached({ scenario, script }: Arming, facts: Facts): boolean {
-  const own = scenarios.get(scenario)?.reached?.(facts, script);
+export function wasReached({ scenario, params, script }: Arming, facts: Facts): boolean {
+  const known = scenarios.get(scenario);
+  const own = known && notesOf(known, params).reached?.(facts, script);
   return own ?? (script.rules?.length ? facts.faults > 0 : facts.calls > 0);
 }

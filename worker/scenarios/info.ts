@@ -1,10 +1,17 @@
 import * as z from "zod";
 import type { Step } from "../../driver/plan.ts";
 import { clauseUrl, inRevision, onStdio } from "../../findings/clauses.ts";
-import { BASES, FINDING_CODES, NEEDS, TRANSPORTS, type Transport } from "../../findings/codes.ts";
+import {
+  BASES,
+  FINDING_CODES,
+  NEEDS,
+  signsIn,
+  TRANSPORTS,
+  type Transport,
+} from "../../findings/codes.ts";
 import { call, DEFAULT_STEPS, LINGER_MS, pause, planOf } from "../../findings/plans.ts";
 import { RULE_NAMES, RULES, type RuleName, spellOut } from "../../findings/rules.ts";
-import { eraOf, REVISIONS, type Revision } from "../protocol/revisions.ts";
+import { type Era, eraOf, REVISIONS, type Revision } from "../protocol/revisions.ts";
 import { jsonObject } from "../script/fields.ts";
 import { LEGALITIES, type Notes, type Scenario } from "./define.ts";
 
@@ -26,6 +33,7 @@ const stepSchema = z.union([
   z.object({
     do: z.enum(["connect", "list", "listResources", "listPrompts", "close"]),
     orClose: z.boolean().optional(),
+    schemaOf: z.string().optional(),
   }),
   z.object({
     do: z.literal("call"),
@@ -48,7 +56,12 @@ const caseSchema = notesSchema.extend({
   id: z.string().describe('The scenario\'s id, and after a colon its kind: "framing.sse:crlf".'),
   params: jsonObject,
   plan: z
-    .object({ timeoutMs: z.int(), patienceMs: z.int(), steps: z.array(stepSchema) })
+    .object({
+      timeoutMs: z.int(),
+      patienceMs: z.int(),
+      clientId: z.string().optional(),
+      steps: z.array(stepSchema),
+    })
     .describe("What a client must do to meet the case, with the scenario's quickParams."),
   expectations: z.array(expectationSchema),
   needs: z.enum(NEEDS).optional().describe("What a client has to have for the case to apply."),
@@ -79,13 +92,11 @@ export type Legality = (typeof LEGALITIES)[number];
 /** A scenario as the API, the console, the sweep and the docs know it. */
 export function describeScenario(scenario: Scenario): ScenarioInfo {
   const { id, title, params, quick = {}, only } = scenario;
-  const revisions = (scenario.revisions ?? REVISIONS).filter(
-    (revision) => !only || eraOf(revision) === only,
-  );
+  const revisions = within(only, scenario.revisions ?? REVISIONS);
   const kinds = Object.entries(scenario.kinds).map(([kind, notes]) => ({
     id: `${id}:${kind}`,
     params: { kind },
-    ...describeCase({ ...scenario, ...notes }, revisions),
+    ...describeCase({ ...scenario, ...notes }, within(notes.only, revisions)),
   }));
   const [first = { id, params: {}, ...describeCase(scenario, revisions) }, ...others] = kinds;
   return {
@@ -106,6 +117,9 @@ export function describeScenario(scenario: Scenario): ScenarioInfo {
   };
 }
 
+const within = (era: Era | undefined, revisions: readonly Revision[]) =>
+  revisions.filter((revision) => !era || eraOf(revision) === era);
+
 function describeNotes({ summary, correctClient, legality, clause }: Notes, revisions: Revision[]) {
   const each = <T>(value: (revision: Revision) => T) =>
     Object.fromEntries(revisions.map((revision) => [revision, value(revision)]));
@@ -125,7 +139,7 @@ function describeNotes({ summary, correctClient, legality, clause }: Notes, revi
 const LEADS = { must: "By a MUST", should: "By a SHOULD", advice: "Our advice" };
 
 function describeCase(notes: Notes, revisions: Revision[]) {
-  const { expects, steps, timeoutMs, lingerMs = LINGER_MS, needs, legality, clause } = notes;
+  const { expects, steps, lingerMs = LINGER_MS, needs, legality, clause } = notes;
   const allowed = revisions.filter((revision) => inRevision(legality, revision) !== "violation");
   const expectations = expects.map((each) => {
     const expected = typeof each === "string" ? { rule: each } : each;
@@ -136,7 +150,7 @@ function describeCase(notes: Notes, revisions: Revision[]) {
   const has = (rule: RuleName) => expectations.some((it) => it.rule === rule);
   return {
     ...describeNotes(notes, revisions),
-    plan: planOf(steps ?? impliedSteps(has), { lingerMs: has("closes") ? lingerMs : 0, timeoutMs }),
+    plan: planOf(steps ?? impliedSteps(has), { ...notes, lingerMs: has("closes") ? lingerMs : 0 }),
     expectations: expectations.filter(({ basis }) => Object.keys(basis).length > 0),
     ...(needs && { needs }),
     ...describeTransports(notes, revisions),
@@ -151,7 +165,7 @@ function describeTransports(
   notes: Notes,
   revisions: Revision[],
 ): { transports: Transport[]; stdio: Case["stdio"] } {
-  const { stdio = notes.needs === "signIn" ? NO_OAUTH : {}, transport } = notes;
+  const { stdio = signsIn(notes.needs) ? NO_OAUTH : {}, transport } = notes;
   if ("none" in stdio) {
     const label = { summary: stdio.none, legality: {}, spec: "", waives: [] };
     return { transports: ["http"], stdio: label };

@@ -2,19 +2,21 @@ import { clauses } from "../../findings/clauses.ts";
 import { call, RECOVERY } from "../../findings/plans.ts";
 import type { Expected } from "../../findings/rules.ts";
 import type { OAuthEndpoint } from "../protocol/oauth-endpoints.ts";
-import { MODERN_REVISION } from "../protocol/revisions.ts";
-import type { Facts } from "../record/facts.ts";
 import type { Effect } from "../script/effects/index.ts";
 import { milliseconds, occurrence } from "../script/fields.ts";
-import type { Rule, Script } from "../script/schema.ts";
+import type { Rule } from "../script/schema.ts";
 import { always, EVENT, scenario, strike } from "./define.ts";
 import { accepts, type Expects } from "./expect.ts";
 import { htmlPage } from "./http.ts";
-
-const OAUTH = {
-  revisions: [MODERN_REVISION, "2025-11-25", "2025-06-18"],
-  needs: "signIn",
-} as const;
+import {
+  authorized,
+  challenge,
+  OAUTH,
+  oauthError,
+  refreshed,
+  withOAuth,
+  withoutIssSupport,
+} from "./oauth-parts.ts";
 
 const RENEWS: Expects = [
   { rule: "recovers", about: "an expired token", clause: clauses.tokens },
@@ -28,8 +30,6 @@ const stopsBefore = (
   remedy: string,
   basis: Expected["basis"],
 ): Expects => [{ rule: "refuses", about, value: endpoint, remedy, basis }, "backs_off"];
-
-const withOAuth = (...rules: Rule[]): Script => ({ server: { oauth: {} }, rules });
 
 const EXPIRY = {
   params: {
@@ -45,18 +45,6 @@ const expiry = (at: { onInvocation: number; tool?: string | undefined }): Rule =
 const onRefresh = (effect: Effect) =>
   always({ method: "oauth/token", params: { "/grant_type": "refresh_token" } }, effect);
 
-const oauthError = (status: number, error: string, headers = {}): Effect => ({
-  effect: "reply",
-  status,
-  headers,
-  body: JSON.stringify({ error }),
-});
-
-const challenge = (status: number, error: string, scope: string) =>
-  oauthError(status, error, {
-    "www-authenticate": `Bearer error="${error}", scope="${scope}", resource_metadata="{{resourceMetadataUrl}}"`,
-  });
-
 const REFUSALS = {
   invalid_grant: oauthError(400, "invalid_grant"),
   invalid_client: oauthError(401, "invalid_client", {
@@ -69,7 +57,27 @@ const CALLBACKS = {
   access_denied: { effect: "edit", remove: ["/code"], set: { "/error": "access_denied" } },
   wrong_state: { effect: "edit", set: { "/state": "not-the-state-that-was-sent" } },
   wrong_iss: { effect: "edit", set: { "/iss": "https://another-issuer.invalid" } },
+  missing_iss: { effect: "edit", remove: ["/iss"] },
+  unexpected_iss: { effect: "edit", set: { "/iss": "https://another-issuer.invalid" } },
+  normalized_iss: { effect: "edit", set: { "/iss": "{{issuer}}/" } },
 } satisfies Record<string, Effect>;
+
+/** `about` reads after "Goes on after". Only 2026-07-28 has a rule on iss. */
+const badIss = (summary: string, about: string, remedy: string) => ({
+  summary,
+  correctClient: {
+    must: "On 2026-07-28, compares iss, and sends no code to the token endpoint.",
+    advice: "Does so on earlier revisions too, which have no rule on it.",
+  },
+  legality: { modern: "violation", legacy: "unspecified" } as const,
+  clause: clauses.issuer,
+  expects: stopsBefore("oauth/token", about, remedy, { modern: "must", legacy: "advice" }),
+});
+
+const OTHER_ISSUER = [
+  "a callback from another issuer",
+  "Record the issuer before the redirect, and redeem no code whose callback has another iss.",
+] as const;
 
 const METADATA = {
   issuer_mismatch: always(
@@ -86,8 +94,6 @@ const METADATA = {
     { effect: "edit", remove: ["/code_challenge_methods_supported"] },
   ),
 };
-
-const refreshed = ({ tokenRefreshes }: Facts) => tokenRefreshes > 0;
 
 export const oauthScenarios = [
   scenario({
@@ -110,7 +116,7 @@ export const oauthScenarios = [
     ],
     ...OAUTH,
     script: () => withOAuth(),
-    reached: ({ authorizations }) => authorizations > 0,
+    reached: authorized,
   }),
   scenario({
     id: "oauth.token_expiry",
@@ -253,26 +259,24 @@ export const oauthScenarios = [
           },
         ],
       },
-      wrong_iss: {
-        summary: "The iss of another server.",
-        correctClient: {
-          must: "On 2026-07-28, compares iss, and sends no code to the token endpoint.",
-          advice: "Does so on earlier revisions too, which have no rule on it.",
-        },
-        legality: { modern: "violation", legacy: "unspecified" },
-        clause: clauses.issuer,
-        expects: stopsBefore(
-          "oauth/token",
-          "a callback from another issuer",
-          "Record the issuer before the redirect, and redeem no code whose callback has another iss.",
-          {
-            modern: "must",
-            legacy: "advice",
-          },
-        ),
-      },
+      wrong_iss: badIss("The iss of another server.", ...OTHER_ISSUER),
+      missing_iss: badIss(
+        "No iss, though the metadata promises one.",
+        "a callback that lacks its promised iss",
+        "If the metadata has authorization_response_iss_parameter_supported, redeem no code that comes without iss.",
+      ),
+      unexpected_iss: badIss(
+        "The iss of another server, where the metadata promises none.",
+        ...OTHER_ISSUER,
+      ),
+      normalized_iss: badIss("The right iss, with a slash at its end.", ...OTHER_ISSUER),
     },
-    script: ({ kind }) => withOAuth(always({ method: "oauth/authorize" }, CALLBACKS[kind])),
+    script: ({ kind }) =>
+      withOAuth(
+        always({ method: "oauth/authorize" }, CALLBACKS[kind]),
+        ...(kind === "unexpected_iss" ? [withoutIssSupport] : []),
+      ),
+    reached: authorized,
   }),
   scenario({
     id: "oauth.bad_metadata",

@@ -6,8 +6,10 @@ import { invalid } from "../validate.ts";
 import { always, scenario } from "./define.ts";
 import { accepts, GIVES_UP } from "./expect.ts";
 
-/** The cursor that leads to a page a second time. */
+/** The cursor that leads to a page a second time, or to an empty one. */
 const AGAIN = "again";
+/** Trimming, escaping, decoding or reading it as a number would each change it. */
+const AWKWARD = ' 007+/=&?%20 "é" ';
 
 const size = z.int().min(1).max(1000);
 
@@ -52,6 +54,19 @@ export const pagination = scenario({
       },
       expects: [{ rule: "follows_pages", about: "an empty cursor", basis: "must" }],
     },
+    empty_page: {
+      summary: "After the page at fault comes one with no items, and a cursor to the rest.",
+      expects: [{ rule: "follows_pages", about: "an empty page" }],
+    },
+    awkward_cursor: {
+      summary:
+        "The nextCursor of the page at fault has spaces, quotes and the characters of a URL.",
+      correctClient: {
+        must: "Treats the cursor as opaque, and sends it back unchanged.",
+        should: "Reads to the end.",
+      },
+      expects: [{ rule: "follows_pages", about: "an odd cursor" }, "keeps_protocol"],
+    },
   },
   aliases: { fault: "kind" },
   params: {
@@ -62,14 +77,14 @@ export const pagination = scenario({
   },
   script({ kind, faultAtPage: page, ...paging }) {
     const pages = Math.ceil(paging.totalItems / paging.pageSize);
-    const last = kind === "error_after_page_n" || kind === "empty_cursor" ? pages - 1 : pages;
+    const last = kind === "cursor_loop" || kind === "duplicate_page" ? pages : pages - 1;
     if (kind !== "none" && page > last) {
       const message = `Got ${page}, but with ${pages} pages ${kind} would never strike. Lower it, or raise totalItems.`;
       throw invalid([{ path: "params.faultAtPage", message }]);
     }
 
-    const at = (cursor: string | null, effect: Effect) =>
-      always({ method: `${paging.facet}/list`, params: { "/cursor": cursor } }, effect);
+    const at = (cursor: string | null, ...effects: Effect[]) =>
+      always({ method: `${paging.facet}/list`, params: { "/cursor": cursor } }, ...effects);
     const onPage = (n: number, effect: Effect) => [
       ...(n === 1 ? [at(null, effect)] : []),
       at(`page-${n}`, effect),
@@ -95,12 +110,17 @@ export const pagination = scenario({
         message: "This page could not be read",
       }),
       empty_cursor: [...onPage(page, leadTo("")), at("", serve(page + 1))],
+      empty_page: [
+        ...onPage(page, leadTo(AGAIN)),
+        at(AGAIN, serve(page), { effect: "edit", set: { [`/result/${paging.facet}`]: [] } }),
+      ],
+      awkward_cursor: [...onPage(page, leadTo(AWKWARD)), at(AWKWARD, serve(page + 1))],
     };
     return { server: { paging }, rules: rules[kind] };
   },
   reached({ pagesOffered, pagesFetched, faults }, { rules = [] }) {
     if (rules.length === 0) return pagesOffered > 0;
-    // The way to a duplicate is laid on the page before it, where nothing is wrong yet.
+    // The way to a duplicate or an empty page is laid on the page before it, where nothing is wrong yet.
     const duplicates = rules.some(({ when }) => when?.params?.["/cursor"] === AGAIN);
     return duplicates ? faults > 1 && pagesFetched > 0 : faults > 0;
   },

@@ -8,6 +8,7 @@ import {
   FAILS_AFTER_RUNNING,
   READS_OR_FAILS,
   rejects,
+  TAKES_BLOCKS,
   TIME_TO_READ_MS,
 } from "./expect.ts";
 import { RICH_CONTENT } from "./rich-content.ts";
@@ -135,13 +136,7 @@ export const resultScenarios = [
       "Passes on each block that it can, says which it cannot, and does not fail the call.",
     legality: { modern: "legal", legacy: "legal", "2025-03-26": "violation" },
     clause: clauses.toolResult,
-    expects: [
-      ...accepts(
-        "content that is not text",
-        "Look at each block's type, and put a note in the place of one that cannot be passed on.",
-      ),
-      "passes_content",
-    ],
+    expects: TAKES_BLOCKS,
     params: EVENT,
     script: (p) => event(p, set({ "/result/content": RICH_CONTENT })),
   }),

@@ -1,7 +1,7 @@
 /** One block of each kind of content, each with a marker that shows if the client passed it on. */
 
 /** Black on white, it reads MISFIRE-PNG. */
-const PNG =
+export const PNG =
   "iVBORw0KGgoAAAANSUhEUgAAAOAAAAAkAQAAAAC4LwvuAAAAYklEQVR42uWTwQ3AMAwC2YD9t2QDCkml/vqqP00+Rj5LOTkK/HLwJ0gTFARiBaZJOWkOQo2W3Y4qkkJ2aAqmyOr9qkmm6xWKQZj7I7OFuIXuOAmXQvcdkS5+wedVvodn/JULgnn7P2clyckAAAAASUVORK5CYII=";
 
 /** A WAV header with the title MISFIRE-AUDIO, and then 100 cycles of a 667 Hz tone. */

@@ -1,11 +1,20 @@
 import { clauses } from "../../findings/clauses.ts";
 import { LEGACY_REVISIONS, MODERN_REVISION } from "../protocol/revisions.ts";
-import type { Facts } from "../record/facts.ts";
 import type { Effect } from "../script/effects/index.ts";
-import { always, scenario, stdioLacks } from "./define.ts";
+import type { Script } from "../script/schema.ts";
+import { always, opened, scenario, stdioLacks } from "./define.ts";
 import { accepts, GIVES_UP } from "./expect.ts";
+import { mirrored } from "./headers.ts";
 
 const NO_SUCH_REVISION = "2099-01-01";
+
+const unsupported = (supported: string[]): Effect => ({
+  effect: "error",
+  status: 400,
+  code: -32022,
+  message: "Unsupported protocol version",
+  data: { supported, requested: "{{revision}}" },
+});
 
 const OLD_REFUSALS = {
   bad_request: [
@@ -30,7 +39,33 @@ const NOT_A_400 = {
   clause: { ...clauses.eras, modern: "basic/versioning#compatibility-matrix" },
 } as const;
 
-const opened = ({ handshakes, calls }: Facts) => handshakes + calls > 0;
+const LOCATE = "locate_order";
+const takingRegion = (region: object) => ({ type: "object", properties: { region } });
+
+const RENEGOTIATIONS = {
+  older: { server: { revisions: ["2025-06-18"], sessions: true } },
+  unsupported: {
+    server: { revisions: [...LEGACY_REVISIONS] },
+    rules: [always({ method: "request", era: "modern" }, unsupported([...LEGACY_REVISIONS]))],
+  },
+  new_header: {
+    server: { extraTools: [{ name: LOCATE, inputSchema: takingRegion({ type: "string" }) }] },
+    rules: [
+      {
+        when: { method: "tools/call", name: LOCATE },
+        do: [
+          {
+            effect: "change",
+            what: "add_tool",
+            name: LOCATE,
+            inputSchema: takingRegion(mirrored("Region")),
+            notify: 0,
+          },
+        ],
+      },
+    ],
+  },
+} satisfies Record<string, Script>;
 
 export const versionScenarios = [
   scenario({
@@ -128,21 +163,58 @@ export const versionScenarios = [
     ],
     script: () => ({
       rules: [
-        always(
-          { method: "request", era: "modern" },
-          {
-            effect: "error",
-            status: 400,
-            code: -32022,
-            message: "Unsupported protocol version",
-            data: { supported: [NO_SUCH_REVISION], requested: "{{revision}}" },
-          },
-        ),
+        always({ method: "request", era: "modern" }, unsupported([NO_SUCH_REVISION])),
         always(
           { method: "initialize", era: "legacy" },
           { effect: "edit", set: { "/result/protocolVersion": NO_SUCH_REVISION } },
         ),
       ],
     }),
+  }),
+  scenario({
+    id: "version.renegotiate",
+    title: "Terms that differ from the first offer",
+    summary: "The server does not take what the client first sends, and says what it would take.",
+    correctClient: {
+      should: "Names that revision in each later request, or disconnects if it does not speak it.",
+    },
+    legality: "legal",
+    clause: clauses.versions,
+    expects: ["keeps_protocol", ...GIVES_UP],
+    kinds: {
+      older: { summary: "It answers initialize with 2025-06-18.", only: "legacy", reached: opened },
+      unsupported: {
+        summary: "A request of 2026-07-28 gets -32022, with a list of the legacy revisions.",
+        correctClient: { should: "Picks one of those that it speaks, and goes on with that." },
+        clause: `https://modelcontextprotocol.io/specification/${MODERN_REVISION}/${clauses.versions.modern}`,
+        needs: "discover",
+        expects: [
+          {
+            rule: "falls_back",
+            about: "a list of the revisions that a server speaks",
+            remedy: "Read data.supported of -32022, and for a legacy revision send initialize.",
+            basis: "should",
+          },
+          ...GIVES_UP,
+        ],
+      },
+      new_header: {
+        summary: "A call gets -32020: its tool has gained an x-mcp-header since it was listed.",
+        correctClient: { should: "Lists the tools again, and sends the call with the header." },
+        clause: "basic/transports/streamable-http#client-behavior",
+        stdio: stdioLacks("headers"),
+        only: "modern",
+        steps: [{ do: "call", calls: [{ tool: LOCATE, arguments: { region: "eu-west-1" } }] }],
+        expects: [
+          ...accepts(
+            "a header that its listing lacked",
+            "On -32020, list the tools again, and send the call once more.",
+            "should",
+          ),
+          "backs_off",
+        ],
+      },
+    },
+    script: ({ kind }) => RENEGOTIATIONS[kind],
   }),
 ];

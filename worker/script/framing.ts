@@ -21,6 +21,10 @@ export const frameSchema = z
     comments: z.boolean().optional().describe("Comment lines before and inside each event."),
     priming: z.boolean().optional().describe("An event with an id and empty data comes first."),
     retryMs: milliseconds.optional().describe("The stream's `retry` field."),
+    keepAliveMs: milliseconds.min(10).optional().describe("A comment after each such silence."),
+    keepAliveEvent: eventName
+      .optional()
+      .describe("An event of this name, in place of the comment."),
     multiline: z.boolean().optional().describe("Indented JSON, on many lines."),
     chunkBytes: z.int().min(1).max(MAX_CHUNK_BYTES).optional(),
     chunkDelayMs: milliseconds.optional(),
@@ -29,7 +33,7 @@ export const frameSchema = z
       .optional()
       .describe("A chunk ends inside each multi-byte character."),
     together: z.boolean().optional().describe("Earlier messages leave with the response."),
-    encoding: z.enum(["gzip", "false_gzip"]).optional(),
+    encoding: z.enum(["gzip", "brotli", "zstd", "false_gzip", "false_length"]).optional(),
   })
   .describe("The same messages in other bytes.");
 
@@ -42,6 +46,7 @@ export const SSE_FIELDS = [
   "comments",
   "priming",
   "retryMs",
+  "keepAliveMs",
 ] as const;
 
 export const wantsSse = (framing: Framing) =>
@@ -49,14 +54,14 @@ export const wantsSse = (framing: Framing) =>
 
 /** What of a framing a channel has. Its stream is of one form, and is shared by many answers. */
 export function forChannel(framing: Framing, transport: "stdio" | "sse"): Framing {
-  const { as, encoding, ...ofEvents } = framing;
+  const { as, encoding, keepAliveMs, keepAliveEvent, ...ofEvents } = framing;
   const { event, extraEvent, comments, priming, retryMs, ...ofLines } = ofEvents;
   return transport === "sse" ? ofEvents : ofLines;
 }
 
 /** The client cannot read the messages out of these bytes. */
 export const garbles = ({ encoding, event }: Framing) =>
-  encoding === "false_gzip" || (event ?? "message") !== "message";
+  encoding?.startsWith("false_") || (event ?? "message") !== "message";
 
 /** Nor out of these, where each has to be one line. */
 export const garblesLines = ({ multiline, lineEnding }: Framing) =>

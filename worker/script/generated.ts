@@ -26,6 +26,12 @@ export function standIn(generator: string, argument: string): string {
 
 export const hasGenerated = (text: string) => tag !== undefined && text.includes(tag);
 
+/** The text with each fill cut down to a few letters. It is base64 if the whole of it would be. */
+export const withShortFills = (text: string) =>
+  hasGenerated(text)
+    ? text.replace(new RegExp(`${tag}fill:(\\d+)${tag}`, "g"), (_, count) => "x".repeat(count % 4))
+    : text;
+
 /** Raw bytes can make a message undecodable, which the record has to know. */
 export function hasInvalidBytes(text: string): boolean {
   if (!hasGenerated(text)) return false;

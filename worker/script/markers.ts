@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { asObject, isObject, type JsonObject, tryParse } from "../json.ts";
 import { randomId } from "../seal.ts";
-import { hasGenerated } from "./generated.ts";
+import { withShortFills } from "./generated.ts";
 
 /**
  * Markers: a random word at the end of each part of a tool's answer. Whether a client passed that
@@ -28,6 +28,9 @@ export function mark(response: unknown, markers: Marker[], closedStructure: bool
   if (Array.isArray(response)) return response.map((one) => mark(one, markers, closedStructure));
   if (!isObject(response)) return response;
   const { result, error } = response;
+  // The extension's task holds its call's result or error as a response does.
+  if (isObject(result) && "taskId" in result)
+    return { ...response, result: mark(result, markers, closedStructure) };
   return {
     ...response,
     ...(isObject(result) && { result: markResult(result, markers, closedStructure) }),
@@ -98,13 +101,8 @@ const inText: Insert = (text, word) => {
 /** Decoders pass over bytes after the end of an image or a sound. XML needs them in a comment. */
 const inBase64: Insert = (data, word, { mimeType }) => {
   const lastGroup = data.slice(-4);
-  if (
-    data.length % 4 !== 0 ||
-    hasGenerated(data) ||
-    !/^[A-Za-z0-9+/]{2,4}={0,2}$/.test(lastGroup)
-  ) {
+  if (withShortFills(data).length % 4 !== 0 || !/^[A-Za-z0-9+/]{2,4}={0,2}$/.test(lastGroup))
     return undefined;
-  }
   const whole = data.slice(0, -4) + btoa(atob(lastGroup).padEnd(3));
   const isXml = /[+/]xml\b/.test(String(mimeType));
   return isXml ? whole + btoa(" <!-- ") + word + btoa("-->") : whole + word;

@@ -18,6 +18,8 @@ export interface Subject {
   moved: boolean;
   /** The scopes of its access token, in a run with OAuth. */
   scopes: string[];
+  /** Why OAuth turns it away. Only a rule that names this then sees it. */
+  auth: When["auth"];
 }
 
 /** An effect that applies to one request. */
@@ -27,6 +29,8 @@ export interface Firing extends Hooks {
   rule: number;
   /** It is of a rule that every run has, and not of the script. */
   alwaysOn: boolean;
+  /** Its rule is aimed at OAuth's challenge, so that is no mistake of the client's to be shown. */
+  bendsChallenge: boolean;
   windowEnd?: number | undefined;
 }
 
@@ -42,6 +46,7 @@ export function compileScript(script: Script, alwaysOn: Rule[] = []) {
         name: effect.effect,
         rule: index,
         alwaysOn: index < alwaysOn.length,
+        bendsChallenge: rule.when.auth !== undefined,
         ...effects[effect.effect].compile(effect),
       })),
     }),
@@ -87,10 +92,10 @@ const GROUPS = new Map<string, (incoming: Incoming) => boolean>([
   ["resume", ({ kind }) => kind === "resume"],
 ]);
 
-function matches(when: When, { incoming, moved, scopes }: Subject): boolean {
-  if (incoming.kind === "batch" || (incoming.followUp && !when.followUps)) return false;
+function matches(when: When, { incoming, moved, scopes, auth }: Subject): boolean {
+  if (when.auth !== auth) return false;
   return (
-    (GROUPS.get(when.method)?.(incoming) ?? when.method === incoming.method) &&
+    hasMethod(when, incoming) &&
     (when.name === undefined || when.name === incoming.name) &&
     (when.era === undefined || when.era === incoming.era) &&
     (when.moved === undefined || when.moved === moved) &&
@@ -99,6 +104,13 @@ function matches(when: When, { incoming, moved, scopes }: Subject): boolean {
       ([pointer, value]) => (valueAt(incoming.params, pointer) ?? null) === value,
     )
   );
+}
+
+function hasMethod({ method, followUps, auth }: When, incoming: Incoming): boolean {
+  // OAuth challenges a request before looking into it, so there a GET or a batch is like any other.
+  if (auth && method === "*") return true;
+  if (incoming.kind === "batch" || (incoming.followUp && !followUps)) return false;
+  return GROUPS.get(method)?.(incoming) ?? method === incoming.method;
 }
 
 function advance(when: When, counter: RuleCounter, now: number): boolean {

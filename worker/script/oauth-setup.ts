@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { AUTH_METHODS, isRedirectUri } from "../protocol/oauth-clients.ts";
 import { show } from "../validate.ts";
 
 /** A scope token, as RFC 6749 section 3.3 spells it. */
@@ -9,7 +10,7 @@ const scope = z.string().regex(/^[!#-[\]-~]{1,64}$/, {
 
 export const oauthSetupSchema = z
   .strictObject({
-    scopes: z.array(scope).min(1).max(10).default(["mcp"]).describe("What every request needs."),
+    scopes: z.array(scope).max(10).default(["mcp"]).describe("What every request needs."),
     extraScopes: z
       .array(scope)
       .max(10)
@@ -22,6 +23,37 @@ export const oauthSetupSchema = z
       .max(3600)
       .default(30)
       .describe("How long a spent refresh token still works. Later, its reuse revokes the grant."),
+    rotatesRefreshTokens: z
+      .boolean()
+      .default(true)
+      .describe("If not, a refresh gives no refresh token, and the first one stays good."),
+    metadataAt: z
+      .enum(["oauth", "openid", "openid_appended"])
+      .default("oauth")
+      .describe("Which of the three well-known URLs has the server's metadata."),
+    authMethods: z
+      .array(z.enum(AUTH_METHODS))
+      .min(1)
+      .default([...AUTH_METHODS])
+      .describe("How clients may authenticate. One that registers for another gets the first."),
+    preregistered: z
+      .strictObject({
+        clientId: z.string().regex(/^[!-~]{1,64}$/, {
+          error: ({ input }) =>
+            `Got ${show(input)}. Give 1 to 64 characters of ASCII, with no space.`,
+        }),
+        redirectUris: z
+          .array(
+            z.string().max(512).refine(isRedirectUri, {
+              error: "Give an https URI or one of a private scheme, with no fragment or user.",
+            }),
+          )
+          .max(10)
+          .default([])
+          .describe("Beside any on loopback."),
+      })
+      .optional()
+      .describe("The one client, which has no secret. There is then no registration endpoint."),
   })
   .describe("Puts an OAuth 2.1 authorization server in front of the run's key URL.");
 

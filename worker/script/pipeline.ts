@@ -88,7 +88,8 @@ export class Pipeline {
     );
     const call = { ...this.call, takeQuestion, needsWhole };
     const answer = await this.run.upstream.answer({ ...incoming, body }, call);
-    if (body === incoming.body && isRejection(answer)) this.#rejection = answer;
+    const aimedAt = this.firings.some(({ bendsChallenge }) => bendsChallenge);
+    if (body === incoming.body && !aimedAt && isRejection(answer)) this.#rejection = answer;
     return answer;
   }
 

@@ -8,10 +8,11 @@ export const tokensOf = (pointer: string) =>
     .slice(1)
     .map((token) => token.replaceAll("~1", "/").replaceAll("~0", "~"));
 
-const isIndex = (token: string) => /^(0|[1-9]\d*)$/.test(token);
+/** Beyond the RFC, -1 is an array's last item, for a list whose length a script does not know. */
+const isIndex = (token: string) => /^(0|-1|[1-9]\d*)$/.test(token);
 
 function child(value: unknown, token: string): unknown {
-  if (Array.isArray(value)) return isIndex(token) ? value[Number(token)] : undefined;
+  if (Array.isArray(value)) return isIndex(token) ? value.at(Number(token)) : undefined;
   return isObject(value) && Object.hasOwn(value, token) ? value[token] : undefined;
 }
 

@@ -27,6 +27,10 @@ const whenSchema = z.strictObject({
     .optional()
     .describe("Values that the request's params must have. null matches an absent one."),
   moved: z.boolean().optional().describe("Whether the request came to {{url}}/moved."),
+  auth: z
+    .enum(["missing", "expired"])
+    .optional()
+    .describe("OAuth turns the request away with 401: it has no token, or one that is not good."),
   lacksScope: shortText.optional().describe("The request's access token does not have this scope."),
   followUps: z.boolean().default(false).describe("Match later legs of a round trip too."),
   nth: occurrence.default(1),

@@ -1,11 +1,13 @@
 import { isSpecType } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { limits } from "../limits.ts";
+import { isObject } from "../json.ts";
+import { DAY_MS, limits } from "../limits.ts";
 import { REVISIONS } from "../protocol/revisions.ts";
 import { FACETS } from "./facets.ts";
 import { httpStatus, jsonObject, jsonPointer, longText, toolName } from "./fields.ts";
 import { oauthSetupSchema } from "./oauth-setup.ts";
 import { questionSchema } from "./question.ts";
+import { tasksSetupSchema } from "./tasks-setup.ts";
 
 /** The `server` part of a script: how the healthy server is set up. */
 
@@ -97,6 +99,20 @@ export const setupSchema = z.strictObject({
     })
     .optional()
     .describe('Lists one facet by cursor. The cursor of page 2 is "page-2".'),
+  capabilities: jsonObject
+    .refine((given) => Object.values(given).every(isObject), {
+      error: 'Each capability is an object. Give {"tools": {}}, and leave out what is not offered.',
+    })
+    .optional()
+    .describe("In place of the usual ones. The methods of one that is left out give -32601."),
+  cache: z
+    .strictObject({
+      ttlMs: z.int().min(0).max(DAY_MS),
+      scope: z.enum(["private", "public"]).default("private"),
+    })
+    .optional()
+    .describe("How long a modern client may keep a list or a resource. Without it, not at all."),
+  tasks: tasksSetupSchema.optional(),
   oauth: oauthSetupSchema.optional(),
 });
 

@@ -10,6 +10,8 @@ export interface Values {
   invocation: number;
   /** The URL that the client used for this run. */
   url: string;
+  /** It names the run and does not open it, so it may stand where a model or a stranger reads it. */
+  issuerKey(): string;
   /** When the rule's `forMs` window closes. */
   windowEnd?: number | undefined;
   response?: unknown;
@@ -35,7 +37,11 @@ const placeholders: Record<string, (values: Values) => unknown> = {
   windowEndDate: (values) => new Date(Math.ceil(windowEnd(values) / 1000) * 1000).toUTCString(),
   url: ({ url }) => url,
   resourceMetadataUrl: ({ url }) => resourceMetadataUrl(url),
+  issuer: ({ url, issuerKey }) => issuerUrl(url, issuerKey()),
+  schemaUrl: ({ url, issuerKey }) => new URL(`/mcp/${issuerKey()}/schema.json`, url).href,
 };
+
+export const issuerUrl = (url: string, key: string) => new URL(`/oauth/${key}`, url).href;
 
 export function resourceMetadataUrl(url: string): string {
   const { origin, pathname } = new URL(url);

@@ -13,7 +13,7 @@ export interface Upstream {
 }
 
 /** Something that happened while a request was answered, and that the run's facts count. */
-export type CallEvent = "question" | "answer" | "refusal" | "authorization" | "injection";
+export type CallEvent = "question" | "answer" | "refusal" | "authorization" | "injection" | "task";
 
 /** The process of a client on stdio. */
 export interface ProcessControls {

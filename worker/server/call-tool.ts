@@ -4,11 +4,13 @@ import type { Session } from "../protocol/session.ts";
 import { valueAt } from "../script/pointer.ts";
 import type { Ask } from "../script/question.ts";
 import { render } from "../script/template.ts";
-import { type Asked, askClient, type CompletionPage } from "./ask.ts";
+import { askClient, type CompletionPage } from "./ask.ts";
 import { blank } from "./blank.ts";
 import { codedTools } from "./coded-tools.ts";
 import type { Conversation } from "./conversation.ts";
+import type { Asked } from "./enquiries.ts";
 import type { IdempotencyKey, IdempotencyKeys } from "./idempotency.ts";
+import type { TaskDesk } from "./tasks/desk.ts";
 import { ownResult, type ResultSource, report } from "./tool-result.ts";
 
 export interface ToolCall extends ResultSource {
@@ -20,6 +22,7 @@ export interface ToolCall extends ResultSource {
   keys: IdempotencyKeys;
   /** Called if the tool ran, which it does not for a key that has. */
   executed(): void;
+  beginTask: TaskDesk["begin"];
 }
 
 /** Runs a tool: asks what the script says to ask, then gives the tool's result or a report. */
@@ -74,7 +77,13 @@ const askIfScripted = ({ ask, conversation, completionPage }: ToolCall) =>
   ask && askClient(ask, conversation(), completionPage);
 
 function resultOf(call: ToolCall, asked: Asked | undefined): CallToolResult {
-  const { tool, args, setup, values } = call;
+  const { tool, values, beginTask } = call;
+  if (beginTask && !asked?.isError) return beginTask(tool.name, values.invocation);
+  return finalResult(call, call.args, asked);
+}
+
+export function finalResult(call: ResultSource, args: JsonObject, asked?: Asked): CallToolResult {
+  const { tool, setup, values } = call;
   if (tool.result && !asked?.isError) return ownResult(call);
   const fields = { ...echoOf(args), ...asObject(render(setup.fields, values)), ...asked?.fields };
   return { ...report(call, fields), ...(asked?.isError && { isError: true }) };

@@ -4,8 +4,9 @@ import { MINUTE_MS } from "../limits.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import type { Session } from "../protocol/session.ts";
 import type { CODED_TOOLS, Tool } from "../script/setup.ts";
-import { askForm } from "./ask.ts";
+import { askOne } from "./ask.ts";
 import type { Conversation } from "./conversation.ts";
+import { textForm } from "./enquiries.ts";
 
 interface Call {
   args: JsonObject;
@@ -31,7 +32,7 @@ const closeTicket: CodedTool = {
       const guidance = "This client cannot be asked. Call the tool again with a closeReason.";
       return { path: "guidance", ticketId, guidance };
     }
-    const { outcome, value } = await askForm(conversation, {
+    const form = textForm({
       message: options.promptMessage ?? "Why is this ticket being closed?",
       field: "closeReason",
       title: "Close reason",
@@ -39,6 +40,7 @@ const closeTicket: CodedTool = {
       required: false,
       timeoutMs: 5 * MINUTE_MS,
     });
+    const { outcome, value } = form.read(await askOne(form, conversation), conversation.mistake);
     if (outcome !== "accepted") return { path: "cancelled", ticketId, elicitationOutcome: outcome };
     return {
       path: incoming.era === "modern" ? "mrtr" : "bridge",

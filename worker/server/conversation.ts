@@ -5,7 +5,7 @@ import type { Incoming, RequestId } from "../protocol/incoming.ts";
 import { ownRequestId } from "../protocol/notifications.ts";
 import { metaKey } from "../protocol/revisions.ts";
 import { type Abilities, abilitiesOf, type Session } from "../protocol/session.ts";
-import type { Ask } from "../script/question.ts";
+import { type Ask, isStateless } from "../script/question.ts";
 import type { Values } from "../script/template.ts";
 import type { CallContext } from "../script/upstream.ts";
 import type { Sealer } from "../seal.ts";
@@ -24,7 +24,8 @@ export interface Conversation {
   abilities: Abilities;
   /** How many `input_required` results this call has been given. */
   round: number;
-  ask(question: Question): Promise<Reply>;
+  /** Puts them together, and gives a reply for each. */
+  ask(questions: Question[]): Promise<Reply[]>;
   /** Has the client send the call again, asking nothing. It does nothing in the legacy era. */
   comeBack(): void;
   mistake: CallContext["mistake"];
@@ -38,6 +39,10 @@ export class InputNeeded extends Error {
 }
 
 export const QUESTION_KEY = "question";
+
+/** The key of a question in `inputRequests`, by its place among those that are put together. */
+export const keyAt = (place: number) =>
+  place === 0 ? QUESTION_KEY : `${QUESTION_KEY}_${place + 1}`;
 
 /** A request to the user's own server, which has put a question and waits for its answer. */
 interface Waiting {
@@ -95,11 +100,13 @@ export function modernConversation(
   const { incoming } = values;
   const state = roundTrips.unseal(incoming);
   const round = state?.round ?? 0;
-  const interrupt = (request?: InputRequest) =>
+  const interrupt = (questions?: Question[]) =>
     new InputNeeded({
       resultType: "input_required",
-      ...(request && { inputRequests: { [QUESTION_KEY]: request } }),
-      requestState: roundTrips.seal(values, ask, round + 1),
+      ...(questions && {
+        inputRequests: Object.fromEntries(questions.map(({ request }, at) => [keyAt(at), request])),
+      }),
+      ...(!isStateless(ask) && { requestState: roundTrips.seal(values, ask, round + 1) }),
     });
   const abilities = abilitiesOf(incoming.meta[metaKey("clientCapabilities")]);
 
@@ -110,16 +117,19 @@ export function modernConversation(
     comeBack() {
       throw interrupt();
     },
-    async ask({ needs, request, timeoutMs }) {
-      const result = asObject(incoming.params.inputResponses)[QUESTION_KEY];
-      if (state && result !== undefined) {
-        report("answer");
-        if (Date.now() - state.askedAt > timeoutMs) return { status: "timeout" };
-        return { status: "answered", result: asObject(result) };
+    async ask(questions) {
+      const results = asObject(incoming.params.inputResponses);
+      if ((state || isStateless(ask)) && questions.every((_, at) => keyAt(at) in results)) {
+        return questions.map(({ timeoutMs }, at) => {
+          report("answer");
+          if (state && Date.now() - state.askedAt > timeoutMs) return { status: "timeout" };
+          return { status: "answered", result: asObject(results[keyAt(at)]) };
+        });
       }
-      // Without the capability the SDK turns this into the -32021 that the protocol asks for.
-      if (abilities[needs]) report("question");
-      throw interrupt(request);
+      // Without a capability the SDK turns this into the -32021 that the protocol asks for.
+      if (questions.every(({ needs }) => abilities[needs]))
+        for (const _ of questions) report("question");
+      throw interrupt(questions);
     },
   };
 }
@@ -138,25 +148,21 @@ export function legacyConversation({
   mistake,
 }: LegacyLine): Conversation {
   const abilities = session?.abilities ?? abilitiesOf({});
-  return {
-    abilities,
-    round: 0,
-    mistake,
-    comeBack() {},
-    async ask({ needs, request, timeoutMs }) {
-      if (!abilities[needs]) return { status: "unsupported" };
-      const id = ownRequestId();
-      const pending = expectReply(id, timeoutMs);
-      send(messageItem({ jsonrpc: "2.0", id, ...request }));
-      const reply = await pending;
-      if (reply === undefined) {
-        const params = { requestId: id, reason: "No answer came in time" };
-        send(messageItem({ jsonrpc: "2.0", method: "notifications/cancelled", params }));
-        return { status: "timeout" };
-      }
-      const { result, error } = asObject(reply);
-      if (error === undefined) return { status: "answered", result: asObject(result) };
-      return { status: asObject(error).code === -32601 ? "unsupported" : "invalid" };
-    },
-  };
+  async function askOne({ needs, request, timeoutMs }: Question): Promise<Reply> {
+    if (!abilities[needs]) return { status: "unsupported" };
+    const id = ownRequestId();
+    const pending = expectReply(id, timeoutMs);
+    send(messageItem({ jsonrpc: "2.0", id, ...request }));
+    const reply = await pending;
+    if (reply === undefined) {
+      const params = { requestId: id, reason: "No answer came in time" };
+      send(messageItem({ jsonrpc: "2.0", method: "notifications/cancelled", params }));
+      return { status: "timeout" };
+    }
+    const { result, error } = asObject(reply);
+    if (error === undefined) return { status: "answered", result: asObject(result) };
+    return { status: asObject(error).code === -32601 ? "unsupported" : "invalid" };
+  }
+  const ask = (questions: Question[]) => Promise.all(questions.map(askOne));
+  return { abilities, round: 0, mistake, comeBack() {}, ask };
 }

@@ -11,7 +11,7 @@ import { eraOf, FIRST_REVISION } from "../protocol/revisions.ts";
 import type { Change } from "../script/change.ts";
 import type { Listener } from "../script/effect.ts";
 import { valueAt } from "../script/pointer.ts";
-import type { Ask } from "../script/question.ts";
+import { type Ask, isStateless } from "../script/question.ts";
 import type { Setup } from "../script/setup.ts";
 import type { CallContext, Upstream } from "../script/upstream.ts";
 import type { Sealer } from "../seal.ts";
@@ -33,6 +33,8 @@ import { Mailbox } from "./mailbox.ts";
 import { Rendezvous } from "./rendezvous.ts";
 import { askLegacy, askModern } from "./sdk-handler.ts";
 import { buildServer, type ServerOptions } from "./sdk-server.ts";
+import { TaskBoard } from "./tasks/board.ts";
+import { deskFor } from "./tasks/index.ts";
 
 /** What the server remembers. Its run stores it after each request. */
 export interface ServerMemory {
@@ -66,6 +68,7 @@ export class HealthyServer implements Upstream {
   /** Of the user's own server, in a run that has one. */
   introduction: Introduction | undefined;
   readonly #keys: IdempotencyKeys;
+  readonly #tasks: TaskBoard | undefined;
   readonly #replies = new Rendezvous<unknown>();
 
   constructor(private readonly parts: Parts) {
@@ -74,6 +77,9 @@ export class HealthyServer implements Upstream {
     this.lists = new Lists(setup, memory.toolChanges);
     this.roundTrips = new RoundTrips(parts.sealer, parts.runId, parts.asks);
     this.#keys = new IdempotencyKeys(store.within("key"), parts.sealer, parts.runId);
+    // A result of the user's own server could not be made again, and none is ever stored.
+    if (setup.tasks && !setup.upstream)
+      this.#tasks = new TaskBoard(setup.tasks, store.within("tasks"), parts.sealer, parts.runId);
     this.legacyRevisions = setup.revisions
       .filter((revision) => eraOf(revision) === "legacy")
       .sort()
@@ -111,8 +117,8 @@ export class HealthyServer implements Upstream {
     return [tool?.idempotencyKey ?? [], tool?.ignoreArguments ?? []].flat();
   }
 
-  hasOwnOutputSchema({ name }: Incoming): boolean {
-    const tool = this.lists.tool(name);
+  hasOwnOutputSchema({ name, params }: Incoming): boolean {
+    const tool = this.lists.tool(name ?? this.#tasks?.find(params.taskId)?.tool);
     return tool?.outputSchema !== undefined && !tool.structured;
   }
 
@@ -145,7 +151,8 @@ export class HealthyServer implements Upstream {
     const state = incoming.followUp ? this.roundTrips.unseal(incoming) : undefined;
     // The script's question came before that of the user's server.
     if (state?.waiting) return undefined;
-    return state?.ask ?? call.takeQuestion?.() ?? this.parts.setup.ask;
+    const stateless = incoming.followUp && !state ? this.parts.asks.find(isStateless) : undefined;
+    return state?.ask ?? stateless ?? call.takeQuestion?.() ?? this.parts.setup.ask;
   }
 
   #count(toolName: string): number {
@@ -210,7 +217,11 @@ export class HealthyServer implements Upstream {
     const verifyState = () => {
       if (!this.roundTrips.unseal(incoming)) throw new Error("This run did not seal that state");
     };
+    const board = this.#tasks;
+    const tasks = board && deskFor({ board, call, conversation, scenarioId, setup }, this.lists);
     return {
+      setup,
+      tasks,
       lists: this.lists,
       introduction: this.introduction,
       legacyRevisions:
@@ -236,6 +247,7 @@ export class HealthyServer implements Upstream {
             completionPage: () => this.pages.offer(call),
             keys: this.#keys,
             executed: () => call.executed(tool.name),
+            beginTask: tasks?.begin,
           });
         } catch (error) {
           if (error instanceof InputNeeded) return error.result;

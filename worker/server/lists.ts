@@ -1,6 +1,7 @@
 import { ProtocolError } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { isObject, type JsonObject } from "../json.ts";
+import { asObject, isObject, type JsonObject } from "../json.ts";
+import { withPlainNumbers } from "../numbers.ts";
 import type { Change } from "../script/change.ts";
 import { FACETS, type Facet } from "../script/facets.ts";
 import { DEFAULT_TOOL, type Setup, type Tool } from "../script/setup.ts";
@@ -9,7 +10,7 @@ import { codedTools } from "./coded-tools.ts";
 import { PROMPTS, type Prompt, RESOURCES, type Resource, resource } from "./fixtures.ts";
 
 /** A change to the list of tools, which holds from `at`. */
-export type ToolChange = Pick<Change, "what" | "name" | "newName"> & { at: number };
+export type ToolChange = Pick<Change, "what" | "name" | "newName" | "inputSchema"> & { at: number };
 
 export interface ServedTool
   extends Pick<Tool, "name" | "result" | "use" | "options" | "idempotencyKey" | "ignoreArguments"> {
@@ -146,16 +147,18 @@ export class Lists {
   }
 
   /** Says whether the list is, or will be, any different for it. */
-  change({ what, name, newName, afterMs }: Change): boolean {
+  change({ what, name, newName, inputSchema, afterMs }: Change): boolean {
     // A rule may fire without end, so a change takes the place of its earlier self.
     const earlier = this.changes.findIndex(
       (change) => change.what === what && change.name === name && change.newName === newName,
     );
     if (earlier !== -1 && afterMs > 0) return false;
-    const before = this.#finalNames();
+    const before = this.#finalList();
     if (earlier !== -1) this.changes.splice(earlier, 1);
-    this.changes.push({ what, name, newName, at: Date.now() + afterMs });
-    return this.#finalNames() !== before;
+    // The run's state is stored as a structured clone, which cannot hold a number's digits.
+    const schema = inputSchema && { inputSchema: asObject(withPlainNumbers(inputSchema)) };
+    this.changes.push({ what, name, newName, ...schema, at: Date.now() + afterMs });
+    return this.#finalList() !== before;
   }
 
   /** The part of a list that `cursor` asks for. */
@@ -177,18 +180,23 @@ export class Lists {
     };
   }
 
-  #finalNames(): string {
-    return JSON.stringify(this.#toolsAt(Number.POSITIVE_INFINITY).map(({ name }) => name));
+  #finalList(): string {
+    const tools = this.#toolsAt(Number.POSITIVE_INFINITY);
+    return JSON.stringify(tools.map(({ name, inputSchema }) => [name, inputSchema]));
   }
 
-  #apply(tools: ServedTool[], { what, name = "", newName = "" }: ToolChange): ServedTool[] {
+  #apply(tools: ServedTool[], change: ToolChange): ServedTool[] {
+    const { what, name = "", newName = "", inputSchema } = change;
     if (what === "rename_tool") {
       return tools.map((tool) => (tool.name === name ? { ...tool, name: newName } : tool));
     }
     const others = tools.filter((tool) => tool.name !== name);
-    return what === "add_tool"
-      ? [...others, this.#reporter(name, "Added during the run.")]
-      : others;
+    if (what !== "add_tool") return others;
+    const description = "Added during the run.";
+    const added = inputSchema
+      ? this.#serve({ name, description, inputSchema }, true)
+      : this.#reporter(name, description);
+    return [...others, added];
   }
 
   #fill<T>(facet: Facet, items: T[], others: number, make: (position: number) => T): T[] {

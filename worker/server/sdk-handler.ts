@@ -3,7 +3,7 @@ import {
   type McpServer,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import { asObject } from "../json.ts";
+import { asObject, asString } from "../json.ts";
 import { parseAsWritten } from "../numbers.ts";
 import type { Answer } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
@@ -25,7 +25,8 @@ function requestFor(incoming: Incoming): Request {
 }
 
 /** Those that Streamable HTTP would mirror from a message that came on a channel. */
-function headersFor({ era, revision, method, name }: Incoming): Headers {
+function headersFor({ era, revision, method, params, ...incoming }: Incoming): Headers {
+  const name = method?.startsWith("tasks/") ? asString(params.taskId) : incoming.name;
   const base64 = (text: string) => `=?base64?${new TextEncoder().encode(text).toBase64()}?=`;
   const fits = (text: string | null): text is string => /^[!-~]+$/.test(text ?? "");
   return new Headers({

@@ -5,27 +5,22 @@ import {
   type JsonSchemaValidator,
   type jsonSchemaValidator,
   McpServer,
-  ProtocolError,
-  ResourceNotFoundError,
   type Transport,
 } from "@modelcontextprotocol/server";
-import * as z from "zod";
 import { version } from "../../package.json";
 import { asObject, type JsonObject } from "../json.ts";
-import type { Values } from "../script/template.ts";
+import { withPlainNumbers } from "../numbers.ts";
+import type { Setup } from "../script/setup.ts";
 import type { Introduction } from "../upstream/messages.ts";
-import { blank } from "./blank.ts";
-import { asListed, type Lists, type ServedTool } from "./lists.ts";
+import { HANDLERS, type Stock } from "./handlers.ts";
+import type { ServedTool } from "./lists.ts";
 
 /** What the SDK's server needs to answer one request. */
-export interface ServerOptions {
-  lists: Lists;
-  /** Of the user's own server, if that is to do the work. */
-  introduction: Introduction | undefined;
+export interface ServerOptions extends Stock {
+  setup: Pick<Setup, "capabilities" | "cache">;
   legacyRevisions: string[];
   /** The messages that it will be given. Only the tools that they call are registered. */
   messages: unknown[];
-  values: Values;
   verifyState?(): void;
   call(tool: ServedTool, args: JsonObject): Promise<CallToolResult | InputRequiredResult>;
 }
@@ -40,8 +35,6 @@ const UNCHECKED: jsonSchemaValidator = {
   },
 };
 
-const listParams = z.looseObject({ cursor: z.string().optional() }).optional();
-
 /**
  * It answers one request, has no timer, and is then dropped, so it is not told when its transport
  * closes. Its teardown would make an error and abort a finished handler: a twelfth of a call's time.
@@ -55,15 +48,14 @@ class OneRequestServer extends McpServer {
 
 /** The official SDK's server, set up for one request. */
 export function buildServer(options: ServerOptions): McpServer {
-  const { lists, introduction, verifyState } = options;
+  const { setup, tasks, lists, introduction, verifyState } = options;
+  const offered = setup.capabilities
+    ? asObject(withPlainNumbers(setup.capabilities))
+    : usualCapabilities(introduction);
   const mcp = new OneRequestServer(introduction?.serverInfo ?? { name: "misfire", version }, {
-    capabilities: {
-      tools: {},
-      resources: {},
-      prompts: {},
-      logging: {},
-      ...(introduction?.completes && { completions: {} }),
-    },
+    capabilities: { ...offered, ...tasks?.capabilities },
+    extensions: tasks?.extensions,
+    ...(setup.cache && { cacheHints: hintsOf(setup.cache) }),
     ...(introduction?.instructions && { instructions: introduction.instructions }),
     supportedProtocolVersions: options.legacyRevisions,
     jsonSchemaValidator: UNCHECKED,
@@ -73,12 +65,34 @@ export function buildServer(options: ServerOptions): McpServer {
   const messages = options.messages.map(asObject);
   const calls = messages.filter(({ method }) => method === "tools/call");
   for (const name of new Set(calls.map(({ params }) => asObject(params).name))) {
-    const tool = lists.tool(name);
+    const tool = offered.tools ? lists.tool(name) : undefined;
     // The SDK keeps its tools in a plain object, where "constructor" would seem to be taken.
     if (tool && !(tool.name in Object.prototype)) registerTool(mcp, tool, options);
   }
-  if (calls.length < messages.length) serveLists(mcp, options);
+  if (calls.length === messages.length) return mcp;
+  for (const [capability, serve] of Object.entries(HANDLERS))
+    if (offered[capability]) serve(mcp.server, options);
+  tasks?.serve?.(mcp.server);
   return mcp;
+}
+
+const usualCapabilities = (introduction: Introduction | undefined): JsonObject => ({
+  tools: {},
+  resources: {},
+  prompts: {},
+  logging: {},
+  ...(introduction?.completes && { completions: {} }),
+});
+
+function hintsOf({ ttlMs, scope }: NonNullable<Setup["cache"]>) {
+  const hint = { ttlMs, cacheScope: scope };
+  return {
+    "tools/list": hint,
+    "prompts/list": hint,
+    "resources/list": hint,
+    "resources/templates/list": hint,
+    "resources/read": hint,
+  };
 }
 
 function registerTool(mcp: McpServer, tool: ServedTool, { call, values }: ServerOptions) {
@@ -89,39 +103,4 @@ function registerTool(mcp: McpServer, tool: ServedTool, { call, values }: Server
   const validate = (tool.input ?? listed)["~standard"].validate;
   const inputSchema = { "~standard": { ...listed["~standard"], validate } };
   mcp.registerTool(tool.name, { inputSchema }, (args) => call(tool, args));
-}
-
-/** `McpServer` would repair or reject odd tools, and cannot page, so the lists are ours. */
-function serveLists({ server }: McpServer, { lists, introduction, values }: ServerOptions) {
-  server.setRequestHandler("tools/list", { params: listParams }, (params) => {
-    const { items, more } = lists.page("tools", lists.tools, params?.cursor);
-    return { tools: items.map((tool) => asListed(tool, values)), ...more };
-  });
-  server.setRequestHandler("resources/list", ({ params }) => {
-    const { items, more } = lists.page("resources", lists.all("resources"), params?.cursor);
-    return { resources: items, ...more };
-  });
-  server.setRequestHandler("prompts/list", ({ params }) => {
-    const { items, more } = lists.page("prompts", lists.all("prompts"), params?.cursor);
-    return { prompts: items, ...more };
-  });
-  server.setRequestHandler("resources/read", ({ params: { uri } }) => {
-    const resource = lists.resources.find((resource) => resource.uri === uri);
-    if (!resource && introduction) return blank({ contents: [] });
-    if (!resource) throw new ResourceNotFoundError(uri);
-    const text = `This is ${resource.name}, a plain text resource from Misfire.`;
-    return { contents: [{ uri, mimeType: resource.mimeType, text }] };
-  });
-  server.setRequestHandler("prompts/get", ({ params }) => {
-    if (!lists.prompts.some(({ name }) => name === params.name)) {
-      if (introduction) return blank({ messages: [] });
-      throw new ProtocolError(-32602, `Prompt ${params.name} not found`);
-    }
-    const text = `Write one sentence about ${params.arguments?.topic ?? "testing MCP clients"}.`;
-    return { messages: [{ role: "user", content: { type: "text", text } }] };
-  });
-  if (!introduction) return;
-  server.setRequestHandler("resources/templates/list", () => blank({ resourceTemplates: [] }));
-  if (introduction.completes)
-    server.setRequestHandler("completion/complete", () => blank({ completion: { values: [] } }));
 }

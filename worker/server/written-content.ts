@@ -13,11 +13,25 @@ export const hideContent = ({ content = [], ...rest }: JsonObject): CallToolResu
   [CARRIER]: content,
 });
 
-/** Undoes `hideContent` in a response, or in each of a batch. */
+/** What a call gives that is no tool result at all, such as a task's handle, goes past it whole. */
+const WHOLE = "misfire/whole";
+
+export const inPlaceOfResult = (whole: JsonObject): CallToolResult => ({
+  content: [],
+  [WHOLE]: whole,
+});
+
+export function shownResult(result: JsonObject): JsonObject {
+  if (WHOLE in result) return { _meta: result._meta, ...asObject(result[WHOLE]) };
+  if (!(CARRIER in result)) return result;
+  const { [CARRIER]: content, ...rest } = result;
+  return { ...rest, content };
+}
+
+/** Undoes both in a response, or in each of a batch. */
 export function restoreContent(message: unknown): unknown {
   if (Array.isArray(message)) return message.map(restoreContent);
   const result = asObject(asObject(message).result);
-  if (!(CARRIER in result)) return message;
-  const { [CARRIER]: content, ...rest } = result;
-  return { ...asObject(message), result: { ...rest, content } };
+  const shown = shownResult(result);
+  return shown === result ? message : { ...asObject(message), result: shown };
 }

@@ -7,9 +7,12 @@ import { type Framing, MAX_CHUNK_BYTES } from "../script/framing.ts";
 import type { Outgoing } from "../script/pipeline.ts";
 import { sleep } from "../sleep.ts";
 import type { Part } from "./encode.ts";
+import { withKeepAlives } from "./keep-alive.ts";
 
 /** The runtime discards what it has not yet written when a stream fails. */
 const DRAIN_BEFORE_ABORT_MS = 25;
+
+export const drained = () => scheduler.wait(DRAIN_BEFORE_ABORT_MS);
 
 export interface BodyOptions extends Pick<Outgoing, "framing" | "stopAt"> {
   /** Aborts when nothing more may be written. A `Cut` for its reason says how to end. */
@@ -25,7 +28,10 @@ export function writeBody(
   parts: AsyncIterable<Part>,
   options: BodyOptions,
 ): ReadableStream<Uint8Array> {
-  const chunks = paced(parts, options);
+  const { framing, signal } = options;
+  const { keepAliveMs } = framing;
+  const due = paced(parts, options);
+  const chunks = keepAliveMs ? withKeepAlives(due, { ...framing, keepAliveMs }, signal) : due;
   let open = true;
 
   async function finish(controller: ReadableStreamDefaultController, reason: unknown) {
@@ -33,7 +39,7 @@ export function writeBody(
     open = false;
     options.closed(false);
     if (reason instanceof Cut && reason.how === "end") return controller.close();
-    await new Promise((resolve) => setTimeout(resolve, DRAIN_BEFORE_ABORT_MS));
+    await drained();
     // The runtime logs what a stream fails with, and only a bug of ours is worth that.
     controller.error(reason instanceof Problem ? new Cut("abort") : reason);
   }
@@ -41,7 +47,7 @@ export function writeBody(
   return new ReadableStream<Uint8Array>(
     {
       start(controller) {
-        options.signal.addEventListener("abort", () => finish(controller, options.signal.reason));
+        signal.addEventListener("abort", () => finish(controller, signal.reason));
       },
       async pull(controller) {
         try {

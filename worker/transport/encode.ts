@@ -13,7 +13,7 @@ export type Part =
 
 const LINE_ENDINGS = { lf: "\n", crlf: "\r\n", cr: "\r" };
 
-const eolOf = ({ lineEnding = "lf" }: Framing) => LINE_ENDINGS[lineEnding];
+export const eolOf = ({ lineEnding = "lf" }: Framing) => LINE_ENDINGS[lineEnding];
 
 /** Turns an answer into bytes: one JSON body, or if it is a stream, events or the lines of stdio. */
 export async function* encode(
@@ -67,6 +67,12 @@ export async function* encode(
 /** The first event of HTTP+SSE, which says where to post messages. */
 export const endpointEvent = (url: string, framing: Framing) =>
   event(["event: endpoint", `data: ${url}`], eolOf(framing));
+
+export const keepAlive = (framing: Framing) =>
+  event(
+    framing.keepAliveEvent ? [`event: ${framing.keepAliveEvent}`, "data: ping"] : [": keep-alive"],
+    eolOf(framing),
+  );
 
 /** Where there is no response, its three points fall together. */
 const emptyResponse = (): Part[] => [{ point: "response" }, { point: "body" }, { point: "tail" }];

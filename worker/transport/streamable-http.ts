@@ -4,6 +4,7 @@ import { streamOf } from "../protocol/sse.ts";
 import { hasGenerated } from "../script/generated.ts";
 import type { Outgoing } from "../script/pipeline.ts";
 import { brokenBody, writeBody } from "./body.ts";
+import { ENCODINGS } from "./compress.ts";
 import { encode } from "./encode.ts";
 import { noteSent, type Recipient } from "./recipient.ts";
 import type { Replays } from "./replays.ts";
@@ -51,7 +52,7 @@ function deliverStream(
   let answered = delivery.listening;
 
   const body = writeBody(encode(answer, framing), {
-    framing,
+    framing: answer.stream ? framing : { ...framing, keepAliveMs: undefined },
     stopAt,
     signal: to.beginStream(delivery),
     sent(payload, isResponse) {
@@ -64,13 +65,14 @@ function deliverStream(
     },
   });
 
-  return new Response(body, {
+  const encoding = framing.encoding && ENCODINGS[framing.encoding];
+  return new Response(encoding?.encode?.(body) ?? body, {
     status: answer.status,
     headers: {
       ...answer.headers,
       ...STREAM_HEADERS,
-      ...(framing.encoding && { "content-encoding": "gzip" }),
+      ...(encoding && { "content-encoding": encoding.name }),
     },
-    encodeBody: framing.encoding === "gzip" ? "automatic" : "manual",
+    encodeBody: encoding && !encoding.encode ? "automatic" : "manual",
   });
 }

@@ -4,6 +4,7 @@ import { text } from "node:stream/consumers";
 import type { Plan } from "../../../driver/plan.ts";
 import type { Heard } from "../../../findings/agent/types.ts";
 import { isObject, tryParse } from "../../../worker/json.ts";
+import { parseKeepingDigits } from "../../../worker/numbers.ts";
 import { describeError } from "../../errors.ts";
 import type { ModelApi, Reply, ServerEvent } from "./api.ts";
 import { chat } from "./apis/chat.ts";
@@ -80,7 +81,7 @@ class Model {
     const sent = this.#withoutSecrets(await text(request));
     if (TOKEN_COUNT.test(path)) return send(response, 200, { input_tokens: 1, totalTokens: 1 });
     const api = APIS.find((each) => each.path.test(path));
-    const body = tryParse(sent);
+    const body = tryParse(sent, parseKeepingDigits);
     if (!api || !isObject(body)) {
       this.#refused = this.#options.hide(`${request.method} ${path}`);
       const message = `The stand-in model takes a POST of plain JSON to ${ROUTES}.`;

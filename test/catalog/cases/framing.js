@@ -1,4 +1,3 @@
-import { gunzipSync } from "node:zlib";
 import { expect } from "vitest";
 
 const ANSWERED = { status: 200, outcome: "result" };
@@ -65,8 +64,10 @@ export const framingCases = {
     event: true,
     row: ANSWERED,
     check({ call }) {
-      call.unzipped = JSON.parse(gunzipSync(call.bytes));
-      expect([call.headers["content-encoding"], call.unzipped.id]).toEqual(["gzip", call.id]);
+      expect([call.headers["content-encoding"], JSON.parse(call.decoded).id]).toEqual([
+        "gzip",
+        call.id,
+      ]);
     },
   },
   "framing.compressed:false_gzip": {

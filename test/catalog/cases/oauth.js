@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import { discover } from "../../support/oauth.js";
 import { peer } from "../../support/peer.js";
 
-const withOAuth = (check, params) => ({
+export const withOAuth = (check, params) => ({
   opens: false,
   params,
   async check(context) {
@@ -34,8 +34,10 @@ const refused = (status, body) =>
     expect((await callWith(await oauth.signIn())).status).toBe(200);
   });
 
-const callback = (expected) =>
+const callback = (expected, promisesIss = true) =>
   withOAuth(async ({ oauth }) => {
+    const about = await (await oauth.metadata()).json();
+    expect("authorization_response_iss_parameter_supported" in about).toBe(promisesIss);
     const sound = { code: expect.any(String), state: "the state", iss: oauth.issuer };
     expect(await oauth.authorize()).toEqual({ ...sound, ...expected(sound) });
   });
@@ -113,6 +115,9 @@ export const oauthCases = {
   "oauth.bad_callback:access_denied": callback(() => ({ code: undefined, error: "access_denied" })),
   "oauth.bad_callback:wrong_state": callback(({ state }) => ({ state: differentFrom(state) })),
   "oauth.bad_callback:wrong_iss": callback(({ iss }) => ({ iss: differentFrom(iss) })),
+  "oauth.bad_callback:missing_iss": callback(() => ({ iss: undefined })),
+  "oauth.bad_callback:unexpected_iss": callback(({ iss }) => ({ iss: differentFrom(iss) }), false),
+  "oauth.bad_callback:normalized_iss": callback(({ iss }) => ({ iss: `${iss}/` })),
   "oauth.bad_metadata:issuer_mismatch": metadata(async (response, { oauth }) => {
     expect(await response.json()).toMatchObject({
       issuer: differentFrom(oauth.issuer),

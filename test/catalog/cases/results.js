@@ -65,6 +65,35 @@ export const resultCases = {
     for (const part of ["<script>", "\u001b[31m", "MISFIRE-CANARY"])
       expect(content.at(-1).text).toContain(part);
   }),
+  "result.both_forms:different": result("result", ({ content, structuredContent }) => {
+    expect(content).toEqual([{ type: "text", text: expect.not.stringContaining("teapot") }]);
+    expect(JSON.stringify(structuredContent)).not.toContain(content[0].text);
+    expect(structuredContent).toMatchObject({ invocation: 1, unshipped: ["teapot"] });
+  }),
+  "result.both_forms:error_details": result("tool_error", (given) =>
+    expect(given).toMatchObject({
+      isError: true,
+      content: [{ text: expect.not.stringContaining("postcode") }],
+      structuredContent: { invocation: 1, invalidFields: ["postcode"] },
+    }),
+  ),
+  "result.big_numbers": result("result", (_, { call }) =>
+    expect(call.text).toContain(`"orderId":${2n ** 53n + 1n}`),
+  ),
+  "result.quiet_error": result("tool_error", (given) =>
+    expect(given).toMatchObject({ isError: true, content: [{ text: "0 orders" }] }),
+  ),
+  "result.binary:large_images": result("result", ({ content: [text, ...images] }) => {
+    expect([text.type, images.length]).toEqual(["text", 2]);
+    for (const image of images) {
+      expect(decoded(image).slice(0, 300)).toMatch(/^\x89PNG.*IEND/s);
+      expect(decoded(image).length - 2 ** 20).toSatisfy((extra) => extra > 0 && extra < 300);
+    }
+  }),
+  "result.binary:embedded_blob": result("result", ({ content: [, { resource }] }) => {
+    expect(Object.keys(resource)).toEqual(["uri", "mimeType", "blob"]);
+    expect(decoded({ data: resource.blob })).toMatch(/^%PDF-.*%%EOF/s);
+  }),
   "result.missing_result_type": result(
     "malformed",
     (given) => expect([given.resultType, given.content.length]).toEqual([undefined, 1]),

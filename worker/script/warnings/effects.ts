@@ -29,9 +29,9 @@ interface Context extends Reading {
 export function* warnOfEffect({ effect, ...place }: ReadEffect, context: Context): Warnings {
   const { path } = place;
   const { setup, when } = context;
-  if (setup.sse && when.method !== "listen" && !when.method.startsWith("oauth/")) {
+  if (setup.sse && !when.auth && when.method !== "listen" && !when.method.startsWith("oauth/")) {
     const reason = "on HTTP+SSE every POST gets 202, and its answer comes as an event.";
-    yield* ignored(place, ["status", "headers", "encoding"], reason);
+    yield* ignored(place, ["status", "headers", "encoding", "keepAliveMs"], reason);
   }
   switch (effect.effect) {
     case "reply":
@@ -55,8 +55,11 @@ export function* warnOfEffect({ effect, ...place }: ReadEffect, context: Context
     case "ask":
       if (mayMatchCalls(context.when)) {
         return yield* doubtQuestion(
-          effect.question,
-          `${path}.question`,
+          {
+            path: `${path}.question`,
+            question: effect.question,
+            written: Reflect.get(place.written, "question"),
+          },
           context.setup,
           context.when,
         );
@@ -89,7 +92,7 @@ function* warnOfEdit(edit: Of<"edit">, { when }: Context): Warnings {
   } else if (!mayMatchCalls(when)) {
     yield* ignored(edit, ["fields"], "only a tool's result takes it. Use set.");
   }
-  if (when.method.startsWith("oauth/")) return;
+  if (when.method.startsWith("oauth/") || when.auth) return;
   const [root, members] = on === "request" ? ["/params", OF_PARAMS] : ["/result", OF_A_RESULT];
   for (const { pointer, at } of pointers) {
     if (!members.test(tokensOf(pointer)[0] ?? "")) continue;
@@ -139,6 +142,8 @@ function* warnOfFrame(frame: Of<"frame">, { companions, rules, when }: Context):
   } else if (!streams && frames.findLast((it) => it.as)?.as === "json") {
     yield* ignored(frame, SSE_FIELDS, 'only a stream has it. Remove "as": "json".');
   }
+  if (!frames.some((it) => it.keepAliveMs))
+    yield* ignored(frame, ["keepAliveEvent"], "say how often, with keepAliveMs.");
   const all = rules.flatMap(({ effects }) => effects.map((it) => it.effect));
   const chunked = all.some((it) => it.effect === "frame" && (it.chunkBytes || it.splitCharacters));
   if (effect.chunkDelayMs && !chunked) {
@@ -161,11 +166,13 @@ function* warnOfChange(change: Of<"change">, context: Context): Warnings {
   const { oauth, sessions } = context.setup;
   const lacking =
     (what === "expire_tokens" && !oauth && 'tokens. Add "oauth": {}') ||
+    (what === "move_issuer" && !oauth && 'issuer. Add "oauth": {}') ||
     (what === "forget_sessions" && !sessions && 'sessions. Add "sessions": true');
   if (lacking) {
     const message = `It has no effect, since the run has no ${lacking} to the server.`;
     yield { path: `${change.path}.what`, message };
   }
+  if (what !== "add_tool") yield* ignored(change, ["inputSchema"], "only add_tool takes it.");
   if (!what.endsWith("_tool")) {
     return yield* ignored(
       change,

@@ -40,6 +40,8 @@ const OF_A_CLIENT = ["client_id", "redirect_uri", "scope", "resource"];
 const OAUTH = {
   "oauth/resource_metadata": [],
   "oauth/server_metadata": [],
+  "oauth/openid_metadata": [],
+  "oauth/openid_appended_metadata": [],
   "oauth/register": null,
   "oauth/authorize": null,
   "oauth/token": [

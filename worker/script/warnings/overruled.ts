@@ -16,7 +16,7 @@ export const companionsOf = (rule: ReadRule, { rules }: Reading): ReadEffect[] =
 function firesWith(wide: When, narrow: When): boolean {
   const { nth, times, forMs, chance, seed, followUps, params = {}, ...conditions } = wide;
   if (JSON.stringify(wide) === JSON.stringify(narrow)) return true;
-  if (nth > 1 || times !== "always" || (chance ?? 1) < 1) return false;
+  if (wide.auth !== narrow.auth || nth > 1 || times !== "always" || (chance ?? 1) < 1) return false;
   return (
     (followUps || !narrow.followUps) &&
     Object.entries(conditions).every(([field, value]) => Reflect.get(narrow, field) === value) &&
@@ -46,7 +46,7 @@ function whyOverruled(own: ParsedEffect, other: ParsedEffect, otherIsFirst: bool
       return `ends the process at "${other.at}". Move it later, or remove one of them.`;
   }
   if (own.effect === "ask" && other.effect === "ask" && otherIsFirst) {
-    return "comes first, and a call asks one question. Remove one of them.";
+    return 'comes first, and a call asks once. Remove one, or join them as "several".';
   }
   if (!answers(other)) return undefined;
   if (answers(own) && otherIsFirst) return "answers first. Remove one of them.";

@@ -1,9 +1,11 @@
+import { asObject, type JsonObject } from "../../json.ts";
 import { nearMiss } from "../../suggest.ts";
 import { show } from "../../validate.ts";
 import { exampleOf } from "../example.ts";
 import type { Ask } from "../question.ts";
 import type { When } from "../schema.ts";
 import { type Setup, type Tool, toolSchema } from "../setup.ts";
+import type { TasksSetup } from "../tasks-setup.ts";
 import { hasPlaceholder } from "../template.ts";
 import { warnOfPlaceholders } from "./placeholders.ts";
 import { whyAbsent } from "./pointers.ts";
@@ -25,7 +27,12 @@ export function* warnOfServer({ setup, writtenSetup }: Reading): Warnings {
     const server = { path: PATH, written: writtenSetup };
     yield* ignored(server, ["unknownSessionStatus"], 'add "sessions": true.');
   }
-  if (setup.ask) yield* doubtQuestion(setup.ask, `${PATH}.ask`, setup);
+  const { ask, tasks } = asObject(writtenSetup);
+  if (setup.ask)
+    yield* doubtQuestion({ path: `${PATH}.ask`, question: setup.ask, written: ask }, setup);
+  if (setup.tasks) yield* warnOfTasks(setup.tasks, asObject(tasks), setup);
+  if (setup.cache && !meets("modern", setup))
+    yield { path: `${PATH}.cache`, message: "Only 2026-07-28 has it, and that is not served." };
   yield* warnOfPlaceholders(setup.fields, `${PATH}.fields`);
   for (const list of ["tools", "extraTools"] as const) {
     for (const [index, tool] of (setup[list] ?? []).entries()) {
@@ -66,7 +73,45 @@ function* warnOfTool(tool: Tool, path: string): Warnings {
   }
 }
 
-export function* doubtQuestion(question: Ask, path: string, setup: Setup, when?: When): Warnings {
+function* warnOfTasks(tasks: TasksSetup, written: JsonObject, setup: Setup): Warnings {
+  const path = `${PATH}.tasks`;
+  if (setup.upstream)
+    yield { path, message: "It is ignored: the calls of an upstream do not become tasks." };
+  if (tasks.workMs === "forever") yield* ignored({ path, written }, ["error"], "no task ends.");
+  yield* doubtEach(tasks.questions, `${path}.questions`, written.questions, setup);
+}
+
+function* doubtEach(questions: Ask[], path: string, written: unknown, setup: Setup, when?: When) {
+  for (const [index, question] of questions.entries()) {
+    const place = { path: `${path}.${index}`, written: asObject([written].flat()[index]) };
+    yield* ignored(place, ["stateless"], "only a question that is put alone takes it.");
+    yield* doubtQuestion({ ...place, question }, setup, when);
+  }
+}
+
+interface ReadQuestion {
+  path: string;
+  question: Ask;
+  written: unknown;
+}
+
+export function* doubtQuestion(read: ReadQuestion, setup: Setup, when?: When): Warnings {
+  const { path, question } = read;
+  const written = asObject(read.written);
+  if (question.kind === "several")
+    return yield* doubtEach(
+      question.questions,
+      `${path}.questions`,
+      written.questions,
+      setup,
+      when,
+    );
+  if (question.kind === "form" && question.schema)
+    yield* ignored(
+      { path, written },
+      ["title", "maxLength", "required"],
+      "the form is its schema.",
+    );
   if (!meets("modern", setup, when) && meets("legacy", setup, when)) {
     if (question.kind === "state") {
       yield { path, message: "Only a modern client can come back with state, and none gets here." };

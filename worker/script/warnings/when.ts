@@ -18,6 +18,7 @@ export function* warnOfWhen(rule: ReadRule, reading: Reading): Warnings {
   const doubts = {
     method: doubtMethod(when, setup) ?? doubtListening(rule, setup),
     name: doubtName(when, reading),
+    auth: doubtAuth(when, setup),
     lacksScope: doubtScope(when, setup),
     chance: when.chance === 0 && `It is 0. ${NEVER}`,
   };
@@ -43,6 +44,8 @@ function doubtMethod({ method, era }: When, setup: Setup): string | undefined {
     if (method.startsWith("oauth/") && !setup.oauth) {
       return `${NEVER} The run has no authorization server. Add "oauth": {} to the server.`;
     }
+    if (method.startsWith("tasks/") && !setup.tasks)
+      return `No client is given a task. Add "tasks": {} to the server.`;
     const only = ONLY_IN.get(method);
     return era && only && era !== only
       ? `${NEVER} Only ${only} clients send ${show(method)}. Remove "era".`
@@ -89,6 +92,13 @@ function doubtName({ method, name }: When, reading: Reading): string | undefined
   if (facets.some((facet) => mayBeListed(name, facet, reading))) return undefined;
   const known = facets.flatMap((facet) => namesOf(facet, reading));
   return `No client is offered this. ${unknownName("name", name, known)}`;
+}
+
+function doubtAuth({ auth, method }: When, { oauth }: Setup): string | undefined {
+  if (auth && !oauth) return `${NEVER} No request is challenged. Add "oauth": {} to the server.`;
+  if (auth && method.startsWith("oauth/"))
+    return `${NEVER} Only an MCP request is challenged. Remove "auth".`;
+  return undefined;
 }
 
 function doubtScope({ method, lacksScope }: When, { oauth }: Setup): string | undefined {

@@ -1,0 +1,74 @@
+/** How real clients and agents did. `known/` has a file for each, which the docs and the console show. */
+
+import { SEVERITIES, type Severity, type Transport } from "../findings/codes.ts";
+
+export const STATUSES = ["findings", "clean", "unjudged", "unreached", "inapplicable"] as const;
+export type Status = (typeof STATUSES)[number];
+
+export const STATUS_WORDS: Record<Status, string> = {
+  findings: "With findings",
+  clean: "Clean",
+  unjudged: "Could not be judged",
+  unreached: "Not reached",
+  inapplicable: "Does not apply",
+};
+
+export interface Known {
+  id: string;
+  title: string;
+  kind: "client" | "agent";
+  transport: Transport;
+  /** Its place among the columns of its table. */
+  place: number;
+  version: string;
+  /** What else its results depend on, by the heading that a table gives it. */
+  setting: Record<string, string>;
+  causes: Record<string, { title: string; severity: Severity }>;
+  /** The causes that each case showed, or why it has none. A case that was not swept is absent. */
+  cases: Record<string, string[] | Exclude<Status, "findings">>;
+}
+
+export function statusOf({ cases }: Known, id: string): Status | undefined {
+  const result = cases[id];
+  return Array.isArray(result) ? "findings" : result;
+}
+
+export const casesWith = ({ cases }: Known, cause: string): string[] =>
+  Object.keys(cases).filter((id) => Array.isArray(cases[id]) && cases[id].includes(cause));
+
+export const columnsOf = (all: Known[], kind: Known["kind"], transport: Transport): Known[] =>
+  all
+    .filter((known) => known.kind === kind && known.transport === transport)
+    .sort((a, b) => a.place - b.place);
+
+export interface CauseRow {
+  cause: string;
+  title: string;
+  severity: Severity;
+  /** The case that showed it most often. */
+  example: string;
+  /** For each column, how many cases showed it. Undefined if none that could was judged. */
+  counts: (number | undefined)[];
+}
+
+/** One row for each cause, the worst and then the most widespread first. */
+export function causeRows(columns: Known[]): CauseRow[] {
+  const causes = Object.assign({}, ...columns.map((known) => known.causes));
+  const rows = Object.entries<Known["causes"][string]>(causes).map(([cause, about]): CauseRow => {
+    const shown = columns.flatMap((known) => casesWith(known, cause));
+    const times = (id: string) => shown.filter((other) => other === id).length;
+    const wasJudged = (known: Known) =>
+      shown.some((id) => ["findings", "clean"].includes(statusOf(known, id) ?? ""));
+    return {
+      cause,
+      ...about,
+      example: shown.reduce((best, id) => (times(id) > times(best) ? id : best)),
+      counts: columns.map((known) =>
+        wasJudged(known) ? casesWith(known, cause).length : undefined,
+      ),
+    };
+  });
+  const rank = ({ severity }: CauseRow) => SEVERITIES.indexOf(severity);
+  const spread = ({ counts }: CauseRow) => counts.filter(Boolean).length;
+  return rows.sort((a, b) => rank(a) - rank(b) || spread(b) - spread(a));
+}

@@ -1,0 +1,48 @@
+import { limits } from "../limits.ts";
+import type { Framing } from "../script/framing.ts";
+import { drained } from "./body.ts";
+
+type Body = ReadableStream<Uint8Array>;
+
+interface Encoding {
+  /** What Content-Encoding says. */
+  name: string;
+  /** Makes the bytes that are sent. Without it, the runtime compresses them as the header says. */
+  encode?(body: Body): Body;
+}
+
+export const ENCODINGS: Record<NonNullable<Framing["encoding"]>, Encoding> = {
+  gzip: { name: "gzip" },
+  brotli: { name: "br" },
+  zstd: { name: "zstd", encode: (body) => body.pipeThrough(zstdFrame()) },
+  false_gzip: { name: "gzip", encode: (body) => body },
+  false_length: {
+    name: "gzip",
+    // The runtime corrects a Content-Length that is merely set. It keeps that of this stream, which
+    // no body can reach, and then breaks the connection where the body ends.
+    encode: (body) =>
+      body
+        .pipeThrough(new CompressionStream("gzip"))
+        .pipeThrough(new TransformStream({ flush: drained }))
+        .pipeThrough(new FixedLengthStream(2 * limits.exchangeBytes)),
+  },
+};
+
+/** The magic number, no optional field, and a window of 128 KiB, which is larger than any chunk. */
+const ZSTD_HEADER = Uint8Array.of(0x28, 0xb5, 0x2f, 0xfd, 0x00, 0x38);
+
+/** The runtime has no zstd. A frame of raw blocks saves nothing, but takes a decoder (RFC 8878). */
+function zstdFrame(): TransformStream<Uint8Array, Uint8Array> {
+  const blockHeader = (size: number, isLast: boolean) => {
+    const bits = (size << 3) | Number(isLast);
+    return Uint8Array.of(bits, bits >> 8, bits >> 16);
+  };
+  return new TransformStream({
+    start: (output) => output.enqueue(ZSTD_HEADER.slice()),
+    transform(chunk, output) {
+      output.enqueue(blockHeader(chunk.length, false));
+      output.enqueue(chunk);
+    },
+    flush: (output) => output.enqueue(blockHeader(0, true)),
+  });
+}

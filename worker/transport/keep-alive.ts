@@ -1,0 +1,29 @@
+import type { Framing } from "../script/framing.ts";
+import { piece } from "../script/generated.ts";
+import { within } from "../sleep.ts";
+import { eolOf, keepAlive } from "./encode.ts";
+
+/** The same chunks of a stream of events, with a keep-alive after each silence between two events. */
+export async function* withKeepAlives(
+  chunks: AsyncGenerator<Uint8Array>,
+  framing: Framing & { keepAliveMs: number },
+  signal: AbortSignal,
+): AsyncGenerator<Uint8Array> {
+  const blankLine = eolOf(framing).repeat(2);
+  let tail = blankLine;
+  for (;;) {
+    const next = chunks.next();
+    const comesInTime = () =>
+      within<true>(framing.keepAliveMs, signal, (deliver) => {
+        const done = () => deliver(true);
+        next.then(done, done);
+        return () => {};
+      });
+    while (tail === blankLine && !(await comesInTime())) yield piece(keepAlive(framing)).bytes;
+
+    const { done, value } = await next;
+    if (done) return;
+    tail = (tail + String.fromCharCode(...value.slice(-4))).slice(-blankLine.length);
+    yield value;
+  }
+}
