@@ -33,11 +33,11 @@ export interface Trial<T> {
  */
 export async function withTrials<T>(
   api: Api,
-  { current = false }: { current?: boolean },
+  { current = false, name = "sweep" }: { current?: boolean; name?: string },
   work: (trials: Trials) => Promise<T>,
 ): Promise<T> {
   const saved = current && armingOf(await api.run("current"));
-  const trials = new Trials(api, { current });
+  const trials = new Trials(api, { current, name });
   return unwindOnSignal(async (signal) => {
     const aborted = once(signal, "abort").then(() => Promise.reject(signal.reason));
     try {
@@ -64,6 +64,7 @@ const armingOf = ({ scenario, params, script }: Run): ArmingInput =>
 export class Trials {
   readonly api: Api;
   readonly #current: boolean;
+  readonly #group: string;
   /** The runs that are in use, or being armed. */
   readonly #live = new Set<Promise<Run>>();
   #closed = false;
@@ -72,7 +73,8 @@ export class Trials {
   #notBefore = 0;
 
   /** With `current`, each run is the account's current one, so there can be only one at a time. */
-  constructor(api: Api, { current = false } = {}) {
+  constructor(api: Api, { current, name }: { current: boolean; name: string }) {
+    this.#group = `${name} of ${new Date().toISOString()}`;
     this.api = api;
     this.#current = current;
   }
@@ -116,7 +118,9 @@ export class Trials {
       await sleep(wait);
     }
     if (this.#closed) throw new Error("The trials are over");
-    const request = this.#current ? api.use(arming) : api.arm({ ...arming, label });
+    const request = this.#current
+      ? api.use(arming)
+      : api.arm({ ...arming, label, group: this.#group });
     this.#live.add(request);
     try {
       const armed = await request;

@@ -89,7 +89,7 @@ function read({ run, rows: all, client, leftRunning, ...evidence }: Evidence): S
     return { ...seen, command: client, usualCalls: client.control?.calls };
   if (client.kind === "agent") {
     const { plan, exit } = client;
-    const carried = withCarriedMarkers(rows, client, run);
+    const carried = withCarriedMarkers(rows, client);
     const steps = takenSteps(plan, reportsOfAgent(client, run, rows), carried);
     const driver = { plan, steps, rows: carried, members: [], exit };
     return { ...seen, rows: carried, agent: client, driver };

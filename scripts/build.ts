@@ -13,7 +13,10 @@ process.env.WRANGLER_HIDE_BANNER = "true";
 const SHARED = ["worker/**", "findings/**", "driver/*.ts"];
 
 const targets = {
-  console: { sources: ["console/**", ...SHARED], build: buildConsole },
+  console: {
+    sources: ["console/**", "clients/known.ts", "clients/known/*", ...SHARED],
+    build: buildConsole,
+  },
   worker: { sources: ["wrangler.toml", ...SHARED], build: buildWorker },
   cli: { sources: ["cli/**", "bin/**", ...SHARED], build: buildCli },
   driver: { sources: ["driver/*.ts"], build: buildDriver },

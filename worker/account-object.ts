@@ -8,6 +8,7 @@ import { SharedTurn } from "./exchange/shared-turn.ts";
 import { asProblem } from "./problem.ts";
 import { accountApi } from "./routes/api/index.ts";
 import { armScenario } from "./scenarios/index.ts";
+import type { Opening } from "./server/completion-pages.ts";
 
 /** One per account. It owns every counter, so "call 2" is call 2 from anywhere, at any concurrency. */
 export class AccountObject extends DurableObject<Env> {
@@ -30,11 +31,11 @@ export class AccountObject extends DurableObject<Env> {
     return this.#account.signIn(id, email);
   }
 
-  /** Somebody has opened the page of a URL elicitation. Says whether it is a page of a live run. */
-  openPage(credential: Credential): boolean {
-    if (credential.kind !== "page") return false;
+  /** Somebody has opened the page of a URL elicitation. */
+  openPage(credential: Credential): Opening {
+    if (credential.kind !== "page") return "unknown";
     const run = this.#account.dataOf(credential)?.runs.get(credential.run);
-    return run !== undefined && !run.ended && run.server().healthy.pages.open(credential.page ?? 0);
+    return run && !run.ended ? run.server().healthy.pages.open(credential.page ?? 0) : "unknown";
   }
 
   override async alarm(): Promise<void> {

@@ -87,7 +87,7 @@ function checkFile(source: Source, options: Options): Promise<CheckResult[]> {
   const forwarded = upstream ? new ToolCalls() : undefined;
   const target = { ...options, upstream, upstreamTimeout, onForward: forwarded?.onForward };
   return withServer(target, current ? "running" : "private", ({ api }) =>
-    withTrials(api, { current }, async (trials) =>
+    withTrials(api, { current, name: "check" }, async (trials) =>
       judgeInOrder(await prepareAll(checks, { file, trials, transport, forwarded })),
     ),
   );

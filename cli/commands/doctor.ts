@@ -17,7 +17,7 @@ export const doctor = serverCommand("doctor")
   .action((options: TargetOptions & { silence: number }) =>
     withServer(options, "private", async ({ api }) => {
       const silenceMs = options.silence * 1000;
-      const trials = new Trials(api);
+      const trials = new Trials(api, { current: false, name: "doctor" });
       const findings = await pMap(
         probes(silenceMs),
         async ({ fault, id, params, hangUpAfterMs = silenceMs + PATIENCE_MS, intact }) => {

@@ -103,13 +103,13 @@ function outcomeOf({ told, calls, usual, run, agent, report }: Answer): StepOutc
  * The rows, less the markers that this agent could not be expected to pass on. Few models take
  * sound or files, and an image loses its marker when it is scaled.
  */
-export function withCarriedMarkers(rows: Row[], { api, steps }: AgentEvidence, run: Run): Row[] {
+export function withCarriedMarkers(rows: Row[], { api, steps }: AgentEvidence): Row[] {
   const isImage = (part: Told) => part.type === "media" && part.mimeType.startsWith("image");
   const sawImage = steps.some(({ told }: ModelStep) => told?.some(isImage));
   const excused: Partial<Record<Marker["part"], boolean>> = {
     audio: true,
     image: sawImage || !api?.carriesImages,
-    resource: JSON.stringify(run.script).includes('"blob":'),
+    blob: true,
   };
   return rows.map((row) => ({ ...row, markers: row.markers.filter(({ part }) => !excused[part]) }));
 }

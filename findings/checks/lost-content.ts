@@ -137,6 +137,7 @@ const PARTS: Record<Marker["part"], string> = {
   audio: "a sound",
   resource_link: "a resource link",
   resource: "an embedded resource",
+  blob: "an embedded file",
   structured: "the structured content",
   error: "an error's message",
 };

@@ -104,11 +104,14 @@ describe("feedback", () => {
     expect(json.error.message).toContain(`message: ${words}`);
   });
 
-  test("that Resend does not take is not reported as sent", async () => {
+  test("that Resend does not take is not reported as sent, and spends none of the limit", async () => {
     standIns.down.add("api.resend.com");
     onTestFinished(() => standIns.down.clear());
-    const { status, json } = await send((await join()).browser, "Hello");
-    expect([status, json.error.code]).toEqual([502, "send_failed"]);
+    const { browser } = await join();
+    for (let tries = 0; tries < 6; tries++) {
+      const { status, json } = await send(browser, "Hello");
+      expect([status, json.error.code]).toEqual([502, "send_failed"]);
+    }
   });
 
   test("is limited to 5 in ten minutes for each account", async () => {

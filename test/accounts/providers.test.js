@@ -41,11 +41,11 @@ describe.each([
     });
   });
 
-  test("ends at the console, with one cookie that does not give the address away", async () => {
+  test("ends at the console, with cookies that do not give the address away", async () => {
     const { browser, callback } = await atConsent();
     expect(await browser.get(callback)).toMatchObject({ status: 302, location: "/" });
     expect(await browser.email()).toBe("someone@example.com");
-    expect(browser.cookie(callback.pathname)).toMatch(/^misfire=mfc_[\da-f_]+$/);
+    expect(browser.cookie(callback.pathname)).toMatch(/^misfire=(mfc_[\da-f_]+); misfire_\d+=\1$/);
   });
 
   test("says that consent was denied", async () => {
@@ -90,6 +90,12 @@ describe.each([
     onTestFinished(() => standIns.down.clear());
     expect(await attempt(provider, someone)).toEqual(refusal("provider_failed"));
   });
+});
+
+test("a provider that hangs is given up on", async () => {
+  standIns.silent.add("github.com");
+  onTestFinished(() => standIns.silent.clear());
+  expect(await attempt("github", someone)).toEqual(refusal("provider_failed"));
 });
 
 test("an address is one account, at either provider and in any letter case", async () => {

@@ -31,6 +31,8 @@ export class StandIns {
   issued = [];
   /** Hosts that answer 503. */
   down = new Set();
+  /** Hosts that never answer. */
+  silent = new Set();
   #codes = new Map();
   #people = new Map();
 
@@ -55,6 +57,7 @@ export class StandIns {
 
   #serve(request) {
     const url = new URL(request.url);
+    if (this.silent.has(url.host)) return new Promise(() => {});
     if (this.down.has(url.host)) return new Response("Unavailable", { status: 503 });
     switch (`${request.method} ${withoutQuery(url)}`) {
       case "POST https://oauth2.googleapis.com/token":

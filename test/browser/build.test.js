@@ -1,17 +1,27 @@
-import { globSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { sharedServer } from "../support/server.js";
+import { browserTest, sharedBrowser } from "./support.js";
 
 const BUILD = join(import.meta.dirname, "../../dist/console");
 const server = sharedServer();
+const open = sharedBrowser(server);
 
-test("the whole console is under 150 KB gzipped", () => {
-  const files = globSync(join(BUILD, "**/*.*"));
-  expect(files.some((file) => file.endsWith(".js"))).toBe(true);
-  const bytes = files.reduce((sum, file) => sum + gzipSync(readFileSync(file)).length, 0);
-  expect(bytes).toBeLessThan(150_000);
+browserTest("the first load, with all that it asks the API, is under 150 KB gzipped", async () => {
+  const bodies = [];
+  const page = await open("/", {
+    prepare: (page) => page.on("response", (it) => it.status() === 200 && bodies.push(it.body())),
+  });
+  await page.waitForLoadState("networkidle");
+  const sizes = (await Promise.all(bodies)).map((body) => gzipSync(body).length);
+  expect(sizes.length).toBeGreaterThan(5);
+  console.log(
+    sizes,
+    sizes.reduce((sum, size) => sum + size),
+  );
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(150_000);
 });
 
 test("Pages is told to send the security headers that the Worker sends", async () => {

@@ -188,6 +188,21 @@ browserTest("every view fits a phone, and a chosen theme is kept", async () => {
   await rowsOf(page).first().click();
   await check(page.getByRole("dialog", { name: "prompts/get" }));
   await button(page, "Close").click();
+  await goTo(page, "Tour");
+  await button(page, "Start a tour").click();
+  await check(page.getByRole("list", { name: "Checklist" }));
+  await goTo(page, "Runs");
+  await check(page.getByRole("link", { name: /^tour/ }));
+  await page.getByRole("link", { name: /^tour/ }).click();
+  await check(page.getByRole("heading", { name: "Rules" }));
+  for (const [path, text] of [
+    ["/catalog", "framing.sse"],
+    ["/catalog?id=framing.sse", "How known clients did"],
+    ["/results", "Client libraries"],
+  ]) {
+    await page.goto(path);
+    await check(page.getByText(text).first());
+  }
   await goTo(page, "Account");
   await check(button(page, "Erase everything"));
   await page.getByRole("link", { name: "What is stored" }).click();

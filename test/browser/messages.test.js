@@ -31,7 +31,7 @@ browserTest("a lost connection leaves no gap, no duplicate and no stale row", as
   let down = false;
   const page = await open("/messages", {
     prepare: (page) =>
-      page.routeWebSocket(/live$/, (route) => {
+      page.routeWebSocket(/\/live\?/, (route) => {
         socket = route;
         return down ? route.close() : route.connectToServer();
       }),

@@ -106,6 +106,24 @@ browserTest("a save says when the client must reconnect", async () => {
   });
 });
 
+browserTest(
+  "the advice to reconnect outlives a restart, and a run's own tools a new value",
+  async () => {
+    await armCurrent(server, { scenario: "baseline" });
+    const page = await open("/scenarios?id=errors.tool_error");
+    await armFromOutside(server, page, { scenario: "errors.tool_error", tools: [{ name: "own" }] });
+    await expectText(barOf(page), /Reconnect your client/);
+    const { id } = await current();
+    await button(barOf(page), "Restart").click();
+    await expect.poll(async () => (await current()).id).not.toBe(id);
+
+    await field(page, "errorMessage").fill("Changed");
+    await button(page, "Save and arm").click();
+    await expectText(barOf(page), /errorMessage=Changed.*Reconnect your client/s);
+    expect((await current()).script.server.tools).toMatchObject([{ name: "own" }]);
+  },
+);
+
 browserTest("a run is tried, ended, and restarted with the tools it had", async () => {
   const first = await armCurrent(server, {
     scenario: "session.healthy",

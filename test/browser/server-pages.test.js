@@ -69,3 +69,11 @@ browserTest("opening the page of a URL elicitation completes the call", async ()
   await expectText(page.getByRole("main"), /Go back to your MCP client/);
   await expectAccessible(page);
 });
+
+browserTest("a page that is opened after its call has stopped waiting says so", async () => {
+  const run = await server.arm("elicitation.url_mode");
+  const peer = run.peer("modern", { capabilities: { elicitation: { url: {} } } });
+  const { question } = await peer.callAndAnswer(() => ({ action: "decline" }));
+  const page = await open(question.params.url, { signedIn: false });
+  await expectText(page.getByRole("main"), /Too late.*no longer waiting/s);
+});

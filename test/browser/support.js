@@ -112,9 +112,8 @@ export async function armCurrent(server, body) {
   return response.json();
 }
 
-/** Arms a scenario as the CLI does, and comes back to the console's window. */
+/** Arms a scenario as the CLI does, and waits for the console to hear of it. */
 export async function armFromOutside(server, page, body) {
   await armCurrent(server, body);
-  await page.evaluate(() => dispatchEvent(new Event("focus")));
   await barOf(page).getByText(body.scenario).waitFor();
 }

@@ -56,25 +56,32 @@ test("a row has every field, and only what may be kept", async () => {
   ]);
 });
 
-test("a session's requests carry the name that its client declared, and others their user agent", async () => {
-  for (const [scenario, caller] of [
-    ["session.healthy", "wire-test 1.0"],
-    ["baseline", "agent/1"],
-  ]) {
-    const run = await server.arm(scenario);
-    const peer = run.peer("legacy", {
-      headers: { "user-agent": "agent/1" },
-      capabilities: { roots: {} },
-    });
-    await peer.open();
-    await peer.call();
-    const [opening, call] = await run.rows();
-    expect(opening.params).toEqual({
-      protocolVersion: "2025-11-25",
-      clientInfo: { name: "wire-test", version: "1.0" },
-    });
-    expect([opening.caller, call.caller]).toEqual(["wire-test 1.0", caller]);
-  }
+test.each([
+  ["session.healthy", "wire-test 1.0"],
+  ["baseline", "agent/1"],
+])("in %s, a legacy request has the name that its client declared", async (scenario, shared) => {
+  const run = await server.arm(scenario);
+  const options = { headers: { "user-agent": "agent/1" }, capabilities: { roots: {} } };
+  const peer = run.peer("legacy", options);
+  await peer.open();
+  await peer.call();
+  peer.http("GET");
+  const [opening] = await run.rows();
+  expect(opening.params).toEqual({
+    protocolVersion: "2025-11-25",
+    clientInfo: { name: "wire-test", version: "1.0" },
+  });
+  await expect.poll(() => run.rows({ caller: "wire-test" })).toHaveLength(3);
+  expect(await run.rows({ method: "GET" })).toMatchObject([{ httpMethod: "GET" }]);
+
+  // Once two clients have one user agent, only a session tells whose a request is.
+  const clientInfo = { name: "other", version: "2" };
+  await run
+    .peer("legacy", options)
+    .request("initialize", { ...opening.params, capabilities: {}, clientInfo });
+  await peer.call();
+  expect((await run.calls()).at(-1).caller).toBe(shared);
+  await run.end();
 });
 
 test("a marker in arguments, answers and headers is in no stored byte", async () => {

@@ -171,15 +171,19 @@ test("an account has 256 requests open, and a cancellation still gets through", 
   await run.end();
 });
 
-test("an account has 1,000 live runs", async () => {
-  const { runs } = await server.api.request("GET", "/api/runs");
-  let last;
-  for (let live = runs.filter(({ endedAt }) => !endedAt).length; live < 1000; live++)
-    last = await server.api.arm({ script: {} });
-  expect(await refusal("POST", "/api/runs", { script: {} })).toEqual([
-    409,
-    expect.stringContaining("1,000 live runs"),
+test("run 1,001 ends the run that has been idle for longest, and no other", async () => {
+  const live = async () =>
+    (await server.api.request("GET", "/api/runs")).runs.filter(({ endedAt }) => !endedAt);
+  for (const { id } of await live()) await server.api.end(id);
+  const [used, idle] = [await server.arm({}), await server.arm({})];
+  for (let count = 2; count < 1000; count++) await server.api.arm({ script: {} });
+  await used.peer().call();
+
+  await server.api.arm({ script: {} });
+  const left = (await live()).map(({ id }) => id);
+  expect([left.length, left.includes(used.id), left.includes(idle.id)]).toEqual([
+    1000,
+    true,
+    false,
   ]);
-  await server.api.end(last.id);
-  expect((await refusal("POST", "/api/runs", { script: {} }))[0]).toBe(201);
 });

@@ -13,7 +13,7 @@ import { Replays } from "../transport/replays.ts";
 import { UpstreamLink } from "../upstream/link.ts";
 import { issue } from "./credentials.ts";
 import { erased, storageDown } from "./refusals.ts";
-import type { Run } from "./run.ts";
+import type { Run, RunNames } from "./run.ts";
 import type { RunServices } from "./run-server.ts";
 import { Runs } from "./runs.ts";
 import { SavedConfig } from "./saved-config.ts";
@@ -94,9 +94,9 @@ export class AccountData {
     return this.runs.startCurrent(arming);
   }
 
-  startRun(arming: Arming, label: string | null): Run {
+  startRun(arming: Arming, names: RunNames): Run {
     this.services.wake();
-    return this.runs.startIsolated(arming, label);
+    return this.runs.startIsolated(arming, names);
   }
 
   /** A page of the record, newest first. What is still in the outbox is sent first. */

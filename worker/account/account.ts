@@ -88,12 +88,18 @@ export class Account {
     throw barred ? notAllowed() : stale(credential);
   }
 
+  /** Tells this account from every other, and from itself before an erasure. It opens nothing. */
+  get id(): string {
+    return Sealer.of(this.env.SECRET).digest("account id", this.#require().identity.generation, 16);
+  }
+
   /** The address, and the credentials that can be replaced. They are sealed anew, never stored. */
   get profile() {
     const { identity, stamps } = this.#require();
     const seal = (kind: "token" | "api" | "link") =>
       issue(Sealer.of(this.env.SECRET), kind, identity.id, stamps.token);
     return {
+      id: this.id,
       email: identity.email,
       token: seal("token"),
       apiToken: seal("api"),

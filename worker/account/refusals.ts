@@ -63,6 +63,13 @@ export const signedOut = () =>
     'You are not signed in. Sign in to the console, or send "Authorization: Bearer <API token>".',
   );
 
+export const otherAccount = () =>
+  new Problem(
+    409,
+    "other_account",
+    "The request names another account than the one that is signed in, so nothing was done. Reload the page.",
+  );
+
 export const noOAuth = () =>
   new Problem(
     404,

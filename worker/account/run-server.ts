@@ -1,8 +1,6 @@
 import { Authority } from "../oauth/authority.ts";
 import { withOAuth } from "../oauth/layer.ts";
-import { asksAfterTask } from "../protocol/incoming.ts";
 import type { RunControls } from "../script/effect.ts";
-import { mark } from "../script/markers.ts";
 import { type CompiledScript, compileScript } from "../script/match.ts";
 import type { Scripted } from "../script/pipeline.ts";
 import type { Arming } from "../script/schema.ts";
@@ -10,6 +8,8 @@ import type { Upstream } from "../script/upstream.ts";
 import type { Sealer } from "../seal.ts";
 import { ALWAYS_ON_RULES } from "../server/fixtures.ts";
 import { HealthyServer, type ServerMemory } from "../server/healthy-server.ts";
+import { markingOf } from "../server/marking.ts";
+import { Reports } from "../server/reports.ts";
 import type { Store } from "../store.ts";
 import type { Channel } from "../transport/channel.ts";
 import { withChannels } from "../transport/channel-layer.ts";
@@ -99,10 +99,6 @@ export function assembleServer(
     broadcast: (news) => listeners.broadcast(news),
     awaitReply: (...reply) => healthy.awaitReply(...reply),
   };
-  const marking: Scripted["marking"] = (incoming) => {
-    if (!setup.markers || (incoming.method !== "tools/call" && !asksAfterTask(incoming.method)))
-      return undefined;
-    return (response, markers) => mark(response, markers, healthy.hasOwnOutputSchema(incoming));
-  };
+  const marking = markingOf(setup, healthy, new Reports(store));
   return { script, upstream, controls, marking, healthy, sessions, authority, issuerKey };
 }

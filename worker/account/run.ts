@@ -10,16 +10,22 @@ import { Tally } from "../record/tally.ts";
 import { type Firing, fire, type Subject } from "../script/match.ts";
 import type { Arming } from "../script/schema.ts";
 import { ALWAYS_ON_RULES } from "../server/fixtures.ts";
+import { Reports } from "../server/reports.ts";
 import type { Store } from "../store.ts";
 import type { Credential } from "./credentials.ts";
 import { runEnded } from "./refusals.ts";
 import { assembleServer, type RunServer, type RunServices } from "./run-server.ts";
 import { freshState, type RunState, type RunStateOfFormat1, upgradeState } from "./run-state.ts";
 
-/** The part of a run that never changes. It can be large, so it is stored apart from the state. */
-export interface RunDefinition extends Arming {
-  id: string;
+export interface RunNames {
   label: string | null;
+  /** Absent from a run of format 1. */
+  group?: string | null;
+}
+
+/** The part of a run that never changes. It can be large, so it is stored apart from the state. */
+export interface RunDefinition extends Arming, RunNames {
+  id: string;
   createdAt: number;
 }
 
@@ -68,6 +74,11 @@ export class Run {
     this.tally = new Tally(this.#state.tally);
   }
 
+  /** Of the run that has this store, without loading it. Undefined if it has had no request. */
+  static lastRequestAt(store: Store): number | undefined {
+    return store.within<RunState>("state").get("")?.lastRequestAt;
+  }
+
   get id(): string {
     return this.definition.id;
   }
@@ -96,6 +107,10 @@ export class Run {
       dueExecutions: open.filter(({ mayExecute }) => mayExecute).length,
       openStreams: this.requests.filter(isStream).length,
     };
+  }
+
+  get reports(): Reports {
+    return new Reports(this.store);
   }
 
   get requests(): OpenRequest[] {

@@ -1,12 +1,11 @@
-import { figure, limits } from "../limits.ts";
+import { limits } from "../limits.ts";
 import { parseAsWritten } from "../numbers.ts";
-import { Problem } from "../problem.ts";
 import type { Arming } from "../script/schema.ts";
 import { randomId } from "../seal.ts";
 import type { Store } from "../store.ts";
 import { fitToUpstream } from "../upstream/script.ts";
 import { runEnded } from "./refusals.ts";
-import { Run, type RunDefinition } from "./run.ts";
+import { Run, type RunDefinition, type RunNames } from "./run.ts";
 import type { RunServices } from "./run-server.ts";
 
 /** Runs kept in memory beyond those with a request open. */
@@ -31,7 +30,22 @@ interface Entry {
   /** The order in which runs were started. */
   number: number;
   live: boolean;
+  startedAt?: number;
+  /** What a search looks through, so that it loads no definition. Format 1 did not have it. */
+  names?: Names;
 }
+
+interface Names extends Required<RunNames> {
+  case: string;
+}
+
+export type RunEntry = Pick<Entry, "number" | "live"> & Names & { id: string };
+
+const namesOf = ({ scenario, params: { kind }, label, group = null }: RunDefinition): Names => ({
+  case: typeof kind === "string" ? `${scenario}:${kind}` : scenario,
+  label,
+  group,
+});
 
 /** An account's runs: the current one, isolated ones, and those that have ended. */
 export class Runs {
@@ -79,18 +93,37 @@ export class Runs {
     return this.#entries().map(([id]) => id);
   }
 
-  startIsolated(arming: Arming, label: string | null): Run {
-    if (this.#index.list().filter(([, { live }]) => live).length >= limits.liveRuns) {
-      const message = `An account has at most ${figure(limits.liveRuns)} live runs. End some with DELETE /api/runs/:id.`;
-      throw new Problem(409, "too_many_runs", message);
-    }
-    return this.#start(arming, label, true);
+  /** Newest first. */
+  entries(): RunEntry[] {
+    return this.#entries().flatMap(([id, { names, number, live }]) => {
+      const run = names ? undefined : this.get(id);
+      const known = names ?? (run && namesOf(run.definition));
+      return known ? { id, number, live, ...known } : [];
+    });
+  }
+
+  startIsolated(arming: Arming, names: RunNames): Run {
+    const live = this.#index.list().filter(([, { live }]) => live);
+    if (live.length >= limits.liveRuns) this.#endLongestIdle(live.map(([id]) => id));
+    return this.#start(arming, names, true);
+  }
+
+  /** A suite that never ends its runs must not lock its account out until they expire. */
+  #endLongestIdle(ids: string[]) {
+    const idle = ids.filter((id) => id !== this.#head.current && !this.#loaded.get(id)?.run.load);
+    const lastUse = (id: string) =>
+      Run.lastRequestAt(this.store.within(id)) ?? this.#index.get(id)?.startedAt ?? 0;
+    const [oldest] = idle.map((id) => ({ id, at: lastUse(id) })).sort((a, b) => a.at - b.at);
+    if (!oldest) return;
+    const run = this.get(oldest.id);
+    if (run) this.end(run);
+    else this.#delete(oldest.id);
   }
 
   startCurrent(arming: Arming): Run {
     const previous = this.current();
     if (previous) this.#retire(previous);
-    return this.#start(arming, null, false);
+    return this.#start(arming, { label: null }, false);
   }
 
   end(run: Run): void {
@@ -107,19 +140,24 @@ export class Runs {
     return this.#head.nextExpiry;
   }
 
-  #start({ scenario, params, script }: Arming, label: string | null, isolated: boolean): Run {
+  #start({ scenario, params, script }: Arming, names: RunNames, isolated: boolean): Run {
     const definition = {
       id: randomId(),
       scenario,
       params,
       script: fitToUpstream(script, this.services.upstream !== undefined),
-      label,
+      ...names,
       createdAt: Date.now(),
     };
     const stored = new TextEncoder().encode(JSON.stringify(definition));
     const run = this.#keep(definition, stored.length);
     this.#definitions.put(run.id, stored);
-    this.#index.put(run.id, { number: ++this.#head.started, live: true });
+    this.#index.put(run.id, {
+      number: ++this.#head.started,
+      live: true,
+      startedAt: definition.createdAt,
+      names: namesOf(definition),
+    });
     if (!isolated) this.#head.current = run.id;
     this.#head.nextExpiry = Math.min(this.#head.nextExpiry, run.expiresAt);
     this.#heads.put("", this.#head);
@@ -128,7 +166,7 @@ export class Runs {
 
   #retire(run: Run) {
     run.retire();
-    this.#index.put(run.id, { number: this.#index.get(run.id)?.number ?? 0, live: false });
+    this.#index.put(run.id, { number: 0, ...this.#index.get(run.id), live: false });
     const ended = this.#entries().filter(
       ([id, { live }]) => !live && id !== run.id && id !== this.#head.current,
     );

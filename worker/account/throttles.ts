@@ -26,13 +26,20 @@ export class Throttles {
     this.#today = this.#days.get("");
   }
 
-  /** Counts one use, or throws a 429. */
-  take(action: keyof typeof WINDOWS): void {
+  /** Counts one use, or throws a 429. Gives the function that takes it back, if it came to nothing. */
+  take(action: keyof typeof WINDOWS): () => void {
     const { count, ms, limit } = WINDOWS[action];
     const now = Date.now();
     const recent = (this.#times.get(action) ?? []).filter((at) => at > now - ms);
     if (recent.length >= count) throw rateLimited(limit, secondsUntil(Math.min(...recent) + ms));
     this.#times.put(action, [...recent, now]);
+    return () => {
+      const times = this.#times.get(action) ?? [];
+      this.#times.put(
+        action,
+        times.filter((_, place) => place !== times.indexOf(now)),
+      );
+    };
   }
 
   /** The refusal that is due if the account has had `limit` requests in this UTC day. */

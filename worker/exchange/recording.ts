@@ -47,7 +47,7 @@ export class Recording implements PipelineLog {
       seq,
       at: arrivedAt,
       scenario: run.definition.scenario,
-      ...redact(incoming, session?.client),
+      ...redact(incoming, session ? session.client : run.tally.nameBehind(incoming)),
       status: null,
       outcome: "pending",
       errorCode: null,

@@ -35,7 +35,7 @@ export function consentPage(
     "Authorize this client?",
     // With no referrer at all, a browser would hide the form's origin from us too.
     html`<meta name="referrer" content="same-origin">
-<p>A client that calls itself <strong>${client.name ?? "nothing"}</strong> asks to use one Misfire test run. Either answer sends you to:</p>
+<p>${client.name ? html`A client that calls itself <strong>${client.name}</strong>` : "A client that gave no name"} asks to use one Misfire test run. Either answer sends you to:</p>
 <p><code>${new URL(redirectUri).href}</code></p>
 <p>Misfire does not know or vouch for that address. If you did not start this, close the page.</p>
 <form method="post" action="authorize">

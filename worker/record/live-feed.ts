@@ -1,4 +1,7 @@
-import type { Observation } from "./observation.ts";
+import type { Change, Observation } from "./observation.ts";
+
+/** Of the sockets that have asked to hear of changes. The others get nothing but rows. */
+const HEARS_CHANGES = "changes";
 
 /** Rows, as they change, over WebSockets that let the Durable Object sleep between them. */
 export class LiveFeed {
@@ -10,22 +13,28 @@ export class LiveFeed {
   }
 
   /** `tag` names the credential that the socket was opened with, so that it can be closed with it. */
-  accept(tag: string): Response {
+  accept(tag: string, hearsChanges: boolean): Response {
     const { 0: client, 1: server } = new WebSocketPair();
-    this.state.acceptWebSocket(server, [tag]);
+    this.state.acceptWebSocket(server, hearsChanges ? [tag, HEARS_CHANGES] : [tag]);
     this.#knownEmpty = false;
     return new Response(null, { status: 101, webSocket: client });
   }
 
   publish(observation: () => Observation): void {
     if (this.#knownEmpty) return;
-    const sockets = this.state
-      .getWebSockets()
-      .filter(({ readyState }) => readyState === WebSocket.OPEN);
+    const sockets = this.#open();
     this.#knownEmpty = sockets.length === 0;
     if (this.#knownEmpty) return;
     const text = JSON.stringify(observation());
     for (const socket of sockets) socket.send(text);
+  }
+
+  announce(change: Change): void {
+    for (const socket of this.#open(HEARS_CHANGES)) socket.send(JSON.stringify({ change }));
+  }
+
+  #open(tag?: string): WebSocket[] {
+    return this.state.getWebSockets(tag).filter(({ readyState }) => readyState === WebSocket.OPEN);
   }
 
   close(reason: string, tag?: string): void {

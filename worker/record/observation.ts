@@ -66,6 +66,9 @@ export type Observation = z.infer<typeof observationSchema>;
 export type Outcome = Observation["outcome"];
 export type Phase = Observation["phase"];
 
+/** What the live feed can say has changed, beside a row. */
+export type Change = "runs" | "scripts" | "tokens" | "record";
+
 /** An observation as it is stored. The email stays with the account, and out of D1. */
 export type Row = Omit<Observation, "id" | "at" | "email"> & { at: number };
 

@@ -149,6 +149,9 @@ const calledBy = (caller: string) =>
 
 function having(facet: (typeof FACETS)[number], value: string | undefined): SQL | undefined {
   if (value === undefined) return undefined;
+  // A request with no message, such as the GET of a stream, goes by its HTTP method.
+  if (facet === "method" && /^[A-Z]+$/.test(value))
+    return sql`coalesce(${table.method}, ${table.httpMethod}) = ${value}`;
   return and(
     sql`${table[facet]} = ${value}`,
     value === USUAL[facet] ? undefined : isUnusual(facet),

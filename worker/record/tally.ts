@@ -9,6 +9,7 @@ import type { Wait } from "./waits.ts";
 const GAPS_KEPT = 100;
 const TOOLS_KEPT = 200;
 const DISTURBED_KEPT = 32;
+const NAMES_KEPT = 32;
 
 const COUNTED_EVENTS = {
   question: "questions",
@@ -30,6 +31,8 @@ export interface TallyState {
   waits: Wait[];
   /** When each task was last polled, for as long as there is room for gaps. */
   polledAt?: Map<string, number>;
+  /** The name that each user agent gave in initialize. Null where it has given several. */
+  names?: Map<string, string | null>;
   /** That of the latest request with a mistake, whose clauses the story links to. */
   revision?: string | null;
 }
@@ -69,6 +72,22 @@ export class Tally {
 
   event(event: CallEvent): void {
     this.state.facts[COUNTED_EVENTS[event]] += 1;
+  }
+
+  /** A legacy request with no session has no name, unless its user agent has only ever had one. */
+  nameBehind({ method, client, era, headers }: Incoming): string | null {
+    const userAgent = era === "legacy" && headers.get("user-agent");
+    if (!userAgent) return null;
+    const key = clip(userAgent);
+    const known = this.state.names?.get(key);
+    if (method !== "initialize" || client === null) return known ?? null;
+    this.state.names ??= new Map();
+    if (known !== undefined || this.state.names.size < NAMES_KEPT)
+      this.state.names.set(
+        key,
+        known === undefined || known === clip(client) ? clip(client) : null,
+      );
+    return client;
   }
 
   arrival(incoming: Incoming, sender: Sender): void {

@@ -67,6 +67,8 @@ export interface Scenario extends Notes {
   aliases?: Record<string, string>;
   /** Parameters that keep a sweep short. */
   quick?: Record<string, unknown>;
+  /** Of a scenario that is made of other cases: the tool that stands for each. */
+  stops?: { tool: string; case: string }[];
   script(params: Record<string, unknown>): Script;
 }
 

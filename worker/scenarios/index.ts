@@ -29,9 +29,10 @@ import { stdioScenarios } from "./stdio.ts";
 import { streamScenarios } from "./stream.ts";
 import { taskScenarios } from "./tasks.ts";
 import { timeoutScenarios } from "./timeout.ts";
+import { tourOf } from "./tour.ts";
 import { versionScenarios } from "./version.ts";
 
-export const scenarios = new Map(
+export const scenarios: Map<string, Scenario> = new Map(
   [
     ...baselineScenarios,
     ...errorScenarios,
@@ -58,6 +59,7 @@ export const scenarios = new Map(
     ...oauthTokenScenarios,
     ...stdioScenarios,
     ...sseScenarios,
+    tourOf((id, params) => armScenario(id, params).script),
   ].map((scenario) => [scenario.id, scenario]),
 );
 

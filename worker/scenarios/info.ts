@@ -14,6 +14,7 @@ import { RULE_NAMES, RULES, type RuleName, spellOut } from "../../findings/rules
 import { type Era, eraOf, REVISIONS, type Revision } from "../protocol/revisions.ts";
 import { jsonObject } from "../script/fields.ts";
 import { LEGALITIES, type Notes, type Scenario } from "./define.ts";
+import { keywordsOf } from "./keywords.ts";
 
 const revision = z.enum(REVISIONS);
 
@@ -82,6 +83,11 @@ export const scenarioInfoSchema = notesSchema.extend({
   paramsSchema: jsonObject.describe("A JSON Schema."),
   defaults: jsonObject,
   quickParams: jsonObject.describe("Parameters that keep a sweep short."),
+  keywords: z.array(z.string()).describe("The methods, numbers and symptoms in its scripts."),
+  stops: z
+    .array(z.object({ tool: z.string(), case: z.string() }))
+    .optional()
+    .describe("Of the tour: the case that each tool stands for."),
   cases: z.array(caseSchema),
 });
 
@@ -113,6 +119,8 @@ export function describeScenario(scenario: Scenario): ScenarioInfo {
     }),
     defaults: params.parse({}),
     quickParams: quick,
+    keywords: keywordsOf([first, ...others].map((it) => scenario.script(params.parse(it.params)))),
+    ...(scenario.stops && { stops: scenario.stops }),
     cases: [first, ...others],
   };
 }

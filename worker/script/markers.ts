@@ -11,7 +11,16 @@ import { withShortFills } from "./generated.ts";
 const MARKED_BLOCKS = 32;
 
 export const markerSchema = z.object({
-  part: z.enum(["text", "image", "audio", "resource_link", "resource", "structured", "error"]),
+  part: z.enum([
+    "text",
+    "image",
+    "audio",
+    "resource_link",
+    "resource",
+    "blob",
+    "structured",
+    "error",
+  ]),
   word: z.string(),
 });
 
@@ -67,8 +76,11 @@ function markBlock(block: JsonObject, markers: Marker[]): JsonObject {
     return markField(block, "data", type, markers, inBase64);
   if (type === "resource_link") return markField(block, "name", type, markers, inText);
   if (type !== "resource" || !isObject(resource)) return block;
-  const [field, insert] = "blob" in resource ? ["blob", inBase64] : ["text", inText];
-  return { ...block, resource: markField(resource, field, type, markers, insert) };
+  const marked =
+    "blob" in resource
+      ? markField(resource, "blob", "blob", markers, inBase64)
+      : markField(resource, "text", type, markers, inText);
+  return { ...block, resource: marked };
 }
 
 /** Gives the text with the word in it, or undefined if it has no place for one. */

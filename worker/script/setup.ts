@@ -26,7 +26,12 @@ const toolResult = jsonObject.refine(isSound, {
 });
 
 /** Tools that are code. A script names one in a tool's `use`. */
-export const CODED_TOOLS = ["close_ticket", "show_protocol", "verify_region_header"] as const;
+export const CODED_TOOLS = [
+  "close_ticket",
+  "show_protocol",
+  "verify_region_header",
+  "report",
+] as const;
 
 /**
  * Schemas are listed as they are given, however odd, and arguments are not held to them. Real

@@ -9,17 +9,19 @@ export interface CompletionPage {
   /** Legacy revisions name an elicitation; the modern one does not. */
   elicitationId?: string;
   opened(timeoutMs: number): Promise<boolean>;
+  /** Its call has stopped waiting for it. */
+  lapse(): void;
 }
 
 /** Asks what the script says to ask. */
 export async function askClient(
   ask: Ask,
   conversation: Conversation,
-  page: () => CompletionPage,
+  page: (awaitedMs: number) => CompletionPage,
 ): Promise<Asked> {
   switch (ask.kind) {
     case "url":
-      return askToVisit(ask, conversation, page());
+      return askToVisit(ask, conversation, page(ask.timeoutMs + ask.visitWaitMs));
     case "state":
       if (ask.rounds === "always" || conversation.round < ask.rounds) conversation.comeBack();
       return { fields: { rounds: conversation.round }, isError: false };
@@ -50,7 +52,7 @@ const NO_REPLY: Reply = { status: "invalid" };
 async function askToVisit(
   { message, url, timeoutMs, visitWaitMs }: Extract<Ask, { kind: "url" }>,
   conversation: Conversation,
-  { opened, ...page }: CompletionPage,
+  { opened, lapse, ...page }: CompletionPage,
 ): Promise<Asked> {
   const request = inputRequired.elicitUrl({ message, ...page, ...(url && { url }) });
   const reply = await askOne({ needs: "url", request, timeoutMs }, conversation);
@@ -59,5 +61,7 @@ async function askToVisit(
     conversation.mistake("opened_without_consent");
   // Accepting is only consent to open the page, and a browser takes a moment to get there.
   const ours = url === undefined && outcome === "accepted";
-  return elicited(outcome, ours ? { urlOpened: await opened(visitWaitMs) } : {});
+  const urlOpened = ours && (await opened(visitWaitMs));
+  if (!urlOpened) lapse();
+  return elicited(outcome, ours ? { urlOpened } : {});
 }

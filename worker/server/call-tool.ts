@@ -10,6 +10,7 @@ import { codedTools } from "./coded-tools.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Asked } from "./enquiries.ts";
 import type { IdempotencyKey, IdempotencyKeys } from "./idempotency.ts";
+import type { Survey } from "./report-tool.ts";
 import type { TaskDesk } from "./tasks/desk.ts";
 import { ownResult, type ResultSource, report } from "./tool-result.ts";
 
@@ -18,7 +19,8 @@ export interface ToolCall extends ResultSource {
   ask: Ask | undefined;
   session: Session | undefined;
   conversation(): Conversation;
-  completionPage(): CompletionPage;
+  completionPage(awaitedMs: number): CompletionPage;
+  survey(): Survey;
   keys: IdempotencyKeys;
   /** Called if the tool ran, which it does not for a key that has. */
   executed(): void;
@@ -33,6 +35,7 @@ export async function callTool(call: ToolCall): Promise<CallToolResult> {
     const fields = await codedTools[tool.use].run({
       ...context,
       conversation: call.conversation(),
+      survey: call.survey(),
     });
     call.executed();
     return report(call, { ...echoOf(args), ...fields });

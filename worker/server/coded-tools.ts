@@ -7,6 +7,7 @@ import type { CODED_TOOLS, Tool } from "../script/setup.ts";
 import { askOne } from "./ask.ts";
 import type { Conversation } from "./conversation.ts";
 import { textForm } from "./enquiries.ts";
+import { reportTool, type Survey } from "./report-tool.ts";
 
 interface Call {
   args: JsonObject;
@@ -14,6 +15,7 @@ interface Call {
   incoming: Incoming;
   session: Session | undefined;
   conversation: Conversation;
+  survey: Survey;
 }
 
 interface CodedTool {
@@ -81,4 +83,5 @@ export const codedTools: Record<(typeof CODED_TOOLS)[number], CodedTool> = {
   close_ticket: closeTicket,
   show_protocol: showProtocol,
   verify_region_header: verifyRegionHeader,
+  report: reportTool,
 };

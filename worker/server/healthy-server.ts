@@ -6,7 +6,7 @@ import {
   type StreamItem,
   streamAnswer,
 } from "../protocol/answer.ts";
-import type { Incoming, RequestId } from "../protocol/incoming.ts";
+import { asksAfterTask, type Incoming, type RequestId } from "../protocol/incoming.ts";
 import { eraOf, FIRST_REVISION } from "../protocol/revisions.ts";
 import type { Change } from "../script/change.ts";
 import type { Listener } from "../script/effect.ts";
@@ -28,9 +28,10 @@ import {
 } from "./conversation.ts";
 import { IdempotencyKeys } from "./idempotency.ts";
 import { Listeners } from "./listeners.ts";
-import { Lists, type ToolChange } from "./lists.ts";
+import { Lists, type ServedTool, type ToolChange } from "./lists.ts";
 import { Mailbox } from "./mailbox.ts";
 import { Rendezvous } from "./rendezvous.ts";
+import { Reports } from "./reports.ts";
 import { askLegacy, askModern } from "./sdk-handler.ts";
 import { buildServer, type ServerOptions } from "./sdk-server.ts";
 import { TaskBoard } from "./tasks/board.ts";
@@ -117,9 +118,9 @@ export class HealthyServer implements Upstream {
     return [tool?.idempotencyKey ?? [], tool?.ignoreArguments ?? []].flat();
   }
 
-  hasOwnOutputSchema({ name, params }: Incoming): boolean {
-    const tool = this.lists.tool(name ?? this.#tasks?.find(params.taskId)?.tool);
-    return tool?.outputSchema !== undefined && !tool.structured;
+  /** The tool whose answer a request is given, if any: that of a call, or of a task. */
+  toolOf({ method, name, params }: Incoming): ServedTool | undefined {
+    return this.lists.tool(asksAfterTask(method) ? this.#tasks?.find(params.taskId)?.tool : name);
   }
 
   /** Says whether the list changes, or a client that is listening is told that it has. */
@@ -244,7 +245,12 @@ export class HealthyServer implements Upstream {
             values: { ...call.values, invocation },
             session: call.session,
             conversation,
-            completionPage: () => this.pages.offer(call),
+            completionPage: (awaitedMs) => this.pages.offer(call, awaitedMs),
+            survey: () => ({
+              reports: new Reports(this.parts.store),
+              tools: this.lists.tools.filter(({ use }) => use !== "report").map(({ name }) => name),
+              wasCalled: (name) => Object.hasOwn(this.parts.memory.invocations, name),
+            }),
             keys: this.#keys,
             executed: () => call.executed(tool.name),
             beginTask: tasks?.begin,

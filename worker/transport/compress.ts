@@ -1,4 +1,5 @@
 import { limits } from "../limits.ts";
+import { Cut } from "../protocol/cut.ts";
 import type { Framing } from "../script/framing.ts";
 import { drained } from "./body.ts";
 
@@ -19,14 +20,16 @@ export const ENCODINGS: Record<NonNullable<Framing["encoding"]>, Encoding> = {
   false_length: {
     name: "gzip",
     // The runtime corrects a Content-Length that is merely set. It keeps that of this stream, which
-    // no body can reach, and then breaks the connection where the body ends.
+    // no body can reach.
     encode: (body) =>
       body
         .pipeThrough(new CompressionStream("gzip"))
-        .pipeThrough(new TransformStream({ flush: drained }))
+        .pipeThrough(new TransformStream({ flush: () => drained().then(breakOff) }))
         .pipeThrough(new FixedLengthStream(2 * limits.exchangeBytes)),
   },
 };
+
+const breakOff = () => Promise.reject(new Cut("abort"));
 
 /** The magic number, no optional field, and a window of 128 KiB, which is larger than any chunk. */
 const ZSTD_HEADER = Uint8Array.of(0x28, 0xb5, 0x2f, 0xfd, 0x00, 0x38);

@@ -10,8 +10,10 @@ import { Confirm } from "../ui/dialog.tsx";
 import { Failure, Notice } from "../ui/notice.tsx";
 import { Link } from "../ui/router.tsx";
 import { leave } from "./arrival.ts";
-import { Erase } from "./erase.tsx";
+import { Erase, OwnerTokenLivesOn } from "./erase.tsx";
 import { Feedback } from "./feedback.tsx";
+
+const isOwner = ({ email }: Me) => email === "owner";
 
 export function AccountView({ me }: { me: Me }) {
   const health = useQuery(healthQuery).data;
@@ -43,7 +45,7 @@ export function AccountView({ me }: { me: Me }) {
         </Part>
       )}
       <Part title="Your data" about={<Link href="/data">What is stored, and for how long</Link>}>
-        <Erase />
+        <Erase isOwner={isOwner(me)} />
       </Part>
     </div>
   );
@@ -99,6 +101,7 @@ function Credentials({ me }: { me: Me }) {
             The old ones stop working at once, and requests that are using them end. Your runs,
             scripts and messages stay.
           </p>
+          {isOwner(me) && <OwnerTokenLivesOn />}
         </Confirm>
       )}
     </>

@@ -1,6 +1,9 @@
-import { queryClient } from "../api/queries.ts";
+import { meQuery, queryClient } from "../api/queries.ts";
 import { send } from "../api/request.ts";
+import { reload } from "../api/window-account.ts";
+import { forgetDrafts } from "../ui/drafts.ts";
 import { navigate } from "../ui/router.tsx";
+import { withStorage } from "../ui/storage.ts";
 
 /** What the sign-in page says about how the person came to it. */
 export interface Greeting {
@@ -23,18 +26,34 @@ const SIGN_IN_ERRORS = new Map([
 
 export async function signInWithToken(token: string): Promise<void> {
   await send("POST", "/auth/token", { body: { token } });
-  // What is cached may be another account's.
-  await queryClient.resetQueries();
+  await queryClient.invalidateQueries(meQuery);
 }
 
 /** Loads the console afresh, so that nothing of the account stays in memory. */
 export function leave(fragment: "" | "#erased" = ""): void {
+  forgetDrafts();
   history.replaceState(null, "", `/${fragment}`);
-  location.reload();
+  reload();
+}
+
+const RETURN_KEY = "misfire-return";
+
+/** A provider sends the person back to "/", so the page that they came for is kept meanwhile. */
+export const rememberPage = () =>
+  withStorage("sessionStorage", (it) =>
+    it.setItem(RETURN_KEY, location.pathname + location.search),
+  );
+
+function returnToPage() {
+  const page = withStorage("sessionStorage", (it) => it.getItem(RETURN_KEY));
+  withStorage("sessionStorage", (it) => it.removeItem(RETURN_KEY));
+  if (page && location.pathname === "/")
+    navigate(location.origin + page + location.hash, { replace: true });
 }
 
 /** Acts on the URL's fragment, after taking it out of the address bar: it may hold a token. */
 export async function readArrival(): Promise<Greeting | undefined> {
+  returnToPage();
   if (!location.hash) return undefined;
   // A token that someone chose may have a "+" in it, which is not a space here.
   const fragment = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));

@@ -10,13 +10,18 @@ const STORES = [
     howLong: "7 days",
   },
   {
-    what: "Runs, with their scripts, counters, MCP sessions and test OAuth grants, and rows on their way to D1.",
+    what: "Runs, with their scripts, counters, MCP sessions, test OAuth grants, tasks and a tour's yes-or-no answers, and rows on their way to D1.",
     where: "Your Durable Object",
     howLong: "7 days after a run's last request",
   },
   { what: "Your email.", where: "Your Durable Object", howLong: "Until you erase it" },
   { what: "Your saved scenario and your scripts.", where: "KV", howLong: "Until you erase them" },
   { what: "A sign-in cookie.", where: "Your browser", howLong: "30 days, or until you sign out" },
+  {
+    what: "What you have typed, and not yet saved or sent.",
+    where: "Your browser's tab",
+    howLong: "Until you close it, or sign out",
+  },
   { what: "The theme, if you chose one.", where: "Your browser", howLong: "Until you change it" },
 ];
 

@@ -3,11 +3,12 @@ import { useState } from "react";
 import { send } from "../api/request.ts";
 import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { leave } from "./arrival.ts";
 
 const PHRASE = "erase everything";
 
-export function Erase() {
+export function Erase({ isOwner }: { isOwner: boolean }) {
   const [asking, setAsking] = useState(false);
   return (
     <>
@@ -17,12 +18,12 @@ export function Erase() {
           Erase everything
         </Button>
       </div>
-      {asking && <EraseDialog onClose={() => setAsking(false)} />}
+      {asking && <EraseDialog isOwner={isOwner} onClose={() => setAsking(false)} />}
     </>
   );
 }
 
-function EraseDialog({ onClose }: { onClose(): void }) {
+function EraseDialog({ isOwner, onClose }: { isOwner: boolean; onClose(): void }) {
   const [typed, setTyped] = useState("");
   const erase = useMutation({
     mutationFn: () => send("DELETE", "/api/me", { body: { confirm: PHRASE } }),
@@ -40,6 +41,7 @@ function EraseDialog({ onClose }: { onClose(): void }) {
         Your messages, runs, saved scenario, scripts, tokens and link go for good. Requests in
         flight end, and every browser is signed out.
       </p>
+      {isOwner && <OwnerTokenLivesOn />}
       <div>
         <h3>What it cannot reach</h3>
         <BeyondErasure />
@@ -64,5 +66,14 @@ export function BeyondErasure() {
       <li>Feedback that you have already sent.</li>
       <li>Cloudflare's backups of a deployed copy, which last up to 30 days.</li>
     </ul>
+  );
+}
+
+export function OwnerTokenLivesOn() {
+  return (
+    <Notice tone="fault">
+      <code>OWNER_TOKEN</code>, which a local server prints as it starts, lives on. It is a setting,
+      and opens this account until that is changed.
+    </Notice>
   );
 }

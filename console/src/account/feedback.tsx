@@ -1,14 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
-import { type SyntheticEvent, useState } from "react";
+import type { SyntheticEvent } from "react";
 import { send } from "../api/request.ts";
 import { Button } from "../ui/button.tsx";
+import { useDraft } from "../ui/drafts.ts";
 import { formatCount } from "../ui/format.ts";
 import { Failure, Notice } from "../ui/notice.tsx";
 
 const MAX_CHARACTERS = 2000;
 
 export function Feedback() {
-  const [message, setMessage] = useState("");
+  const [message = "", setMessage] = useDraft<string>("feedback");
   const feedback = useMutation({
     mutationFn: () => send("POST", "/api/feedback", { body: { message } }),
     onSuccess: () => setMessage(""),

@@ -5,7 +5,7 @@ import { healthQuery } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Awaiting, Failure, Notice } from "../ui/notice.tsx";
 import { Link } from "../ui/router.tsx";
-import { type Greeting, signInWithToken } from "./arrival.ts";
+import { type Greeting, rememberPage, signInWithToken } from "./arrival.ts";
 
 const PROVIDERS = { google: "Google", github: "GitHub" };
 
@@ -19,13 +19,20 @@ export function SignInView({ greeting }: { greeting: Greeting | undefined }) {
     <div className="door">
       <div className="page-head">
         <h1>An MCP server that fails on command</h1>
-        <p>Pick a fault, point your client at it, and see what the client did next.</p>
+        <p>
+          Most clients are tested against servers that behave. Point yours at this one, pick a
+          broken stream, an expired session or a bad token, and see what it does next.
+        </p>
+        <p>
+          <Link href="/catalog">See every fault</Link>, or{" "}
+          <Link href="/results">how real clients and agents did</Link>.
+        </p>
       </div>
       <section className="card stack">
         <h2>Sign in</h2>
         {greeting && <Notice tone={greeting.tone}>{greeting.text}</Notice>}
         {providers.map((provider) => (
-          <a key={provider} className="button" href={`/auth/${provider}`}>
+          <a key={provider} className="button" href={`/auth/${provider}`} onClick={rememberPage}>
             Continue with {PROVIDERS[provider]}
           </a>
         ))}

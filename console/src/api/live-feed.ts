@@ -1,6 +1,11 @@
-import type { Observation } from "../../../worker/types.ts";
+import type { Change, Observation } from "../../../worker/types.ts";
+import { naming } from "./window-account.ts";
 
-export type FeedEvent = { type: "opened" } | { type: "closed" } | { type: "row"; row: Observation };
+export type FeedEvent =
+  | { type: "opened" }
+  | { type: "closed" }
+  | { type: "row"; row: Observation }
+  | { type: "change"; change: Change };
 
 /** A socket that has been silent for this long is pinged, and after as long again given up. */
 const QUIET_MS = 15_000;
@@ -29,7 +34,8 @@ class LiveFeed {
   };
 
   #connect() {
-    const socket = new WebSocket(`${location.origin.replace("http", "ws")}/api/observations/live`);
+    const path = naming("/api/observations/live?changes=true");
+    const socket = new WebSocket(location.origin.replace("http", "ws") + path);
     this.#socket = socket;
     this.#after(QUIET_MS, () => this.#lost());
     socket.onclose = () => this.#lost();
@@ -40,7 +46,11 @@ class LiveFeed {
     };
     socket.onmessage = ({ data }) => {
       this.#heard();
-      if (data !== "pong") this.#emit({ type: "row", row: JSON.parse(data) });
+      if (data === "pong") return;
+      const news = JSON.parse(data);
+      this.#emit(
+        news.change ? { type: "change", change: news.change } : { type: "row", row: news },
+      );
     };
   }
 

@@ -11,18 +11,20 @@ import type {
   Me,
   Preview,
   Run,
+  RunSearch,
   SavedScript,
   ScenarioInfo,
 } from "../../../worker/types.ts";
 import { sameJson } from "../ui/format.ts";
 import { hasCode, request } from "./request.ts";
+import { adopt, otherWindows } from "./window-account.ts";
 
 /** The start of the id of a saved script. Alone, without its dot, it is a script with no name. */
 export const CUSTOM = "custom.";
 export const UNNAMED = "custom";
 
 function noticeSignOut(error: Error) {
-  if (hasCode(error, "signed_out")) queryClient.setQueryData(meQuery.queryKey, null);
+  if (hasCode(error, "signed_out", "other_account")) queryClient.invalidateQueries(meQuery);
 }
 
 export const queryClient: QueryClient = new QueryClient({
@@ -43,7 +45,7 @@ export const queryClient: QueryClient = new QueryClient({
 
 export const healthQuery = queryOptions({
   queryKey: ["health"],
-  queryFn: () => request<Health>("GET", "/api/health"),
+  queryFn: () => request<Health>("GET", "/api/health", { anyone: true }),
   staleTime: Number.POSITIVE_INFINITY,
 });
 
@@ -51,16 +53,21 @@ export const healthQuery = queryOptions({
 export const meQuery = queryOptions({
   queryKey: ["me"],
   queryFn: () =>
-    request<Me>("GET", "/api/me").catch((error: unknown) => {
-      if (hasCode(error, "signed_out")) return null;
-      throw error;
-    }),
+    request<Me>("GET", "/api/me", { anyone: true })
+      .catch((error: unknown) => {
+        if (hasCode(error, "signed_out")) return null;
+        throw error;
+      })
+      .then(adopt),
 });
+
+otherWindows.onmessage = () => queryClient.invalidateQueries(meQuery);
 
 export const scenariosQuery = queryOptions({
   queryKey: ["scenarios"],
   queryFn: async () =>
-    (await request<{ scenarios: ScenarioInfo[] }>("GET", "/api/scenarios")).scenarios,
+    (await request<{ scenarios: ScenarioInfo[] }>("GET", "/api/scenarios", { anyone: true }))
+      .scenarios,
   staleTime: Number.POSITIVE_INFINITY,
 });
 
@@ -72,10 +79,11 @@ export const runQuery = (id: string) =>
 
 export const currentRunQuery = runQuery("current");
 
-export const recentRunsQuery = queryOptions({
-  queryKey: ["runs"],
-  queryFn: async () => (await request<{ runs: Run[] }>("GET", "/api/runs?limit=50")).runs,
-});
+export const runSearchQuery = (filter: Record<string, string>) =>
+  queryOptions({
+    queryKey: ["runs", filter],
+    queryFn: () => request<RunSearch>("GET", `/api/runs/search?${new URLSearchParams(filter)}`),
+  });
 
 export const scriptsQuery = queryOptions({
   queryKey: ["scripts"],
@@ -90,7 +98,7 @@ export const scriptQuery = (name: string) =>
   queryOptions({
     queryKey: ["script", name],
     queryFn: () => request<SavedScript>("GET", scriptPath(name)),
-    // An editor starts from this once, so it must never start from an old copy.
+    // An editor must never start from an old copy.
     gcTime: 0,
   });
 

@@ -1,5 +1,6 @@
 import { parseAsWritten } from "../../../worker/numbers.ts";
 import type { Issue } from "../../../worker/types.ts";
+import { naming } from "./window-account.ts";
 
 interface Refusal {
   code: string;
@@ -21,11 +22,13 @@ export class ApiError extends Error {
 interface Options {
   body?: unknown;
   signal?: AbortSignal;
+  /** It is for whoever is signed in now, or for nobody, and not for this window's account. */
+  anyone?: boolean;
 }
 
 /** Calls the Worker as the signed-in person. Every failure is an ApiError fit to be shown. */
-export async function send(method: string, path: string, { body, signal }: Options = {}) {
-  const response = await fetch(path, {
+export async function send(method: string, path: string, { body, signal, anyone }: Options = {}) {
+  const response = await fetch(path.startsWith("/api/") && !anyone ? naming(path) : path, {
     method,
     signal,
     ...(body !== undefined && {

@@ -1,5 +1,5 @@
 import type { ArmingInput, Run } from "../../../worker/types.ts";
-import { currentRunQuery, preview, queryClient, recentRunsQuery } from "../api/queries.ts";
+import { currentRunQuery, preview, queryClient } from "../api/queries.ts";
 import { hasCode, request } from "../api/request.ts";
 import { sameJson } from "../ui/format.ts";
 
@@ -7,7 +7,6 @@ async function show(run: Run) {
   // A fetch that began earlier would bring the old run back.
   await queryClient.cancelQueries(currentRunQuery);
   queryClient.setQueryData(currentRunQuery.queryKey, run);
-  queryClient.invalidateQueries(recentRunsQuery);
 }
 
 export async function arm(body: ArmingInput): Promise<void> {

@@ -1,9 +1,10 @@
 import "./armed.css";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import type { Run } from "../../../worker/types.ts";
+import { liveFeed } from "../api/live-feed.ts";
 import { scenariosQuery } from "../api/queries.ts";
-import { scenarioHref } from "../scenarios/scenario-list.tsx";
+import { scenarioHref } from "../scenarios/entries.ts";
 import { Button } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Failure } from "../ui/notice.tsx";
@@ -18,6 +19,8 @@ export function ArmedBar({ run }: { run: Run }) {
   const title =
     scenarios && (scenarios.find(({ id }) => id === run.scenario)?.title ?? "Your script");
   const change = useMutation({ mutationFn: (act: (run: Run) => Promise<void>) => act(run) });
+  const { reset } = change;
+  useEffect(() => liveFeed.subscribe(({ type }) => type === "opened" && reset()), [reset]);
   const ended = run.endedAt !== null;
   const params = Object.entries(run.params)
     .map(([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`)
@@ -57,7 +60,15 @@ export function ArmedBar({ run }: { run: Run }) {
 /** Speaks when the current run gives way to another, whether here, in the CLI or by the API. */
 function Advice({ run }: { run: Run }) {
   const [seen, setSeen] = useState<{ run: Run; before?: Run }>({ run });
-  if (seen.run.id !== run.id) setSeen({ run, before: seen.run });
+  if (seen.run !== run) {
+    // Until a client has connected anew, it still holds what it learnt in the run before.
+    const isOwed =
+      seen.before &&
+      seen.run.facts.handshakes === 0 &&
+      reasonToReconnect(seen.before.script, run.script);
+    const keeps = seen.run.id === run.id || isOwed;
+    setSeen({ run, before: keeps ? seen.before : seen.run });
+  }
   const { before } = seen;
   const reason = before && reasonToReconnect(before.script, run.script);
   // Once a client has been here, the advice has been taken or is too late.

@@ -16,6 +16,9 @@ const listed = ({ server = {} }: Script) => [
   server.extraTools ?? [],
   server.structured ?? false,
   server.paging,
+  server.capabilities,
+  server.cache,
+  server.tasks !== undefined,
 ];
 
 /**

@@ -1,7 +1,7 @@
 import type { Run } from "../../../worker/types.ts";
 import type { Progress } from "../mcp/perform.ts";
+import { beyondPosts } from "../mcp/reach.ts";
 import { Button } from "../ui/button.tsx";
-import { caveatOf } from "./caveat.ts";
 import { useTrials } from "./trial.tsx";
 
 function describe({ state, status }: Progress): string {
@@ -12,6 +12,17 @@ function describe({ state, status }: Progress): string {
     broken: `${got}, and the connection failed.`,
     stopped: `${got}, and gave up.`,
   }[state];
+}
+
+/** What a person should know before they take the console's own call for a client's. */
+function caveatOf({ script, reached, facts }: Run, method: string): string {
+  const beyond = beyondPosts(script, method);
+  if (beyond) return beyond;
+  const effects = (script.rules ?? []).flatMap((rule) => rule.do);
+  if (effects.some((it) => it.effect === "cut" && (it.at ?? "start") === "start"))
+    return "When a connection closes unanswered, a browser may send again by itself: see the rows.";
+  const counts = "That counts in this run: restart it to give your client the same start.";
+  return facts.calls > 0 && !reached ? `No request has met the fault yet. ${counts}` : counts;
 }
 
 /** What the console's own call was given. The record never holds a body, so only this shows one. */
@@ -25,7 +36,7 @@ export function TrialReport({ run }: { run: Run }) {
           <strong>
             The console sent <code>{latest.method}</code> and {describe(latest)}
           </strong>{" "}
-          {caveatOf(run.script, latest.method)}
+          {caveatOf(run, latest.method)}
         </p>
         {latest.body && (
           <details>

@@ -56,7 +56,8 @@ export function ConnectView({ me, run }: { me: Me; run: Run }) {
         <Step title="Choose how it fails">
           <p className="muted">
             Arm one of these, or <Link href="/scenarios">pick from all the scenarios</Link>. The bar
-            above always shows what is armed.
+            above always shows what is armed. For a chat application or an IDE,{" "}
+            <Link href="/tour">the tour</Link> tries many at once.
           </p>
           <Starters run={run} />
         </Step>
@@ -92,6 +93,7 @@ function Configs({ target }: { target: Target }) {
   const [snippet, setSnippet] = useState(SNIPPETS[0]);
   const [shown, setShown] = useState(false);
   const hidden = target.token ? { token: mask(target.token) } : { url: mask(target.url) };
+  const beyond = snippet.beyond?.(target.script);
   return (
     <div className="card configs">
       <Tabs label="Client" tabs={SNIPPETS} selected={snippet} onSelect={setSnippet}>
@@ -100,6 +102,7 @@ function Configs({ target }: { target: Target }) {
           <RevealButton what="the secret in the config" shown={shown} onChange={setShown} />
           <CopyButton what="the config" text={snippet.write(target)} />
         </div>
+        {beyond && <Notice tone="fault">This does not meet all of what is armed. {beyond}</Notice>}
         <pre>{snippet.write(shown ? target : { ...target, ...hidden })}</pre>
       </Tabs>
     </div>

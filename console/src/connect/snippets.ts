@@ -1,4 +1,5 @@
 import type { Script } from "../../../worker/types.ts";
+import { beyondClient, beyondPosts, callsFor } from "../mcp/reach.ts";
 import { type Post, postsFor, toolCall, toolOf } from "../mcp/requests.ts";
 import { formatJson } from "../ui/format.ts";
 import type { Target } from "./target.ts";
@@ -9,6 +10,8 @@ export interface Snippet {
   /** Where it goes. */
   caption: string;
   write(target: Target): string;
+  /** Of one that is a client itself: why it does not meet the script, if it does not. */
+  beyond?(script: Script): string | undefined;
 }
 
 const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
@@ -37,7 +40,7 @@ export const SNIPPETS: [Snippet, ...Snippet[]] = [
   },
   {
     name: "Claude Code",
-    caption: "Run this in your project. Later, /mcp reconnects",
+    caption: "Run this in your project. To replace an entry, first run: claude mcp remove misfire",
     write: (target) =>
       command(`claude mcp add --transport http misfire ${quote(target.url)}`, headerFlag(target)),
   },
@@ -53,19 +56,25 @@ export const SNIPPETS: [Snippet, ...Snippet[]] = [
   },
   {
     name: "Inspector",
-    caption: "Opens MCP Inspector on this server",
+    caption: "Opens MCP Inspector on this server. It needs Node 22.19 or later",
     write: (target) =>
       command(
-        "npx @modelcontextprotocol/inspector --transport http",
+        "npx @modelcontextprotocol/inspector@2 --transport http --protocol-era auto",
         `--server-url ${quote(target.url)}`,
         headerFlag(target),
       ),
   },
-  { name: "curl", caption: "One tool call, in a revision that this run speaks", write: curl },
+  {
+    name: "curl",
+    caption: "Tool calls, in a revision that this run speaks",
+    write: curl,
+    beyond: beyondPosts,
+  },
   {
     name: "TypeScript",
     caption: "Save as client.mts. Node 22.18 or later runs it as it is",
     write: typeScriptClient,
+    beyond: beyondClient,
   },
 ];
 
@@ -80,7 +89,7 @@ function curl(target: Target): string {
       session && `-H "Mcp-Session-Id: ${session}"`,
       `-d ${quote(body)}`,
     );
-  return postsFor(script, toolCall(script), "curl")
+  return postsFor(script, toolCall(script), "curl", callsFor(script))
     .map((post, index, { length }) => {
       if (length === 1 || !script.server?.sessions) return send(post);
       if (index > 0) return send(post, "$session");

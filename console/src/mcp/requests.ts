@@ -19,7 +19,8 @@ export interface Post {
 }
 
 export const toolOf = ({ server }: Script) =>
-  server?.tools?.[0]?.name ?? (server?.upstream ? "YOUR_TOOL" : "run_configured_test_scenario");
+  (server?.tools && [...server.tools, ...(server.extraTools ?? [])][0]?.name) ??
+  (server?.upstream ? "YOUR_TOOL" : "run_configured_test_scenario");
 
 export const toolCall = (script: Script): Action => ({
   method: "tools/call",
@@ -31,10 +32,11 @@ const newestRevision = ({ server }: Script) => server?.revisions?.toSorted().at(
 export const needsHandshake = (script: Script) => newestRevision(script) !== MODERN;
 
 /** The posts of one action, in the newest revision that the script serves. */
-export function postsFor(script: Script, action: Action, caller: string) {
+export function postsFor(script: Script, action: Action, caller: string, times = 1) {
   const revision = newestRevision(script);
   const clientInfo = { name: caller, version: "1.0.0" };
   const { method, params } = action;
+  const ids = (first: number) => Array.from({ length: times }, (_, place) => first + place);
 
   const post = (message: { id?: number; method: string; params?: object }, more = {}): Post => ({
     method: message.method,
@@ -52,16 +54,17 @@ export function postsFor(script: Script, action: Action, caller: string) {
       "io.modelcontextprotocol/protocolVersion": revision,
       "io.modelcontextprotocol/clientInfo": clientInfo,
       "io.modelcontextprotocol/clientCapabilities": CAPABILITIES,
+      progressToken: "progress",
     };
     const name = headerValue("uri" in params ? params.uri : params.name);
     const mirrored = { "Mcp-Method": method, "Mcp-Name": name };
-    return [post({ id: 1, method, params: { ...params, _meta } }, mirrored)];
+    return ids(1).map((id) => post({ id, method, params: { ...params, _meta } }, mirrored));
   }
   const hello = { protocolVersion: revision, capabilities: {}, clientInfo };
   return [
     post({ id: 1, method: "initialize", params: hello }),
     post({ method: "notifications/initialized" }),
-    post({ id: 2, method, params }),
+    ...ids(2).map((id) => post({ id, method, params })),
   ];
 }
 

@@ -32,7 +32,7 @@ export function instantOf(text: string, end: "from" | "to"): number {
 
 const TESTS: Record<FilterName, (row: Observation, value: string) => boolean> = {
   run: ({ runId }, value) => runId === value,
-  method: ({ method }, value) => method === value,
+  method: ({ method, httpMethod }, value) => (method ?? httpMethod) === value,
   outcome: ({ outcome }, value) => outcome === value,
   category: ({ category }, value) => category === value,
   phase: ({ phase }, value) => phase === value,

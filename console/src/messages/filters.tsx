@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { useId, useMemo } from "react";
 import type { Observation } from "../../../worker/types.ts";
-import { recentRunsQuery } from "../api/queries.ts";
+import { runSearchQuery } from "../api/queries.ts";
 import { formatTime } from "../ui/format.ts";
 import { updateSearch } from "../ui/router.tsx";
 import { FILTER_NAMES, type FilterName, instantOf } from "./filter.ts";
-import { CATEGORIES, OUTCOMES, PHASES } from "./vocabulary.ts";
+import { CATEGORIES, methodOf, OUTCOMES, PHASES } from "./vocabulary.ts";
 
 const MAX_SUGGESTIONS = 50;
 
@@ -19,11 +19,9 @@ interface Props {
 }
 
 export function Filters({ filter, rows }: { filter: URLSearchParams; rows: Observation[] }) {
-  const runs = (useQuery(recentRunsQuery).data ?? []).map(
-    ({ id, label, scenario, createdAt }): Option => [
-      id,
-      `${formatTime(createdAt)} ${label ?? scenario}`,
-    ],
+  // Any filter makes a search list each run of a group. The view of runs has the older ones.
+  const runs = (useQuery(runSearchQuery({ q: " " })).data?.runs ?? []).map(
+    (run): Option => [run.id, `${formatTime(run.createdAt)} ${run.label ?? run.case}`],
   );
   const outcomes = Object.entries(OUTCOMES).map(([value, { name }]): Option => [value, name]);
   return (
@@ -79,7 +77,10 @@ function Text(props: Props & { name: "method" | "caller"; rows: Observation[] })
   const { name, label, filter, rows } = props;
   const id = useId();
   const seen = useMemo(
-    () => [...new Set(rows.map((row) => row[name]))].filter((it) => it !== null),
+    () =>
+      [...new Set(rows.map((row) => (name === "method" ? methodOf(row) : row.caller)))].filter(
+        (it) => it !== null,
+      ),
     [rows, name],
   );
   return (

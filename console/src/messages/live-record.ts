@@ -47,7 +47,8 @@ export class LiveRecord {
   subscribe = (changed: () => void) => {
     this.#changed = changed;
     const unsubscribe = liveFeed.subscribe((event) => {
-      if (event.type === "opened") this.reload();
+      if (event.type === "opened" || (event.type === "change" && event.change === "record"))
+        this.reload();
       if (event.type === "row") this.#hear(event.row);
     });
     this.reload();

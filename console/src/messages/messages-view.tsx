@@ -1,5 +1,5 @@
 import "./messages.css";
-import { useMemo, useState, useSyncExternalStore } from "react";
+import { useState } from "react";
 import type { Run } from "../../../worker/types.ts";
 import { TryButton } from "../armed/trial.tsx";
 import { Button } from "../ui/button.tsx";
@@ -9,10 +9,10 @@ import { Link, updateSearch, useSearch } from "../ui/router.tsx";
 import { Details } from "./details.tsx";
 import { filterOf } from "./filter.ts";
 import { clearFilters, Filters } from "./filters.tsx";
-import { LiveRecord } from "./live-record.ts";
 import { Story } from "./story.tsx";
 import { Table } from "./table.tsx";
 import { Toolbar } from "./toolbar.tsx";
+import { useRecord } from "./use-record.ts";
 
 export function MessagesView({ run }: { run: Run }) {
   const search = useSearch();
@@ -20,8 +20,7 @@ export function MessagesView({ run }: { run: Run }) {
   const resolved = new URLSearchParams(filter);
   if (filter.get("run") === "current") resolved.set("run", run.id);
   const query = useDebounced(String(resolved), 150);
-  const record = useMemo(() => new LiveRecord(new URLSearchParams(query)), [query]);
-  const snapshot = useSyncExternalStore(record.subscribe, record.snapshot);
+  const { record, snapshot } = useRecord(query);
   const { rows, loaded, error } = snapshot;
 
   const phone = usePhone();
@@ -59,7 +58,10 @@ export function MessagesView({ run }: { run: Run }) {
             key={`${phone} ${query}`}
             rows={rows}
             selected={selected}
-            onSelect={(row) => updateSearch({ row: String(row?.seq ?? "") })}
+            // Opening a row is a step that Back undoes. Moving on from it to another is not.
+            onSelect={(row) =>
+              updateSearch({ row: String(row?.seq ?? "") }, { replace: !!selected })
+            }
             onNearEnd={record.readOlder}
           />
         )}

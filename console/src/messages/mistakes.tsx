@@ -3,7 +3,7 @@ import type { Observation } from "../../../worker/types.ts";
 import { Notice } from "../ui/notice.tsx";
 
 /** The rules that a request broke, each with its remedy and its clause. */
-export function Mistakes({ row }: { row: Observation }) {
+export function Mistakes({ row }: { row: Pick<Observation, "mistakes" | "revision"> }) {
   return row.mistakes.map((code) => {
     const { title = code, remedy, excuse } = mistakeOf(code) ?? {};
     return (

@@ -72,7 +72,7 @@ export function OutcomeTags({ row }: { row: Observation }) {
         <span className="fault-label">
           <Icon name="bolt" />
           <span className="unseen">Injected: </span>
-          {row.faults.join(", ")}
+          <span>{row.faults.join(", ")}</span>
         </span>
       )}
       {row.mistakes.length > 0 && <Tag tone="bad">mistake</Tag>}

@@ -3,11 +3,12 @@ import type { Run } from "../../../worker/types.ts";
 import { runQuery, scenariosQuery } from "../api/queries.ts";
 import { hasCode } from "../api/request.ts";
 import { formatCount, formatTime } from "../ui/format.ts";
+import { Link } from "../ui/router.tsx";
 
 const FIGURES = ["requests", "faults", "retries", "executions"] as const;
 
 /** A line never breaks between a number and its unit. */
-const told = ({ story }: Run) => story.join(" ").replace(/(\d) (m?s)\b/g, "$1\u00a0$2");
+export const told = ({ story }: Run) => story.join(" ").replace(/(\d) (m?s)\b/g, "$1\u00a0$2");
 
 /** Facts, beside what the scenario says of a correct client. The verdict is the reader's. */
 export function Story({ runId }: { runId: string }) {
@@ -21,7 +22,8 @@ export function Story({ runId }: { runId: string }) {
           {run && (
             <p className="hint">
               in {run.current ? "the current run" : "the run"} of <code>{run.scenario}</code>
-              {run.label && `, “${run.label}”`}, since {formatTime(run.createdAt)}
+              {run.label && `, “${run.label}”`}, since {formatTime(run.createdAt)}.{" "}
+              <Link href={`/runs?id=${run.id}`}>All about it</Link>
             </p>
           )}
         </div>
@@ -42,7 +44,7 @@ export function Story({ runId }: { runId: string }) {
   );
 }
 
-function Expectation({ run }: { run: Run }) {
+export function Expectation({ run }: { run: Run }) {
   const expected = useQuery(scenariosQuery)
     .data?.find(({ id }) => id === run.scenario)
     ?.cases.find(({ params }) => params.kind === run.params.kind)?.correctClient;

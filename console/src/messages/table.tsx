@@ -68,7 +68,7 @@ export function Table({ rows, selected, onSelect, onNearEnd }: Props) {
   useLayoutEffect(focusWanted);
 
   function move(event: KeyboardEvent, from: number) {
-    if (event.key === "Escape") return onSelect(undefined);
+    if (event.key === "Escape") return selected && onSelect(undefined);
     const page = Math.floor((scroller.current?.clientHeight ?? 0) / height) - 1;
     const step = {
       ArrowUp: -1,

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState, useSyncExternalStore } from "react";
 import { liveFeed } from "../api/live-feed.ts";
 import { send } from "../api/request.ts";
+import { naming } from "../api/window-account.ts";
 import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";
 import { formatCount } from "../ui/format.ts";
@@ -48,7 +49,7 @@ export function Toolbar({ snapshot: { rows, hasOlder }, query, onCleared, childr
             key={format}
             className="button quiet"
             aria-label={`Export as ${name}`}
-            href={`/api/observations/export?format=${format}${query && `&${query}`}`}
+            href={naming(`/api/observations/export?format=${format}${query && `&${query}`}`)}
             download
           >
             <Icon name="download" />

@@ -13,14 +13,18 @@ export function IssueLines({ issues }: { issues: Issue[] }) {
   ));
 }
 
-export function Warnings({ warnings, saved }: { warnings: Issue[]; saved?: boolean }) {
+export function Warnings({
+  warnings,
+  lead = "This can be armed, but it",
+}: {
+  warnings: Issue[];
+  lead?: string;
+}) {
   if (warnings.length === 0) return null;
   return (
     <Notice tone="fault">
       <p>
-        <strong>
-          {saved ? "Saved" : "This can be armed"}, but it will not do all that it says.
-        </strong>
+        <strong>{lead} will not do all that it says.</strong>
       </p>
       <IssueLines issues={warnings.slice(0, MOST_SHOWN)} />
       {warnings.length > MOST_SHOWN && <p>And {warnings.length - MOST_SHOWN} more.</p>}

@@ -1,10 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
-import { type SyntheticEvent, useMemo, useState } from "react";
+import { type SyntheticEvent, useMemo } from "react";
 import type { Case, Issue, Run, ScenarioInfo } from "../../../worker/types.ts";
 import { preview } from "../api/queries.ts";
 import { issuesOf } from "../api/request.ts";
 import { arm } from "../armed/arm.ts";
+import { KnownResults } from "../public/known-results.tsx";
 import { Button } from "../ui/button.tsx";
+import { useDraft } from "../ui/drafts.ts";
+import { formatCount, formatJson } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { type Draft, toDraft, toValue, withItem } from "./form/draft.ts";
 import { Fields } from "./form/fields.tsx";
@@ -13,6 +16,7 @@ import { Warnings } from "./issues.tsx";
 import { LegalityByRevision, LegalityTag, StdioLabel } from "./legality.tsx";
 import { ScriptEditor } from "./script-editor.tsx";
 import { useCheck } from "./use-check.ts";
+import { useEdit } from "./use-save.ts";
 
 export function ScenarioDetail({ scenario, run }: { scenario: ScenarioInfo; run: Run }) {
   const { id, title, summary, cases } = scenario;
@@ -20,16 +24,29 @@ export function ScenarioDetail({ scenario, run }: { scenario: ScenarioInfo; run:
     () => ({ type: "group" as const, members: membersOf(scenario.paramsSchema) }),
     [scenario],
   );
-  const [draft, setDraft] = useState(() => toDraft(shape, run.scenario === id ? run.params : {}));
+  const isArmed = run.scenario === id;
+  const armedParams = isArmed ? run.params : undefined;
+  const untouched = useMemo(() => toDraft(shape, armedParams), [shape, armedParams]);
+  const [typed, setDraft] = useDraft<Draft>(`params ${id}`);
+  const draft = typed ?? untouched;
+  // What the run was given beside its parameters stays when those change.
+  const { tools: given, markers } = (isArmed && run.script.server) || {};
+  const tools = given?.length ? given : undefined;
   const { input, mistakes } = useMemo(() => {
     const mistakes: Issue[] = [];
     const params = objectOf(toValue(shape, draft, "params", mistakes));
-    return { input: { scenario: id, params }, mistakes };
-  }, [id, shape, draft]);
+    return { input: { scenario: id, params, tools, markers }, mistakes };
+  }, [id, shape, draft, tools, markers]);
 
   const check = useCheck(input);
-  const save = useMutation({ mutationFn: arm });
-  const customise = useMutation({ mutationFn: preview });
+  const save = useMutation({ mutationFn: arm, onSuccess: () => setDraft(undefined) });
+  const editor = `customise ${id}`;
+  const [customised, setCustomised] = useEdit(editor);
+  const name = `my-${id.split(".").at(-1)?.replaceAll("_", "-")}`;
+  const customise = useMutation({
+    mutationFn: preview,
+    onSuccess: ({ script }) => setCustomised({ name, text: formatJson(script) }),
+  });
   const refusal = save.error ?? customise.error;
   const issues = [...mistakes, ...(refusal ? issuesOf(refusal) : check.issues)];
 
@@ -44,12 +61,9 @@ export function ScenarioDetail({ scenario, run }: { scenario: ScenarioInfo; run:
     if (mistakes.length === 0) save.mutate(input);
   }
 
-  if (customise.data) {
-    const name = `my-${id.split(".").at(-1)?.replaceAll("_", "-")}`;
-    const { script } = customise.data;
-    return (
-      <ScriptEditor title={`Customise: ${title}`} {...{ name, script }} onBack={customise.reset} />
-    );
+  if (customised) {
+    const title = `Customise: ${scenario.title}`;
+    return <ScriptEditor id={editor} {...{ title, name }} script={{}} onBack={customise.reset} />;
   }
 
   const kind = draft.items.find(({ key }) => key === "kind");
@@ -91,6 +105,8 @@ export function ScenarioDetail({ scenario, run }: { scenario: ScenarioInfo; run:
           <Fields members={members} path="params" issues={issues} draft={draft} onChange={edit} />
         </div>
       )}
+      {tools && <p className="hint">It keeps the run's own tools: {formatCount(tools.length)}.</p>}
+      {chosenCase && <KnownResults subject={chosenCase} />}
       {unplaced.length > 0 && (
         <Notice tone="bad">{unplaced.map(({ message }) => message).join(" ")}</Notice>
       )}

@@ -1,68 +1,35 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
-import type { ScenarioInfo } from "../../../worker/types.ts";
+import { type KeyboardEvent, useState } from "react";
+import type { Run, ScenarioInfo } from "../../../worker/types.ts";
 import { scriptsQuery, UNNAMED } from "../api/queries.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Link } from "../ui/router.tsx";
+import { type Entry, entryOf, NEW_SCRIPT, NO_MATCH, scenarioHref, search } from "./entries.ts";
 import { LegalityTag } from "./legality.tsx";
-
-/** The id of no scenario: it opens the editor on a first script. */
-export const NEW_SCRIPT = "new";
-
-export const scenarioHref = (id: string) => `/scenarios?${new URLSearchParams({ id })}`;
-
-/** A group that is not here goes by its id. */
-const GROUP_NAMES = new Map([
-  ["ask", "Server questions"],
-  ["auth", "Tokens"],
-  ["compat", "Compatibility"],
-  ["http", "HTTP"],
-  ["listen", "Listening"],
-  ["oauth", "OAuth"],
-  ["result", "Results"],
-  ["session", "Sessions"],
-  ["stream", "Streams"],
-  ["timeout", "Timeouts"],
-  ["version", "Revisions"],
-]);
-
-interface Entry {
-  id: string;
-  title: string;
-  group: string;
-  /** What else a search looks through. */
-  about?: string;
-  tag?: ReactNode;
-}
-
-const entryOf = ({ id, title, group, summary, cases }: ScenarioInfo): Entry => ({
-  id,
-  title,
-  group: GROUP_NAMES.get(group) ?? group,
-  about: [summary, ...cases.flatMap((it) => [it.id, it.summary, it.correctClient])].join(" "),
-  tag: <LegalityTag cases={cases} />,
-});
 
 interface Props {
   scenarios: ScenarioInfo[];
   selected: string;
-  armed: string | undefined;
+  run: Run;
 }
 
-export function ScenarioList({ scenarios, selected, armed }: Props) {
-  const [search, setSearch] = useState("");
+export function ScenarioList({ scenarios, selected, run }: Props) {
+  const [text, setText] = useState("");
   const scripts = useQuery(scriptsQuery).data ?? [];
+  const armed = run.endedAt === null ? run.scenario : undefined;
+  const isOld = scripts.some(
+    ({ scenario, savedAt }) => scenario === armed && savedAt > run.createdAt,
+  );
   const group = "Your scripts";
   const entries: Entry[] = [
     ...(armed === UNNAMED ? [{ id: UNNAMED, title: "Unsaved script", group }] : []),
     ...scripts.map(({ name, scenario }) => ({ id: scenario, title: name, group })),
     ...scenarios.map(entryOf),
   ];
-  const words = search.toLowerCase().split(/\s+/);
-  const found = entries.filter(({ id, title, group, about = "" }) => {
-    const text = `${id} ${title} ${group} ${about}`.toLowerCase();
-    return words.every((word) => text.includes(word));
-  });
+  const groups = search(entries, text);
+  // Tab stops at one entry only, so that the form comes next. The arrow keys reach the others.
+  const found = groups.flatMap(([, members]) => members.map(({ id }) => id));
+  const tabStop = found.includes(selected) ? selected : found[0];
 
   return (
     <nav className="catalog" aria-label="Scenarios">
@@ -71,8 +38,8 @@ export function ScenarioList({ scenarios, selected, armed }: Props) {
           type="search"
           aria-label="Search scenarios"
           placeholder={`Search ${entries.length} scenarios`}
-          value={search}
-          onChange={({ target }) => setSearch(target.value)}
+          value={text}
+          onChange={({ target }) => setText(target.value)}
         />
         <Link className="button" href={scenarioHref(NEW_SCRIPT)}>
           <Icon name="plus" />
@@ -80,20 +47,26 @@ export function ScenarioList({ scenarios, selected, armed }: Props) {
         </Link>
       </div>
       <div className="catalog-groups">
-        {[...Map.groupBy(found, (entry) => entry.group)].map(([name, members]) => (
+        {groups.map(([name, members]) => (
           <div key={name}>
             <h2 className="eyebrow">{name}</h2>
             <ul>
-              {members.map(({ id, title, tag }) => (
+              {members.map(({ id, title, cases }) => (
                 <li key={id}>
                   <Link
                     href={scenarioHref(id)}
                     aria-current={id === selected}
+                    tabIndex={id === tabStop ? 0 : -1}
                     ref={id === selected ? bringIntoView : undefined}
+                    onKeyDown={moveFocus}
                   >
                     <span>{title}</span>
                     <code>{id}</code>
-                    {id === armed ? <span className="tag solid">Armed</span> : tag}
+                    {id === armed ? (
+                      <span className="tag solid">{isOld ? "Old text armed" : "Armed"}</span>
+                    ) : (
+                      cases && <LegalityTag cases={cases} />
+                    )}
                   </Link>
                 </li>
               ))}
@@ -101,11 +74,20 @@ export function ScenarioList({ scenarios, selected, armed }: Props) {
           </div>
         ))}
         <p className="muted" role="status">
-          {found.length === 0 && "No scenario matches. Try a status, a method or a symptom."}
+          {found.length === 0 && NO_MATCH}
         </p>
       </div>
     </nav>
   );
+}
+
+function moveFocus(event: KeyboardEvent<HTMLAnchorElement>) {
+  const links = [...document.querySelectorAll<HTMLElement>(".catalog-groups a")];
+  const at = links.indexOf(event.currentTarget);
+  const to = { ArrowUp: Math.max(at - 1, 0), ArrowDown: at + 1, Home: 0, End: -1 }[event.key];
+  if (to === undefined) return;
+  event.preventDefault();
+  links.at(to)?.focus();
 }
 
 function bringIntoView(link: HTMLElement | null) {

@@ -8,10 +8,12 @@ import { Icon } from "../ui/icon.tsx";
 import { Awaiting, Notice } from "../ui/notice.tsx";
 import { Link, updateSearch, useSearch } from "../ui/router.tsx";
 import { Tabs } from "../ui/tabs.tsx";
+import { NEW_SCRIPT } from "./entries.ts";
 import { Fixtures, PROMPTS, RESOURCES } from "./fixtures.tsx";
 import { ScenarioDetail } from "./scenario-detail.tsx";
-import { NEW_SCRIPT, ScenarioList } from "./scenario-list.tsx";
+import { ScenarioList } from "./scenario-list.tsx";
 import { ScriptEditor } from "./script-editor.tsx";
+import { useEdit } from "./use-save.ts";
 
 const TABS = [
   { name: "Scenarios", id: "", fixtures: undefined },
@@ -58,10 +60,9 @@ function Browser({ run, chosen }: { run: Run; chosen: string | null }) {
   const query = useQuery(scenariosQuery);
   if (!query.data) return <Awaiting query={query} />;
   const id = chosen ?? run.scenario;
-  const armed = run.endedAt === null ? run.scenario : undefined;
   return (
     <div className="browser" data-chosen={chosen !== null}>
-      <ScenarioList scenarios={query.data} selected={id} armed={armed} />
+      <ScenarioList scenarios={query.data} selected={id} run={run} />
       <div className="chosen" key={id}>
         <Link href="/scenarios" className="button quiet to-list">
           <Icon name="back" />
@@ -77,19 +78,36 @@ function Chosen({ id, scenarios, run }: { id: string; scenarios: ScenarioInfo[];
   const scenario = scenarios.find((it) => it.id === id);
   if (scenario) return <ScenarioDetail scenario={scenario} run={run} />;
   if (id === NEW_SCRIPT)
-    return <ScriptEditor title="A new script" name="my-script" script={FIRST_SCRIPT} />;
+    return <ScriptEditor id={id} title="A new script" name="my-script" script={FIRST_SCRIPT} />;
   const held = id === run.scenario && (
-    <ScriptEditor title="The current run's script" name="my-script" script={run.script} />
+    <ScriptEditor
+      id={`run ${run.id}`}
+      title="The current run's script"
+      name="my-script"
+      script={run.script}
+    />
   );
-  if (id.startsWith(CUSTOM)) return <SavedEditor name={id.slice(CUSTOM.length)} otherwise={held} />;
+  if (id.startsWith(CUSTOM))
+    return <SavedEditor name={id.slice(CUSTOM.length)} run={run} otherwise={held} />;
   return held || <Missing />;
 }
 
 /** A run outlives the deletion of its script, and `otherwise` then shows the run's own copy. */
-function SavedEditor({ name, otherwise }: { name: string; otherwise: ReactNode }) {
+function SavedEditor({ name, run, otherwise }: { name: string; run: Run; otherwise: ReactNode }) {
   const query = useQuery(scriptQuery(name));
-  if (query.data) return <ScriptEditor title={name} name={name} script={query.data.script} saved />;
-  if (hasCode(query.error, "not_found")) return otherwise || <Missing />;
+  const id = CUSTOM + name;
+  const [edit] = useEdit(id);
+  if (hasCode(query.error, "not_found")) {
+    // It was deleted in another window, which must not cost what has been typed in this one.
+    if (edit)
+      return <ScriptEditor id={id} title={`${name}, since deleted`} name={name} script={{}} />;
+    return otherwise || <Missing />;
+  }
+  if (query.data) {
+    const { script, savedAt } = query.data;
+    const armedIsOld = run.scenario === id && run.endedAt === null && savedAt > run.createdAt;
+    return <ScriptEditor title={name} {...{ id, name, script, savedAt, armedIsOld }} />;
+  }
   return <Awaiting query={query} />;
 }
 

@@ -1,28 +1,30 @@
 import "./editor.css";
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { type SyntheticEvent, useId, useMemo, useState } from "react";
+import { type SyntheticEvent, useId, useMemo } from "react";
 import { parseAsWritten } from "../../../worker/numbers.ts";
-import type { Issue, SavedScript, Script } from "../../../worker/types.ts";
-import { queryClient, scriptPath, scriptsQuery } from "../api/queries.ts";
-import { issuesOf, request } from "../api/request.ts";
-import { arm } from "../armed/arm.ts";
+import type { Issue, Script } from "../../../worker/types.ts";
+import { hasCode, issuesOf } from "../api/request.ts";
 import { Button } from "../ui/button.tsx";
+import { Confirm } from "../ui/dialog.tsx";
 import { formatJson } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { navigate } from "../ui/router.tsx";
 import { Crib } from "./crib.tsx";
 import { DeleteScript } from "./delete-script.tsx";
+import { scenarioHref } from "./entries.ts";
 import { IssueLines, Warnings } from "./issues.tsx";
-import { scenarioHref } from "./scenario-list.tsx";
 import { useCheck } from "./use-check.ts";
-import { useUnsaved } from "./use-unsaved.ts";
+import { type Edit, useEdit, useSave } from "./use-save.ts";
 
 interface Props {
+  /** What is typed is kept under this. */
+  id: string;
   title: string;
   name: string;
   script: Script;
-  /** The account already has this script under this name. */
-  saved?: boolean;
+  /** Present if the account has this script under this name. */
+  savedAt?: string;
+  /** The current run was started from an earlier version of it. */
+  armedIsOld?: boolean;
   onBack?(): void;
 }
 
@@ -35,47 +37,56 @@ function parse(text: string): { input?: { script: Script }; mistakes: Issue[] } 
   }
 }
 
-export function ScriptEditor({ title, saved = false, onBack, ...initial }: Props) {
+/** A browser would resolve a name of dots as a path, before the Worker could refuse it. */
+const NO_NAME = { path: "name", message: 'Give the script a name, such as "slow-orders".' };
+
+export function ScriptEditor({ id: editor, title, savedAt, armedIsOld, onBack, ...given }: Props) {
   const id = useId();
-  const [name, setName] = useState(initial.name);
-  const { text, edit, forget } = useUnsaved(title, formatJson(initial.script));
+  const [edit, setEdit] = useEdit(editor);
+  const original = useMemo(() => formatJson(given.script), [given.script]);
+  const shown: Edit = edit ?? { name: given.name, text: original, basedOn: savedAt };
+  const { name, text, basedOn } = shown;
   const { input, mistakes } = useMemo(() => parse(text), [text]);
   const check = useCheck(input);
-  const scripts = useQuery(scriptsQuery).data ?? [];
-
-  const save = useMutation({
-    async mutationFn(thenArm: boolean) {
-      const { scenario } = await request<SavedScript>("PUT", scriptPath(name), { body: input });
-      forget();
-      if (thenArm) await arm({ scenario });
-      await queryClient.invalidateQueries(scriptsQuery);
-      return scenario;
-    },
+  const save = useSave(({ scenario }) => {
+    navigate(scenarioHref(scenario), { replace: savedAt !== undefined });
+    setEdit(undefined);
   });
 
-  const refused = issuesOf(save.error);
-  const nameIssue = refused.find(({ path }) => path === "name");
-  const issues = [...mistakes, ...(refused.length > 0 && !nameIssue ? refused : check.issues)];
-  const replaces = !(saved && name === initial.name) && scripts.some((it) => it.name === name);
-  // A browser would resolve a name of dots as a path, before the Worker could refuse it.
-  const blocked = save.isPending || !input || /^\.*$/.test(name);
+  const renames = savedAt !== undefined && name !== given.name;
+  const conflict = hasCode(save.error, "script_changed") ? save.variables : undefined;
+  const refused = conflict ? [] : issuesOf(save.error);
+  const nameIssue = /^\.*$/.test(name) ? NO_NAME : refused.find(({ path }) => path === "name");
+  const issues = [
+    ...mistakes,
+    ...(nameIssue === NO_NAME ? [NO_NAME] : []),
+    ...(refused.length > 0 ? refused : check.issues),
+  ];
+  const blocked = save.isPending || !input || nameIssue === NO_NAME;
 
   function submit(event: SyntheticEvent, thenArm: boolean) {
     event.preventDefault();
-    save.mutate(thenArm, {
-      onSuccess: (scenario) => navigate(scenarioHref(scenario), { replace: saved }),
+    if (blocked) return;
+    const replaces = (!renames && basedOn) || "nothing";
+    save.mutate({
+      name,
+      script: input.script,
+      replaces,
+      formerName: renames ? given.name : undefined,
+      thenArm,
     });
   }
 
   const editing =
-    (set: (value: string) => void) =>
+    (field: "name" | "text") =>
     ({ target }: { target: { value: string } }) => {
-      set(target.value);
+      setEdit({ ...shown, [field]: target.value });
       save.reset();
     };
 
-  function cancel() {
-    forget();
+  function discard() {
+    setEdit(undefined);
+    save.reset();
     onBack?.();
   }
 
@@ -99,16 +110,13 @@ export function ScriptEditor({ title, saved = false, onBack, ...initial }: Props
           spellCheck={false}
           aria-invalid={nameIssue !== undefined}
           aria-describedby={`${id}-name`}
-          onChange={editing(setName)}
+          readOnly={save.isPending}
+          onChange={editing("name")}
         />
-        <p
-          id={`${id}-name`}
-          className={nameIssue || replaces ? "error" : "hint"}
-          aria-live="polite"
-        >
+        <p id={`${id}-name`} className={nameIssue ? "error" : "hint"} aria-live="polite">
           {nameIssue?.message ??
-            (replaces
-              ? "You have a script of this name. Saving replaces it."
+            (renames
+              ? `Saving renames it from ${given.name}.`
               : `The API and the CLI know it as custom.${name || "<name>"}.`)}
         </p>
       </div>
@@ -123,14 +131,20 @@ export function ScriptEditor({ title, saved = false, onBack, ...initial }: Props
           autoCapitalize="none"
           rows={lines.length + 1}
           value={text}
-          onChange={editing(edit)}
+          readOnly={save.isPending}
+          onChange={editing("text")}
         />
       </div>
       <Crib />
       <div className="stack actions">
         <div id={`${id}-issues`}>
-          <Verdict {...check} issues={issues} saved={save.isSuccess} />
+          <Verdict {...check} issues={issues} saved={savedAt !== undefined && !edit} />
         </div>
+        {armedIsOld && (
+          <Notice tone="fault">
+            The current run still has the old text. “Save and arm” starts one with this.
+          </Notice>
+        )}
         <div className="row">
           <Button type="submit" look="primary" icon="bolt" busy={blocked}>
             Save and arm
@@ -138,14 +152,33 @@ export function ScriptEditor({ title, saved = false, onBack, ...initial }: Props
           <Button busy={blocked} onClick={(event) => submit(event, false)}>
             Save
           </Button>
-          {onBack && (
-            <Button look="quiet" onClick={cancel}>
-              Cancel
+          {(onBack || edit) && (
+            <Button look="quiet" onClick={discard}>
+              {onBack ? "Cancel" : "Discard changes"}
             </Button>
           )}
-          {saved && <DeleteScript name={initial.name} />}
+          {savedAt && <DeleteScript name={given.name} />}
         </div>
       </div>
+      {conflict && (
+        <Confirm
+          title={`Replace ${name}?`}
+          verb="Replace"
+          action={{
+            mutate: () => save.mutate({ ...conflict, replaces: undefined }),
+            isPending: false,
+            error: null,
+          }}
+          onClose={save.reset}
+        >
+          <p>
+            {conflict.replaces === "nothing"
+              ? "You have another script of this name."
+              : "It has been saved elsewhere since you began this edit."}{" "}
+            Replacing it loses that text for good.
+          </p>
+        </Confirm>
+      )}
     </form>
   );
 }
@@ -163,7 +196,8 @@ function Verdict(props: ReturnType<typeof useCheck> & { saved: boolean }) {
       </Notice>
     );
   }
-  if (warnings.length > 0) return <Warnings warnings={warnings} saved={saved} />;
+  if (warnings.length > 0)
+    return <Warnings warnings={warnings} lead={saved ? "Saved, but it" : undefined} />;
   if (saved) return <Notice tone="good">Saved.</Notice>;
   return passed ? (
     <Notice tone="good">The script is valid.</Notice>

@@ -1,6 +1,7 @@
 import "./frame.css";
-import { type ReactNode, useRef } from "react";
-import { Link, usePath } from "../ui/router.tsx";
+import { type ReactNode, useEffect, useRef } from "react";
+import { Link, usePath, useSearch } from "../ui/router.tsx";
+import { Loading } from "./loading.tsx";
 import { ThemeButton } from "./theme.tsx";
 
 interface Props {
@@ -12,7 +13,12 @@ interface Props {
 
 export function Frame({ links, bar, children }: Props) {
   const current = usePath();
+  // The list of scenarios stays as it is while they are chosen. Elsewhere an id is a page of its own.
+  const id = useSearch().get("id");
+  const view = current === "/scenarios" ? current : `${current} ${id}`;
   const main = useRef<HTMLElement>(null);
+  // It is the element that scrolls, so Page Down does nothing unless it has the focus.
+  useEffect(() => void (view && main.current?.focus()), [view]);
   return (
     <div className="frame">
       <header className="masthead">
@@ -36,8 +42,8 @@ export function Frame({ links, bar, children }: Props) {
       </header>
       {bar}
       {/* The key makes each view start scrolled to its top. */}
-      <main key={current} ref={main} tabIndex={-1}>
-        {children}
+      <main key={view} ref={main} tabIndex={-1}>
+        <Loading>{children}</Loading>
       </main>
     </div>
   );

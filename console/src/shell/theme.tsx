@@ -1,19 +1,13 @@
 import { useState } from "react";
 import { Button } from "../ui/button.tsx";
 import { useMedia } from "../ui/hooks.ts";
+import { withStorage } from "../ui/storage.ts";
 
 const KEY = "misfire-theme";
 const { dataset } = document.documentElement;
 
-/** A browser that blocks site data throws at any use of it. The theme then lasts for the visit. */
-function withStorage(use: (storage: Storage) => void) {
-  try {
-    use(localStorage);
-  } catch {}
-}
-
 export function restoreTheme(): void {
-  withStorage((storage) => {
+  withStorage("localStorage", (storage) => {
     dataset.theme = storage.getItem(KEY) ?? "";
   });
 }
@@ -28,7 +22,9 @@ export function ThemeButton() {
     const theme = other === system ? "" : other;
     dataset.theme = theme;
     setChosen(theme);
-    withStorage((storage) => (theme ? storage.setItem(KEY, theme) : storage.removeItem(KEY)));
+    withStorage("localStorage", (storage) =>
+      theme ? storage.setItem(KEY, theme) : storage.removeItem(KEY),
+    );
   }
 
   return (

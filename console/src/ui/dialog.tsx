@@ -6,11 +6,13 @@ import { Failure } from "./notice.tsx";
 interface Props {
   title: string;
   onClose(): void;
+  /** It cannot be closed now. */
+  held?: boolean;
   children: ReactNode;
 }
 
 /** Open for as long as it is rendered. The browser traps the focus, and gives it back. */
-export function Dialog({ title, onClose, children }: Props) {
+export function Dialog({ title, onClose, held = false, children }: Props) {
   const ref = useRef<HTMLDialogElement>(null);
   const heading = useId();
   useLayoutEffect(() => {
@@ -20,10 +22,15 @@ export function Dialog({ title, onClose, children }: Props) {
   }, []);
   // It may be opened from inside a form, and forms cannot be nested.
   return createPortal(
-    <dialog ref={ref} aria-labelledby={heading} onCancel={onClose}>
+    <dialog
+      ref={ref}
+      aria-labelledby={heading}
+      closedby={held ? "none" : undefined}
+      onCancel={(event) => (held ? event.preventDefault() : onClose())}
+    >
       <div className="spread">
         <h2 id={heading}>{title}</h2>
-        <Button look="quiet" icon="close" aria-label="Close" onClick={onClose} />
+        {!held && <Button look="quiet" icon="close" aria-label="Close" onClick={onClose} />}
       </div>
       {children}
     </dialog>,
@@ -45,12 +52,17 @@ export function Confirm({ verb, action, ready = true, children, ...dialog }: Con
     action.mutate();
   }
   return (
-    <Dialog {...dialog}>
+    <Dialog {...dialog} held={action.isPending}>
       <form className="stack" onSubmit={submit}>
         {children}
         <Failure error={action.error} />
         <div className="row end">
-          <Button onClick={dialog.onClose}>Cancel</Button>
+          {/* What has been sent cannot be taken back. */}
+          {action.isPending ? (
+            <p className="hint">Under way…</p>
+          ) : (
+            <Button onClick={dialog.onClose}>Cancel</Button>
+          )}
           <Button type="submit" look="danger" disabled={!ready} busy={action.isPending}>
             {verb}
           </Button>

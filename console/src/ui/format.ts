@@ -18,6 +18,9 @@ export function formatDuration(ms: number): string {
 
 export const formatCount = (count: number) => count.toLocaleString("en");
 
+export const some = (count: number, noun: string) =>
+  `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
 export const formatJson = (value: unknown) => JSON.stringify(value, null, 2);
 
 export const sameJson = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);

@@ -26,6 +26,12 @@ export function Tag({ tone, children }: { tone: Tone; children: ReactNode }) {
   );
 }
 
+const SEVERITY_TONES = { high: "bad", medium: "fault", low: "neutral" } as const;
+
+export function SeverityTag({ severity }: { severity: keyof typeof SEVERITY_TONES }) {
+  return <Tag tone={SEVERITY_TONES[severity]}>{severity}</Tag>;
+}
+
 /** What stands in for a query's data until it has some. */
 export function Awaiting({ query }: { query: UseQueryResult }) {
   return (

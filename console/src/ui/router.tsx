@@ -18,14 +18,14 @@ export function navigate(to: string, { replace = false } = {}): void {
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
-/** Changes the query in place, so that Back leaves the view. An empty value removes its name. */
-export function updateSearch(changes: Record<string, string>): void {
+/** Changes the query, by default in place, so that Back leaves the view. An empty value removes its name. */
+export function updateSearch(changes: Record<string, string>, { replace = true } = {}): void {
   const url = new URL(location.href);
   for (const [name, value] of Object.entries(changes)) {
     if (value) url.searchParams.set(name, value);
     else url.searchParams.delete(name);
   }
-  navigate(url.href, { replace: true });
+  navigate(url.href, { replace });
 }
 
 export function Link({ href, ...props }: ComponentProps<"a"> & { href: string }) {

@@ -5,7 +5,7 @@ import { figure, limits } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
 import { route } from "./route.ts";
 
-const SEND_TIMEOUT_MS = 10_000;
+const SEND_TIMEOUT_MS = 8000;
 
 const feedbackSchema = z.strictObject({
   message: z
@@ -40,7 +40,7 @@ export const feedbackRoute = route(
       throw new Problem(503, "not_configured", message);
     }
     const { message } = body();
-    account.throttles.take("feedback");
+    const giveBack = account.throttles.take("feedback");
     const { key, from, to } = settings;
     const { email } = account.profile;
     await send(key, {
@@ -49,6 +49,9 @@ export const feedbackRoute = route(
       subject: `Misfire feedback from ${email}`,
       text: message,
       ...(email !== OWNER_EMAIL && { reply_to: email }),
+    }).catch((error) => {
+      giveBack();
+      throw error;
     });
   },
 );

@@ -17,6 +17,7 @@ export const meRoutes = [
       method: "POST",
       path: "/api/me/token",
       summary: "Replace both tokens and the link",
+      changes: "tokens",
       access: "cookie",
       response: meSchema,
     },

@@ -69,6 +69,7 @@ export const observationRoutes = [
       method: "DELETE",
       path: "/api/observations",
       summary: "Clear the record. Runs keep their facts",
+      changes: "record",
     },
     async ({ data }) => {
       data.outbox.clear();
@@ -81,11 +82,19 @@ export const observationRoutes = [
       method: "GET",
       path: "/api/observations/live",
       summary: "A WebSocket of observations: each on arrival, and again whenever it changes",
+      query: z.strictObject({
+        changes: z
+          .stringbool()
+          .default(false)
+          .describe(
+            'Also send {"change": …} for runs, scripts, tokens, and a record that is cleared.',
+          ),
+      }),
       status: 101,
     },
-    ({ request, account, credential }) => {
+    ({ request, account, credential }, { query }) => {
       if (request.headers.get("upgrade")?.toLowerCase() === "websocket")
-        return account.feed.accept(credential.kind);
+        return account.feed.accept(credential.kind, query().changes);
       throw new Problem(
         426,
         "upgrade_required",

@@ -2,9 +2,11 @@ import * as z from "zod";
 import type { Account } from "../../account/account.ts";
 import type { AccountData } from "../../account/account-data.ts";
 import type { Credential } from "../../account/credentials.ts";
+import { otherAccount } from "../../account/refusals.ts";
 import type { Env } from "../../env.ts";
 import { parseBody } from "../../json.ts";
 import { parseAsWritten } from "../../numbers.ts";
+import type { Change } from "../../record/observation.ts";
 import { validate } from "../../validate.ts";
 
 /** What the OpenAPI document says of a route. The same schemas check its input. */
@@ -20,6 +22,8 @@ export interface RouteSpec<Q = z.ZodObject, B = z.ZodType, R = z.ZodType> {
   maxBodyBytes?: number;
   response?: R;
   status?: number;
+  /** What the live feed then says has changed. */
+  changes?: Change;
 }
 
 /** What every route of an account is given. */
@@ -53,14 +57,15 @@ export function route<Q extends z.ZodObject, B extends z.ZodType, R extends z.Zo
     async serve(caller) {
       const text = await caller.request.text();
       // A form's unused fields arrive empty, and mean no more than absent ones.
-      const search = [...new URL(caller.request.url).searchParams].filter(
-        ([, value]) => value !== "",
-      );
-      if (!spec.query) validate(NO_QUERY, Object.fromEntries(search));
+      const given = [...new URL(caller.request.url).searchParams].filter(([, it]) => it !== "");
+      const { account, ...search } = Object.fromEntries(given);
+      if (account !== undefined && account !== caller.account.id) throw otherAccount();
+      if (!spec.query) validate(NO_QUERY, search);
       const result = await handle(caller, {
-        query: () => validate(required(spec.query), Object.fromEntries(search)),
+        query: () => validate(required(spec.query), search),
         body: () => validate(required(spec.body), readBody(text)),
       });
+      if (spec.changes) caller.account.feed.announce(spec.changes);
       if (result instanceof Response) return result;
       if (result === undefined) return new Response(null, { status: 204 });
       return Response.json(result, { status: spec.status ?? 200 });

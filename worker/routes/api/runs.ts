@@ -4,12 +4,12 @@ import { runUrl } from "../../account/run-url.ts";
 import { limits } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
 import { tellStory } from "../../record/story.ts";
-import { wasReached } from "../../scenarios/index.ts";
 import { warningsOf } from "../../script/warnings/index.ts";
 import { fitToUpstream } from "../../upstream/script.ts";
 import { show } from "../../validate.ts";
 import { resolveArming } from "./arming.ts";
 import { type Caller, route, streamed } from "./route.ts";
+import { isReached, runSearchRoute } from "./run-search.ts";
 import { armingSchema, digits, newRunSchema, previewSchema, runSchema } from "./schemas.ts";
 
 export const runRoutes = [
@@ -22,6 +22,7 @@ export const runRoutes = [
       method: "PUT",
       path: "/api/scenario",
       summary: "Save a scenario, and start a new current run",
+      changes: "runs",
       body: armingSchema,
       maxBodyBytes: limits.scriptBodyBytes,
       response: runSchema,
@@ -51,6 +52,7 @@ export const runRoutes = [
       method: "POST",
       path: "/api/runs",
       summary: "Start an isolated run",
+      changes: "runs",
       body: newRunSchema,
       maxBodyBytes: limits.scriptBodyBytes,
       response: runSchema,
@@ -58,8 +60,8 @@ export const runRoutes = [
     },
     async (caller, { body }) => {
       const { data } = caller;
-      const { label = null, ...input } = body();
-      return describe(data.startRun(await resolveArming(input, data), label), caller);
+      const { label = null, group = null, ...input } = body();
+      return describe(data.startRun(await resolveArming(input, data), { label, group }), caller);
     },
   ),
   route(
@@ -89,6 +91,7 @@ export const runRoutes = [
       return streamed(parts(), { "content-type": "application/json" });
     },
   ),
+  runSearchRoute,
   route(
     {
       method: "GET",
@@ -103,6 +106,7 @@ export const runRoutes = [
       method: "DELETE",
       path: "/api/runs/:id",
       summary: "End a run and its open requests, keeping its record",
+      changes: "runs",
       response: runSchema,
     },
     async (caller) => {
@@ -124,7 +128,7 @@ async function find({ data, param }: Caller): Promise<Run> {
 }
 
 function describe(run: Run, { account, data, origin }: Caller): z.input<typeof runSchema> {
-  const { id, scenario, params, script, label, createdAt } = run.definition;
+  const { id, scenario, params, script, label, group = null, createdAt } = run.definition;
   const { facts, endedAt, tally } = run;
   const time = (at: number) => new Date(at).toISOString();
   return {
@@ -135,12 +139,14 @@ function describe(run: Run, { account, data, origin }: Caller): z.input<typeof r
     script,
     warnings: warningsOf(script),
     label,
+    group,
     current: data.runs.isCurrent(run),
     createdAt: time(createdAt),
     expiresAt: time(run.expiresAt),
     endedAt: endedAt === null ? null : time(endedAt),
-    reached: wasReached(run.definition, { ...facts, faults: tally.scriptedFaults }),
+    reached: isReached(run),
     rules: run.ruleCounts,
+    reports: run.reports.all(),
     facts,
     story: tellStory(facts, tally.revision),
   };

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { factsSchema } from "../../record/facts.ts";
+import { reportSchema } from "../../record/report.ts";
 import { jsonObject } from "../../script/fields.ts";
 import type { Script } from "../../script/schema.ts";
 import { toolsSchema } from "../../script/setup.ts";
@@ -30,7 +31,10 @@ export const armingSchema = z.strictObject({
   upstream: z.never({ error: OWN_UPSTREAM }).optional().describe(OWN_UPSTREAM),
 });
 
-export const newRunSchema = armingSchema.extend({ label: z.string().max(256).optional() });
+export const newRunSchema = armingSchema.extend({
+  label: z.string().max(256).optional(),
+  group: z.string().max(256).optional().describe("Runs that share it are listed together."),
+});
 
 export const upstreamSchema = z.object({
   name: z.string().describe("Its command or origin, with no credential."),
@@ -51,6 +55,7 @@ export const runSchema = previewSchema.extend({
   id: z.string(),
   url: z.string().describe("The MCP URL. Its key is a secret."),
   label: z.string().nullable(),
+  group: z.string().nullable(),
   current: z.boolean().describe("Whether /mcp and the account's link lead to this run."),
   createdAt: z.iso.datetime(),
   expiresAt: z.iso.datetime(),
@@ -59,9 +64,37 @@ export const runSchema = previewSchema.extend({
   rules: z
     .array(z.object({ matched: z.int(), fired: z.int() }))
     .describe("How often each of the script's rules has matched and fired, in their order."),
+  reports: z
+    .array(reportSchema)
+    .describe("What a model has told the report tool, if there is one."),
   facts: factsSchema,
   story: z.array(z.string()).describe("The facts as a few plain sentences."),
 });
+
+const foundRunSchema = runSchema
+  .pick({
+    id: true,
+    label: true,
+    group: true,
+    current: true,
+    createdAt: true,
+    endedAt: true,
+    reached: true,
+  })
+  .extend({
+    case: z.string().describe("The scenario's id, with its kind."),
+    requests: z.int(),
+    mistakes: z.int().describe("How many rules were broken."),
+    standsFor: z.int().describe("How many runs this is, where it is the newest of a group."),
+  });
+
+export const runSearchSchema = z.object({
+  runs: z.array(foundRunSchema),
+  total: z.int(),
+  nextCursor: z.string().nullable(),
+});
+
+export type RunSearch = z.infer<typeof runSearchSchema>;
 
 export const scriptEntrySchema = z.object({
   name: z.string(),
@@ -72,6 +105,7 @@ export const savedScriptSchema = scriptEntrySchema.extend({ script: writtenScrip
 export const scriptBodySchema = writtenScript;
 
 export const meSchema = z.object({
+  id: z.string().describe("Any request may give it as ?account=, and is then refused for another."),
   email: z.string(),
   token: z.string().describe("Opens /mcp only."),
   apiToken: z.string().describe("Opens /api too."),

@@ -40,16 +40,30 @@ export const scriptRoutes = [
       method: "PUT",
       path: "/api/scripts/:name",
       summary: 'Save a script, bare or as {"script": …}',
+      changes: "scripts",
+      query: z.strictObject({
+        replaces: z
+          .string()
+          .optional()
+          .describe(
+            'The savedAt of the version that it is to replace, or "nothing". Any other gives 409.',
+          ),
+      }),
       body: scriptBodySchema,
       maxBodyBytes: limits.scriptBodyBytes,
       response: savedScriptSchema,
     },
-    (caller, { body }) => {
+    (caller, { query, body }) => {
       if (!NAME.test(caller.param)) {
         const message = `Got ${show(caller.param)}. Give up to 64 letters, digits, "_", "-" or ".", such as "slow-orders".`;
         throw invalid([{ path: "name", message }]);
       }
       const script = checkedScript(unwrap(body()));
+      const saved = entries(caller).find(({ name }) => name === caller.param);
+      if (saved && saved.savedAt !== (query().replaces ?? saved.savedAt)) {
+        const message = `A script ${show(saved.name)} was saved at ${saved.savedAt}, and is not the one that this was to replace. Read it, or give another name.`;
+        throw new Problem(409, "script_changed", message);
+      }
       caller.data.saved.saveScript(caller.param, script);
       return { ...find(caller), script, warnings: warningsOf(script) };
     },
@@ -59,6 +73,7 @@ export const scriptRoutes = [
       method: "DELETE",
       path: "/api/scripts/:name",
       summary: "Delete a saved script. Runs that hold it go on",
+      changes: "scripts",
     },
     (caller) => caller.data.saved.deleteScript(find(caller).name),
   ),

@@ -25,6 +25,7 @@ export const FAILURES = [
 export const failed = (failure: (typeof FAILURES)[number]) => `/#signin-error=${failure}`;
 
 const ATTEMPT_COOKIE = "misfire_attempt";
+const PROVIDER_MS = 8000;
 const ATTEMPT_MS = 10 * MINUTE_MS;
 
 /**
@@ -60,13 +61,13 @@ export async function finish(c: EdgeContext, provider: Provider): Promise<string
 
   try {
     if (!code) throw new Error(`It sent the person back with ${error ?? "no code"}`);
-    const { tokenEndpoint } = provider;
-    const tokens = await client.validateAuthorizationCode(
-      tokenEndpoint,
-      code,
-      verifierOf(c, state),
-    );
-    return await admit(c, await provider.verifiedEmails(tokens, client.clientId));
+    const emails = client
+      .validateAuthorizationCode(provider.tokenEndpoint, code, verifierOf(c, state))
+      .then((tokens) => provider.verifiedEmails(tokens, client.clientId));
+    // arctic takes no signal, so a provider that hangs is left behind.
+    const answer = await Promise.race([emails, scheduler.wait(PROVIDER_MS)]);
+    if (!answer) throw new Error(`It had not answered after ${PROVIDER_MS} ms`);
+    return await admit(c, answer);
   } catch (cause) {
     // Only as text: some of arctic's errors carry the token endpoint's whole answer.
     console.error(`Sign-in with ${provider.title} failed: ${cause}`);

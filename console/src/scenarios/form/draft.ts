@@ -4,6 +4,7 @@ import { arrayOf, objectOf, type Shape } from "./shape.ts";
 
 /** A value as it is being typed, when it may not be a value yet. */
 export interface Draft {
+  /** Random, since a draft outlives the page that made it. */
   id: number;
   /** Its name in a group or a map. */
   key: string;
@@ -11,10 +12,8 @@ export interface Draft {
   items: Draft[];
 }
 
-let lastId = 0;
-
 export function toDraft(shape: Shape, value: unknown, key = ""): Draft {
-  const draft = { id: ++lastId, key, text: "", items: [] };
+  const draft = { id: Math.random(), key, text: "", items: [] };
   switch (shape.type) {
     case "list":
       return { ...draft, items: arrayOf(value).map((item) => toDraft(shape.item, item)) };

@@ -1,0 +1,96 @@
+import "../ui/lists.css";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { RunSearch } from "../../../worker/types.ts";
+import { runSearchQuery } from "../api/queries.ts";
+import { Button } from "../ui/button.tsx";
+import { formatCount, formatTime, some } from "../ui/format.ts";
+import { useDebounced } from "../ui/hooks.ts";
+import { Awaiting, Tag } from "../ui/notice.tsx";
+import { Link, updateSearch, useSearch } from "../ui/router.tsx";
+import { ReachedTag, RunPage } from "./run-page.tsx";
+
+export function RunsView() {
+  const id = useSearch().get("id");
+  return id ? <RunPage key={id} id={id} /> : <RunList />;
+}
+
+function RunList() {
+  const search = useSearch();
+  const [text = "", group = "", cursor = ""] = ["q", "group", "cursor"].map(
+    (it) => search.get(it) ?? "",
+  );
+  const q = useDebounced(text, 150);
+  const query = useQuery({
+    ...runSearchQuery({ q, group, cursor }),
+    placeholderData: keepPreviousData,
+  });
+  const found = query.data;
+  return (
+    <div className="page">
+      <div className="page-head">
+        {group && (
+          <p>
+            <Link href="/runs">All runs</Link>
+          </p>
+        )}
+        <h1>{group || "Runs"}</h1>
+        <p role="status">{found && `${some(found.total, "run")}, newest first.`}</p>
+      </div>
+      <input
+        type="search"
+        aria-label="Search runs"
+        placeholder="A case or a label"
+        value={text}
+        onChange={({ target }) => updateSearch({ q: target.value, cursor: "" })}
+      />
+      {!found && <Awaiting query={query} />}
+      {found && found.runs.length > 0 && (
+        <ul className="card lines">
+          {found.runs.map((run) => (
+            <li key={run.id}>
+              {run.standsFor > 1 ? <GroupLine run={run} /> : <RunLine run={run} />}
+            </li>
+          ))}
+        </ul>
+      )}
+      <div className="row">
+        {cursor && (
+          <Button onClick={() => updateSearch({ cursor: "" }, { replace: false })}>Newest</Button>
+        )}
+        {found?.nextCursor && (
+          <Button
+            onClick={() => updateSearch({ cursor: found.nextCursor ?? "" }, { replace: false })}
+          >
+            Older
+          </Button>
+        )}
+      </div>
+    </div>
+  );
+}
+
+type Found = { run: RunSearch["runs"][number] };
+
+function GroupLine({ run: { group, standsFor, createdAt } }: Found) {
+  return (
+    <Link href={`/runs?${new URLSearchParams({ group: group ?? "" })}`}>
+      <strong>{group}</strong>
+      <Tag tone="info">{formatCount(standsFor)} runs</Tag>
+      <p className="under hint">The last at {formatTime(createdAt)}</p>
+    </Link>
+  );
+}
+
+function RunLine({ run }: Found) {
+  const { id, label, current, createdAt, endedAt, requests, mistakes } = run;
+  const about = [formatTime(createdAt), some(requests, "request"), label, endedAt && "ended"];
+  return (
+    <Link href={`/runs?id=${id}`}>
+      <strong>{run.case}</strong>
+      {current && <Tag tone="info">Current</Tag>}
+      {mistakes > 0 && <Tag tone="bad">{some(mistakes, "mistake")}</Tag>}
+      <ReachedTag reached={run.reached} />
+      <p className="under hint">{about.filter(Boolean).join(" · ")}</p>
+    </Link>
+  );
+}

@@ -1,0 +1,80 @@
+import { expect } from "vitest";
+import { onCall, sharedServer } from "../support/server.js";
+import {
+  barOf,
+  browserTest,
+  button,
+  expectAccessible,
+  expectText,
+  field,
+  goTo,
+  rowsOf,
+  sharedBrowser,
+} from "./support.js";
+
+const server = sharedServer();
+const open = sharedBrowser(server);
+
+const replying = (status) => onCall({ effect: "reply", status });
+const type = (page, status) => field(page, "Script").fill(JSON.stringify(replying(status)));
+const save = (name, status) =>
+  server.fetch(`/api/scripts/${name}`, { method: "PUT", body: replying(status) });
+const saved = async (name) =>
+  (await (await server.fetch(`/api/scripts/${name}`)).json()).script?.rules[0].do[0].status;
+
+browserTest("a script is edited, tried and edited again, and no text is lost", async () => {
+  const page = await open("/scenarios?id=new");
+  const shown = () => field(page, "Script").inputValue();
+  await field(page, "Name").fill("loop");
+  await type(page, 502);
+  await button(page, "Save and arm").click();
+  await page.getByRole("heading", { name: "loop" }).waitFor();
+
+  await type(page, 503);
+  await button(barOf(page), "Try it").click();
+  await expectText(rowsOf(page).first(), /502/);
+  await page.goBack();
+  await expect.poll(shown).toContain("503");
+  await page.reload();
+  await expect.poll(shown).toContain("503");
+
+  await button(page, "Save").click();
+  await page.getByText("The current run still has the old text.").waitFor();
+  await expectAccessible(page);
+  await type(page, 504);
+  await button(page, "Save and arm").click();
+  await page.getByText("The current run still has the old text.").waitFor({ state: "detached" });
+  await button(barOf(page), "Try it").click();
+  await expectText(rowsOf(page).first(), /504/);
+
+  await save("loop", 418);
+  await goTo(page, "Scenarios");
+  await expect.poll(shown).toContain("418");
+});
+
+browserTest("a save asks before it replaces other text, and a new name renames", async () => {
+  await save("mine", 500);
+  await save("taken", 501);
+  const page = await open("/scenarios?id=custom.mine");
+  const dialog = page.getByRole("dialog");
+  await type(page, 502);
+  await save("mine", 503);
+  await button(page, "Save").click();
+  await expectText(dialog, /saved elsewhere since you began/);
+  expect(await saved("mine")).toBe(503);
+  await button(dialog, "Replace").click();
+  await page.getByText("Saved.", { exact: true }).waitFor();
+  expect(await saved("mine")).toBe(502);
+
+  await field(page, "Name").fill("");
+  await expectText(page.locator(".actions").getByRole("alert"), /Give the script a name/);
+  await field(page, "Name").fill("taken");
+  await button(page, "Save").click();
+  await expectText(dialog, /another script of this name/);
+  await button(dialog, "Cancel").click();
+
+  await field(page, "Name").fill("renamed");
+  await button(page, "Save").click();
+  await page.getByRole("heading", { name: "renamed" }).waitFor();
+  expect(await Promise.all(["mine", "taken", "renamed"].map(saved))).toEqual([undefined, 501, 502]);
+});

@@ -1,0 +1,71 @@
+import { expect } from "vitest";
+import { peer } from "../support/peer.js";
+import { sharedServer } from "../support/server.js";
+import {
+  browserTest,
+  button,
+  expectAccessible,
+  expectText,
+  field,
+  sharedBrowser,
+} from "./support.js";
+
+const server = sharedServer();
+const open = sharedBrowser(server);
+
+browserTest(
+  "a run is found among a sweep's by its case or label, and tells what happened",
+  async () => {
+    const group = "sweep of today";
+    const wanted = await server.api.arm({
+      scenario: "http.html_error",
+      label: "<i>first</i>",
+      group,
+    });
+    await peer(wanted.url).call({}, { headers: { "mcp-name": "another" } });
+    for (let count = 0; count < 60; count++) await server.api.arm({ scenario: "baseline", group });
+
+    const page = await open("/runs");
+    const lines = page.getByRole("main").getByRole("listitem");
+    await lines.filter({ hasText: "61 runs" }).click();
+    await expect.poll(() => lines.count()).toBe(50);
+    await expectAccessible(page);
+    await button(page, "Older").click();
+    await expectText(lines.last(), /http\.html_error/);
+
+    for (const words of ["HTML_error", "<i>first"]) {
+      await page.goto("/runs");
+      await field(page, "Search runs").fill(words);
+      await expectText(lines, /^http\.html_error1 mistakeReached.*<i>first<\/i>$/);
+    }
+    await lines.click();
+    await expectText(
+      page.getByRole("main"),
+      /What the client didReached.*replyMatched 1, fired 1.*Mistakes.*Messages.*tools\/call/s,
+    );
+    await expectAccessible(page);
+  },
+);
+
+browserTest("the catalog and the results of real clients need no sign-in", async () => {
+  const page = await open("/", { signedIn: false });
+  await page.getByRole("link", { name: "See every fault" }).click();
+  for (const [words, found] of [
+    ["502", /http\.html_error/],
+    ["tools/list", /catalog\.pagination/],
+    ["disconnect", /errors\.connection_close/],
+  ]) {
+    await field(page, "Search scenarios").fill(words);
+    await expectText(page.getByRole("listitem"), found);
+  }
+  await expectAccessible(page);
+  await page.getByRole("link", { name: /errors\.connection_close/ }).click();
+  await expectText(page.getByRole("main"), /A correct client.*How known clients did.*Codex/s);
+  await expectAccessible(page);
+
+  await page.getByRole("link", { name: "Results" }).click();
+  await expectText(page.getByRole("region", { name: "Agents", exact: true }), /Codex.*\d+\/\d+/s);
+  await expectAccessible(page);
+  await page.getByRole("rowheader").getByRole("link").first().click();
+  await page.getByText("How known clients did").first().waitFor();
+});
