@@ -41,9 +41,7 @@ async function relaunch() {
     node,
     [fileURLToPath(main), ...process.argv.slice(2)],
     // By the channel, the child learns that this process has been killed.
-    isServer
-      ? { stdio: [0, 1, 2, "ipc"], env: { ...process.env, MISFIRE_PARENT: `${process.ppid}` } }
-      : { stdio: "inherit" },
+    { stdio: [0, 1, 2, "ipc"], env: { ...process.env, MISFIRE_PARENT: `${process.ppid}` } },
   );
   process.on("SIGINT", () => child.kill("SIGINT"));
   process.on("SIGTERM", () => child.kill("SIGTERM"));

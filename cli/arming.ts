@@ -2,7 +2,6 @@ import { posix } from "node:path";
 import type { ArmingInput } from "../worker/types.ts";
 import type { Api } from "./api.ts";
 import { UserError } from "./errors.ts";
-import { readScript, readTools } from "./files/arming.ts";
 import { isOfTools, noteWarnings } from "./files/warnings.ts";
 import { splitPairs, typeValues } from "./params.ts";
 
@@ -28,9 +27,12 @@ export function asksToArm({ scenario, param, script }: ArmingFlags): boolean {
 
 /** A script's file, or a scenario or case with its `--param` flags. Its warnings are printed. */
 export async function armingFromFlags(api: Api, flags: ArmingFlags): Promise<ArmingInput> {
-  const tools = flags.tools === undefined ? undefined : await readTools(api, flags.tools);
+  // The readers of files take longer to load than Node to start.
+  const files = () => import("./files/arming.ts");
+  const tools =
+    flags.tools === undefined ? undefined : await (await files()).readTools(api, flags.tools);
   if (flags.script !== undefined) {
-    return { script: await readScript(api, flags.script, tools), tools };
+    return { script: await (await files()).readScript(api, flags.script, tools), tools };
   }
   const { scenario = "" } = flags;
   const known = (await api.scenarios()).find(({ id }) => id === scenarioOf(scenario));

@@ -30,6 +30,11 @@ for (const [, load] of named.length > 0 ? named : all) {
 }
 
 exitOnSignals();
+// On an old Node, the process that was launched is only our parent. We go when it is killed.
+if (process.env.MISFIRE_PARENT && process.channel) {
+  process.once("disconnect", () => process.exit());
+  process.channel.unref();
+}
 // As in "misfire tail | head": the reader has had enough.
 process.stdout.on("error", (error) => process.exit(errorCode(error) === "EPIPE" ? undefined : 2));
 

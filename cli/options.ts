@@ -3,6 +3,8 @@ import { InvalidArgumentError } from "commander";
 /** Parsers of flags, for commander. */
 
 export const MAX_SECONDS = 86_400;
+/** When a sweep kills its client. */
+export const DEFAULT_TIMEOUT_S = 20;
 export const MAX_REPEAT = 100_000;
 /** An account can have no more requests open than this. */
 export const MAX_CONCURRENCY = 256;

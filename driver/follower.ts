@@ -96,9 +96,9 @@ export class Follower {
   #attempt(place: Place, action: () => Promise<Ending>): Promise<Ending> {
     const { patienceMs } = this.#plan;
     const hang: Ending = { outcome: "hang", error: `Nothing after ${patienceMs} ms` };
-    return this.#watch(place, () =>
-      Promise.race([this.#withSignIn(action), sleep(patienceMs, hang)]),
-    );
+    // The timer of the watch keeps the process alive, and this one must not outlast the step.
+    const patience = sleep(patienceMs, hang, { ref: false });
+    return this.#watch(place, () => Promise.race([this.#withSignIn(action), patience]));
   }
 
   async #withSignIn(action: () => Promise<Ending>): Promise<Ending> {

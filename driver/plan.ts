@@ -72,6 +72,20 @@ export interface DriverHello {
   misfire: "driver";
   /** The optional members that its client has, such as "listResources" and "signIn". */
   members: string[];
+  /** It can take further cases, if it is started with `MISFIRE_JOBS`. */
+  reusable?: boolean;
+}
+
+/** What such a driver prints in place of exiting with this code. */
+export interface DriverReady {
+  misfire: "ready";
+  exit: number;
+}
+
+/** Its next case, as a line of JSON on its stdin. */
+export interface Job {
+  url: string;
+  plan: Plan;
 }
 
 /** A driver's last line, which a check's `outcome` is held to. Its exit code is 0 for "success". */

@@ -56,12 +56,18 @@ function digestOf(patterns: string[]): string {
 }
 
 async function buildConsole() {
-  const { build } = await import("vite");
+  const { build, runnerImport } = await import("vite");
   await build({
     root: "console",
     logLevel: "warn",
     build: { outDir: "../dist/console", emptyOutDir: true },
   });
+  // Node cannot run the Worker's TypeScript as it is, so Vite loads it.
+  const { module } = await runnerImport<{ DOCUMENTS: { file: string; make(): unknown }[] }>(
+    "./worker/routes/api/documents.ts",
+  );
+  for (const { file, make } of module.DOCUMENTS)
+    writeFileSync(`dist/console/${file}`, JSON.stringify(make()));
 }
 
 /** The bundle is the very one that a deployment uploads. */

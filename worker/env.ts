@@ -37,9 +37,14 @@ export const listSetting = (setting: string | undefined) =>
     .filter(Boolean);
 
 /** Whether ALLOWED_EMAILS has an address or its domain, with or without "@". Empty, it has all. */
-export function allowsEmail({ ALLOWED_EMAILS }: Env, email: string): boolean {
+export function allowsEmail(
+  { ALLOWED_EMAILS }: Env,
+  email: string,
+  outsideDomain = false,
+): boolean {
   const allowed = listSetting(ALLOWED_EMAILS);
   const address = email.toLowerCase();
   const domain = address.slice(address.lastIndexOf("@") + 1);
-  return allowed.length === 0 || [address, domain, `@${domain}`].some((it) => allowed.includes(it));
+  const entries = outsideDomain ? [address] : [address, domain, `@${domain}`];
+  return allowed.length === 0 || entries.some((it) => allowed.includes(it));
 }

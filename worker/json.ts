@@ -36,9 +36,27 @@ export function parseBody(text: string): unknown {
   return value;
 }
 
-function deeperThan(value: unknown, depth: number): boolean {
+export function deeperThan(value: unknown, depth: number): boolean {
   if (typeof value !== "object" || value === null) return false;
   return depth === 0 || Object.values(value).some((child) => deeperThan(child, depth - 1));
+}
+
+const BYTES_PER_VALUE = 32;
+/** A value that is in use is in memory as its text and its bytes too. */
+export const COPIES = 3;
+
+/** About how many bytes a JSON value takes in memory. Many small values weigh more than their text. */
+export function weightOf(root: unknown): number {
+  let weight = 0;
+  const pending = [root];
+  while (pending.length > 0) {
+    const value = pending.pop();
+    weight += BYTES_PER_VALUE + (typeof value === "string" ? value.length : 0);
+    if (typeof value !== "object" || value === null) continue;
+    for (const child of Array.isArray(value) ? value : Object.entries(value).flat())
+      pending.push(child);
+  }
+  return weight;
 }
 
 export const tooLarge = (maxBytes: number) =>

@@ -19,6 +19,9 @@ export const limits = {
   injectedMessages: 10_000,
   /** What the placeholders of one message may expand to in memory. */
   placeholderBytes: 4 * MIB,
+  /** Of all that the edits of one request make, by `weightOf`, and how deep one message may get. */
+  editBytes: 64 * MIB,
+  editDepth: 1000,
   /** Beside `server.tools`. */
   scriptBytes: 64 * KIB,
   toolsBytes: MIB,
@@ -34,6 +37,10 @@ export const limits = {
   oauthClients: 100,
   oauthGrants: 1000,
   openRequests: 256,
+  /** What an account's open requests and their runs may hold in memory, by `weightOf`. */
+  heldBytes: 32 * MIB,
+  /** What the sockets of an account's live feed may have waiting to be read. */
+  feedBytes: 8 * MIB,
   observations: 100_000,
   retentionMs: 7 * DAY_MS,
   feedbackCharacters: 2000,

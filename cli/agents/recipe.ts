@@ -7,15 +7,7 @@ import type { Transport } from "../../findings/types.ts";
 import { isObject } from "../../worker/json.ts";
 import { UserError } from "../errors.ts";
 import { InputFile } from "../files/input-file.ts";
-import claude from "./recipes/claude.json";
-import codex from "./recipes/codex.json";
-import copilot from "./recipes/copilot.json";
-import gemini from "./recipes/gemini.json";
-import opencode from "./recipes/opencode.json";
-import qwen from "./recipes/qwen.json";
-
-const BUILT_IN = new Map(Object.entries({ codex, claude, gemini, qwen, opencode, copilot }));
-export const AGENT_NAMES = [...BUILT_IN.keys()];
+import { AGENT_NAMES, BUILT_IN } from "./built-in.ts";
 
 const PLACEHOLDERS = [
   "url",

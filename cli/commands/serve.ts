@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
-import { Api } from "../api.ts";
+import { type Address, Api } from "../api.ts";
 import { describeError, UserError } from "../errors.ts";
 import { announce, defaultDataFolder, runningServer } from "../local/data-folder.ts";
 import { httpUrl, isToken, wholeNumber } from "../options.ts";
@@ -48,10 +48,7 @@ export const serve = withUpstreamFlags(new Command("serve"))
       settings,
       ...(token && { token }),
     });
-    // Other commands look in the default folder, so a server with another one leaves word there.
-    const withdraw = (await runningServer(home))
-      ? undefined
-      : announce(home, { url: server.url, token: server.token, data: server.data });
+    const withdraw = await leaveWord(home, server);
 
     // The handlers in place would exit at once. Under npm, one Ctrl-C arrives more than once.
     const stopped = new Promise((resolve) => {
@@ -81,6 +78,17 @@ ${me.link}
     withdraw?.();
     await server.stop();
   });
+
+/** Other commands look in the default folder, so a server with another one leaves word there. */
+async function leaveWord(home: string, { url, token, data }: Address & { data: string }) {
+  try {
+    return (await runningServer(home)) ? undefined : announce(home, { url, token, data });
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    note(`${home} cannot be written, so give other commands --data ${data} to find this server.`);
+    return undefined;
+  }
+}
 
 /** One that fails now may work later, so that does not stop the server. */
 const describeUpstream = (api: Api): Promise<string> =>

@@ -26,8 +26,6 @@ export const stdio = withUpstreamFlags(serverCommand("stdio"))
   // An application shows one line of stderr at best.
   .showSuggestionAfterError(false)
   .action(async (options: Options) => {
-    // On an old Node, the process that the application launched is only our parent.
-    process.once("disconnect", () => process.exit());
     const code = await serve(options).catch((error) => {
       throw error instanceof UserError
         ? new UserError(error.message.replace(/\n\s*/g, " "))

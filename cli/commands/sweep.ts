@@ -1,42 +1,17 @@
-import { availableParallelism } from "node:os";
 import { Option } from "commander";
-import { SEVERITIES, type Severity, TRANSPORTS } from "../../findings/types.ts";
-import { AGENT_NAMES } from "../agents/recipe.ts";
-import { chooseSubject, type Subject } from "../agents/subject.ts";
-import type { Api } from "../api.ts";
-import { UserError } from "../errors.ts";
-import { asJson, reportFile } from "../files/text.ts";
-import { collect, MAX_CONCURRENCY, MAX_REPEAT, seconds, wholeNumber } from "../options.ts";
-import { renderHtml } from "../report/html/page.ts";
-import { renderJunit } from "../report/junit.ts";
-import { renderMarkdown } from "../report/markdown.ts";
-import { buildReport, exitCodeOf, type Report } from "../report/model.ts";
-import { printReport } from "../report/terminal.ts";
-import { namesCommand } from "../stdio/command.ts";
-import { Baseline } from "../sweep/baseline.ts";
-import { runBeforeEach } from "../sweep/before-each.ts";
-import { selectCases } from "../sweep/cases.ts";
-import { startProgress } from "../sweep/progress.ts";
-import { type RerunFlags, Reruns } from "../sweep/rerun.ts";
-import { runSweep } from "../sweep/run.ts";
-import { hideSecrets } from "../sweep/secrets.ts";
-import { serverCommand, withServer } from "../target.ts";
-import { note } from "../terminal.ts";
-import { withTrials } from "../trials.ts";
+import { SEVERITIES, TRANSPORTS } from "../../findings/types.ts";
+import { AGENT_NAMES } from "../agents/built-in.ts";
+import {
+  collect,
+  DEFAULT_TIMEOUT_S,
+  MAX_CONCURRENCY,
+  MAX_REPEAT,
+  seconds,
+  wholeNumber,
+} from "../options.ts";
+import type { Options } from "../sweep/command.ts";
+import { serverCommand } from "../target.ts";
 import { withUpstreamFlags } from "../upstream/flags.ts";
-
-const DEFAULT_TIMEOUT_S = 20;
-
-interface Options extends RerunFlags {
-  concurrency?: number;
-  failOn?: Severity;
-  baseline?: string;
-  table?: boolean;
-  json?: string;
-  html?: string;
-  markdown?: string;
-  junit?: string;
-}
 
 export const sweep = withUpstreamFlags(serverCommand("sweep"))
   .description("run your client once for each case, and say what is wrong with it")
@@ -69,7 +44,7 @@ export const sweep = withUpstreamFlags(serverCommand("sweep"))
   )
   .option(
     "--concurrency <n>",
-    "how many clients run at once (default: two for each core, or one agent)",
+    "how many clients run at once (default: by the cores, and more of a driver)",
     wholeNumber(1, MAX_CONCURRENCY),
   )
   .option("--repeat <n>", "attempts for each case", wholeNumber(1, MAX_REPEAT), 1)
@@ -95,75 +70,6 @@ export const sweep = withUpstreamFlags(serverCommand("sweep"))
   .option("--markdown <file>", "write a report for a job summary or a bug report")
   .option("--junit <file>", "write the results as JUnit XML")
   .optionsGroup("Options:")
-  .action(async (command: string[], options: Options) => {
-    const baseline =
-      options.baseline === undefined
-        ? undefined
-        : new Baseline(options.baseline, options.transport);
-    const files = [
-      { write: reportFile(options.json), render: asJson },
-      { write: reportFile(options.html), render: renderHtml },
-      { write: reportFile(options.markdown), render: renderMarkdown },
-      { write: reportFile(options.junit), render: renderJunit },
-    ];
-    if (options.transport !== "stdio" && namesCommand(command))
-      throw new UserError("{command} is a server on stdio. Add --transport stdio.");
-    if (options.current && options.upstream !== undefined)
-      throw new UserError(
-        '--current uses the running server. Start that with "misfire serve --upstream TARGET", and leave the flag out here.',
-      );
-    const subject = await chooseSubject(command, options);
-    const report = await withServer(options, options.current ? "running" : "private", ({ api }) =>
-      sweepAndReport(api, command, options, baseline, subject),
-    );
-
-    for (const { write, render } of files) write?.(render(report));
-    printReport(report, options);
-    process.exitCode = exitCodeOf(report);
-  });
-
-async function sweepAndReport(
-  api: Api,
-  command: string[],
-  options: Options,
-  baseline: Baseline | undefined,
-  subject: Subject | undefined,
-): Promise<Report> {
-  const { timeout, repeat, beforeEach, failOn, current = false } = options;
-  const selection = await selectCases(api, options);
-  if (selection.warning) note(selection.warning);
-  baseline?.requireOverlap(selection.cases.map(({ about }) => about));
-  const reruns = new Reruns(command, options, await hideSecrets(api));
-  // A client spends about half of its time waiting, and an agent less.
-  const perCore = options.agent ? 1 : 2;
-  // A reset would break a case under way.
-  const atOnce = current || beforeEach ? 1 : Math.min(16, perCore * availableParallelism());
-
-  const startedAt = new Date();
-  const progress = startProgress(selection.cases.length * repeat);
-  const result = await withTrials(api, { current }, (trials) =>
-    runSweep(trials, {
-      ...selection,
-      client: {
-        command,
-        transport: options.transport,
-        timeoutMs: (timeout ?? DEFAULT_TIMEOUT_S) * 1000,
-        model: subject?.use,
-        roomForPlan: timeout === undefined,
-        prepare: beforeEach ? (url) => runBeforeEach(beforeEach, url) : undefined,
-      },
-      concurrency: options.concurrency ?? atOnce,
-      repeat,
-      keepsState: current && !beforeEach,
-      onAttempt: progress.advance,
-    }),
-  ).finally(progress.end);
-  return buildReport(result, {
-    reruns,
-    transport: options.transport,
-    startedAt,
-    baseline,
-    failOn,
-    agent: subject?.facts,
-  });
-}
+  .action(async (command: string[], options: Options) =>
+    (await import("../sweep/command.ts")).sweepCommand(command, options),
+  );

@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import {
@@ -14,6 +14,7 @@ import { atExit } from "../process/exit.ts";
 import type { Bridge } from "../upstream/bridge.ts";
 import { serveAsset } from "./assets.ts";
 import { announce, runningServer } from "./data-folder.ts";
+import "./guard-runtime.ts";
 import { migrate, migratorFor } from "./migrate.ts";
 import type { ServerOptions, UpstreamOptions } from "./options.ts";
 import { openRelay } from "./relay.ts";
@@ -49,12 +50,7 @@ export async function startLocalServer(
     if (!options.data) {
       cleanUps.push(atExit(() => rmSync(data, { recursive: true, force: true, maxRetries: 3 })));
     }
-    const other = await runningServer(data);
-    if (other?.data === data) {
-      throw new UserError(
-        `Misfire is already running from ${data}, at ${other.url}. Use that one, or choose another folder with --data.`,
-      );
-    }
+    await refuseSecondServer(data);
     const { secret, ownerToken } = loadSecrets(data);
     const token = options.token ?? ownerToken;
 
@@ -64,6 +60,8 @@ export async function startLocalServer(
     const relay = await openRelay(host, port);
     cleanUps.push(relay.close);
     const url = `http://${hostInUrl(host)}:${relay.port}`;
+    // Again, for one that began to start at the same time.
+    await refuseSecondServer(data);
     cleanUps.push(atExit(announce(data, { url, token, data })));
 
     const secrets = { SECRET: secret, OWNER_TOKEN: token };
@@ -96,6 +94,15 @@ export async function startLocalServer(
     await stop();
     throw error;
   }
+}
+
+async function refuseSecondServer(data: string) {
+  const other = await runningServer(data);
+  // The default folder also has word of a server that runs from elsewhere.
+  if (!other || !existsSync(other.data) || realpathSync(other.data) !== realpathSync(data)) return;
+  throw new UserError(
+    `Misfire is already running from ${data}, at ${other.url}. Use that one, or choose another folder with --data.`,
+  );
 }
 
 /** The official client takes a while to load, and only an upstream needs it. */

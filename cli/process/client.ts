@@ -1,10 +1,12 @@
 import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import type { Plan } from "../../driver/plan.ts";
 import type { ClientEvidence } from "../../findings/types.ts";
 import { jsonOrText } from "../params.ts";
 import { clip } from "../terminal.ts";
+import type { DriverPool, Lease } from "./driver-pool.ts";
 import { DriverReport, longestMs, type StepSummary } from "./driver-report.ts";
 import { signalExitCode } from "./exit.ts";
 import { watchComplaint } from "./last-line.ts";
@@ -32,6 +34,9 @@ export interface ClientCommand extends Surroundings {
   afterExit?(): Promise<void>;
   /** Kills it before its time. */
   signal?: AbortSignal;
+  /** Where a driver's process comes from. With `fresh`, it must be a new one. */
+  pool?: DriverPool | undefined;
+  fresh?: boolean;
 }
 
 /** What can be seen of a client from outside its process. It is small, and fit for a report. */
@@ -61,6 +66,8 @@ export interface SeenClient {
   result: ClientResult;
   /** It holds whole results, so it is to be judged and let go. */
   evidence: ClientEvidence;
+  /** Its process had served another case. */
+  reused?: boolean;
 }
 
 /** Runs the user's client once, against `url`. All that it prints goes through `hide`. */
@@ -69,52 +76,46 @@ export async function runClient(
   url: string,
   hide: (text: string) => string,
 ): Promise<SeenClient> {
-  const { command, timeoutMs, plan, roomForPlan, env, folder, signal, serverCommand, prompt } =
-    client;
-  const values: Record<string, string | undefined> = { url, command: serverCommand, prompt };
-  const { child, kill } = await startTree(
-    command.map((word) =>
-      word.replace(/\{(url|command|prompt)\}/g, (all, name) => values[name] ?? all),
-    ),
-    {
-      stdin: "ignore",
-      folder,
-      env: {
-        ...env,
-        MCP_URL: url,
-        MCP_COMMAND: serverCommand,
-        ...(prompt !== undefined && { MCP_PROMPT: prompt }),
-        ...(plan && { MISFIRE_PLAN: JSON.stringify(plan) }),
-      },
-    },
-  );
+  const { timeoutMs, plan, roomForPlan, signal, pool } = client;
+  const lease = await launch(client, url);
+  const { child, reused } = lease;
   const started = performance.now();
   const driver = new DriverReport(plan);
+  const ready = new AbortController();
   const printed = new Transcript();
   // A driver's evidence is its report, so its other output takes no room.
   const keep = (line: string) => driver.hello ?? printed.add(line);
   let lastLine = "";
   const finishStdout = watchLines(child.stdout, (raw) => {
     const line = hide(raw);
-    if (driver.take(line)) return;
-    lastLine = line;
-    keep(line);
+    if (!driver.take(line)) {
+      lastLine = line;
+      keep(line);
+    } else if (driver.ready === undefined) lease.started();
+    else if (pool) ready.abort();
   });
   const finishStderr = watchLines(child.stderr, (line) => keep(hide(line)));
   const complaint = watchComplaint(child.stderr);
-  const drained = new Promise((resolve) => child.once("close", resolve));
+  const drained = once(child, "close", { signal: ready.signal }).catch(() => {});
 
   const extraMs = () => (plan && roomForPlan && driver.hello ? longestMs(plan) : 0);
-  const exit = await exitWithin(child, timeoutMs, extraMs, signal);
+  const stop = AbortSignal.any([ready.signal, ...(signal ? [signal] : [])]);
+  const exit = (await exitWithin(child, timeoutMs, extraMs, stop)) ?? driver.ready ?? null;
   const durationMs = Math.round(performance.now() - started);
-  try {
-    if (exit !== null) await client.afterExit?.();
-  } finally {
-    kill();
+  lease.started();
+  if (ready.signal.aborted) {
+    for (const stream of [child.stdout, child.stderr]) stream?.removeAllListeners("data");
+    pool?.takeBack(lease);
+  } else {
+    try {
+      if (exit !== null) await client.afterExit?.();
+    } finally {
+      lease.kill();
+    }
+    await Promise.race([drained, sleep(DRAIN_MS, undefined, { ref: false })]);
+    child.stdout?.destroy();
+    child.stderr?.destroy();
   }
-  await Promise.race([drained, sleep(DRAIN_MS, undefined, { ref: false })]);
-  child.stdout?.destroy();
-  child.stderr?.destroy();
   finishStdout();
   finishStderr();
 
@@ -124,15 +125,41 @@ export async function runClient(
   if (!hello || !plan) {
     const { outcome } = result;
     const output = printed.whole();
-    return { result, evidence: { kind: "command", exit, durationMs, outcome, output } };
+    return { result, reused, evidence: { kind: "command", exit, durationMs, outcome, output } };
   }
   const steps = driver.summaries();
   return {
     result: { ...result, outcome: result.outcome ?? outcomeOf(steps), steps, flaw },
+    reused,
     evidence: flaw
       ? { kind: "none" }
       : { kind: "driver", hello, plan, steps: driver.steps(), exit },
   };
+}
+
+async function launch(client: ClientCommand, url: string): Promise<Lease> {
+  const { command, plan, env, folder, serverCommand, prompt, pool, fresh } = client;
+  const values: Record<string, string | undefined> = { url, command: serverCommand, prompt };
+  const start = () =>
+    startTree(
+      command.map((word) =>
+        word.replace(/\{(url|command|prompt)\}/g, (all, name) => values[name] ?? all),
+      ),
+      {
+        stdin: pool?.reusable ? "pipe" : "ignore",
+        folder,
+        env: {
+          ...env,
+          MCP_URL: url,
+          MCP_COMMAND: serverCommand,
+          ...(prompt !== undefined && { MCP_PROMPT: prompt }),
+          ...(plan && { MISFIRE_PLAN: JSON.stringify(plan) }),
+          ...(pool?.reusable && { MISFIRE_JOBS: "stdin" }),
+        },
+      },
+    );
+  if (pool && plan) return pool.lend({ url, plan }, start, fresh);
+  return { ...(await start()), reused: false, started() {} };
 }
 
 /** The exit code, or null if the time ran out. `extraMs` is asked once `timeoutMs` have passed. */
@@ -143,14 +170,16 @@ export function exitWithin(
   stop?: AbortSignal,
 ) {
   return new Promise<number | null>((resolve) => {
-    stop?.addEventListener("abort", () => resolve(null));
     let timer = setTimeout(() => {
-      timer = setTimeout(resolve, extraMs(), null);
+      timer = setTimeout(end, extraMs(), null);
     }, timeoutMs);
-    child.once("exit", (code, signal) => {
+    function end(code: number | null, signal?: NodeJS.Signals | null) {
       clearTimeout(timer);
+      child.off("exit", end);
       resolve(signal ? signalExitCode(signal) : code);
-    });
+    }
+    stop?.addEventListener("abort", () => end(null));
+    child.once("exit", end);
   });
 }
 

@@ -6,7 +6,7 @@ import { clip } from "../terminal.ts";
 
 const MAX_ERROR_CHARACTERS = 500;
 /** A client's own output may stand before a driver's line, with no newline between them. */
-const OWN_LINE = /\{\s*"misfire"\s*:\s*"(driver|step)"/;
+const OWN_LINE = /\{\s*"misfire"\s*:\s*"(driver|step|ready)"/;
 const OUTCOMES = ["success", "tool_error", "error", "hang", "crash", "unsupported"] as const;
 
 /** Many languages write null for a field that is absent. */
@@ -14,7 +14,12 @@ const optional = <T>(schema: z.ZodType<T>) =>
   schema.nullish().transform((value) => value ?? undefined);
 
 const lineSchema = z.discriminatedUnion("misfire", [
-  z.object({ misfire: z.literal("driver"), members: z.array(z.string()) }),
+  z.object({
+    misfire: z.literal("driver"),
+    members: z.array(z.string()),
+    reusable: optional(z.boolean()),
+  }),
+  z.object({ misfire: z.literal("ready"), exit: z.int() }),
   z.object({
     misfire: z.literal("step"),
     step: z.int().min(0),
@@ -47,6 +52,8 @@ export interface StepSummary {
 /** Picks a driver's lines out of all that a client prints. It keeps one for each step or call. */
 export class DriverReport {
   hello: DriverHello | undefined;
+  /** The code that it would have exited with, once it waits for another case instead. */
+  ready: number | undefined;
   /** What is wrong with the first of the driver's lines that could not be read. */
   flaw: string | undefined;
   readonly #plan: Plan | undefined;
@@ -61,7 +68,7 @@ export class DriverReport {
     if (!line.includes('"misfire"')) return false;
     const start = line.search(OWN_LINE);
     const value = jsonOrText(line.slice(Math.max(0, start)), parseKeepingDigits);
-    if (start === -1 && !["driver", "step"].includes(Object(value).misfire)) return false;
+    if (start === -1 && !["driver", "step", "ready"].includes(Object(value).misfire)) return false;
 
     const { data, error } = lineSchema.safeParse(value);
     if (!data) {
@@ -69,6 +76,7 @@ export class DriverReport {
       const cause = field ? `has no valid "${String(field)}"` : "is not one whole JSON object";
       this.flaw ??= `A line of the driver ${cause}.`;
     } else if (data.misfire === "driver") this.hello = data;
+    else if (data.misfire === "ready") this.ready = data.exit;
     else this.#keep(data);
     return true;
   }

@@ -4,6 +4,7 @@ import spawn from "cross-spawn";
 import { describeError, errorCode, UserError } from "../errors.ts";
 import { atExit } from "./exit.ts";
 import { processTable } from "./table.ts";
+import { killWithUs } from "./watchdog.ts";
 
 const WINDOWS = process.platform === "win32";
 
@@ -32,7 +33,11 @@ export async function startTree(
       cwd,
       detached: !WINDOWS,
     });
-    const kill = atExit(() => killTree(child));
+    const release = child.pid === undefined ? undefined : killWithUs(-child.pid);
+    const kill = atExit(() => {
+      killTree(child);
+      release?.();
+    });
     await once(child, "spawn").finally(() => child.pid ?? kill());
     return { child, kill };
   } catch (error) {

@@ -49,7 +49,7 @@ export const lastRun = {
 
 /** The process that launched this one. npm and its shell are new for each launch, so are passed over. */
 function applicationId(): number {
-  const parent = Number(process.env.MISFIRE_PARENT ?? process.ppid);
+  const parent = Number((process.channel && process.env.MISFIRE_PARENT) ?? process.ppid);
   if (!process.env.npm_command) return parent;
   const table = new Map(processTable().map((row) => [row.pid, row]));
   const own = table.get(parent);

@@ -1,6 +1,6 @@
 import type { ArmingInput } from "../../worker/types.ts";
 import { type Address, Api } from "../api.ts";
-import type { ArmingFlags } from "../arming.ts";
+import { type ArmingFlags, armingFromFlags, asksToArm } from "../arming.ts";
 import { lastRun } from "./application.ts";
 import { type Link, openLink, Refused } from "./link.ts";
 
@@ -26,10 +26,8 @@ export async function joinOwnRun(
   return join(pathname);
 }
 
-/** Reading files and parameters takes a while to load, and a scenario alone needs neither. */
 async function armingOf(api: Api, flags: ArmingFlags): Promise<ArmingInput> {
   const { scenario, param, script, tools } = flags;
   if ((param ?? script ?? tools) === undefined) return { scenario };
-  const { armingFromFlags, asksToArm } = await import("../arming.ts");
   return armingFromFlags(api, asksToArm(flags) ? flags : { ...flags, scenario: "baseline" });
 }

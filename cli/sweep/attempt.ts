@@ -27,6 +27,7 @@ export interface Sighting extends Pick<Evidence, "transport" | "leftRunning"> {
   run: Run;
   rows: Observation[];
   evidence: ClientEvidence;
+  reused?: boolean | undefined;
 }
 
 export interface Client extends ClientCommand {
@@ -79,6 +80,7 @@ export async function attemptClient(
     run,
     rows,
     evidence: seen.evidence,
+    reused: seen.reused,
     transport,
     leftRunning,
   };

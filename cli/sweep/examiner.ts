@@ -7,11 +7,12 @@ import {
   whyNotTried,
 } from "../../findings/index.ts";
 import { needsSecondLook, seenTwice } from "../agents/control.ts";
+import { DriverPool } from "../process/driver-pool.ts";
 import type { Trials } from "../trials.ts";
 import { type Attempt, attemptClient, type Client, type Sighting } from "./attempt.ts";
 import type { SweepCase } from "./cases.ts";
 import { isWorse, mayRejectMarkers, oddities, trusted, whyFailed } from "./control.ts";
-import { type JudgedAttempt, judgedAttempt } from "./result.ts";
+import { type JudgedAttempt, judgedAttempt, type Status } from "./result.ts";
 
 const RATE_LIMITED: Judgement = {
   applicable: true,
@@ -20,6 +21,7 @@ const RATE_LIMITED: Judgement = {
   findings: [],
   unjudged: [],
 };
+const PASSES: Status[] = ["clean", "inapplicable"];
 const NO_MARKERS =
   "The command fails when a result has a marker in it, so results have none, and lost content cannot show.";
 
@@ -28,6 +30,7 @@ export class Examiner {
   readonly #trials: Trials;
   readonly #client: Client;
   #markers = true;
+  #pool: DriverPool | undefined;
   #healthy: { control: SweepCase; sighting: Sighting } | undefined;
 
   constructor(trials: Trials, client: Client) {
@@ -38,7 +41,7 @@ export class Examiner {
   async calibrate(control: SweepCase) {
     let sighting = await this.#watch(control);
     if (mayRejectMarkers(sighting)) {
-      const unmarked = await this.#watch(control, false);
+      const unmarked = await this.#watch(control, { markers: false });
       this.#markers = unmarked.attempt.client.exit !== 0;
       if (!this.#markers) sighting = unmarked;
     }
@@ -48,9 +51,24 @@ export class Examiner {
     return { attempt, failure: whyFailed(sighting, attempt.findings), notes };
   }
 
+  /** Has a client that proved to be a driver started from a pool. Says whether it did. */
+  openPool(): boolean {
+    const healthy = this.#healthy?.sighting.evidence;
+    if (healthy?.kind === "driver") this.#pool = new DriverPool(healthy.hello.reusable === true);
+    return this.#pool !== undefined;
+  }
+
+  close(): void {
+    this.#pool?.close();
+  }
+
   async examine(each: SweepCase): Promise<JudgedAttempt> {
     const sighting = await this.#watch(each);
     const first = this.#judge(each, sighting);
+    const passed = sighting.evidence.kind === "driver" && PASSES.includes(first.status);
+    // An earlier case may have left something in the process, so only a new one can show a defect.
+    if (sighting.reused && !passed)
+      return this.#judge(each, await this.#watch(each, { fresh: true }));
     if (!this.#client.model || !needsSecondLook(first)) return first;
     const second = this.#judge(each, await this.#watch(each));
     const { applicable, reached, reason, findings, unjudged } = seenTwice(first, second);
@@ -67,7 +85,10 @@ export class Examiner {
     return !isWorse(await this.#watch(this.#healthy.control), this.#healthy.sighting);
   }
 
-  #watch({ arming, about, definition, call }: SweepCase, markers = this.#markers) {
+  #watch(
+    { arming, about, definition, call }: SweepCase,
+    { markers = this.#markers, fresh = false } = {},
+  ) {
     const plan = planFor(definition, call);
     const healthy = this.#healthy?.sighting.evidence;
     const model = this.#client.model && {
@@ -81,7 +102,15 @@ export class Examiner {
     return attemptClient(
       this.#trials,
       { ...arming, markers, label: `sweep ${about.id}` },
-      { ...this.#client, model, skip, watchLeaks, plan: model ? planForModel(plan) : plan },
+      {
+        ...this.#client,
+        pool: this.#pool,
+        fresh,
+        model,
+        skip,
+        watchLeaks,
+        plan: model ? planForModel(plan) : plan,
+      },
     );
   }
 

@@ -10,6 +10,8 @@ import { type CaseResult, caseResult, type JudgedAttempt } from "./result.ts";
 export interface Sweep extends Selection {
   client: Client;
   concurrency: number;
+  /** What it is instead if the client is a driver, and may then be started from a pool. */
+  driverConcurrency: number | undefined;
   repeat: number;
   /** The client lives on from one case to the next, as a gateway does that nothing resets. */
   keepsState: boolean;
@@ -46,15 +48,16 @@ class Sweeper {
   }
 
   async run(): Promise<SweepResult> {
-    const { cases, control, repeat, concurrency } = this.#sweep;
+    const { cases, control, repeat, concurrency, driverConcurrency } = this.#sweep;
     if (control) await this.#unlessStopped(control, () => this.#calibrate(control));
     // The calibration was the control's first attempt.
     const queue = cases.flatMap((each) =>
       Array.from({ length: each === control ? repeat - 1 : repeat }, () => each),
     );
+    const pooled = driverConcurrency !== undefined && this.#examiner.openPool();
     await pMap(queue, (each) => this.#unlessStopped(each, () => this.#attempt(each)), {
-      concurrency,
-    });
+      concurrency: pooled ? driverConcurrency : concurrency,
+    }).finally(() => this.#examiner.close());
 
     const results = [...new Set([...(control ? [control] : []), ...cases])].flatMap((each) => {
       const [first, ...others] = this.#attempts.get(each) ?? [];

@@ -2,19 +2,24 @@
 import { drive as follow } from "../../dist/driver/index.js";
 import { authProvider } from "./sign-in.js";
 
+const { fetch } = globalThis;
+
 /** As `drive`, with `url` as a URL. Whatever a library has in mind, it reaches no other server. */
 export const drive = (makeClient) =>
-  follow((target) => {
-    const url = new URL(target.url);
-    const { fetch } = globalThis;
-    globalThis.fetch = async (input, init) => {
-      const { origin } = new URL(input.url ?? input);
-      if (origin !== url.origin) throw new Error(`The driver refused a request to ${origin}`);
-      return fetch(input, init);
-    };
-    if (target.clientId) authProvider.saveClientInformation({ client_id: target.clientId });
-    return makeClient({ ...target, url });
-  });
+  follow(
+    (target) => {
+      const url = new URL(target.url);
+      globalThis.fetch = async (input, init) => {
+        const { origin } = new URL(input.url ?? input);
+        if (origin !== url.origin) throw new Error(`The driver refused a request to ${origin}`);
+        return fetch(input, init);
+      };
+      authProvider.reset();
+      if (target.clientId) authProvider.saveClientInformation({ client_id: target.clientId });
+      return makeClient({ ...target, url });
+    },
+    { reusable: true },
+  );
 
 /** What a person would say to the server's questions. */
 export function answer({ params }) {

@@ -43,6 +43,12 @@ class HeadlessSignIn {
     this.#callback = new URL(headers.get("location")).searchParams;
   };
 
+  /** For the next case. */
+  reset() {
+    this.#kept = {};
+    this.#state = this.#callback = undefined;
+  }
+
   /** The query that the browser came back with, if one is waiting. */
   takeCallback() {
     const callback = this.#callback;

@@ -25,9 +25,11 @@ describe("the owner's token", () => {
     const browser = new Visitor(server.url);
     const { json, setCookies } = await signIn(browser, { token: ` ${server.token}\n` });
     expect([json.email, await browser.email()]).toEqual(["owner", "owner"]);
-    expect(setCookies).toEqual([
-      expect.stringMatching(/^misfire=\w+; Max-Age=2592000; Path=\/; HttpOnly; SameSite=Lax$/),
-    ]);
+    expect(setCookies.map((cookie) => cookie.replace(/=\w+/, ""))).toEqual(
+      ["misfire", `misfire_${new URL(server.url).port}`].map(
+        (name) => `${name}; Max-Age=2592000; Path=/; HttpOnly; SameSite=Lax`,
+      ),
+    );
   });
 
   test("gets a Secure cookie where the server is reached over HTTPS", async () => {

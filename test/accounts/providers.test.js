@@ -140,6 +140,13 @@ describe("ALLOWED_EMAILS", () => {
     },
   );
 
+  test("lets a private Google account in by its address, and not by its domain", async () => {
+    const asPrivate = (email) =>
+      attempt("google", { ...verified(email), claims: { hd: undefined } });
+    expect(await asPrivate("a@example.com")).toEqual(refusal("not_allowed"));
+    expect(await asPrivate("guest@example.net")).toMatchObject({ at: "/" });
+  });
+
   test.each(["a@example.net", "a@sub.example.com", "a@notexample.com", "example.com@example.net"])(
     "keeps %s out",
     async (email) => {

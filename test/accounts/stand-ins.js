@@ -107,6 +107,7 @@ export class StandIns {
       exp: Math.floor(Date.now() / 1000) + 3600,
       email: grant.emails[0]?.email,
       email_verified: grant.emails[0]?.verified,
+      hd: grant.emails[0]?.email.split("@")[1],
       ...grant.claims,
     };
     const id_token = [{ alg: "RS256" }, claims, "signature"].map(base64url).join(".");

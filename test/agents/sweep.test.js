@@ -2,7 +2,8 @@
 import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { AGENT_NAMES, fill, readRecipe } from "../../cli/agents/recipe.ts";
+import { AGENT_NAMES } from "../../cli/agents/built-in.ts";
+import { fill, readRecipe } from "../../cli/agents/recipe.ts";
 import { user } from "../cli/support/command.js";
 import { sweeper, unwrapped } from "../cli/support/sweep.js";
 import { sharedServer } from "../support/server.js";

@@ -22,7 +22,8 @@ browserTest(
       label: "<i>first</i>",
       group,
     });
-    await peer(wanted.url).call({}, { headers: { "mcp-name": "another" } });
+    // A legacy call with no handshake before it is a mistake.
+    await peer(wanted.url, "legacy").call();
     for (let count = 0; count < 60; count++) await server.api.arm({ scenario: "baseline", group });
 
     const page = await open("/runs");

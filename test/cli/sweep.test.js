@@ -53,7 +53,14 @@ test("by default it takes every case, each in a run of its own, with short delay
 });
 
 test("--only and --skip choose cases, and {url} is filled in inside a word", async () => {
-  const flags = ["--only", "framing.*", "--skip", "framing.{sse,unicode}", "--skip", "*:gzip"];
+  const flags = [
+    "--only",
+    "framing.*",
+    "--skip",
+    "framing.{sse,unicode}",
+    "--skip",
+    "*:{gzip,brotli,zstd,false_length}",
+  ];
   const { cases } = await sweep(
     flags,
     shell(`${CLIENT} --url={url}; test "--to={url}" = "--to=$MCP_URL"`),

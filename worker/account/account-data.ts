@@ -1,4 +1,5 @@
 import type { Env } from "../env.ts";
+import { limits } from "../limits.ts";
 import { RETRY_FACTS } from "../record/facts.ts";
 import type { Filter } from "../record/filter.ts";
 import type { LiveFeed } from "../record/live-feed.ts";
@@ -40,7 +41,6 @@ export class AccountData {
   readonly runs: Runs;
   readonly outbox: Outbox;
   readonly upstream: UpstreamLink | undefined;
-  readonly #table: Observations;
   #closed = false;
 
   constructor(
@@ -65,8 +65,7 @@ export class AccountData {
     };
     this.upstream = upstream;
     this.runs = new Runs(store.within("runs"), shared);
-    this.#table = new Observations(env.DB, generation);
-    this.outbox = new Outbox(store.within("outbox"), sql, this.#table, {
+    this.outbox = new Outbox(store.within("outbox"), sql, new Observations(env.DB, generation), {
       wake,
       cancelled: (row, afterMs) => this.#cancelled(row, afterMs),
       interrupted: (row) => this.#interrupted(row),
@@ -99,15 +98,15 @@ export class AccountData {
     return this.runs.startIsolated(arming, names);
   }
 
-  /** A page of the record, newest first. What is still in the outbox is sent first. */
+  /** A page of the record, newest first. Expired rows are hidden. */
   async read(
     filter: Filter,
     limit: number,
     before = Number.MAX_SAFE_INTEGER,
   ): Promise<Observation[]> {
     try {
-      await this.outbox.flush();
-      const rows = await this.#table.page(filter, this.outbox.floor, before, limit);
+      const from = Math.max(filter.from ?? 0, Date.now() - limits.retentionMs);
+      const rows = await this.outbox.page({ ...filter, from }, before, limit);
       return rows.map((row) => present(row, this.owner.email));
     } catch (error) {
       console.error("D1 failed:", error);

@@ -1,4 +1,4 @@
-import { figure, limits, MINUTE_MS } from "../limits.ts";
+import { byteSize, figure, limits, MINUTE_MS } from "../limits.ts";
 import { Problem } from "../problem.ts";
 
 export const badToken = (cause = "The token is not valid here, or has been replaced") =>
@@ -37,6 +37,21 @@ export const tooManyOpen = () =>
     "open_requests",
     `The account has ${figure(limits.openRequests)} requests open, which is the limit. Close some, or end their run.`,
     { retryAfterSeconds: 1 },
+  );
+
+export const outOfMemory = () =>
+  new Problem(
+    429,
+    "memory_limit",
+    `The account's open requests hold ${byteSize(limits.heldBytes)} of memory, which is the limit. Let some end, or send fewer large ones at once.`,
+    { retryAfterSeconds: 1 },
+  );
+
+export const gaveWay = () =>
+  new Problem(
+    503,
+    "gave_way",
+    "Its client had left, and another run needed its place among the open requests.",
   );
 
 export const outOfTime = () =>

@@ -1,3 +1,4 @@
+import { COPIES, weightOf } from "../json.ts";
 import { limits } from "../limits.ts";
 import { watchForMistakes } from "../mistakes/index.ts";
 import type { Watcher } from "../mistakes/watcher.ts";
@@ -40,6 +41,10 @@ export interface OpenRequest {
   readonly resumes: number | undefined;
   /** It is a call whose tool has not run, and still could. */
   readonly mayExecute: boolean;
+  /** Its client has left, and its work goes on. */
+  readonly abandoned: boolean;
+  /** About how many bytes of memory it holds. */
+  readonly weight: number;
   /** Its client has sent a cancellation for it. */
   cancel(): void;
   /** Ends it for a reason of ours. */
@@ -53,6 +58,8 @@ export class Run {
   /** Requests that have had their response, and whose stream an effect holds open. */
   readonly lingering = new Set<OpenRequest>();
   readonly tally: Tally;
+  /** About how many bytes of memory its script takes, once that has been compiled. */
+  readonly weight: number;
   /** When a 429 was last recorded. */
   throttledAt = 0;
   readonly #saved: Store<RunState | RunStateOfFormat1>;
@@ -68,6 +75,7 @@ export class Run {
     private readonly store: Store,
     readonly services: RunServices,
   ) {
+    this.weight = COPIES * weightOf(definition.script);
     this.#saved = store.within("state");
     const stored = this.#saved.get("") ?? freshState(definition.createdAt);
     this.#state = stored.format ? stored : upgradeState(stored, definition.script);

@@ -1,4 +1,4 @@
-import { limits } from "../limits.ts";
+import { limits, MIB } from "../limits.ts";
 import { parseAsWritten } from "../numbers.ts";
 import type { Arming } from "../script/schema.ts";
 import { randomId } from "../seal.ts";
@@ -10,8 +10,8 @@ import type { RunServices } from "./run-server.ts";
 
 /** Runs kept in memory beyond those with a request open. */
 const LOADED_RUNS = 200;
-/** And the size of their definitions together, which is several times that in memory. */
-const LOADED_BYTES = 8 * 1024 * 1024;
+/** And their weight together. */
+const LOADED_BYTES = 16 * MIB;
 
 /**
  * A definition is stored as JSON in UTF-8. Storage can copy neither a number that is held as
@@ -53,7 +53,7 @@ export class Runs {
   readonly #index: Store<Entry>;
   readonly #definitions: Store<StoredDefinition>;
   readonly #head: Head;
-  readonly #loaded = new Map<string, { run: Run; bytes: number }>();
+  readonly #loaded = new Map<string, Run>();
 
   constructor(
     private readonly store: Store,
@@ -80,11 +80,11 @@ export class Runs {
 
   /** Those in memory, which include all that have a request open. */
   get loaded(): Run[] {
-    return [...this.#loaded.values()].map(({ run }) => run);
+    return [...this.#loaded.values()];
   }
 
   get(id: string): Run | undefined {
-    const run = this.#loaded.get(id)?.run ?? this.#load(id);
+    const run = this.#loaded.get(id) ?? this.#load(id);
     return run && run.expiresAt > Date.now() ? run : undefined;
   }
 
@@ -110,7 +110,7 @@ export class Runs {
 
   /** A suite that never ends its runs must not lock its account out until they expire. */
   #endLongestIdle(ids: string[]) {
-    const idle = ids.filter((id) => id !== this.#head.current && !this.#loaded.get(id)?.run.load);
+    const idle = ids.filter((id) => id !== this.#head.current && !this.#loaded.get(id)?.load);
     const lastUse = (id: string) =>
       Run.lastRequestAt(this.store.within(id)) ?? this.#index.get(id)?.startedAt ?? 0;
     const [oldest] = idle.map((id) => ({ id, at: lastUse(id) })).sort((a, b) => a.at - b.at);
@@ -150,7 +150,7 @@ export class Runs {
       createdAt: Date.now(),
     };
     const stored = new TextEncoder().encode(JSON.stringify(definition));
-    const run = this.#keep(definition, stored.length);
+    const run = this.#keep(definition);
     this.#definitions.put(run.id, stored);
     this.#index.put(run.id, {
       number: ++this.#head.started,
@@ -179,32 +179,31 @@ export class Runs {
 
   #load(id: string): Run | undefined {
     const stored = this.#definitions.get(id);
-    if (!(stored instanceof Uint8Array)) return stored && this.#keep(stored, limits.scriptBytes);
-    return this.#keep(parseAsWritten(new TextDecoder().decode(stored)), stored.length);
+    if (!(stored instanceof Uint8Array)) return stored && this.#keep(stored);
+    return this.#keep(parseAsWritten(new TextDecoder().decode(stored)));
   }
 
-  #keep(definition: RunDefinition, bytes: number): Run {
-    this.#makeRoom(bytes);
+  #keep(definition: RunDefinition): Run {
     const run = new Run(definition, this.store.within(definition.id), this.services);
-    this.#loaded.set(run.id, { run, bytes });
+    this.#unloadFor(run);
+    this.#loaded.set(run.id, run);
     return run;
   }
 
-  /** Unloads idle runs, ended ones first, until one more of this size fits. */
-  #makeRoom(needed: number) {
-    const loaded = [...this.#loaded.values()];
-    let total = loaded.reduce((sum, { bytes }) => sum + bytes, needed);
-    for (const { run, bytes } of loaded.sort((a, b) => Number(b.run.ended) - Number(a.run.ended))) {
+  /** Unloads idle runs, ended ones first, until this one fits. */
+  #unloadFor(newcomer: Run) {
+    const idle = this.loaded.filter(({ load }) => load === 0);
+    let total = idle.reduce((sum, { weight }) => sum + weight, newcomer.weight);
+    for (const run of idle.sort((a, b) => Number(b.ended) - Number(a.ended))) {
       if (this.#loaded.size < LOADED_RUNS && total <= LOADED_BYTES) return;
-      if (run.load > 0) continue;
       run.unload();
       this.#loaded.delete(run.id);
-      total -= bytes;
+      total -= run.weight;
     }
   }
 
   #delete(id: string): undefined {
-    const run = this.#loaded.get(id)?.run;
+    const run = this.#loaded.get(id);
     run?.stopRequests(runEnded());
     run?.unload();
     this.#loaded.delete(id);

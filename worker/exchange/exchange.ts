@@ -1,6 +1,8 @@
 import type { Credential } from "../account/credentials.ts";
 import { outOfTime } from "../account/refusals.ts";
+import { LIGHT_BYTES, makeRoom } from "../account/room.ts";
 import type { OpenRequest, Run } from "../account/run.ts";
+import { COPIES } from "../json.ts";
 import { limits } from "../limits.ts";
 import type { Problem } from "../problem.ts";
 import type { Delivery } from "../protocol/answer.ts";
@@ -23,6 +25,8 @@ export interface Arrival {
   /** The run's URL, as this client knows it. */
   url: string;
   moved: boolean;
+  /** About how many bytes of memory its body takes. */
+  weight: number;
 }
 
 /** What an exchange has only once it has begun to stall. */
@@ -51,6 +55,7 @@ export class Exchange implements OpenRequest, Recipient {
   readonly values: Values;
   readonly firings: Firing[];
   readonly recording: Recording;
+  readonly #weights: { body: number; answer: number };
   #stall: Stall | undefined;
   /** What has been sent of a streamed response. */
   #streamed: Delivery | undefined;
@@ -59,12 +64,13 @@ export class Exchange implements OpenRequest, Recipient {
 
   constructor(
     private readonly run: Run,
-    private readonly recorder: Recorder,
-    { incoming, credential, url, moved }: Arrival,
+    private readonly account: Recorder & { runs: { loaded: Run[] } },
+    { incoming, credential, url, moved, weight }: Arrival,
   ) {
     const { healthy, authority, script, issuerKey } = run.server();
     this.incoming = incoming;
     this.credential = credential;
+    this.#weights = { body: weight, answer: 0 };
     // A request that OAuth or the transport turns away has not reached the server. It gets no
     // number, and only a rule with `auth` sees it.
     const { scopes = [], lacks } = (incoming.kind !== "oauth" && authority?.admit(incoming)) || {};
@@ -72,7 +78,7 @@ export class Exchange implements OpenRequest, Recipient {
     const auth = lacks === "scope" ? undefined : lacks;
     this.values = { incoming, url, issuerKey, invocation: admitted ? healthy.number(incoming) : 0 };
     this.firings = admitted || auth ? run.fire({ incoming, moved, scopes, auth }) : [];
-    this.recording = new Recording(run, recorder, { incoming, credential }, this.firings);
+    this.recording = new Recording(run, account, { incoming, credential }, this.firings);
     this.session = this.recording.session;
     this.seq = this.recording.row.seq;
     run.open.set(this.seq, this);
@@ -92,6 +98,14 @@ export class Exchange implements OpenRequest, Recipient {
 
   get asking(): boolean {
     return this.#asked && this.incoming.era === "legacy";
+  }
+
+  get abandoned(): boolean {
+    return this.recording.trace.clientGone && !this.#stall?.work.signal.aborted;
+  }
+
+  get weight(): number {
+    return this.#weights.body + this.#weights.answer;
   }
 
   get mayExecute(): boolean {
@@ -115,6 +129,7 @@ export class Exchange implements OpenRequest, Recipient {
     return {
       values: this.values,
       stall: () => this.stall(),
+      holds: (bytes) => this.#holds(COPIES * bytes),
       report: (event) => this.#report(event),
       executed: (tool) => this.recording.executed(tool),
       mistake: (code) => this.recording.mistake(code),
@@ -144,7 +159,7 @@ export class Exchange implements OpenRequest, Recipient {
     this.recording.settle(this.recording.trace.clientGone ? (this.#streamed ?? NOTHING) : delivery);
     const { row, trace } = this.recording;
     if (row.method === "notifications/cancelled" && row.outcome === "accepted") {
-      applyCancellation(this.run, this.recorder.outbox, this.incoming, trace.sender);
+      applyCancellation(this.run, this.account.outbox, this.incoming, trace.sender);
     }
   }
 
@@ -178,6 +193,17 @@ export class Exchange implements OpenRequest, Recipient {
 
   #stopForCancel() {
     if (!this.#ignoresCancel && !this.#inMessage) this.#abort(new Cut("end"));
+  }
+
+  /** Its messages leave one by one, so it is the largest that counts. */
+  #holds(bytes: number) {
+    if (bytes <= this.#weights.answer) return;
+    if (bytes > LIGHT_BYTES) {
+      const claim = { run: this.run, places: 0, bytes, own: this.weight } as const;
+      const refusal = makeRoom(this.account.runs.loaded, claim);
+      if (refusal) throw refusal;
+    }
+    this.#weights.answer = bytes;
   }
 
   #report(event: CallEvent) {

@@ -4,8 +4,10 @@ import { type Answer, itemsOf, textOf } from "../protocol/answer.ts";
 import { Cut } from "../protocol/cut.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { type Outgoing, Pipeline } from "../script/pipeline.ts";
+import { sleep } from "../sleep.ts";
 import type { Channel } from "../transport/channel.ts";
-import { endpointEvent } from "../transport/encode.ts";
+import { endpointEvent, keepAlive } from "../transport/encode.ts";
+import { IDLE_MS } from "../transport/keep-alive.ts";
 import { deliverOnChannel } from "../transport/on-channel.ts";
 import { Speaker } from "../transport/speaker.ts";
 import { STREAM_HEADERS } from "../transport/streamable-http.ts";
@@ -31,6 +33,7 @@ export function serveProcess(run: Run, exchange: Exchange, channel: Channel): Re
   hold(run, exchange, channel, async (speaker) =>
     deliverOnChannel(await answerOn(run, exchange, speaker), exchange, speaker, begin),
   );
+  void keepOpen(channel, () => channel.order({ do: "nothing" }));
   const headers = { "content-type": "application/x-ndjson", ...STREAM_HEADERS };
   return new Response(channel.body, { headers, encodeBody: "manual" });
 }
@@ -51,12 +54,28 @@ export function serveEvents(
       speaker.write("stdout", endpointEvent(endpoint, outgoing.framing)),
     ),
   );
+  if (!outgoing.paced)
+    void keepOpen(channel, () =>
+      new Speaker(channel, channel.ended).write("stdout", keepAlive({})),
+    );
   const { status, headers } = outgoing.answer;
   return new Response(channel.body, {
     status,
     headers: { ...headers, ...STREAM_HEADERS },
     encodeBody: "manual",
   });
+}
+
+/** Sends something that means nothing, now and then, until the channel ends. */
+async function keepOpen(channel: Channel, send: () => unknown): Promise<void> {
+  try {
+    for (;;) {
+      await sleep(IDLE_MS, channel.ended);
+      await send();
+    }
+  } catch (reason) {
+    if (!channel.ended.aborted) throw reason;
+  }
 }
 
 type Work = (speaker: Speaker) => Promise<void>;

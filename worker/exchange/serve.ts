@@ -1,15 +1,11 @@
 import type { Account } from "../account/account.ts";
 import type { AccountData } from "../account/account-data.ts";
-import {
-  needsKeyUrl,
-  noOAuth,
-  noOAuthOnStdio,
-  runEnded,
-  tooManyOpen,
-} from "../account/refusals.ts";
+import { needsKeyUrl, noOAuth, noOAuthOnStdio, runEnded } from "../account/refusals.ts";
+import { makeRoom } from "../account/room.ts";
 import type { Run } from "../account/run.ts";
 import { runUrl } from "../account/run-url.ts";
-import { limits, MINUTE_MS } from "../limits.ts";
+import { COPIES, weightOf } from "../json.ts";
+import { MINUTE_MS } from "../limits.ts";
 import { consentPage } from "../oauth/consent.ts";
 import { readOAuth } from "../oauth/request.ts";
 import { Problem } from "../problem.ts";
@@ -65,6 +61,7 @@ export async function serveRun(
   const url = hasKey ? runUrl(origin, account, data, run) : `${origin}/mcp`;
   const { incoming: sent, problem: malformed } = parse(request, text, envelope);
   const { incoming, channel } = findChannel(run, sent, envelope);
+  const weight = COPIES * Math.max(text.length, weightOf(incoming.body));
   const problem =
     (refusal && new Problem(refusal.status, refusal.code, refusal.message, refusal)) ??
     (run.ended ? runEnded() : undefined) ??
@@ -72,7 +69,7 @@ export async function serveRun(
     malformed ??
     (authority && incoming.kind === "process" ? noOAuthOnStdio() : undefined) ??
     (authority && !hasKey ? needsKeyUrl() : undefined) ??
-    (isFull(data, incoming) ? tooManyOpen() : undefined);
+    makeRoom(data.runs.loaded, { run, places: placesFor(incoming), bytes: weight });
   if (problem) return refuse(run, data, { incoming, credential }, problem);
 
   if (incoming.kind === "schema")
@@ -83,7 +80,7 @@ export async function serveRun(
 
   // OAuth turns a request away in its HTTP response, whatever the transport.
   const open = channel && !authority?.challenge(sent, url) ? channel : undefined;
-  const arrival = { incoming: channel && !open ? sent : incoming, credential, url, moved };
+  const arrival = { incoming: channel && !open ? sent : incoming, credential, url, moved, weight };
   const exchange = new Exchange(run, data, arrival);
   if (open && isOnChannel(incoming))
     return (opensChannel(incoming) ? serveProcess : serveMessage)(run, exchange, open);
@@ -149,11 +146,9 @@ function recordPage(recording: Recording, page: Response): Response {
 }
 
 /** Cancellations, replies and DELETE always get through, since they are what frees a place. */
-function isFull({ runs }: AccountData, { kind, method }: Incoming): boolean {
-  if (kind === "process" && method !== "stdio/start") return false;
-  if (kind === "response" || kind === "bodiless" || method === "notifications/cancelled")
-    return false;
-  return runs.loaded.reduce((sum, run) => sum + run.load, 0) >= limits.openRequests;
+function placesFor({ kind, method }: Incoming): 0 | 1 {
+  if (kind === "process") return method === "stdio/start" ? 1 : 0;
+  return kind === "response" || kind === "bodiless" || method === "notifications/cancelled" ? 0 : 1;
 }
 
 function refuse(

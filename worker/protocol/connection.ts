@@ -29,4 +29,6 @@ export type Order =
   | { do: "ignore"; what: (typeof IGNORABLE)[number][]; forMs: number }
   /** Its input has ended, and every request has had its answer. */
   | { do: "finish" }
+  /** It keeps a proxy from dropping the stream. */
+  | { do: "nothing" }
   | { do: "exit"; code: number };

@@ -1,3 +1,4 @@
+import { limits } from "../limits.ts";
 import type { Change, Observation } from "./observation.ts";
 
 /** Of the sockets that have asked to hear of changes. The others get nothing but rows. */
@@ -26,7 +27,11 @@ export class LiveFeed {
     this.#knownEmpty = sockets.length === 0;
     if (this.#knownEmpty) return;
     const text = JSON.stringify(observation());
-    for (const socket of sockets) socket.send(text);
+    const share = limits.feedBytes / sockets.length;
+    for (const socket of sockets) {
+      if (socket.bufferedAmount <= share) socket.send(text);
+      else socket.close(1013, "The feed was not read fast enough. Open it again.");
+    }
   }
 
   announce(change: Change): void {

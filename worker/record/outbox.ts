@@ -1,5 +1,7 @@
 import { limits } from "../limits.ts";
 import { numberKey, type Store } from "../store.ts";
+import type { Filter } from "./filter.ts";
+import { matching } from "./matching.ts";
 import type { Row } from "./observation.ts";
 import type { Observations } from "./queries.ts";
 import { RowQueue } from "./queue.ts";
@@ -46,7 +48,9 @@ export class Outbox {
   readonly #cancellations: Store<Cancellation>;
   readonly #saved: Store<Progress>;
   readonly #progress: Progress;
-  /** Rows outside the queue that D1 has not seen as they now are. */
+  /** The rows of requests that are still open. D1 gets each once, when it has settled. */
+  readonly #held = new Map<number, Row>();
+  /** Settled rows that storage refused, and that D1 has not seen as they now are. */
   readonly #unsent = new Map<number, Row>();
   #seq: number;
   #flushing: Promise<void> = Promise.resolve();
@@ -99,11 +103,12 @@ export class Outbox {
   hold(row: Row): void {
     if (row.seq <= this.floor) return;
     this.#open.put(numberKey(row.seq), row);
-    this.keepInMemory(row);
+    this.#held.set(row.seq, row);
   }
 
-  /** Has the next flush send a row as it now is. Alone, this is for a row that storage refused. */
+  /** Has the next flush send a settled row that storage refused. */
   keepInMemory(row: Row): void {
+    this.#held.delete(row.seq);
     if (row.seq <= this.floor) return;
     this.#unsent.set(row.seq, row);
     this.owner.wake();
@@ -116,6 +121,7 @@ export class Outbox {
       this.owner.wake();
     }
     if (held) this.#open.delete(numberKey(row.seq));
+    this.#held.delete(row.seq);
     this.#unsent.delete(row.seq);
   }
 
@@ -130,7 +136,7 @@ export class Outbox {
     this.#saved.put("", this.#progress);
     this.#settled.removeThrough(this.#settled.last);
     for (const store of [this.#open, this.#cancellations]) store.clear();
-    this.#unsent.clear();
+    for (const rows of [this.#held, this.#unsent]) rows.clear();
     this.owner.wake();
   }
 
@@ -140,7 +146,21 @@ export class Outbox {
     this.#settled.close();
   }
 
-  /** Resolves when D1 has all that had arrived by the time of the call. Flushes take turns. */
+  /** A page of the record as it is at the time of the call, newest first. */
+  async page(filter: Filter, before: number, limit: number): Promise<Row[]> {
+    // Taken before the flush, so that a row which settles meanwhile is in one place or in both.
+    const open = matching(filter, [...this.#held.values()]);
+    const below = Math.min(before, this.#seq + 1);
+    await this.flush();
+    const { floor } = this;
+    const settled = await this.table.page(filter, floor, below, limit);
+    return [...new Map([...open, ...settled].map((row) => [row.seq, row])).values()]
+      .filter(({ seq }) => seq > floor && seq < below)
+      .sort((a, b) => b.seq - a.seq)
+      .slice(0, limit);
+  }
+
+  /** Resolves when D1 has all that had settled by the time of the call. Flushes take turns. */
   flush(): Promise<void> {
     const turn = this.#flushing.then(() => this.#flush());
     this.#flushing = turn.catch(() => {});

@@ -1,24 +1,11 @@
-import {
-  and,
-  asc,
-  between,
-  desc,
-  eq,
-  getTableColumns,
-  gte,
-  inArray,
-  lte,
-  or,
-  type SQL,
-  sql,
-} from "drizzle-orm";
+import { and, between, desc, eq, getTableColumns, inArray, lte, type SQL, sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/d1";
-import { limits } from "../limits.ts";
 import type { Filter } from "./filter.ts";
+import { conditionsOf } from "./matching.ts";
 import type { Row } from "./observation.ts";
-import { FACETS, isUnusual, observations as table, USUAL } from "./table.ts";
+import { observations as table } from "./table.ts";
 
-const { generation, callerWord, ...rowColumns } = getTableColumns(table);
+const { generation, ...rowColumns } = getTableColumns(table);
 
 /** How far back a cancellation looks for its request, so that an unknown id costs little. */
 const CANCEL_REACH = 10_000;
@@ -60,38 +47,14 @@ export class Observations {
     }
   }
 
-  /** Newest first, with `seq` above `floor` and below `before`. Expired rows are hidden. */
+  /** Newest first, with `seq` above `floor` and below `before`. */
   page(filter: Filter, floor: number, before: number, limit: number): Promise<Row[]> {
-    const { run, caller, to } = filter;
-    const from = Math.max(filter.from ?? 0, Date.now() - limits.retentionMs);
-    // Rows arrive in order, so times become bounds on `seq`, which every index ends with.
-    const first = this.#seqAt(gte(table.at, from), asc);
-    const last = to === undefined ? before : this.#seqAt(lte(table.at, to), desc);
     return this.#db
       .select(rowColumns)
       .from(table)
-      .where(
-        and(
-          this.#own,
-          between(table.seq, sql`max(${floor + 1}, ${first})`, sql`min(${before - 1}, ${last})`),
-          // The unary plus keeps SQLite off the indexes by time, which do not give this order.
-          between(sql`+${table.at}`, from, to ?? Number.MAX_SAFE_INTEGER),
-          run === undefined ? undefined : eq(table.runId, run),
-          caller === undefined ? undefined : calledBy(caller),
-          ...FACETS.map((facet) => having(facet, filter[facet])),
-        ),
-      )
+      .where(and(this.#own, between(table.seq, floor + 1, before - 1), ...conditionsOf(filter)))
       .orderBy(desc(table.seq))
       .limit(limit);
-  }
-
-  #seqAt(time: SQL, order: typeof asc) {
-    return this.#db
-      .select({ seq: table.seq })
-      .from(table)
-      .where(and(this.#own, time))
-      .orderBy(order(table.at), order(table.seq))
-      .limit(1);
   }
 
   /** Marks the newest request with this id up to `seq` as cancelled, and gives its row. */
@@ -123,7 +86,7 @@ export class Observations {
 
   /** Deletes the rows up to `seq`. */
   async deleteThrough(seq: number): Promise<void> {
-    const doomed = and(this.#own, lte(table.seq, seq));
+    const doomed = sql`select generation, seq from ${table} where ${and(this.#own, lte(table.seq, seq))}`;
     while ((await deleteSome(this.#db.$client, doomed)) === DELETE_BATCH);
   }
 }
@@ -141,27 +104,10 @@ function* inJsonLists(texts: string[]): Generator<string> {
   if (list) yield `[${list}]`;
 }
 
-const calledBy = (caller: string) =>
-  and(
-    eq(table.callerWord, caller.split(" ", 1).join()),
-    or(eq(table.caller, caller), sql`instr(${table.caller}, ${`${caller} `}) = 1`),
+/** Deletes one batch of the rows whose keys a query gives, and says how many that was. */
+export async function deleteSome(d1: D1Database, keys: SQL): Promise<number> {
+  const { meta } = await drizzle(d1).run(
+    sql`delete from ${table} where (generation, seq) in (${keys} limit ${DELETE_BATCH})`,
   );
-
-function having(facet: (typeof FACETS)[number], value: string | undefined): SQL | undefined {
-  if (value === undefined) return undefined;
-  // A request with no message, such as the GET of a stream, goes by its HTTP method.
-  if (facet === "method" && /^[A-Z]+$/.test(value))
-    return sql`coalesce(${table.method}, ${table.httpMethod}) = ${value}`;
-  return and(
-    sql`${table[facet]} = ${value}`,
-    value === USUAL[facet] ? undefined : isUnusual(facet),
-  );
-}
-
-/** Deletes one batch of the rows that match, and says how many that was. */
-export async function deleteSome(d1: D1Database, where: SQL | undefined): Promise<number> {
-  const db = drizzle(d1);
-  const batch = db.select({ rowid: sql`rowid` }).from(table).where(where).limit(DELETE_BATCH);
-  const { meta } = await db.delete(table).where(inArray(sql`rowid`, batch));
   return meta.changes;
 }

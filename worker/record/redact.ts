@@ -17,6 +17,9 @@ const VISIBLE_HEADERS = new Set([
   "mcp-protocol-version",
 ]);
 
+/** Cloudflare and proxies add these on the way, so they say nothing of the client. */
+const OF_THE_EDGE = /^(cf-|x-forwarded-|x-real-ip$|cdn-loop$)/;
+
 const PHASES_BY_METHOD = new Map<string | null, Phase>([
   ["server/discover", "server_discover"],
   ["initialize", "initialize"],
@@ -78,6 +81,7 @@ function redactHeaders(headers: Headers): Record<string, string> {
   let omitted = 0;
   // An iterator would call into the runtime once for each header.
   headers.forEach((value, name) => {
+    if (OF_THE_EDGE.test(name)) return;
     if (VISIBLE_HEADERS.has(name)) {
       kept.push([name, clip(value)]);
       return;

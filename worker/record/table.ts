@@ -1,26 +1,11 @@
-import { sql } from "drizzle-orm";
-import { index, integer, real, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import { index, integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Row } from "./observation.ts";
 
 /**
- * What a healthy tool call has in each column that can be filtered. D1 bills a row for every
- * index entry, so those columns are indexed for all other values only: such calls are the bulk
- * of a record, and a filter for them finds a page without help.
+ * D1 bills a row for each index entry, so there is one index, and the table is `WITHOUT ROWID`.
+ * After a change here, `npm run migrations` writes the SQL for it. Drizzle does not know that
+ * clause, so add it to any SQL that makes the table anew.
  */
-export const USUAL = {
-  category: "tools",
-  phase: "tool_execution",
-  method: "tools/call",
-  outcome: "result",
-} as const;
-
-export const FACETS = ["category", "phase", "method", "outcome"] as const;
-
-/** SQLite uses a partial index only for a query that repeats its condition word for word. */
-export const isUnusual = (facet: (typeof FACETS)[number]) =>
-  sql.raw(`${facet} != '${USUAL[facet]}'`);
-
-/** After a change here, `npm run migrations` writes the SQL for it. */
 export const observations = sqliteTable(
   "observations",
   {
@@ -30,11 +15,6 @@ export const observations = sqliteTable(
     runId: text("run_id").notNull(),
     at: integer("at").notNull(),
     caller: text("caller"),
-    /** The caller's first word, by which a name is found with or without its version. */
-    callerWord: text("caller_word").generatedAlwaysAs(
-      sql`substr(caller, 1, instr(caller || ' ', ' ') - 1)`,
-      { mode: "virtual" },
-    ),
     scenario: text("scenario").notNull(),
     httpMethod: text("http_method").notNull(),
     method: text("method"),
@@ -58,13 +38,7 @@ export const observations = sqliteTable(
     markers: text("markers", { mode: "json" }).$type<Row["markers"]>().notNull().default([]),
   },
   (table) => [
-    uniqueIndex("by_account").on(table.generation, table.seq),
+    primaryKey({ columns: [table.generation, table.seq] }),
     index("by_run").on(table.generation, table.runId, table.seq),
-    index("by_caller").on(table.generation, table.callerWord, table.seq),
-    index("by_time").on(table.generation, table.at, table.seq),
-    ...FACETS.map((facet) =>
-      index(`by_${facet}`).on(table.generation, table[facet], table.seq).where(isUnusual(facet)),
-    ),
-    index("by_age").on(table.at),
   ],
 );

@@ -31,8 +31,8 @@ export interface EffectContext extends CallContext {
   controls: RunControls;
   /** The effect has changed what the client is given, or when. Only then does it count as a fault. */
   strike(): void;
-  /** How many more messages the effects of this request may inject between them. */
-  allowance: { messages: number };
+  /** How much more the effects of this request may inject and edit between them. */
+  allowance: { messages: number; editBytes: number };
 }
 
 /** What an effect does, by the stage of the pipeline that asks. */

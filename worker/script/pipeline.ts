@@ -1,4 +1,4 @@
-import { asObject } from "../json.ts";
+import { asObject, weightOf } from "../json.ts";
 import { limits } from "../limits.ts";
 import { type Answer, asStream, mapResponse } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
@@ -37,7 +37,7 @@ export interface PipelineLog {
 
 /** Takes one request through its effects, stage by stage. */
 export class Pipeline {
-  readonly #allowance = { messages: limits.injectedMessages };
+  readonly #allowance = { messages: limits.injectedMessages, editBytes: limits.editBytes };
   /** The healthy server's answer, if it turned the request down as the client sent it. */
   #rejection: Answer | undefined;
 
@@ -54,6 +54,8 @@ export class Pipeline {
   async answer(): Promise<Outgoing> {
     await this.#stopAt("start")?.();
     const first = await this.#firstAnswer();
+    // With no effect the answer leaves at once.
+    if (this.firings.length > 0) this.call.holds(weightOf(first.body));
     await this.#stopAt("ran")?.();
     return this.#frame(this.#bend(first));
   }

@@ -29,6 +29,8 @@ export interface CallContext {
    * clock, and gives the signal that aborts when the work should stop.
    */
   stall(): AbortSignal;
+  /** It keeps a message of this `weightOf`. Throws if the account has no room for that. */
+  holds(bytes: number): void;
   report(event: CallEvent): void;
   executed(tool: string): void;
   /** The client has broken a rule, in a way that only the one who answers it can see. */

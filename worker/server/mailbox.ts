@@ -1,10 +1,11 @@
 /** A queue that readers wait on. Each item goes to one reader only. */
 export class Mailbox<T> {
-  readonly #items: T[] = [];
+  readonly #items: { item: T; size: number }[] = [];
   readonly #waiting = new Set<() => void>();
+  #size = 0;
   #closed = false;
 
-  /** Past `capacity`, the oldest item is dropped. */
+  /** When the sizes of its items pass `capacity`, the oldest are dropped. The newest always stays. */
   constructor(private readonly capacity = 100) {}
 
   /** A reader is waiting for the next item. */
@@ -12,9 +13,10 @@ export class Mailbox<T> {
     return this.#waiting.size > 0;
   }
 
-  push(item: T): void {
-    this.#items.push(item);
-    if (this.#items.length > this.capacity) this.#items.shift();
+  push(item: T, size = 1): void {
+    this.#items.push({ item, size });
+    this.#size += size;
+    while (this.#size > this.capacity && this.#items.length > 1) this.#take();
     this.#wake();
   }
 
@@ -27,11 +29,17 @@ export class Mailbox<T> {
   async *read(signal: AbortSignal): AsyncGenerator<T> {
     signal.addEventListener("abort", () => this.#wake());
     while (!signal.aborted) {
-      const item = this.#items.shift();
+      const item = this.#take();
       if (item !== undefined) yield item;
       else if (this.#closed) return;
       else await new Promise<void>((resolve) => this.#waiting.add(resolve));
     }
+  }
+
+  #take(): T | undefined {
+    const oldest = this.#items.shift();
+    this.#size -= oldest?.size ?? 0;
+    return oldest?.item;
   }
 
   #wake() {

@@ -7,7 +7,7 @@ import { type Framing, MAX_CHUNK_BYTES } from "../script/framing.ts";
 import type { Outgoing } from "../script/pipeline.ts";
 import { sleep } from "../sleep.ts";
 import type { Part } from "./encode.ts";
-import { withKeepAlives } from "./keep-alive.ts";
+import { IDLE_MS, withKeepAlives } from "./keep-alive.ts";
 
 /** The runtime discards what it has not yet written when a stream fails. */
 const DRAIN_BEFORE_ABORT_MS = 25;
@@ -17,6 +17,8 @@ export const drained = () => scheduler.wait(DRAIN_BEFORE_ABORT_MS);
 export interface BodyOptions extends Pick<Outgoing, "framing" | "stopAt"> {
   /** Aborts when nothing more may be written. A `Cut` for its reason says how to end. */
   signal: AbortSignal;
+  /** It is a listening stream, which gets a comment at once, since a proxy may hold its headers. */
+  idles?: boolean;
   /** Called as a message's last bytes leave, so the record is never behind the client. */
   sent(payload: Payload, isResponse: boolean): void;
   /** Called once, however the body ends. */
@@ -28,10 +30,12 @@ export function writeBody(
   parts: AsyncIterable<Part>,
   options: BodyOptions,
 ): ReadableStream<Uint8Array> {
-  const { framing, signal } = options;
-  const { keepAliveMs } = framing;
+  const { framing, signal, idles = false } = options;
+  const { keepAliveMs = idles ? IDLE_MS : undefined } = framing;
   const due = paced(parts, options);
-  const chunks = keepAliveMs ? withKeepAlives(due, { ...framing, keepAliveMs }, signal) : due;
+  const chunks = keepAliveMs
+    ? withKeepAlives(due, { ...framing, keepAliveMs }, signal, idles)
+    : due;
   let open = true;
 
   async function finish(controller: ReadableStreamDefaultController, reason: unknown) {

@@ -43,7 +43,7 @@ export function deliverCut(cut: Cut, to: Recipient): Response {
 }
 
 function deliverStream(
-  { answer, framing, stopAt }: Outgoing,
+  { answer, framing, stopAt, paced }: Outgoing,
   to: Recipient,
   delivery: Delivery,
   endedUnanswered?: () => void,
@@ -54,6 +54,8 @@ function deliverStream(
   const body = writeBody(encode(answer, framing), {
     framing: answer.stream ? framing : { ...framing, keepAliveMs: undefined },
     stopAt,
+    // The bytes of a stream that effects work on are the script's alone, and its silences too.
+    idles: delivery.listening && delivery.events && !paced,
     signal: to.beginStream(delivery),
     sent(payload, isResponse) {
       answered ||= isResponse;

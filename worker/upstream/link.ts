@@ -1,4 +1,5 @@
-import type { JsonObject } from "../json.ts";
+import { type JsonObject, weightOf } from "../json.ts";
+import { MIB } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import type { StreamItem } from "../protocol/answer.ts";
 import type { Facet } from "../script/facets.ts";
@@ -15,8 +16,8 @@ import {
   type ToBridge,
 } from "./messages.ts";
 
-/** A reader that falls further behind than this loses the oldest progress. */
-const BACKLOG = 10_000;
+/** A reader that falls further behind than this many bytes loses the oldest progress. */
+const BACKLOG = 8 * MIB;
 
 /** A task that the bridge is working on. */
 export interface Errand {
@@ -125,7 +126,7 @@ export class UpstreamLink {
       open.onReached?.();
       open.onReached = undefined;
     }
-    open.errand.events.push(message);
+    open.errand.events.push(message, weightOf(message));
     if (isEnding(message)) this.#errands.delete(message.id);
   }
 

@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { until } from "../../support/peer.js";
 
 export const tourCases = {
   tour: {
@@ -10,7 +11,7 @@ export const tourCases = {
 
       for (const [place, name] of samples.entries()) {
         peer.beginCall({ name }).done.catch(() => {});
-        await expect.poll(async () => (await run.calls())[place]?.outcome).toMatch(/^(?!pending)/);
+        await until(async () => ((await run.calls())[place]?.outcome ?? "pending") !== "pending");
       }
       const spared = (await run.calls()).filter(({ faults }) => faults.length === 0);
       // The control, and the last: only a legacy client has a session to lose.

@@ -1,5 +1,4 @@
 import { Hono } from "hono";
-import * as z from "zod";
 import { version } from "../../../package.json";
 import type { Credential } from "../../account/credentials.ts";
 import { badToken, signedOut } from "../../account/refusals.ts";
@@ -7,50 +6,26 @@ import type { Env } from "../../env.ts";
 import { tooLarge } from "../../json.ts";
 import { limits } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
-import { describeScenarios } from "../../scenarios/index.ts";
-import { scenarioInfoSchema } from "../../scenarios/info.ts";
-import { authRoutes } from "../auth.ts";
 import { cookieCredential, signOut } from "../cookie.ts";
 import { bearerCredential, type Edge, type EdgeContext, forward, readBody } from "../edge.ts";
 import { requireSameOrigin } from "../origins.ts";
 import { appOf, providers } from "../providers/index.ts";
+import { DOCUMENTS } from "./documents.ts";
 import { feedbackSettings } from "./feedback.ts";
 import { accountRoutes } from "./index.ts";
-import { openApiDocument } from "./openapi.ts";
-import type { RouteSpec } from "./route.ts";
-import { type Health, healthSchema } from "./schemas.ts";
+import type { Health } from "./schemas.ts";
 
 /** The Worker's side of the API: public routes, and the check on the way to an account's. */
 export const api = new Hono<Edge>();
 
-const publicRoutes: (Omit<RouteSpec, "method"> & { give(env: Env): unknown })[] = [
-  {
-    path: "/api/health",
-    summary: "Whether the server is up, and what it offers",
-    response: healthSchema,
-    give: health,
-  },
-  {
-    path: "/api/scenarios",
-    summary: "The built-in scenarios",
-    response: z.object({ scenarios: z.array(scenarioInfoSchema) }),
-    give: once(() => ({ scenarios: describeScenarios() })),
-  },
-  {
-    path: "/api/openapi.json",
-    summary: "This document",
-    response: z.looseObject({}),
-    give: once(() =>
-      openApiDocument([
-        ...publicRoutes.map((route): RouteSpec => ({ ...route, method: "GET", access: "public" })),
-        ...accountRoutes,
-        ...authRoutes.map((route): RouteSpec => ({ ...route, access: "public" })),
-      ]),
-    ),
-  },
-];
+api.get("/api/health", ({ env }) => Response.json(health(env)));
 
-for (const { path, give } of publicRoutes) api.get(path, ({ env }) => Response.json(give(env)));
+for (const { path, file } of DOCUMENTS) {
+  api.get(path, async ({ req, env }) => {
+    const { body, status } = await env.ASSETS.fetch(new URL(`/${file}`, req.url));
+    return new Response(body, { status, headers: { "content-type": "application/json" } });
+  });
+}
 
 for (const { method, path, access, maxBodyBytes = limits.apiBodyBytes } of accountRoutes) {
   api.on(method, path, async (c) => {
@@ -95,9 +70,4 @@ function health(env: Env): Health {
     signIn: env.OWNER_TOKEN ? [...apps, "token"] : apps,
     feedback: feedbackSettings(env) !== undefined,
   };
-}
-
-function once<T>(make: () => T): () => T {
-  let value: T | undefined;
-  return () => (value ??= make());
 }

@@ -8,7 +8,7 @@ import { cookieOptions, signIn } from "../cookie.ts";
 import type { EdgeContext } from "../edge.ts";
 import { ownOrigin } from "../origins.ts";
 import { appOf } from "./index.ts";
-import type { Provider } from "./provider.ts";
+import type { Provider, Verified } from "./provider.ts";
 
 /** Why a sign-in failed. The console puts each into words. */
 export const FAILURES = [
@@ -76,12 +76,12 @@ export async function finish(c: EdgeContext, provider: Provider): Promise<string
 }
 
 /** Somebody's work address is often not their main one, so any that is allowed will do. */
-async function admit(c: EdgeContext, verified: string[]): Promise<string> {
-  const addresses = verified.filter((email) => addressSchema.safeParse(email).success);
+async function admit(c: EdgeContext, verified: Verified[]): Promise<string> {
+  const addresses = verified.filter(({ email }) => addressSchema.safeParse(email).success);
   if (addresses.length === 0) return failed("unverified_email");
-  const email = addresses.find((email) => allowsEmail(c.env, email));
-  if (!email) return failed("not_allowed");
-  await signIn(c, email);
+  const allowed = addresses.find((it) => allowsEmail(c.env, it.email, it.outsideDomain));
+  if (!allowed) return failed("not_allowed");
+  await signIn(c, allowed.email);
   return "/";
 }
 

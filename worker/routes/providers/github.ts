@@ -31,6 +31,6 @@ export const github: Provider = {
       .parse(await response.json())
       .filter(({ email, verified }) => verified && !email.endsWith(NO_REPLY))
       .sort((a, b) => Number(b.primary) - Number(a.primary))
-      .map(({ email }) => email);
+      .map(({ email }) => ({ email }));
   },
 };

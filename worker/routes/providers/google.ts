@@ -8,6 +8,7 @@ const claimsSchema = z.object({
   exp: z.number(),
   email: z.string().optional(),
   email_verified: z.boolean().optional(),
+  hd: z.string().optional(),
 });
 
 export const google: Provider = {
@@ -21,9 +22,13 @@ export const google: Provider = {
   verifiedEmails(tokens, clientId) {
     // It came straight from the token endpoint, so TLS stands in for its signature
     // (OpenID Connect Core, 3.1.3.7).
-    const { aud, exp, email, email_verified } = claimsSchema.parse(decodeIdToken(tokens.idToken()));
+    const { aud, exp, email, email_verified, hd } = claimsSchema.parse(
+      decodeIdToken(tokens.idToken()),
+    );
     if (aud !== clientId) throw new Error("The ID token is for another app");
     if (exp * 1000 < Date.now()) throw new Error("The ID token has expired");
-    return email && email_verified ? [email] : [];
+    if (!email || !email_verified) return [];
+    // Anybody who once had mail at a domain can keep a private Google account under that address.
+    return [{ email, outsideDomain: !hd && !/@gmail\.com$/i.test(email) }];
   },
 };

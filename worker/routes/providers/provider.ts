@@ -12,5 +12,11 @@ export interface Provider {
   /** The deployment's OAuth app there. */
   app(env: Env): { id: string | undefined; secret: string | undefined };
   /** The person's addresses that the provider has verified, the main one first. */
-  verifiedEmails(tokens: OAuth2Tokens, clientId: string): string[] | Promise<string[]>;
+  verifiedEmails(tokens: OAuth2Tokens, clientId: string): Verified[] | Promise<Verified[]>;
+}
+
+export interface Verified {
+  email: string;
+  /** The provider knows that it is not an account of its domain's, which so cannot let it in. */
+  outsideDomain?: boolean;
 }

@@ -1,9 +1,11 @@
 import * as z from "zod";
-import { asObject, asString, isObject, tryParse } from "../../json.ts";
+import { asObject, asString, deeperThan, isObject, tryParse, weightOf } from "../../json.ts";
+import { byteSize, figure, limits } from "../../limits.ts";
 import { parseAsWritten } from "../../numbers.ts";
+import { Problem } from "../../problem.ts";
 import { jsonOf, mapResponse } from "../../protocol/answer.ts";
 import { isOnChannel } from "../../protocol/incoming.ts";
-import { defineEffect } from "../effect.ts";
+import { defineEffect, type EffectContext } from "../effect.ts";
 import { httpStatus, jsonObject, jsonPointer } from "../fields.ts";
 import { renderHeaders, scriptedHeaders } from "../headers.ts";
 import { valueAt, without, withValue } from "../pointer.ts";
@@ -28,9 +30,9 @@ type Edit = z.output<typeof schema>;
 export const edit = defineEffect(schema, (effect) => {
   if (effect.on === "request") {
     return {
-      rewrite(body, { values, strike }) {
-        const patched = patch(body, effect, values);
-        if (differ(body, patched)) strike();
+      rewrite(body, context) {
+        const patched = withinLimits(patch(body, effect, context.values), context);
+        if (differ(body, patched)) context.strike();
         return patched;
       },
     };
@@ -41,7 +43,8 @@ export const edit = defineEffect(schema, (effect) => {
     editsResponse: true,
     needsResult: effect.fields !== undefined || pointers.some((it) => /^\/result(\/|$)/.test(it)),
     hidesErrors: !meantForErrors || effect.fields !== undefined,
-    bend(answer, { values, strike }) {
+    bend(answer, context) {
+      const { values, strike } = context;
       const status = effect.status ?? answer.status;
       const headers = { ...answer.headers, ...renderHeaders(effect.headers, values) };
       const changesHead = status !== answer.status || differ(headers, answer.headers);
@@ -49,7 +52,7 @@ export const edit = defineEffect(schema, (effect) => {
       return mapResponse({ ...answer, status, headers }, (payload) => {
         const response = jsonOf(payload);
         if (response === undefined) return payload;
-        const json = patch(response, effect, { ...values, response });
+        const json = withinLimits(patch(response, effect, { ...values, response }), context);
         if (!differ(json, response)) return payload;
         strike();
         return json === undefined ? { text: "" } : { json };
@@ -59,6 +62,22 @@ export const edit = defineEffect(schema, (effect) => {
 });
 
 const differ = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
+
+/** An edit can put a message inside itself, so a few of them can make one of any size or depth. */
+function withinLimits(message: unknown, { allowance, holds }: EffectContext): unknown {
+  if (deeperThan(message, limits.editDepth)) {
+    const text = `The script's edits nest a message more than ${figure(limits.editDepth)} deep. Use {{nest:N}} for deep values.`;
+    throw new Problem(413, "too_deep", text);
+  }
+  const weight = weightOf(message);
+  allowance.editBytes -= weight;
+  if (allowance.editBytes < 0) {
+    const text = `The script's edits make more than ${byteSize(limits.editBytes)} of messages for one request. Use fewer, or {{fill:N}} for large values.`;
+    throw new Problem(413, "too_large", text);
+  }
+  holds(weight);
+  return message;
+}
 
 function patch(message: unknown, { fields, set, remove }: Edit, values: Values): unknown {
   let patched = fields ? addFields(message, render(fields, values)) : message;

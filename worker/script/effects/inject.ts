@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { asObject, isObject } from "../../json.ts";
+import { asObject, isObject, weightOf } from "../../json.ts";
 import { limits } from "../../limits.ts";
 import { asStream, itemsOf, jsonOf, messageItem, type StreamItem } from "../../protocol/answer.ts";
 import { type Incoming, isRequestId } from "../../protocol/incoming.ts";
@@ -71,6 +71,7 @@ async function* messages(
     if (message !== undefined) {
       if (allowance.messages === 0) return;
       allowance.messages -= 1;
+      if (effect.on === "response") context.holds(weightOf(message));
       strike();
       report("injection");
       const { id } = asObject(message);

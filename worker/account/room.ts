@@ -1,0 +1,47 @@
+import { limits } from "../limits.ts";
+import type { Problem } from "../problem.ts";
+import { gaveWay, outOfMemory, tooManyOpen } from "./refusals.ts";
+import type { Run } from "./run.ts";
+
+/** A request this light is bounded by the number of places alone. */
+export const LIGHT_BYTES = 32 * 1024;
+
+/** What a request asks for. */
+export interface Claim {
+  run: Run;
+  places: 0 | 1;
+  bytes: number;
+  /** What it holds already. */
+  own?: number;
+}
+
+/**
+ * The refusal of a claim for which the account has no room. A call that goes on after its client
+ * has left gives way to another run's, since nobody is there to end it.
+ */
+export function makeRoom(runs: Run[], claim: Claim): Problem | undefined {
+  const { run, places, bytes, own = 0 } = claim;
+  const busy = runs.filter(({ load }) => load > 0);
+  const others = busy.filter((each) => each !== run);
+  const requests = busy.flatMap((each) => each.requests);
+  const isLight = bytes <= LIGHT_BYTES && (run.load > 0 || run.weight <= LIGHT_BYTES);
+  let freePlaces = limits.openRequests - requests.length;
+  let freeBytes = [...requests, ...others].reduce(
+    (free, { weight }) => free - weight,
+    limits.heldBytes + own,
+  );
+  // It is the others that must leave room, so the largest request is served when it comes alone.
+  const lack = () => {
+    if (freePlaces < places) return tooManyOpen();
+    return freeBytes <= 0 && !isLight ? outOfMemory() : undefined;
+  };
+
+  for (const request of others.flatMap((each) => each.requests)) {
+    if (!request.abandoned) continue;
+    if (!lack()) break;
+    request.stop(gaveWay());
+    freePlaces += 1;
+    freeBytes += request.weight;
+  }
+  return lack();
+}

@@ -1,0 +1,48 @@
+import { eq, gte, lte, type SQL, sql } from "drizzle-orm";
+import { type Filter, filterSchema } from "./filter.ts";
+import type { Row } from "./observation.ts";
+import { observations as table } from "./table.ts";
+
+/** What one part of a filter means: for the rows in D1, and for those that are still open. */
+interface Meaning {
+  condition: SQL;
+  holds(row: Row): boolean;
+}
+
+const same = (column: "runId" | "category" | "phase" | "outcome") => (value: string) => ({
+  condition: sql`${table[column]} = ${value}`,
+  holds: (row: Row) => row[column] === value,
+});
+
+const MEANINGS: { [Part in keyof Required<Filter>]: (value: Required<Filter>[Part]) => Meaning } = {
+  run: same("runId"),
+  category: same("category"),
+  phase: same("phase"),
+  outcome: same("outcome"),
+  from: (time) => ({ condition: gte(table.at, time), holds: ({ at }) => at >= time }),
+  to: (time) => ({ condition: lte(table.at, time), holds: ({ at }) => at <= time }),
+  caller: (name) => ({
+    condition: sql`instr(${table.caller} || ' ', ${`${name} `}) = 1`,
+    holds: ({ caller }) => caller !== null && `${caller} `.startsWith(`${name} `),
+  }),
+  // A request with no message, such as the GET of a stream, goes by its HTTP method.
+  method: (name) => ({
+    condition: eq(sql`coalesce(${table.method}, ${table.httpMethod})`, name),
+    holds: ({ method, httpMethod }) => (method ?? httpMethod) === name,
+  }),
+};
+
+function meaningOf<Part extends keyof Filter>(part: Part, value?: Required<Filter>[Part]) {
+  return value === undefined ? [] : [MEANINGS[part](value)];
+}
+
+const meaningsOf = (filter: Filter): Meaning[] =>
+  filterSchema.keyof().options.flatMap((part) => meaningOf(part, filter[part]));
+
+export const conditionsOf = (filter: Filter): SQL[] =>
+  meaningsOf(filter).map(({ condition }) => condition);
+
+export function matching(filter: Filter, rows: Row[]): Row[] {
+  const meanings = meaningsOf(filter);
+  return rows.filter((row) => meanings.every(({ holds }) => holds(row)));
+}

@@ -1,0 +1,46 @@
+import * as z from "zod";
+import { describeScenarios } from "../../scenarios/index.ts";
+import { scenarioInfoSchema } from "../../scenarios/info.ts";
+import { authRoutes } from "../auth.ts";
+import { accountRoutes } from "./index.ts";
+import { openApiDocument } from "./openapi.ts";
+import type { RouteSpec } from "./route.ts";
+import { healthSchema } from "./schemas.ts";
+
+interface Document extends Omit<RouteSpec, "method"> {
+  file: string;
+  make(): unknown;
+}
+
+/**
+ * Answers that never change. Making one takes more than the free plan's 10 ms of CPU, so the
+ * build writes each to its file among the console's.
+ */
+export const DOCUMENTS: Document[] = [
+  {
+    path: "/api/scenarios",
+    summary: "The built-in scenarios",
+    response: z.object({ scenarios: z.array(scenarioInfoSchema) }),
+    file: "scenarios.json",
+    make: () => ({ scenarios: describeScenarios() }),
+  },
+  {
+    path: "/api/openapi.json",
+    summary: "This document",
+    response: z.looseObject({}),
+    file: "openapi.json",
+    make: () => openApiDocument(allRoutes()),
+  },
+];
+
+const HEALTH = {
+  path: "/api/health",
+  summary: "Whether the server is up, and what it offers",
+  response: healthSchema,
+};
+
+const allRoutes = (): RouteSpec[] => [
+  ...[HEALTH, ...DOCUMENTS].map((it): RouteSpec => ({ ...it, method: "GET", access: "public" })),
+  ...accountRoutes,
+  ...authRoutes.map((route): RouteSpec => ({ ...route, access: "public" })),
+];
