@@ -79,6 +79,12 @@ export function asProblem(error: unknown): Problem {
       "The account's Durable Object was restarted or is overloaded. Try again shortly.";
     return new Problem(503, "interrupted", message, { retryAfterSeconds: 1 });
   }
+  // A commit that fails takes the object down, and the runtime then says no more than this.
+  if (/SQLITE_(FULL|IOERR)|internal error; reference/.test(String(error))) {
+    const message =
+      "The account's storage cannot be written, as when its disk is full. Make room, and try again.";
+    return new Problem(503, "storage_unavailable", message, { retryAfterSeconds: 5 });
+  }
   return new Problem(
     500,
     "internal",

@@ -20,11 +20,11 @@ export const doctor = serverCommand("doctor")
       const trials = new Trials(api, { current: false, name: "doctor" });
       const findings = await pMap(
         probes(silenceMs),
-        async ({ fault, id, params, hangUpAfterMs = silenceMs + PATIENCE_MS, intact }) => {
+        async ({ fault, id, params, hangUpAfterMs = silenceMs + PATIENCE_MS, listens, intact }) => {
           const { seen, run } = await trials.make(
             { scenario: id, params, label: "misfire doctor" },
             // The server may hand out another address, but the way to this one is in question.
-            (armed) => rawCall(urlVia(api, armed), hangUpAfterMs),
+            (armed) => rawCall(urlVia(api, armed), hangUpAfterMs, listens),
           );
           return { fault, id, intact: intact(seen, run.facts), arrived: describeResponse(seen) };
         },

@@ -13,6 +13,8 @@ export interface Probe {
   id: string;
   params?: ArmingInput["params"];
   hangUpAfterMs?: number;
+  /** It opens a listening stream, and makes no call. */
+  listens?: boolean;
   intact(response: RawResponse, facts: Facts): boolean;
 }
 
@@ -146,6 +148,16 @@ export const probes = (silenceMs: number): Probe[] => [
     id: "timeout.uncooperative_hang",
     params: { hangDurationMs: silenceMs },
     intact: answered,
+  },
+  {
+    fault: `A listening stream, idle for ${silenceMs / 1000} s`,
+    id: "baseline",
+    listens: true,
+    hangUpAfterMs: Math.max(silenceMs, STALL_MS),
+    // It has its first comment, one for each 25 s since, and was still open.
+    intact: (response) =>
+      response.ending === "abandoned" &&
+      (text(response).match(/^: /gm)?.length ?? 0) > Math.floor(silenceMs / 25_000),
   },
   {
     fault: "The client hanging up",

@@ -1,5 +1,6 @@
 import { request as httpRequest, type IncomingHttpHeaders } from "node:http";
 import { request as httpsRequest } from "node:https";
+import { MODERN_REVISION, metaKey } from "../../worker/protocol/revisions.ts";
 
 /** What came back, with nothing decoded, followed or repaired as fetch would. */
 export interface RawResponse {
@@ -14,15 +15,26 @@ export interface RawResponse {
   piecesAt: number[];
 }
 
-const CALL = JSON.stringify({
-  jsonrpc: "2.0",
-  id: 1,
-  method: "tools/call",
-  params: { name: "run_configured_test_scenario", arguments: {} },
-});
+/** Neither needs a handshake. */
+const REQUESTS = {
+  call: {
+    revision: "2025-11-25",
+    method: "tools/call",
+    params: { name: "run_configured_test_scenario", arguments: {} },
+  },
+  listen: {
+    revision: MODERN_REVISION,
+    method: "subscriptions/listen",
+    params: {
+      notifications: { toolsListChanged: true },
+      _meta: { [metaKey("protocolVersion")]: MODERN_REVISION, [metaKey("clientCapabilities")]: {} },
+    },
+  },
+};
 
-/** One legacy tool call, which needs no handshake, on a connection of its own. */
-export function rawCall(url: URL, hangUpAfterMs: number): Promise<RawResponse> {
+/** One tool call, or with `listens` one listening stream, on a connection of its own. */
+export function rawCall(url: URL, hangUpAfterMs: number, listens = false): Promise<RawResponse> {
+  const { revision, method, params } = listens ? REQUESTS.listen : REQUESTS.call;
   const started = performance.now();
   const now = () => performance.now() - started;
   const pieces: Buffer[] = [];
@@ -45,7 +57,8 @@ export function rawCall(url: URL, hangUpAfterMs: number): Promise<RawResponse> {
         // With "close", the end of the connection could pass for the end of the body.
         connection: "keep-alive",
         "content-type": "application/json",
-        "mcp-protocol-version": "2025-11-25",
+        "mcp-protocol-version": revision,
+        ...(listens && { "mcp-method": method }),
         "user-agent": "misfire-doctor",
       },
     })
@@ -62,7 +75,7 @@ export function rawCall(url: URL, hangUpAfterMs: number): Promise<RawResponse> {
         });
         response.on("error", () => {}).on("close", () => finish(response.complete));
       })
-      .end(CALL);
+      .end(JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }));
   });
 }
 

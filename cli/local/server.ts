@@ -69,7 +69,9 @@ export async function startLocalServer(
     const miniflare = new Miniflare(
       convertV4MiniflareOptions({ ...main, workers: [main, migratorFor(main)] }),
     );
-    cleanUps.push(() => miniflare.dispose());
+    // After a failed start this fails too, with the same error, and the rest must still be undone.
+    cleanUps.push(() => miniflare.dispose().catch(() => {}));
+    await miniflare.ready.catch(explainFailedStart);
     await migrate(miniflare, data);
     relay.forwardTo(Number((await miniflare.unsafeGetDirectURL()).port));
 
@@ -94,6 +96,14 @@ export async function startLocalServer(
     await stop();
     throw error;
   }
+}
+
+function explainFailedStart(error: unknown): never {
+  const text = describeError(error);
+  if (!text.includes("No CA certificates")) throw error;
+  throw new UserError(
+    "workerd, which runs the server, does not start on a machine with no CA certificates. Install them, as with apt-get install ca-certificates.",
+  );
 }
 
 async function refuseSecondServer(data: string) {

@@ -10,17 +10,16 @@ const server = sharedServer();
 const open = sharedBrowser(server);
 
 browserTest("the first load, with all that it asks the API, is under 150 KB gzipped", async () => {
-  const bodies = [];
+  const urls = new Set();
   const page = await open("/", {
-    prepare: (page) => page.on("response", (it) => it.status() === 200 && bodies.push(it.body())),
+    prepare: (page) => page.on("request", (it) => it.method() === "GET" && urls.add(it.url())),
   });
-  await page.waitForLoadState("networkidle");
-  const sizes = (await Promise.all(bodies)).map((body) => gzipSync(body).length);
+  await page.getByRole("heading", { level: 1 }).waitFor();
+  await page.getByRole("main").getByRole("button").first().waitFor();
+  const download = async (url) => (await server.fetch(new URL(url).pathname)).arrayBuffer();
+  const sizes = (await Promise.all([...urls].map(download))).map((body) => gzipSync(body).length);
+  expect([...urls]).toContain(`${server.url}/api/scenarios`);
   expect(sizes.length).toBeGreaterThan(5);
-  console.log(
-    sizes,
-    sizes.reduce((sum, size) => sum + size),
-  );
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(150_000);
 });
 

@@ -8,7 +8,7 @@ const doctor = (address) => user().run("doctor", at(address), "--silence", "1");
 
 test("with nothing in the way, every wire fault arrives intact", async () => {
   const { code, stdout } = await doctor(server);
-  expect(stdout).toContain(`\n21 of 21 arrive intact through ${server.url}.`);
+  expect(stdout).toContain(`\n22 of 22 arrive intact through ${server.url}.`);
   expect(code).toBe(0);
 });
 
@@ -25,6 +25,7 @@ test("it names the faults that a buffering proxy changes", async () => {
     "stream.stalls:after_headers",
     "stream.stalls:mid_body",
     "framing.slow_drip",
+    "baseline",
   ]);
   expect(code).toBe(1);
 });

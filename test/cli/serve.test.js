@@ -46,6 +46,37 @@ test("it prints what a client needs, stops at Ctrl-C, and starts again as it was
   expect(await helpers(second).api.observations()).toHaveLength(2);
 });
 
+test("kill -9 leaves no process, and a link to its folder starts no second server", async () => {
+  const me = user();
+  const { command, url } = await me.serve();
+  symlinkSync(me.path("data"), me.path("link"));
+  expect(await me.run("serve", "--port", "0", "--data", "link")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(`at ${url}`),
+  });
+
+  const family = descendantsOf(command.pid);
+  expect(family.map((it) => it.command)).toContainEqual(expect.stringContaining("workerd"));
+  await command.stop("SIGKILL");
+  await expect.poll(() => survivorsOf(family)).toEqual([]);
+});
+
+test("kill -9 of a sweep leaves neither its server nor its client", async () => {
+  const command = user().start("sweep", "--only", "baseline", "--", "sleep", "600");
+  const family = () => descendantsOf(command.pid);
+  await expect.poll(() => family().map((it) => it.command)).toContain("sleep 600");
+  const started = family();
+  await command.stop("SIGKILL");
+  await expect.poll(() => survivorsOf(started)).toEqual([]);
+});
+
+test("with --data it starts though the default folder cannot be written", async () => {
+  const me = user();
+  const env = { MISFIRE_DATA: me.path(me.write("a-file", ""), "data") };
+  const { command } = await me.serve("--data", "elsewhere", { env });
+  expect(command.stderr).toContain(`--data ${me.path("elsewhere")}`);
+});
+
 test("--json prints one line, with all that a program needs", async () => {
   const command = user().start("serve", "--port", "0", "--json");
   await command.prints(/\n/);

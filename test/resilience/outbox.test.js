@@ -31,6 +31,13 @@ describe.each([
     rules: [{ when: { method: "*", times: "always" }, do: [{ effect: "frame", as: "sse" }] }],
   };
 
+  test("the refusal names the storage", async () => {
+    const run = await server.arm("baseline");
+    await probe.set({ unwritable: unwritable(run) });
+    const { status, headers } = await run.peer().call();
+    expect([status, headers["misfire-refused"]]).toEqual([503, "storage_unavailable"]);
+  });
+
   test.each([
     ["plain", "baseline"],
     ["streamed", streamed],

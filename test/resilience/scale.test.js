@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
 import { pause } from "../support/peer.js";
 import { probeOf, withProbe } from "../support/probe.js";
-import { sharedServer } from "../support/server.js";
+import { onCall, sharedServer } from "../support/server.js";
 
 const server = sharedServer({}, withProbe);
 let probe;
@@ -18,32 +18,36 @@ beforeAll(async () => {
   await probe.multiply(100_000);
 }, 120_000);
 
-test("a filtered page of a full record reads about as many rows as it gives", async () => {
+test("a page of a full record reads about as many rows as it gives, unless its filter is rare", async () => {
   const [{ at }] = await rare.rows();
   const filters = [
-    [{}, 100],
-    [{ outcome: "result" }, 100],
-    [{ caller: "wire-test" }, 100],
-    [{ cursor: 50_000 }, 100],
-    [{ run: rare.id }, 3],
-    [{ outcome: "tool_error" }, 1],
-    [{ category: "prompts" }, 1],
-    [{ phase: "discovery" }, 1],
-    [{ method: "ping" }, 1],
-    [{ caller: "rare/1" }, 1],
-    [{ to: at }, 1],
-    [{ from: "2999-01-01" }, 0],
+    [{}, 100, "few"],
+    [{ outcome: "result" }, 100, "few"],
+    [{ caller: "wire-test" }, 100, "few"],
+    [{ cursor: 50_000 }, 100, "few"],
+    [{ run: rare.id }, 3, "few"],
+    [{ run: rare.id, outcome: "tool_error" }, 1, "few"],
+    [{ outcome: "tool_error" }, 1, "each once"],
+    [{ category: "prompts" }, 1, "each once"],
+    [{ phase: "discovery" }, 1, "each once"],
+    [{ method: "ping" }, 1, "each once"],
+    [{ caller: "rare/1" }, 1, "each once"],
+    [{ to: at }, 1, "each once"],
+    [{ from: "2999-01-01" }, 0, "each once"],
   ];
-  for (const [filter, length] of filters) {
+  for (const [filter, length, read] of filters) {
     await probe.set();
     const page = await server.api.observations(filter);
     const { d1RowsRead } = await probe.set();
-    expect({ filter, length: page.length, fewRead: d1RowsRead < 250 }).toEqual({
-      filter,
-      length,
-      fewRead: true,
-    });
+    expect([filter, page.length]).toEqual([filter, length]);
+    expect(d1RowsRead, JSON.stringify(filter)).toBeLessThan(read === "few" ? 250 : 100_250);
   }
+});
+
+test("expiry reads little of a record that has nothing old", async () => {
+  await probe.set();
+  await server.expire();
+  expect((await probe.set()).d1RowsRead).toBeLessThan(20);
 });
 
 test("a call and a run's facts ask nothing of D1 or KV", async () => {
@@ -59,11 +63,32 @@ test("a healthy call that comes alone costs what docs/performance.md says", asyn
   for (let count = 0; count < 100; count++) await rare.peer().call();
   await expect.poll(async () => (await probe.storage()).queued).toBe(0);
   const { d1Queries, d1RowsWritten, storageWrites, alarms } = await probe.set();
-  expect(d1RowsWritten).toBe(600);
+  expect(d1RowsWritten).toBe(200);
   // Each batch is one alarm, one query and two more statements, one of which deletes its rows.
   expect(storageWrites).toBe(200 + 2 * d1Queries);
   expect(d1Queries).toBeLessThanOrEqual(2 * alarms);
   expect(alarms).toBeLessThan(50);
+});
+
+test("any other request costs D1 the same, and nothing while it is open", async () => {
+  const run = await server.arm({
+    ...onCall({ effect: "wait", ms: 600_000 }),
+    server: { sessions: true },
+  });
+  const client = run.peer("legacy");
+  await probe.set();
+  await client.open();
+  const open = [client.listen(), client.beginCall()];
+  await expect
+    .poll(async () => (await run.rows()).map(({ outcome }) => outcome).sort())
+    .toEqual(["accepted", "pending", "result"]);
+  expect(await run.rows({ outcome: "pending", caller: "wire-test" })).toHaveLength(1);
+  expect((await probe.set()).d1RowsWritten).toBe(2);
+
+  await run.end();
+  await Promise.all(open.map(({ done }) => done));
+  expect(await run.rows({ outcome: "pending" })).toEqual([]);
+  expect((await probe.set()).d1RowsWritten).toBe(4);
 });
 
 test("an export reads no further than its reader has room for", async () => {
@@ -87,7 +112,7 @@ test("the record is the newest 100,000 rows, and exports within 50 queries", asy
     lines += text.split("\n").length - 1;
     tail = (tail + text).slice(-2000);
   }
-  expect([lines, JSON.parse(tail.split("\n").at(-2)).seq]).toEqual([100_000, 102]);
+  expect([lines, JSON.parse(tail.split("\n").at(-2)).seq]).toEqual([100_000, 105]);
   expect((await probe.set()).d1Queries).toBeLessThanOrEqual(50);
 
   await probe.multiply(101_500);

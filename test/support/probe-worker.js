@@ -7,6 +7,7 @@ const world = {
   kv: "up",
   clockAheadMs: 0,
   longTimersMs: null,
+  idleTimersMs: null,
   unwritable: null,
 };
 const freshCounts = () => ({
@@ -25,8 +26,9 @@ const now = Date.now;
 Date.now = () => now() + world.clockAheadMs;
 
 const timer = globalThis.setTimeout;
-globalThis.setTimeout = (callback, ms) =>
-  timer(callback, ms >= 600_001 ? (world.longTimersMs ?? ms) : ms);
+const shortened = (ms) =>
+  (ms >= 600_001 && world.longTimersMs) || (ms === 20_000 && world.idleTimersMs);
+globalThis.setTimeout = (callback, ms) => timer(callback, shortened(ms) || ms);
 
 /** "down" fails before the operation. "deaf" lets it happen, and loses the answer. */
 async function attempt(store, operation) {
@@ -82,7 +84,7 @@ export class AccountObject extends RealAccountObject {
       store[name] = (keyOrQuery, ...rest) => {
         if (isWrite(keyOrQuery)) {
           if (world.unwritable && keyOrQuery.includes(world.unwritable))
-            throw new Error("Probe: storage is full");
+            throw new Error("Probe: database or disk is full: SQLITE_FULL");
           counts.storageWrites += 1;
         }
         return real.call(store, keyOrQuery, ...rest);
@@ -105,6 +107,7 @@ export class AccountObject extends RealAccountObject {
     return {
       keys: Array.from(this.ctx.storage.kv.list(), ([key]) => key),
       queued: this.ctx.storage.sql.exec("select count(*) as n from outbox").one().n,
+      openSockets: this.ctx.getWebSockets().filter((it) => it.readyState === WebSocket.OPEN).length,
       alarmAt: await this.ctx.storage.getAlarm(),
     };
   }

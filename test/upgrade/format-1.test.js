@@ -36,6 +36,10 @@ test("a data folder of format 1 opens whole, and its runs go on", async () => {
     { rpcId: "open", outcome: "no_answer", ...unknown },
   ]);
 
+  // A cursor that was given out then is the `seq` of its page's last row.
+  const cursor = String(told.flushed[0].seq);
+  expect(await api.observations({ cursor })).toEqual(rows.slice(5));
+
   const current = await api.run("current");
   expect(current.rules).toEqual([
     { matched: 3, fired: 2 },

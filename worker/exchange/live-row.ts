@@ -62,7 +62,7 @@ export class LiveRow implements RowMistakes {
   fail(): void {
     const { at, status } = this.#row;
     const ending = { outcome: "refused", durationMs: Date.now() - at } as const;
-    this.#row = { ...this.#row, ...ending, status: this.#held ? status : 500 };
+    this.#row = { ...this.#row, ...ending, status: this.#held ? status : 503 };
     this.recorder.outbox.keepInMemory(this.#row);
     this.recorder.publish(this.#row);
   }

@@ -1,4 +1,4 @@
-import { and, between, desc, eq, getTableColumns, inArray, lte, type SQL, sql } from "drizzle-orm";
+import { and, between, desc, eq, getTableColumns, lte, type SQL, sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/d1";
 import type { Filter } from "./filter.ts";
 import { conditionsOf } from "./matching.ts";
@@ -49,12 +49,19 @@ export class Observations {
 
   /** Newest first, with `seq` above `floor` and below `before`. */
   page(filter: Filter, floor: number, before: number, limit: number): Promise<Row[]> {
+    const within = and(between(table.seq, floor + 1, before - 1), ...conditionsOf(filter));
+    const wanted = filter.run === undefined ? within : this.#newestOfRun(within, limit);
     return this.#db
       .select(rowColumns)
       .from(table)
-      .where(and(this.#own, between(table.seq, floor + 1, before - 1), ...conditionsOf(filter)))
+      .where(and(this.#own, wanted))
       .orderBy(desc(table.seq))
       .limit(limit);
+  }
+
+  /** `where` names a run. Left to itself, SQLite would go through the rows of every other too. */
+  #newestOfRun(where: SQL | undefined, limit: number): SQL {
+    return sql`${table.seq} in (select seq from ${table} indexed by by_run where ${and(this.#own, where)} order by seq desc limit ${limit})`;
   }
 
   /** Marks the newest request with this id up to `seq` as cancelled, and gives its row. */
@@ -63,23 +70,15 @@ export class Observations {
     rpcId,
     seq,
   }: Pick<Row, "runId" | "rpcId" | "seq">): Promise<Row | undefined> {
-    const newest = this.#db
-      .select({ seq: table.seq })
-      .from(table)
-      .where(
-        and(
-          this.#own,
-          eq(table.runId, runId),
-          between(table.seq, seq - CANCEL_REACH, seq),
-          sql`${table.rpcId} = ${JSON.stringify(rpcId)} and ${table.method} is not null`,
-        ),
-      )
-      .orderBy(desc(table.seq))
-      .limit(1);
+    const named = and(
+      eq(table.runId, runId),
+      between(table.seq, seq - CANCEL_REACH, seq),
+      sql`${table.rpcId} = ${JSON.stringify(rpcId)} and ${table.method} is not null`,
+    );
     const [row] = await this.#db
       .update(table)
       .set({ cancelled: true })
-      .where(and(this.#own, inArray(table.seq, newest), sql`${table.phase} != 'listen'`))
+      .where(and(this.#own, this.#newestOfRun(named, 1), sql`${table.phase} != 'listen'`))
       .returning(rowColumns);
     return row;
   }
