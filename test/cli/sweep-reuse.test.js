@@ -9,7 +9,7 @@ const sweep = sweeper(sharedServer());
 /** The control case, and then three attempts at one more. Gives the process of each start of a client. */
 async function sweepWith(...flags) {
   const me = user();
-  const only = ["--only", "result.structured_only", "--repeat", "3", "--concurrency", "1"];
+  const only = ["--only", "result.quiet_error", "--repeat", "3", "--concurrency", "1"];
   const { totals } = await sweep(only, driver("--reusable", ...flags), me);
   const pids = me.read("processes").trim().split("\n").map(Number);
   await expect.poll(() => survivorsOf(pids.map((pid) => ({ pid })))).toEqual([]);
