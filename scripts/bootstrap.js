@@ -24,8 +24,18 @@ function manifest(folder) {
 
 const { dependencies, devDependencies } = manifest(".");
 const pinned = Object.entries({ ...dependencies, ...devDependencies });
-if (pinned.some(([name, version]) => manifest(`node_modules/${name}`).version !== version)) {
+const stale = pinned
+  .filter(([name, version]) => manifest(`node_modules/${name}`).version !== version)
+  .map(([name]) => name);
+// Once it is installed, npm runs this on the pinned Node, and Windows cannot delete a running program.
+const onPinnedNode = process.execPath.startsWith(join(root, "node_modules"));
+if (onPinnedNode && stale.includes("node")) {
+  console.error('The pinned Node has changed, and cannot replace itself. Run "npm ci".');
+  process.exit(2);
+}
+if (stale.length > 0) {
   console.error("Installing dependencies…");
-  run("npm ci --include=dev --no-audit --no-fund --loglevel=error");
+  const install = onPinnedNode ? "install --no-save" : "ci";
+  run(`npm ${install} --include=dev --no-audit --no-fund --loglevel=error`);
 }
 run("npm run --silent build");
