@@ -244,6 +244,17 @@ test("a secret is noted, and not kept", async () => {
   expect(model.heard().leak).toBe("Cannot reach /mcp/<key> today");
 });
 
+test("a huge request is refused, with the limit", async () => {
+  const model = await modelFor();
+  const body = Buffer.alloc(2 ** 27 + 1);
+  const response = await fetch(`${model.url}/v1/responses`, { method: "POST", body });
+  expect([response.status, await response.text()]).toEqual([
+    413,
+    expect.stringContaining("128 MiB"),
+  ]);
+  expect(model.heard().refused).toContain("128 MiB");
+});
+
 test("a request of another API is told which ones there are", async () => {
   const model = await modelFor();
   await expect(openai(model).embeddings.create({ model: "m", input: "" })).rejects.toThrow(

@@ -15,7 +15,9 @@ const sections = {
   ...(await import("./throughput.js")),
   cpu: (await import("./cpu.js")).cpu,
   ...(await import("./latency.js")),
-  ...(await import("./stdio.js")),
+  ...(await import("./start-up.js")),
+  ...(await import("./sweep.js")),
+  ...(await import("./heap.js")),
   ...(await import("./upstream.js")),
   ...(await import("./scale.js")),
 };

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { text } from "node:stream/consumers";
 import type { Plan } from "../../../driver/plan.ts";
 import type { Heard } from "../../../findings/agent/types.ts";
 import { isObject, tryParse } from "../../../worker/json.ts";
+import { byteSize, limits } from "../../../worker/limits.ts";
 import { parseKeepingDigits } from "../../../worker/numbers.ts";
 import { describeError } from "../../errors.ts";
 import type { ModelApi, Reply, ServerEvent } from "./api.ts";
@@ -16,6 +16,8 @@ import { Player } from "./player.ts";
 const APIS = [chat, responses, messages, gemini];
 const ROUTES = "/v1/chat/completions, /v1/responses, /v1/messages or Gemini's :generateContent";
 const TOKEN_COUNT = /(\/count_tokens|\/input_tokens|:countTokens)$/;
+/** Room for the largest response, several times over in a conversation. */
+const MAX_REQUEST_BYTES = 4 * limits.exchangeBytes;
 /** How much of the text around a secret is kept, on each side. */
 const CONTEXT_CHARACTERS = 70;
 
@@ -78,7 +80,12 @@ class Model {
 
   async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const [path = ""] = (request.url ?? "").split("?");
-    const sent = this.#withoutSecrets(await text(request));
+    const whole = await readUpToLimit(request);
+    if (whole === undefined) {
+      this.#refused = `a request of more than ${byteSize(MAX_REQUEST_BYTES)}`;
+      return refuse(response, 413, `The stand-in model does not take ${this.#refused}.`);
+    }
+    const sent = this.#withoutSecrets(whole);
     if (TOKEN_COUNT.test(path)) return send(response, 200, { input_tokens: 1, totalTokens: 1 });
     const api = APIS.find((each) => each.path.test(path));
     const body = tryParse(sent, parseKeepingDigits);
@@ -114,6 +121,17 @@ class Model {
     this.#leak ??= hidden.slice(start, at + CONTEXT_CHARACTERS).split(/\\?"/)[0];
     return hidden;
   }
+}
+
+/** The rest of a larger one is dropped as it comes, since a client that is still sending may miss a refusal. */
+async function readUpToLimit(request: IncomingMessage): Promise<string | undefined> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of request) {
+    bytes += chunk.length;
+    if (bytes <= MAX_REQUEST_BYTES) chunks.push(chunk);
+  }
+  return bytes <= MAX_REQUEST_BYTES ? Buffer.concat(chunks).toString() : undefined;
 }
 
 function send(response: ServerResponse, status: number, body: unknown) {

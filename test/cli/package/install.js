@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import { ROOT } from "../support/command.js";
 
 const NODE_20 = "20.20.2";
+const NPM_12 = "12.2.3";
 
 /** PATH as it was before npm put the checkout's programs, and its Node, in front. */
 const outside = process.env.PATH.split(delimiter).filter((each) => !each.includes("node_modules"));
@@ -56,10 +57,13 @@ export async function commitTree(folder) {
   return `git+${pathToFileURL(repository)}`;
 }
 
-/** Makes a project that depends on `source`, as a user with this Node would. */
+/** Makes a project that depends on `source`, as the manual says. npm 12 does not run on Node 20. */
 export async function install(project, source, node) {
   mkdirSync(project);
   writeFileSync(join(project, "package.json"), '{ "private": true, "type": "module" }');
+  if (source.startsWith("git+")) writeFileSync(join(project, ".npmrc"), "allow-git=root\n");
+  const npm =
+    node === process.execPath ? ["exec", "--yes", `--package=npm@${NPM_12}`, "--", "npm"] : [];
   const quickly = ["--prefer-offline", "--no-audit", "--no-fund"];
-  await run(project, node, "npm", "install", "--save-dev", ...quickly, source);
+  await run(project, node, "npm", ...npm, "install", "--save-dev", ...quickly, source);
 }

@@ -8,14 +8,22 @@ import { commitTree, findNode20, install, packTarball, shellWith } from "./insta
 
 const folder = mkdtempSync(join(tmpdir(), "misfire-package-"));
 const nodes = { "the pinned Node": process.execPath };
+/** The pinned Node installs with npm 12, and Node 20 with the machine's own. */
+const WAYS = ["tarball", "git"].flatMap((source) => [
+  [source, "the pinned Node"],
+  [source, "Node 20"],
+]);
+const projectOf = (source, node) => join(folder, `${source} on ${node}`);
 
 beforeAll(async () => {
   const old = await findNode20(folder);
   nodes["Node 20"] = old;
-  await Promise.all([
-    packTarball(folder).then((tarball) => install(join(folder, "tarball"), tarball, old)),
-    commitTree(folder).then((url) => install(join(folder, "git"), url, old)),
-  ]);
+  const sources = { tarball: packTarball(folder), git: commitTree(folder) };
+  await Promise.all(
+    WAYS.map(async ([source, node]) =>
+      install(projectOf(source, node), await sources[source], nodes[node]),
+    ),
+  );
 });
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
@@ -55,12 +63,8 @@ await drive(({ url }: Target) => ({
 export const mistake = () => drive(() => ({ connect() {} }));
 `;
 
-describe.each([
-  ["tarball", "the pinned Node"],
-  ["tarball", "Node 20"],
-  ["git", "Node 20"],
-])("installed from %s, on %s", (source, node) => {
-  const project = join(folder, source);
+describe.each(WAYS)("installed from %s, on %s", (source, node) => {
+  const project = projectOf(source, node);
   const running = (...bin) => user({ bin, env: shellWith(nodes[node]) });
   const misfire = () => running(join(project, "node_modules/.bin/misfire"));
   const relaunches = node === "Node 20";
@@ -116,6 +120,22 @@ describe.each([
       code: 0,
       stdout: expect.stringContaining('{"outcome":"success","stage":"call","tools":1'),
     });
+  });
+
+  test("stdio serves a client, and {model} starts a model", async () => {
+    const stdio = misfire().start("stdio", "--scenario", "baseline");
+    const clientInfo = { name: "test", version: "1" };
+    const params = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo };
+    stdio.answer(JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params }));
+    await stdio.prints(/"serverInfo"/);
+
+    const agent = [
+      process.execPath,
+      join(ROOT, "test/agents/fixtures/openai-agents.js"),
+      "{model}/v1",
+    ];
+    const { stdout } = await misfire().run("sweep", "--only", "baseline", "--", agent);
+    expect(stdout).toContain("1 case: 1 clean");
   });
 
   test("the files that are meant to be copied are there", () => {

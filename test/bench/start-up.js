@@ -46,13 +46,34 @@ export async function stdio(report) {
       `times=${++armed}`,
     ],
   };
-  for (const [way, words] of Object.entries(ways)) {
-    const pairs = await sample(21, async () => ({
-      bare: await firstOutputMs(["-e", "console.log('up')"], "up"),
-      own: await firstOutputMs(words(), "protocolVersion"),
-    }));
-    const [bare, own] = ["bare", "own"].map((name) => median(pairs.map((pair) => pair[name])));
-    const label = `stdio / bare Node, ${way} (${own.toFixed(0)} / ${bare.toFixed(0)} ms)`;
-    report(label, own / bare, way.includes("--param") ? {} : { max: 4 });
+  for (const [way, words] of Object.entries(ways))
+    await compare(report, `stdio, ${way}`, words, "protocolVersion");
+}
+
+/** Each command loads its flags, and what it needs for its work only when it begins that. */
+export async function startUp(report) {
+  for (const name of [
+    "",
+    "serve",
+    "call",
+    "stdio",
+    "scenarios",
+    "use",
+    "tail",
+    "sweep",
+    "check",
+    "doctor",
+  ]) {
+    const words = [name, "--help"].filter(Boolean);
+    await compare(report, words.join(" "), () => [BIN, ...words], "Usage");
   }
+}
+
+async function compare(report, what, words, expected) {
+  const pairs = await sample(21, async () => ({
+    bare: await firstOutputMs(["-e", "console.log('up')"], "up"),
+    own: await firstOutputMs(words(), expected),
+  }));
+  const [bare, own] = ["bare", "own"].map((name) => median(pairs.map((pair) => pair[name])));
+  report(`${what} / bare Node (${own.toFixed(0)} / ${bare.toFixed(0)} ms)`, own / bare, { max: 4 });
 }
