@@ -125,9 +125,8 @@ export class Trials {
     try {
       const armed = await request;
       const seen = await work(armed);
-      await this.#settle(armed);
+      const rows = await this.#settledRecord(armed);
       const run = await withUpstreamTools(api, await api.run(armed.id));
-      const rows = await api.record(run.id);
       const rateLimited = rows.some(
         ({ outcome, status }) => outcome === "refused" && status === 429,
       );
@@ -142,10 +141,12 @@ export class Trials {
    * A tool may run after its client has gone. Whether that is counted must not be a race. The end
    * of a listening stream matters only as the end of the client's: a gateway keeps its own open.
    */
-  async #settle({ id: run }: Run) {
+  async #settledRecord({ id: run }: Run): Promise<Observation[]> {
+    const rows = await this.api.record(run);
+    if (!rows.some(isOpen)) return rows;
     await this.#waitOut(SETTLE_MS, { run, outcome: "pending" }, ({ phase }) => phase !== "listen");
-    if (this.#current) return;
-    await this.#waitOut(HANG_UP_MS, { run, phase: "listen" }, isOpen);
+    if (!this.#current) await this.#waitOut(HANG_UP_MS, { run, phase: "listen" }, isOpen);
+    return this.api.record(run);
   }
 
   /** Says whether such a row was still there when the time ran out. */

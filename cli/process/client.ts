@@ -15,6 +15,8 @@ import { type Surroundings, startTree } from "./tree.ts";
 
 /** A process that escaped its parent can hold the pipes open for ever. */
 const DRAIN_MS = 1000;
+/** A driver that takes longer than this to connect is waiting, and not working. */
+const CONNECT_MS = 400;
 const MAX_OUTPUT_CHARACTERS = 4096;
 const MAX_TEXT_CHARACTERS = 300;
 
@@ -91,7 +93,7 @@ export async function runClient(
     if (!driver.take(line)) {
       lastLine = line;
       keep(line);
-    } else if (driver.ready === undefined) lease.started();
+    } else if (driver.ready === undefined) lease.restIn(driver.steps().length > 0 ? 0 : CONNECT_MS);
     else if (pool) ready.abort();
   });
   const finishStderr = watchLines(child.stderr, (line) => keep(hide(line)));
@@ -102,7 +104,7 @@ export async function runClient(
   const stop = AbortSignal.any([ready.signal, ...(signal ? [signal] : [])]);
   const exit = (await exitWithin(child, timeoutMs, extraMs, stop)) ?? driver.ready ?? null;
   const durationMs = Math.round(performance.now() - started);
-  lease.started();
+  lease.restIn(0);
   if (ready.signal.aborted) {
     for (const stream of [child.stdout, child.stderr]) stream?.removeAllListeners("data");
     pool?.takeBack(lease);
@@ -159,7 +161,7 @@ async function launch(client: ClientCommand, url: string): Promise<Lease> {
       },
     );
   if (pool && plan) return pool.lend({ url, plan }, start, fresh);
-  return { ...(await start()), reused: false, started() {} };
+  return { ...(await start()), reused: false, restIn() {} };
 }
 
 /** The exit code, or null if the time ran out. `extraMs` is asked once `timeoutMs` have passed. */

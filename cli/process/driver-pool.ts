@@ -6,79 +6,68 @@ import type { Tree } from "./tree.ts";
 export interface Lease extends Tree {
   /** It has served another case. */
   reused: boolean;
-  /** It has loaded, or has ended, and so needs no core of its own. */
-  started(): void;
+  /** Gives back its core, in `ms` at the latest. It may be called more than once. */
+  restIn(ms: number): void;
 }
 
 /**
- * The processes of a driver. Starting one takes a core for a while, and a case is mostly waiting.
- * So only as many start at once as there are cores, and one that has finished a case takes the next.
+ * The processes of a driver. Loading and connecting take a core, and the rest of a case is mostly
+ * waiting. So only as many cases begin at once as there are cores, and a process that has finished
+ * one takes the next.
  */
 export class DriverPool {
   readonly reusable: boolean;
-  readonly #idle = new Set<Tree>();
-  readonly #waiting = new Set<() => void>();
+  #idle: Tree[] = [];
+  readonly #waiting: (() => void)[] = [];
   #freeCores = availableParallelism();
 
   constructor(reusable: boolean) {
     this.reusable = reusable;
   }
 
-  /** `start` makes a process for the job. With `fresh`, no other will do. */
+  /** `start` makes a process for the job. With `fresh`, no other will do, and it goes first. */
   async lend(job: Job, start: () => Promise<Tree>, fresh = false): Promise<Lease> {
-    for (;;) {
-      const [idle] = fresh ? [] : this.#idle;
-      if (idle) {
-        this.#idle.delete(idle);
-        idle.child.stdin?.write(`${JSON.stringify(job)}\n`);
-        return { ...idle, reused: true, started() {} };
-      }
-      if (this.#freeCores > 0) return this.#launch(start);
-      await new Promise<void>((wake) => this.#waiting.add(wake));
-    }
-  }
-
-  takeBack({ child, kill }: Tree): void {
-    this.#idle.add({ child, kill });
-    this.#wake();
-  }
-
-  close(): void {
-    for (const { kill } of this.#idle) kill();
-    this.#idle.clear();
-  }
-
-  async #launch(start: () => Promise<Tree>): Promise<Lease> {
-    this.#freeCores -= 1;
-    let starting = true;
-    const started = () => {
-      if (!starting) return;
-      starting = false;
-      this.#freeCores += 1;
-      this.#wake();
-    };
+    const release = await this.#takeCore(fresh);
+    const restIn = (ms: number) => void setTimeout(release, ms);
+    const used = fresh ? undefined : this.#idle.pop();
+    used?.child.stdin?.write(`${JSON.stringify(job)}\n`);
     try {
-      const tree = await start();
-      // A job that is written to a process which has died shows as that death.
-      tree.child.stdin?.on("error", () => {});
-      tree.child.once("exit", () => this.#forget(tree));
-      return { ...tree, reused: false, started };
+      return { ...(used ?? this.#watch(await start())), reused: used !== undefined, restIn };
     } catch (error) {
-      started();
+      release();
       throw error;
     }
   }
 
-  #forget({ child }: Tree) {
-    for (const tree of this.#idle) {
-      if (tree.child !== child) continue;
-      this.#idle.delete(tree);
-      tree.kill();
-    }
+  takeBack({ child, kill }: Tree): void {
+    this.#idle.push({ child, kill });
   }
 
-  #wake() {
-    for (const wake of this.#waiting) wake();
-    this.#waiting.clear();
+  close(): void {
+    for (const { kill } of this.#idle.splice(0)) kill();
+  }
+
+  async #takeCore(first: boolean): Promise<() => void> {
+    if (this.#freeCores > 0) this.#freeCores -= 1;
+    else await new Promise<void>((turn) => this.#waiting[first ? "unshift" : "push"](turn));
+    let held = true;
+    return () => {
+      if (!held) return;
+      held = false;
+      const next = this.#waiting.shift();
+      if (next) next();
+      else this.#freeCores += 1;
+    };
+  }
+
+  #watch(tree: Tree): Tree {
+    // A job that is written to a process which has died shows as that death.
+    tree.child.stdin?.on("error", () => {});
+    tree.child.once("exit", () => {
+      if (!this.#idle.some(({ child }) => child === tree.child)) return;
+      this.#idle = this.#idle.filter(({ child }) => child !== tree.child);
+      tree.kill();
+    });
+    return tree;
   }
 }

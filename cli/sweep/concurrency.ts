@@ -25,6 +25,6 @@ export function concurrencyOf(
   const fitting = Math.floor(process.availableMemory() / DRIVER_BYTES);
   return {
     concurrency,
-    driverConcurrency: Math.max(concurrency, Math.min(64, 24 * cores, fitting)),
+    driverConcurrency: Math.max(concurrency, Math.min(64, 8 * cores, fitting)),
   };
 }

@@ -34,6 +34,10 @@ export interface SweepResult {
 
 export const runSweep = (trials: Trials, sweep: Sweep) => new Sweeper(trials, sweep).run();
 
+/** A client that does not recover sits out the longest pause of any plan, so those cases go first. */
+const mayTakeLong = ({ definition }: SweepCase) =>
+  definition?.expectations.some(({ rule, about }) => rule === "recovers" && about) ?? false;
+
 class Sweeper {
   readonly #examiner: Examiner;
   readonly #sweep: Sweep;
@@ -55,6 +59,7 @@ class Sweeper {
       Array.from({ length: each === control ? repeat - 1 : repeat }, () => each),
     );
     const pooled = driverConcurrency !== undefined && this.#examiner.openPool();
+    if (pooled) queue.sort((a, b) => Number(mayTakeLong(b)) - Number(mayTakeLong(a)));
     await pMap(queue, (each) => this.#unlessStopped(each, () => this.#attempt(each)), {
       concurrency: pooled ? driverConcurrency : concurrency,
     }).finally(() => this.#examiner.close());

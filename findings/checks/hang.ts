@@ -84,9 +84,13 @@ export const failsFast: Check = (seen) => {
 function stepWait(seen: Seen, driver: Driver, step: TakenStep): Verdict {
   const report = step.reports.find(({ outcome }) => outcome === "error" || outcome === "hang");
   const last = lastAwaited(step);
-  if (!report || !last || !isPlainFailure(last, seen) || !waitedInVain(driver, step))
+  if (!report || !last || !isPlainFailure(last, seen) || step.planned.do === "close")
     return undefined;
-  if (step.planned.do === "close") return undefined;
+  if (!waitedInVain(driver, step)) {
+    // On a slow machine the failure comes so late that too little of the timeout is left to tell.
+    const unclear = timedOut(driver.plan, step) && idleMs(step) >= driver.plan.timeoutMs / 3;
+    return unclear ? TOO_SLOW : undefined;
+  }
   if (last.status === 503 && report.outcome === "hang") {
     return { doubt: "The client may have been backing off after a 503. Give it a longer timeout." };
   }
