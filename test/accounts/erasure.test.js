@@ -57,14 +57,14 @@ test("erasing empties D1 and KV, and ends every cookie, token, link and run URL 
 });
 
 test("requests in flight end and leave no row, and the live feed closes", async () => {
-  const { browser, me, arm } = await join();
+  const { browser, me, api, arm } = await join();
   const feed = liveFeed(server.url, { cookie: browser.cookie(), origin: server.url });
   expect(await feed.opened).toBe(true);
   const stall = async (at) => (await arm(onCall({ effect: "wait", ms: 60_000, at }))).peer();
   const waiting = (await stall("start")).beginCall();
   const halfway = (await stall("body")).beginCall();
   const listening = peer(me.link).listen();
-  await expect.poll(async () => (await stored()).rows).toBe(3);
+  await expect.poll(() => api.observations()).toHaveLength(3);
 
   await browser.erase();
   expect(await waiting.done).toMatchObject({

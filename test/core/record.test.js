@@ -269,13 +269,14 @@ describe("reading the record", () => {
     const db = await server.miniflare.getD1Database("DB");
     const age = (row, ms) =>
       db
-        .prepare("update observations set at = ? where seq = ?")
+        .prepare("update observations set at = ? where seq <= ?")
         .bind(Date.now() - ms, row.seq)
         .run();
     const stored = () =>
       db.prepare("select count(*) as n from observations where run_id = ?").bind(run.id).first("n");
-    await age(old, 7 * DAY_MS + 1000);
+    // A row ages with all that came before it.
     await age(recent, 7 * DAY_MS - 600_000);
+    await age(old, 7 * DAY_MS + 1000);
     expect(await run.rows()).toMatchObject([{ seq: recent.seq }]);
     expect(await stored()).toBe(2);
     await server.expire();

@@ -34,7 +34,11 @@ describe.each([0, 90, -90, 60_000, -60_000])("with the server's clock %i ms ahea
     expect(seen(ENDS, { call1: timesOut(cut({ durationMs: 2500 })) })).toEqual([]);
   });
 
-  test("nor one whose request reached the server only after it had given up", () => {
+  test("one whose response ended halfway through its timeout cannot be called clean", () => {
+    expect(seen(ENDS, { call1: timesOut(cut({ durationMs: 1400 })) })).toEqual(["hang?"]);
+  });
+
+  test("a client does not hang whose request reached the server only after it had given up", () => {
     expect(seen(ENDS, { call1: timesOut(cut({ after: 3100 })) })).not.toContain("hang");
     const late = answered(1, { faults: ["frame"], after: 3100 });
     expect(seen("framing.sse:crlf", { call1: timesOut(late) })).not.toContain("rejects_legal");
