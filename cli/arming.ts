@@ -13,7 +13,7 @@ export interface ArmingFlags {
 }
 
 /** A case's id, such as "framing.sse:crlf", is its scenario's id and its kind. */
-export const scenarioOf = (id: string) => id.replace(/:.*/, "");
+const scenarioOf = (id: string) => id.replace(/:.*/, "");
 
 /** Whether the flags ask for anything to be armed. Throws if they are at odds. */
 export function asksToArm({ scenario, param, script }: ArmingFlags): boolean {

@@ -33,7 +33,7 @@ export function statusOf({ cases }: Known, id: string): Status | undefined {
   return Array.isArray(result) ? "findings" : result;
 }
 
-export const casesWith = ({ cases }: Known, cause: string): string[] =>
+const casesWith = ({ cases }: Known, cause: string): string[] =>
   Object.keys(cases).filter((id) => Array.isArray(cases[id]) && cases[id].includes(cause));
 
 export const columnsOf = (all: Known[], kind: Known["kind"], transport: Transport): Known[] =>

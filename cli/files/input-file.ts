@@ -145,7 +145,7 @@ export class InputFile {
   }
 }
 
-export function unknownKey(key: string, known: string[]): string {
+function unknownKey(key: string, known: string[]): string {
   const nearest = closest(key, known);
   return distance(key.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, key.length / 3)
     ? `Unknown key. Did you mean "${nearest}"?`

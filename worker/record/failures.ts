@@ -3,7 +3,7 @@ import { numberKey, type Store } from "../store.ts";
 import type { Sender } from "./sender.ts";
 
 /** Past this many, the oldest is forgotten, and the run's count of retries becomes inexact. */
-export const FAILURES_KEPT = 2000;
+const FAILURES_KEPT = 2000;
 
 /** A call and its retries share one of these, so that whichever runs second is the repeat. */
 export interface Chain {

@@ -37,7 +37,7 @@ export async function askClient(
   }
 }
 
-export async function askAll(enquiries: Enquiry[], conversation: Conversation): Promise<Asked[]> {
+async function askAll(enquiries: Enquiry[], conversation: Conversation): Promise<Asked[]> {
   const replies = await conversation.ask(enquiries);
   return enquiries.map(({ read }, at) => read(replies[at] ?? NO_REPLY, conversation.mistake));
 }
