@@ -1,26 +1,20 @@
 import { execFileSync, execSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { mkdtempDisposableSync, readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { timed } from "./tools.js";
 
 const ROOT = join(import.meta.dirname, "../..");
 const FIRST_RELEASE = "56aeca1";
-/** Among the benchmark's own installs, so that it is built once and git ignores it. */
-const RELEASED = join(import.meta.dirname, "node_modules/.first-release");
 
-function buildRelease() {
-  if (existsSync(join(RELEASED, "dist/cli/main.js"))) return;
-  mkdirSync(RELEASED, { recursive: true });
-  execSync("tar -x", {
-    cwd: RELEASED,
-    input: execSync(`git archive ${FIRST_RELEASE}`, { cwd: ROOT, maxBuffer: 1e8 }),
-  });
-  execSync("npm ci --include=dev --no-audit --no-fund --loglevel=error", { cwd: RELEASED });
+function buildRelease(cwd) {
+  const input = execSync(`git archive ${FIRST_RELEASE}`, { cwd: ROOT, maxBuffer: 1e8 });
+  execSync("tar -x", { cwd, input });
+  execSync("npm ci --include=dev --no-audit --no-fund --loglevel=error", { cwd });
 }
 
 /** A checkout's sweep of its own driver for SDK 2, as a user starts it. */
-async function sweepOf(checkout, ...flags) {
-  const file = join(RELEASED, "sweep.json");
+async function sweepOf(checkout, file, ...flags) {
   const driver = [process.execPath, "clients/drivers/sdk-2.js", "{url}"];
   const words = ["bin/misfire.js", "sweep", "--json", file, ...flags, "--", ...driver];
   const ms = await timed(() =>
@@ -33,15 +27,17 @@ async function sweepOf(checkout, ...flags) {
 }
 
 export async function sweep(report) {
-  buildRelease();
-  const before = await sweepOf(RELEASED);
-  const now = await sweepOf(ROOT, "--only", before.ids.join());
+  using released = mkdtempDisposableSync(join(tmpdir(), "misfire-bench-"));
+  const file = join(released.path, "sweep.json");
+  buildRelease(released.path);
+  const before = await sweepOf(released.path, file);
+  const now = await sweepOf(ROOT, file, "--only", before.ids.join());
   const times = `${now.seconds.toFixed(0)} / ${before.seconds.toFixed(0)} s`;
   report(
     `A sweep / the first release's, on its ${before.ids.length} cases (${times})`,
     now.seconds / before.seconds,
     { max: 0.5 },
   );
-  const whole = await sweepOf(ROOT);
+  const whole = await sweepOf(ROOT, file);
   report(`A sweep of all ${whole.ids.length} cases, seconds`, whole.seconds, { max: 30 });
 }
