@@ -8,6 +8,8 @@ export default defineConfig({
     exclude: [...configDefaults.exclude, "test/cli/package/**"],
     // Most of a test's time goes on waiting for a scripted delay, so files overlap even on two cores.
     maxWorkers: 3,
+    // No test replaces a module or a global, and loading Miniflare for each file takes a second.
+    isolate: false,
     // Tests start Node a thousand times, and this spares each start the compiling.
     env: { NODE_COMPILE_CACHE: join(import.meta.dirname, "node_modules/.cache/node") },
     // Many tests make the server fail, and it says so.

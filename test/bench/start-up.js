@@ -57,7 +57,7 @@ export async function stdio(report) {
 }
 
 /** Each command loads its flags, and what it needs for its work only when it begins that. */
-export async function startUp(report) {
+export async function commands(report) {
   for (const name of [
     "",
     "serve",
