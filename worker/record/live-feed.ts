@@ -27,7 +27,9 @@ export class LiveFeed {
     this.#knownEmpty = sockets.length === 0;
     if (this.#knownEmpty) return;
     const text = JSON.stringify(observation());
-    const share = limits.feedBytes / sockets.length;
+    // One that has been closed keeps what it has not sent, until its reader takes that or leaves.
+    const behind = this.state.getWebSockets().filter(({ bufferedAmount }) => bufferedAmount > 0);
+    const share = limits.feedBytes / Math.max(1, behind.length);
     for (const socket of sockets) {
       if (socket.bufferedAmount <= share) socket.send(text);
       else socket.close(1013, "The feed was not read fast enough. Open it again.");
