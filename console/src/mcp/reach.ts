@@ -45,7 +45,8 @@ export function beyondPosts(script: Script, method = "tools/call"): string | und
   if (server.oauth) return "It does not go through OAuth: that part is for your client.";
   const legacy = needsHandshake(script);
   const sent = [...OF_ANY_CALL, method, ...(legacy ? HANDSHAKE : [])];
-  const inReach = rules.filter((rule) => sent.includes(methodOf(rule)));
+  const unspoken = legacy ? "modern" : "legacy";
+  const inReach = rules.filter((it) => sent.includes(methodOf(it)) && it.when.era !== unspoken);
   const effects = inReach.flatMap((rule) => rule.do);
   const asks =
     server.ask ??
