@@ -117,7 +117,7 @@ function byReport(run: Run, subject: Case, rows: Row[], report: Report, copiesMa
   };
   const shown = findings.filter(({ code }) => SHOWN_BY_REPORT.includes(code));
   const [call] = rows;
-  const evidence = `The call got ${call && given(call)}. The model said that it ${worked ? "worked" : "failed"}, and named ${seen.length} of its ${legible.length} codes.`;
+  const evidence = `The call got ${call && given(call)}. The model said that it ${worked ? "worked" : "failed"}, and named ${seen.length} of its ${legible.length} ${legible.length === 1 ? "code" : "codes"}.`;
   return {
     doubt: shown.map(({ code }) => excuses[code]).find(Boolean) || undefined,
     findings: shown
