@@ -21,11 +21,12 @@ export interface Claim {
  */
 export function makeRoom(runs: Run[], claim: Claim): Problem | undefined {
   const { run, places, bytes, own = 0 } = claim;
-  const busy = runs.filter(({ load }) => load > 0);
-  const others = busy.filter((each) => each !== run);
-  const requests = busy.flatMap((each) => each.requests);
   const isLight = bytes <= LIGHT_BYTES && (run.load > 0 || run.weight <= LIGHT_BYTES);
-  let freePlaces = limits.openRequests - requests.length;
+  let freePlaces = runs.reduce<number>((free, { load }) => free - load, limits.openRequests);
+  if (isLight && freePlaces >= places) return undefined;
+
+  const others = runs.filter((each) => each.load > 0 && each !== run);
+  const requests = runs.flatMap((each) => each.requests);
   let freeBytes = [...requests, ...others].reduce(
     (free, { weight }) => free - weight,
     limits.heldBytes + own,

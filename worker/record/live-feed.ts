@@ -4,6 +4,8 @@ import type { Change, Observation } from "./observation.ts";
 /** Of the sockets that have asked to hear of changes. The others get nothing but rows. */
 const HEARS_CHANGES = "changes";
 
+const isOpen = ({ readyState }: WebSocket) => readyState === WebSocket.OPEN;
+
 /** Rows, as they change, over WebSockets that let the Durable Object sleep between them. */
 export class LiveFeed {
   /** Spares each row the asking. Sockets outlast a sleep, so at first it is not known. */
@@ -23,12 +25,13 @@ export class LiveFeed {
 
   publish(observation: () => Observation): void {
     if (this.#knownEmpty) return;
-    const sockets = this.#open();
+    const all = this.state.getWebSockets();
+    const sockets = all.filter(isOpen);
     this.#knownEmpty = sockets.length === 0;
     if (this.#knownEmpty) return;
     const text = JSON.stringify(observation());
     // One that has been closed keeps what it has not sent, until its reader takes that or leaves.
-    const behind = this.state.getWebSockets().filter(({ bufferedAmount }) => bufferedAmount > 0);
+    const behind = all.filter(({ bufferedAmount }) => bufferedAmount > 0);
     const share = limits.feedBytes / Math.max(1, behind.length);
     for (const socket of sockets) {
       if (socket.bufferedAmount <= share) socket.send(text);
@@ -37,11 +40,8 @@ export class LiveFeed {
   }
 
   announce(change: Change): void {
-    for (const socket of this.#open(HEARS_CHANGES)) socket.send(JSON.stringify({ change }));
-  }
-
-  #open(tag?: string): WebSocket[] {
-    return this.state.getWebSockets(tag).filter(({ readyState }) => readyState === WebSocket.OPEN);
+    for (const socket of this.state.getWebSockets(HEARS_CHANGES).filter(isOpen))
+      socket.send(JSON.stringify({ change }));
   }
 
   close(reason: string, tag?: string): void {

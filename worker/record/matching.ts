@@ -1,5 +1,6 @@
 import { eq, gte, lte, type SQL, sql } from "drizzle-orm";
 import { type Filter, filterSchema } from "./filter.ts";
+import { hasCaller, hasMethod } from "./naming.ts";
 import type { Row } from "./observation.ts";
 import { observations as table } from "./table.ts";
 
@@ -23,12 +24,11 @@ const MEANINGS: { [Part in keyof Required<Filter>]: (value: Required<Filter>[Par
   to: (time) => ({ condition: lte(table.at, time), holds: ({ at }) => at <= time }),
   caller: (name) => ({
     condition: sql`instr(${table.caller} || ' ', ${`${name} `}) = 1`,
-    holds: ({ caller }) => caller !== null && `${caller} `.startsWith(`${name} `),
+    holds: (row) => hasCaller(row, name),
   }),
-  // A request with no message, such as the GET of a stream, goes by its HTTP method.
   method: (name) => ({
     condition: eq(sql`coalesce(${table.method}, ${table.httpMethod})`, name),
-    holds: ({ method, httpMethod }) => (method ?? httpMethod) === name,
+    holds: (row) => hasMethod(row, name),
   }),
 };
 
@@ -36,8 +36,10 @@ function meaningOf<Part extends keyof Filter>(part: Part, value?: Required<Filte
   return value === undefined ? [] : [MEANINGS[part](value)];
 }
 
+const PARTS = filterSchema.keyof().options;
+
 const meaningsOf = (filter: Filter): Meaning[] =>
-  filterSchema.keyof().options.flatMap((part) => meaningOf(part, filter[part]));
+  PARTS.flatMap((part) => meaningOf(part, filter[part]));
 
 export const conditionsOf = (filter: Filter): SQL[] =>
   meaningsOf(filter).map(({ condition }) => condition);

@@ -1,3 +1,4 @@
+import { hasCaller, hasMethod } from "../../../worker/record/naming.ts";
 import type { Observation } from "../../../worker/types.ts";
 
 /** The API's own names, so that the console's URL, a read and an export share one query. */
@@ -32,11 +33,11 @@ export function instantOf(text: string, end: "from" | "to"): number {
 
 const TESTS: Record<FilterName, (row: Observation, value: string) => boolean> = {
   run: ({ runId }, value) => runId === value,
-  method: ({ method, httpMethod }, value) => (method ?? httpMethod) === value,
+  method: hasMethod,
   outcome: ({ outcome }, value) => outcome === value,
   category: ({ category }, value) => category === value,
   phase: ({ phase }, value) => phase === value,
-  caller: ({ caller }, value) => caller !== null && `${caller} `.startsWith(`${value} `),
+  caller: hasCaller,
   from: ({ at }, value) => Date.parse(at) >= instantOf(value, "from"),
   to: ({ at }, value) => Date.parse(at) <= instantOf(value, "to"),
 };

@@ -5,7 +5,7 @@ import { send } from "../api/request.ts";
 import { naming } from "../api/window-account.ts";
 import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";
-import { formatCount } from "../ui/format.ts";
+import { some } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
 import type { Snapshot } from "./live-record.ts";
 
@@ -39,7 +39,7 @@ export function Toolbar({ snapshot: { rows, hasOlder }, query, onCleared, childr
         </p>
         <p className="hint">
           {hasOlder && "Newest "}
-          {formatCount(rows.length)} {rows.length === 1 ? "message" : "messages"}
+          {some(rows.length, "message")}
         </p>
         {children}
       </div>

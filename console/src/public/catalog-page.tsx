@@ -1,9 +1,10 @@
+import { Verdicts } from "../scenarios/verdicts.tsx";
 import "../ui/lists.css";
 import { useQuery } from "@tanstack/react-query";
 import type { ScenarioInfo } from "../../../worker/types.ts";
 import { scenariosQuery } from "../api/queries.ts";
 import { entryOf, NO_MATCH, scenarioHref, search } from "../scenarios/entries.ts";
-import { LegalityByRevision, LegalityTag, StdioLabel } from "../scenarios/legality.tsx";
+import { LegalityTag } from "../scenarios/legality.tsx";
 import { Awaiting, Notice } from "../ui/notice.tsx";
 import { Link, updateSearch, useSearch } from "../ui/router.tsx";
 import { catalogHref } from "./known.ts";
@@ -84,15 +85,7 @@ function ScenarioPage({ scenario: { id, title, summary, cases } }: { scenario: S
           </h2>
           {subject.summary !== summary && <p>{subject.summary}</p>}
           <div className="pair">
-            <div>
-              <h3 className="eyebrow">A correct client</h3>
-              <p>{subject.correctClient}</p>
-            </div>
-            <div>
-              <h3 className="eyebrow">The server's behaviour</h3>
-              <LegalityByRevision {...subject} />
-              <StdioLabel {...subject} />
-            </div>
+            <Verdicts subject={subject} />
           </div>
           <KnownResults subject={subject} />
         </section>

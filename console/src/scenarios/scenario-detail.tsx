@@ -13,10 +13,11 @@ import { type Draft, toDraft, toValue, withItem } from "./form/draft.ts";
 import { Fields } from "./form/fields.tsx";
 import { membersOf, objectOf } from "./form/shape.ts";
 import { Warnings } from "./issues.tsx";
-import { LegalityByRevision, LegalityTag, StdioLabel } from "./legality.tsx";
+import { LegalityTag } from "./legality.tsx";
 import { ScriptEditor } from "./script-editor.tsx";
 import { useCheck } from "./use-check.ts";
 import { useEdit } from "./use-save.ts";
+import { Verdicts } from "./verdicts.tsx";
 
 export function ScenarioDetail({ scenario, run }: { scenario: ScenarioInfo; run: Run }) {
   const { id, title, summary, cases } = scenario;
@@ -89,15 +90,7 @@ export function ScenarioDetail({ scenario, run }: { scenario: ScenarioInfo; run:
         />
       )}
       <div className="card verdicts">
-        <div>
-          <h3 className="eyebrow">A correct client</h3>
-          <p>{chosen.correctClient}</p>
-        </div>
-        <div>
-          <h3 className="eyebrow">The server's behaviour</h3>
-          <LegalityByRevision {...chosen} />
-          {chosenCase && <StdioLabel {...chosenCase} />}
-        </div>
+        <Verdicts subject={chosen} />
       </div>
       {members.length > 0 && (
         <div className="stack">
