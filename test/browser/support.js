@@ -19,13 +19,22 @@ if (!executablePath) {
 export const browserTest = (name, body) =>
   test(name, { skip: !executablePath, timeout: 120_000 }, body);
 
+const disabledFeatures = [
+  // The address bar's popups double the cost of a window.
+  "WebUIOmniboxPopup",
+  "WebUIOmniboxAimPopup",
+  // With it, Chromium 156 crashes in its DevTools code on one in four reloads of a background tab.
+  "RenderDocument",
+  // This list takes the place of Playwright's own, which needs these two to drive a page.
+  "DestroyProfileOnBrowserClose",
+  "PaintHolding",
+];
+
 const args = [
   "--disable-gpu",
   // No name resolves, so neither a page nor Chromium itself can reach beyond loopback.
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-  // The address bar's popups double the cost of a window. This takes the place of Playwright's own
-  // list, so the last two repeat what it needs to drive a page.
-  "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,DestroyProfileOnBrowserClose,PaintHolding",
+  `--disable-features=${disabledFeatures.join(",")}`,
 ];
 
 export const PHONE = { viewport: { width: 375, height: 720 }, hasTouch: true, isMobile: true };
