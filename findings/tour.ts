@@ -37,6 +37,8 @@ const SHOWN_BY_REPORT: FindingCode[] = [
 ];
 const SHOWN_BY_RECORD: FindingCode[] = ["no_recovery", "hang", "loop", "mistake"];
 
+const UNSETTLED = "That does not show whether the client was at fault.";
+
 /** A model cannot read a word out of base64. */
 const isLegible = ({ part }: Marker) => part !== "image" && part !== "audio" && part !== "blob";
 
@@ -47,6 +49,8 @@ export function judgeTour(run: Run, rows: Row[], catalog: ScenarioInfo[]): TourS
   // A model that does not name the marker of a healthy result shows nothing by missing another.
   const copiesMarkers = reportOn(stops[0]?.tool)?.markers.some(({ seen }) => seen) ?? false;
   const isStop = (row: Row) => isCall(row) && stops.some(({ tool }) => tool === row.name);
+  const allCalled = stops.every(({ tool }) => rows.some((row) => isCall(row) && row.name === tool));
+  const isReport = (row: Row) => isCall(row) && !isStop(row) && row.outcome === "result";
 
   return stops.flatMap(({ tool, case: id }, place): TourStop[] => {
     const subject = cases.find((it) => it.id === id);
@@ -59,6 +63,8 @@ export function judgeTour(run: Run, rows: Row[], catalog: ScenarioInfo[]): TourS
     if (!first)
       return [{ ...stop, state: "unjudged", reason: "The record has no call of this tool." }];
     if (calls.some(({ outcome }) => outcome === "pending")) return [{ ...stop, state: "called" }];
+    if (calls.every(({ outcome }) => outcome === "refused"))
+      return [{ ...stop, state: "unjudged", reason: "Misfire itself refused the call." }];
     if (place > 0 && !calls.some(isFaulted))
       return [
         { ...stop, state: "inapplicable", reason: "The case is not for this client's revision." },
@@ -82,7 +88,9 @@ export function judgeTour(run: Run, rows: Row[], catalog: ScenarioInfo[]): TourS
     if (findings.length > 0) return [{ ...stop, state: "findings", findings }];
     if (told) return [{ ...stop, state: told.doubt ? "unjudged" : "clean", reason: told.doubt }];
     const reason = "The model went on, or was started again, with no report on it.";
-    return [next ? { ...stop, state: "unjudged", reason } : { ...stop, state: "called" }];
+    // After the last stop there is no other tool to go on to.
+    const wentOn = next ?? (allCalled && rows.some((row) => row.seq > first.seq && isReport(row)));
+    return [wentOn ? { ...stop, state: "unjudged", reason } : { ...stop, state: "called" }];
   });
 }
 
@@ -98,7 +106,7 @@ function byReport(run: Run, subject: Case, rows: Row[], report: Report, copiesMa
     output: seen.join(" "),
     control: { calls: 1, outcome: "success", output: "" },
   };
-  const { findings } = judge({
+  const { findings, unjudged } = judge({
     case: {
       ...subject,
       expectations: subject.expectations.filter(({ rule }) => BY_REPORT.has(rule)),
@@ -118,8 +126,11 @@ function byReport(run: Run, subject: Case, rows: Row[], report: Report, copiesMa
   const shown = findings.filter(({ code }) => SHOWN_BY_REPORT.includes(code));
   const [call] = rows;
   const evidence = `The call got ${call && given(call)}. The model said that it ${worked ? "worked" : "failed"}, and named ${seen.length} of its ${legible.length} ${legible.length === 1 ? "code" : "codes"}.`;
+  const unsettled = unjudged.some(({ code }) => SHOWN_BY_REPORT.includes(code));
   return {
-    doubt: shown.map(({ code }) => excuses[code]).find(Boolean) || undefined,
+    doubt:
+      shown.map(({ code }) => excuses[code]).find(Boolean) ||
+      (unsettled ? `${evidence} ${UNSETTLED}` : undefined),
     findings: shown
       .filter(({ code }) => !excuses[code])
       .map((it) => ({

@@ -9,6 +9,7 @@ import {
 import { expect, test } from "vitest";
 import { findingsOfTour, judgeTour } from "../../findings/tour.ts";
 import { runAgent } from "../agents/fixtures/loop.js";
+import { until } from "../support/peer.js";
 import { sharedServer } from "../support/server.js";
 import {
   browserTest,
@@ -103,6 +104,36 @@ test("a model that copies no code is not taken at its word that one was missing"
   }
   const stop = (await judged(run)).find((it) => it.case.id === "result.rich_content");
   expect(stop).toMatchObject({ state: "unjudged", reason: expect.stringMatching(/did not copy/) });
+});
+
+test("a call that was given up early is not called clean", async () => {
+  const run = await server.arm("tour");
+  const peer = run.peer();
+  const [name] = await toolsFor("framing.slow_drip");
+  const call = peer.beginCall({ name });
+  await until(() => call.status !== null);
+  call.close();
+  await expect.poll(run.calls).toMatchObject([{ outcome: "no_answer" }]);
+  await peer.call({ name: "report", arguments: { tool: name, worked: false } });
+  expect((await judged(run)).find(({ tool }) => tool === name).state).toBe("unjudged");
+});
+
+test("a tour ends though its last stop ended the conversation", async () => {
+  const run = await server.arm("tour");
+  const [peer, legacy] = [run.peer(), run.peer("legacy")];
+  const tools = (await stopsOf()).map(({ tool }) => tool);
+  const last = tools.pop();
+  const calls = tools.map((name) => peer.beginCall({ name }));
+  await until(async () => (await run.calls()).length === tools.length);
+  for (const call of calls) call.close();
+  await until(async () => (await run.rows({ outcome: "pending" })).length === 0);
+  await legacy.open();
+  await legacy.call({ name: last });
+  const open = async () => (await judged(run)).filter(({ state }) => state === "called");
+  expect(await open()).toHaveLength(1);
+  await legacy.open();
+  await legacy.call({ name: "report" });
+  expect(await open()).toEqual([]);
 });
 
 test("of a report, only yes and no are kept", async () => {
