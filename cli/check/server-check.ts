@@ -106,7 +106,10 @@ export function whyUnlisted(
   return `the tool "${name}" is not listed by the server. ${remedy} To call an unlisted tool on purpose, give it "listed: false".`;
 }
 
-/** Keeps in `last` the status of the newest request. A notification's 202 says nothing. */
+/**
+ * Keeps in `last` the status of the newest request. A notification's 202 says nothing. It has none
+ * of `Connection`'s repairs, since check files expect the outcomes of the official client as it is.
+ */
 function httpTransport(
   url: string,
   headers: Record<string, string>,

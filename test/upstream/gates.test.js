@@ -31,7 +31,11 @@ const GATES = {
   smoke: { gate: "smoke" },
   conformance: { gate: "conformance" },
   scenario: {
-    steps: [...SUMS, add("x", { errorCode: -32602, text: { contains: "two numbers" } })],
+    steps: [
+      ...SUMS,
+      add("x", { errorCode: -32602, text: { contains: "two numbers" } }),
+      add("x", { errorCode: -32602, text: "Give two numbers." }),
+    ],
   },
   load: { gate: "load", steps: SUMS, repeat: 40 },
   adversarial: { gate: "adversarial" },

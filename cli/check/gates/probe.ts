@@ -17,6 +17,8 @@ export interface Reply extends Pick<Report, "outcome" | "httpStatus" | "duration
   result?: JsonObject;
   /** Of a JSON-RPC error. */
   errorCode?: number;
+  /** That error's message as it was sent, which is for comparing and not for showing. */
+  errorMessage?: string;
   /** The error's message, or the cause of the failure. */
   cause?: string;
 }
@@ -32,7 +34,10 @@ export async function probe(
     return { outcome: result.isError === true ? "tool_error" : "success", result, ...elapsed() };
   } catch (error) {
     const { outcome, httpStatus } = classify(error);
-    const code = error instanceof ProtocolError && { errorCode: error.code };
+    const code = error instanceof ProtocolError && {
+      errorCode: error.code,
+      errorMessage: error.message,
+    };
     return { outcome, httpStatus, ...code, cause: connection.explain(error), ...elapsed() };
   }
 }

@@ -49,7 +49,7 @@ function unmetBy(
 ): string[] {
   const { errorCode, structured, text: { equals, contains, matches: pattern } = {} } = expected;
   const outcomes = expected.outcome ?? [errorCode === undefined ? "success" : "protocol_error"];
-  const text = reply.result ? textOf(reply.result) : (reply.cause ?? "");
+  const text = reply.result ? textOf(reply.result) : (reply.errorMessage ?? reply.cause ?? "");
   const show = (value: unknown) => quote(JSON.stringify(value) ?? "nothing");
   if (!outcomes.includes(reply.outcome)) {
     const seen = reply.result ? show(text) : describeReply(reply);
