@@ -16,6 +16,10 @@ export const limits = {
   exchangeBytes: 32 * MIB,
   /** Of one message from the user's own server. */
   upstreamBytes: 16 * MIB,
+  /** Of its progress for one request that the client has not read, by `weightOf`. */
+  progressBytes: MIB,
+  /** The names under which one run numbers the calls of that server's tools. */
+  upstreamNames: 1000,
   injectedMessages: 10_000,
   /** What the placeholders of one message may expand to in memory. */
   placeholderBytes: 4 * MIB,

@@ -76,6 +76,7 @@ export class Bridge {
         timedOut: false,
         reached: true,
       });
+      this.#sockets.get(socket)?.get(message.id)?.end("It sent too large a message");
     } else socket.send(text);
   }
 

@@ -47,11 +47,19 @@ export const outOfMemory = () =>
     { retryAfterSeconds: 1 },
   );
 
+/** Not a 429, which would say that nothing was done and invite the request again. */
+export const answerTooLarge = () =>
+  new Problem(
+    507,
+    "memory_limit",
+    `The request may have been carried out, but there is no room for its answer: the account's open requests hold ${byteSize(limits.heldBytes)} of memory, which is the limit. Ask for fewer large answers at once.`,
+  );
+
 export const gaveWay = () =>
   new Problem(
     503,
     "gave_way",
-    "Its client had left, and another run needed its place among the open requests.",
+    "Its client had left, and another request needed its place or its memory.",
   );
 
 export const outOfTime = () =>

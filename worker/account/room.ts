@@ -17,7 +17,8 @@ export interface Claim {
 
 /**
  * The refusal of a claim for which the account has no room. A call that goes on after its client
- * has left gives way to another run's, since nobody is there to end it.
+ * has left gives way to another run's, since nobody is there to end it. One that is kept only in
+ * case its client comes back gives way to any.
  */
 export function makeRoom(runs: Run[], claim: Claim): Problem | undefined {
   const { run, places, bytes, own = 0 } = claim;
@@ -37,8 +38,10 @@ export function makeRoom(runs: Run[], claim: Claim): Problem | undefined {
     return freeBytes <= 0 && !isLight ? outOfMemory() : undefined;
   };
 
-  for (const request of others.flatMap((each) => each.requests)) {
-    if (!request.abandoned) continue;
+  const spare = runs.flatMap((each) =>
+    each.requests.filter(({ abandoned, suspended }) => suspended || (abandoned && each !== run)),
+  );
+  for (const request of spare) {
     if (!lack()) break;
     request.stop(gaveWay());
     freePlaces += 1;

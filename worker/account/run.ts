@@ -32,10 +32,13 @@ export interface RunDefinition extends Arming, RunNames {
 
 /** What a run knows of a request that is under way. */
 export interface OpenRequest {
+  readonly seq: number;
   readonly credential: Credential;
   readonly incoming: Incoming;
   readonly streaming: boolean;
-  /** It has put a question on its own stream, which another request must answer. */
+  /** Its response is over, and the user's server is kept at work for a client that may come back. */
+  readonly suspended: boolean;
+  /** It has put a question, and waits for another request to answer that. */
   readonly asking: boolean;
   /** The `seq` of the request whose stream it has resumed. */
   readonly resumes: number | undefined;
@@ -55,7 +58,7 @@ export interface OpenRequest {
 export class Run {
   /** By their `seq`. */
   readonly open = new Map<number, OpenRequest>();
-  /** Requests that have had their response, and whose stream an effect holds open. */
+  /** Requests that have had their response, and are suspended or have a stream that an effect holds open. */
   readonly lingering = new Set<OpenRequest>();
   readonly tally: Tally;
   /** About how many bytes of memory its script takes, once that has been compiled. */
@@ -109,7 +112,8 @@ export class Run {
 
   get facts(): Facts {
     const open = [...this.open.values()];
-    const isStream = (it: OpenRequest) => it.streaming && !isOnChannel(it.incoming);
+    const isStream = (it: OpenRequest) =>
+      it.streaming && !it.suspended && !isOnChannel(it.incoming);
     return {
       ...this.tally.facts,
       dueExecutions: open.filter(({ mayExecute }) => mayExecute).length,
@@ -206,7 +210,7 @@ export class Run {
     this.save();
     this.#server?.healthy.listeners.endAll();
     // The answer to a question would be a further request, so it can no longer come.
-    for (const request of [...this.open.values()]) if (request.asking) request.stop(runEnded());
+    for (const request of this.requests) if (request.asking) request.stop(runEnded());
   }
 
   stopRequests(reason: Problem): void {

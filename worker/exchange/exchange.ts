@@ -1,5 +1,5 @@
 import type { Credential } from "../account/credentials.ts";
-import { outOfTime } from "../account/refusals.ts";
+import { answerTooLarge, outOfTime } from "../account/refusals.ts";
 import { LIGHT_BYTES, makeRoom } from "../account/room.ts";
 import type { OpenRequest, Run } from "../account/run.ts";
 import { COPIES } from "../json.ts";
@@ -61,6 +61,9 @@ export class Exchange implements OpenRequest, Recipient {
   #streamed: Delivery | undefined;
   #asked = false;
   #inMessage = false;
+  /** How many pieces of work elsewhere it is kept for. */
+  #kept = 0;
+  #suspended = false;
 
   constructor(
     private readonly run: Run,
@@ -96,8 +99,12 @@ export class Exchange implements OpenRequest, Recipient {
     return this.#streamed?.resumes?.seq;
   }
 
+  get suspended(): boolean {
+    return this.#suspended;
+  }
+
   get asking(): boolean {
-    return this.#asked && this.incoming.era === "legacy";
+    return this.#asked && (this.incoming.era === "legacy" || this.#suspended);
   }
 
   get abandoned(): boolean {
@@ -130,6 +137,7 @@ export class Exchange implements OpenRequest, Recipient {
       values: this.values,
       stall: () => this.stall(),
       holds: (bytes) => this.#holds(COPIES * bytes),
+      keep: () => this.#keep(),
       report: (event) => this.#report(event),
       executed: (tool) => this.recording.executed(tool),
       mistake: (code) => this.recording.mistake(code),
@@ -170,15 +178,17 @@ export class Exchange implements OpenRequest, Recipient {
     try {
       this.settle(this.#streamed ?? NOTHING);
     } finally {
-      this.run.lingering.delete(this);
-      clearTimeout(this.#stall?.deadline ?? null);
+      const awaitsLeg = this.#asked && this.incoming.era === "modern";
+      this.#suspended = this.#kept > 0 && (resumable || awaitsLeg);
+      if (this.#suspended) this.run.lingering.add(this);
+      else this.#vacate();
       this.#stall?.writing.abort(new Cut("end"));
-      if (!resumable) this.#stall?.work.abort(new Cut("end"));
+      if (!resumable && !this.#suspended) this.#stall?.work.abort(new Cut("end"));
     }
   }
 
   cancel(): void {
-    this.recording.cancelled();
+    if (!this.#suspended) this.recording.cancelled();
     this.#stopForCancel();
   }
 
@@ -200,10 +210,22 @@ export class Exchange implements OpenRequest, Recipient {
     if (bytes <= this.#weights.answer) return;
     if (bytes > LIGHT_BYTES) {
       const claim = { run: this.run, places: 0, bytes, own: this.weight } as const;
-      const refusal = makeRoom(this.account.runs.loaded, claim);
-      if (refusal) throw refusal;
+      if (makeRoom(this.account.runs.loaded, claim)) throw answerTooLarge();
     }
     this.#weights.answer = bytes;
+  }
+
+  #keep() {
+    this.#kept += 1;
+    return () => {
+      this.#kept -= 1;
+      if (this.#kept === 0 && this.#suspended) this.#vacate();
+    };
+  }
+
+  #vacate() {
+    this.run.lingering.delete(this);
+    clearTimeout(this.#stall?.deadline ?? null);
   }
 
   #report(event: CallEvent) {

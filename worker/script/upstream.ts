@@ -31,6 +31,11 @@ export interface CallContext {
   stall(): AbortSignal;
   /** It keeps a message of this `weightOf`. Throws if the account has no room for that. */
   holds(bytes: number): void;
+  /**
+   * Work has begun elsewhere, until the function that it gives is called. If the client can come
+   * back for that work, the request keeps its place, its memory and its deadline after its response.
+   */
+  keep(): () => void;
   report(event: CallEvent): void;
   executed(tool: string): void;
   /** The client has broken a rule, in a way that only the one who answers it can see. */

@@ -1,4 +1,5 @@
 import { asObject } from "../json.ts";
+import { limits } from "../limits.ts";
 import {
   type Answer,
   itemsOf,
@@ -8,6 +9,7 @@ import {
 } from "../protocol/answer.ts";
 import { asksAfterTask, type Incoming, type RequestId } from "../protocol/incoming.ts";
 import { eraOf, FIRST_REVISION } from "../protocol/revisions.ts";
+import { clip } from "../record/redact.ts";
 import type { Change } from "../script/change.ts";
 import type { Listener } from "../script/effect.ts";
 import { valueAt } from "../script/pointer.ts";
@@ -98,7 +100,7 @@ export class HealthyServer implements Upstream {
     const name = isCall && this.#serves(incoming) && this.lists.tool(incoming.name)?.name;
     if (!name) return Math.max(0, ...Object.values(invocations));
     if (!incoming.followUp) return this.#count(name);
-    return this.roundTrips.unseal(incoming)?.invocation ?? invocations[name] ?? 0;
+    return this.roundTrips.unseal(incoming)?.invocation ?? this.#counter(name).count;
   }
 
   async answer(incoming: Incoming, call: CallContext): Promise<Answer> {
@@ -157,10 +159,19 @@ export class HealthyServer implements Upstream {
   }
 
   #count(toolName: string): number {
-    const { invocations } = this.parts.memory;
-    const count = (Object.hasOwn(invocations, toolName) ? (invocations[toolName] ?? 0) : 0) + 1;
-    invocations[toolName] = count;
-    return count;
+    const { key, count } = this.#counter(toolName);
+    this.parts.memory.invocations[key] = count + 1;
+    return count + 1;
+  }
+
+  /** Any name can be called in front of a user's server, so those past a bound share one counter. */
+  #counter(toolName: string): { key: string; count: number } {
+    const { memory, setup } = this.parts;
+    const { invocations } = memory;
+    const name = setup.upstream ? clip(toolName) : toolName;
+    if (Object.hasOwn(invocations, name)) return { key: name, count: invocations[name] ?? 0 };
+    const isFull = setup.upstream && Object.keys(invocations).length >= limits.upstreamNames;
+    return isFull ? { key: "", count: invocations[""] ?? 0 } : { key: name, count: 0 };
   }
 
   async #answerModern(incoming: Incoming, call: CallContext): Promise<Answer> {

@@ -13,6 +13,11 @@ export class Mailbox<T> {
     return this.#waiting.size > 0;
   }
 
+  /** Of its items together. */
+  get size(): number {
+    return this.#size;
+  }
+
   push(item: T, size = 1): void {
     this.#items.push({ item, size });
     this.#size += size;

@@ -10,8 +10,9 @@ import { BLANK } from "../server/blank.ts";
 import { QUESTION_KEY } from "../server/conversation.ts";
 import type { HealthyServer } from "../server/healthy-server.ts";
 import { fitToListing } from "../server/tool-result.ts";
-import { type Errand, type UpstreamLink, upstreamFailed } from "./link.ts";
-import type { RpcError, TaskEvent } from "./messages.ts";
+import type { Errand } from "./errand.ts";
+import { type UpstreamLink, upstreamFailed } from "./link.ts";
+import { isEnding, type RpcError, type TaskEvent } from "./messages.ts";
 
 type Question = Extract<TaskEvent, { is: "question" }>;
 
@@ -24,7 +25,8 @@ interface Parts {
 
 const STALE_STATE: RpcError = {
   code: -32602,
-  message: "The request that this requestState belongs to has ended. Send it again with none.",
+  message:
+    "The request of this requestState has ended, or has had its answer already. To run its tool anew, send it with none.",
 };
 
 /** Takes a client's request to the user's server, and all that comes of it back, in the client's era. */
@@ -48,10 +50,13 @@ export class Forwarding {
     signal.throwIfAborted();
     const errand = this.#errandFor(request, asObject(blank));
     if (!errand) return yield respond({ error: STALE_STATE });
-    signal.addEventListener("abort", errand.cancel);
+    errand.workFor(this.parts.call);
+    if (this.parts.call.needsWhole) await errand.spoken;
     const { progressToken } = asObject(asObject(request.params)._meta);
 
     for await (const event of errand.events.read(signal)) {
+      if (isEnding(event)) errand.end();
+      if (event.is === "refusal") throw event.problem;
       if (event.is === "failure") throw upstreamFailed(event);
       if (event.is === "error") return yield respond({ error: event.error });
       if (event.is === "result") {
@@ -66,8 +71,7 @@ export class Forwarding {
       if (event.is === "question" && this.#canAsk(event, errand)) {
         if (this.#incoming.era === "legacy") this.#askOnStream(event, errand, signal);
         else {
-          // The errand waits for the client's next leg.
-          signal.removeEventListener("abort", errand.cancel);
+          errand.waitsOn = event.question;
           return yield respond({ result: this.#inputRequired(event, errand, frame) });
         }
       }
@@ -75,14 +79,14 @@ export class Forwarding {
     throw signal.reason;
   }
 
-  /** A new one, or that which this leg continues, unless it has ended. */
+  /** A new one, or that which this leg continues, if that is still waiting for it. */
   #errandFor({ method, params }: JsonObject, replacing: JsonObject): Errand | undefined {
     const { link, healthy, runId, call } = this.parts;
     const { waiting } = healthy.roundTrips.unseal(this.#incoming) ?? {};
     if (waiting) {
-      const errand = link.find(waiting.errand);
+      const errand = link.waiting(waiting.errand, waiting.question);
       const result = asObject(this.#incoming.params.inputResponses)[QUESTION_KEY];
-      if (result !== undefined) call.report("answer");
+      if (errand && result !== undefined) call.report("answer");
       errand?.reply(
         waiting.question,
         result === undefined

@@ -7,7 +7,6 @@ import {
   itemsOf,
   jsonOf,
   messageItem,
-  type StreamItem,
 } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { FACETS } from "../script/facets.ts";
@@ -81,16 +80,10 @@ async function fill(
     }
   }
   const items = filled();
-  const head: StreamItem[] = [];
-  for (let next = await items.next(); !next.done; next = await items.next()) {
-    const item = next.value;
-    if (item.kind === "response" && head.length === 0 && !checked.stream)
-      return { ...checked, body: item.payload };
-    head.push(item);
-    if (!call.needsWhole || !isProgress(item)) break;
-  }
+  const { value: first } = await items.next();
+  if (first?.kind === "response" && !checked.stream) return { ...checked, body: first.payload };
   async function* all() {
-    yield* head;
+    if (first) yield first;
     try {
       yield* items;
     } catch (error) {
@@ -102,9 +95,6 @@ async function fill(
   return asStream(checked, all());
 }
 
-const isProgress = (item: StreamItem) =>
-  item.kind === "message" && asObject(jsonOf(item.payload)).method === "notifications/progress";
-
 /** A batch has one JSON answer, so its progress is dropped and nothing can be asked. */
 async function fillBatch(checked: Answer, { body }: Incoming, forwarding: Forwarding) {
   const responses = checked.body && jsonOf(checked.body);
@@ -112,8 +102,9 @@ async function fillBatch(checked: Answer, { body }: Incoming, forwarding: Forwar
   const requests = [body].flat().map(asObject);
   const complete = async (response: JsonObject) => {
     const request = requests.find(({ id, method }) => method && id === response.id) ?? {};
-    const last = (await Array.fromAsync(forwarding.complete(request, response))).at(-1);
-    return last?.kind === "response" ? jsonOf(last.payload) : response;
+    for await (const item of forwarding.complete(request, response))
+      if (item.kind === "response") return jsonOf(item.payload);
+    return response;
   };
   const filled = await Promise.all([responses].flat().map(asObject).map(complete));
   return { ...checked, body: { json: Array.isArray(responses) ? filled : filled[0] } };

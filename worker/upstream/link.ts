@@ -1,32 +1,8 @@
-import { type JsonObject, weightOf } from "../json.ts";
-import { MIB } from "../limits.ts";
+import type { JsonObject } from "../json.ts";
 import { Problem } from "../problem.ts";
-import type { StreamItem } from "../protocol/answer.ts";
 import type { Facet } from "../script/facets.ts";
-import { Mailbox } from "../server/mailbox.ts";
-import {
-  type Ending,
-  type FromBridge,
-  type Introduction,
-  isEnding,
-  type QuestionReply,
-  type RpcError,
-  type Task,
-  type TaskEvent,
-  type ToBridge,
-} from "./messages.ts";
-
-/** A reader that falls further behind than this many bytes loses the oldest progress. */
-const BACKLOG = 8 * MIB;
-
-/** A task that the bridge is working on. */
-export interface Errand {
-  id: number;
-  /** Its reader may add items that are to go to the client in their turn. */
-  events: Mailbox<TaskEvent | { is: "item"; item: StreamItem }>;
-  reply(question: number, reply: QuestionReply): void;
-  cancel(): void;
-}
+import { Errand } from "./errand.ts";
+import type { Ending, FromBridge, Introduction, RpcError, Task, ToBridge } from "./messages.ts";
 
 /** The user's server has answered with this error. */
 export class UpstreamError extends Error {
@@ -45,7 +21,7 @@ export class UpstreamLink {
   /** Both are forgotten when they may have changed. */
   introduction: Introduction | undefined;
   tools: JsonObject[] | undefined;
-  readonly #errands = new Map<number, { errand: Errand; onReached?: (() => void) | undefined }>();
+  readonly #errands = new Map<number, Errand>();
   #socket: Promise<WebSocket> | undefined;
   /** A client may hold an errand's id over a restart, so the ids do not begin again. */
   #started = Date.now();
@@ -67,35 +43,37 @@ export class UpstreamLink {
     return items;
   }
 
-  /** `onReached` is called once the server is known to have got it, even after a cancellation. */
   start(task: Task, onReached?: () => void): Errand {
     const id = ++this.#started;
-    const errand: Errand = {
-      id,
-      events: new Mailbox(BACKLOG),
-      reply: (question, reply) => this.#send({ id, do: "reply", question, reply }),
-      cancel: () => this.#errands.has(id) && this.#send({ id, do: "cancel" }),
-    };
-    this.#errands.set(id, { errand, onReached });
+    const errand = new Errand(id, {
+      send: (message) => this.#send(message),
+      onReached,
+      forget: () => this.#errands.delete(id),
+    });
+    this.#errands.set(id, errand);
     this.#send({ id, ...task });
     return errand;
   }
 
-  /** One that has not ended. */
-  find(id: number): Errand | undefined {
-    return this.#errands.get(id)?.errand;
+  /** The errand of this id, if it is waiting for the answer to this question. */
+  waiting(id: number, question: number): Errand | undefined {
+    const errand = this.#errands.get(id);
+    return errand?.waitsOn === question ? errand : undefined;
   }
 
   async #complete<T>(task: Task, signal: AbortSignal): Promise<T> {
-    const { events, cancel } = this.start(task);
-    for await (const event of events.read(signal)) {
-      if (event.is === "failure") throw upstreamFailed(event);
-      if (event.is === "error") throw new UpstreamError(event.error);
-      // The bridge is our own code, and gives each task its kind of result.
-      if (event.is === "result") return event.result as T;
+    const errand = this.start(task);
+    try {
+      for await (const event of errand.events.read(signal)) {
+        if (event.is === "failure") throw upstreamFailed(event);
+        if (event.is === "error") throw new UpstreamError(event.error);
+        // The bridge is our own code, and gives each task its kind of result.
+        if (event.is === "result") return event.result as T;
+      }
+      throw signal.reason;
+    } finally {
+      errand.end();
     }
-    cancel();
-    throw signal.reason;
   }
 
   #send(message: ToBridge) {
@@ -120,21 +98,14 @@ export class UpstreamLink {
       if (message.is === "changed") this.onChanged(message.facet);
       return;
     }
-    const open = this.#errands.get(message.id);
-    if (!open) return;
-    if (message.is !== "failure" || message.reached) {
-      open.onReached?.();
-      open.onReached = undefined;
-    }
-    open.errand.events.push(message, weightOf(message));
-    if (isEnding(message)) this.#errands.delete(message.id);
+    this.#errands.get(message.id)?.receive(message);
   }
 
   #lost() {
     this.#socket = undefined;
     const message = "Misfire lost its own way to the upstream. Try again.";
     const ending: Ending = { is: "failure", message, timedOut: false, reached: false };
-    for (const id of [...this.#errands.keys()]) this.#receive({ id, ...ending });
+    for (const errand of this.#errands.values()) errand.receive(ending);
     this.#receive({ is: "gone" });
   }
 }
