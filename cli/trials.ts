@@ -16,6 +16,11 @@ const HANG_UP_MS = 1000;
 const PROCESS_EXIT_MS = 4000;
 const SETTLE_POLL_MS = 100;
 const MAX_TRIES = 3;
+/** Of refusals for a limit that other clients may have used up. */
+const LIMIT_STATUSES = [429, 507];
+
+export const PASSED_A_LIMIT =
+  "The client passed the server's rate limit by itself, or held too many requests open. A local server has no rate limit, and docs/limits.md gives the others.";
 
 export interface Trial<T> {
   seen: T;
@@ -57,7 +62,7 @@ const armingOf = ({ scenario, params, script }: Run): ArmingInput =>
     : { scenario, params, tools: script.server?.tools, markers: script.server?.markers };
 
 /**
- * Gives each piece of work a fresh run. A request that a hosted copy refuses for its rate limit
+ * Gives each piece of work a fresh run. A request that is refused for one of the server's limits
  * would pass for a fault, so a trial that meets one is void: it is made again when the server
  * allows, and from then on trials take turns.
  */
@@ -128,7 +133,7 @@ export class Trials {
       const rows = await this.#settledRecord(armed);
       const run = await withUpstreamTools(api, await api.run(armed.id));
       const rateLimited = rows.some(
-        ({ outcome, status }) => outcome === "refused" && status === 429,
+        ({ outcome, status }) => outcome === "refused" && LIMIT_STATUSES.includes(status ?? 0),
       );
       if (rateLimited) await this.#learnWait(run);
       return { seen, run, rows, rateLimited };

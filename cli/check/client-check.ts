@@ -12,7 +12,7 @@ import type { InputFile } from "../files/input-file.ts";
 import { namesCommand } from "../stdio/command.ts";
 import { attemptClient } from "../sweep/attempt.ts";
 import { callForScript } from "../sweep/call.ts";
-import type { Trials } from "../trials.ts";
+import { PASSED_A_LIMIT, type Trials } from "../trials.ts";
 import type { Upstream } from "../upstream/tools.ts";
 import type { ClientCheck } from "./config.ts";
 import { expectationsSchema } from "./expectations.ts";
@@ -79,9 +79,7 @@ export function prepareClientCheck(
   async function attemptOnce(): Promise<CheckAttempt> {
     const labelled = { ...arming, label: "misfire check" };
     const { attempt, run, rows, evidence } = await attemptClient(trials, labelled, client);
-    if (attempt.rateLimited) {
-      throw new UserError("The client passed the server's rate limit by itself. Run it locally.");
-    }
+    if (attempt.rateLimited) throw new UserError(PASSED_A_LIMIT);
     const made = forwarded?.take(run.id) ?? [];
     if (upstreamFailed({ run, rows })) throw new UserError(UPSTREAM_FAILED);
     const judgement =

@@ -151,6 +151,9 @@ async function launch(client: ClientCommand, url: string): Promise<Lease> {
         stdin: pool?.reusable ? "pipe" : "ignore",
         folder,
         env: {
+          // These are the upstream's, and a client's output goes into reports.
+          MISFIRE_SERVER_TOKEN: undefined,
+          MISFIRE_SERVER_HEADERS: undefined,
           ...env,
           MCP_URL: url,
           MCP_COMMAND: serverCommand,

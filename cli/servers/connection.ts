@@ -1,7 +1,9 @@
 import {
   Client,
   type ClientOptions,
+  isJSONRPCErrorResponse,
   type JSONRPCMessage,
+  ProtocolErrorCode,
   type RequestOptions,
   SdkHttpError,
   StreamableHTTPClientTransport,
@@ -10,7 +12,7 @@ import {
 import * as z from "zod";
 import { failWhenStreamEnds, failWithoutStream } from "../../clients/careful/no-answer.ts";
 import { version } from "../../package.json";
-import { asObject, type JsonObject } from "../../worker/json.ts";
+import { asObject, type JsonObject, tryParse } from "../../worker/json.ts";
 import type { Facet } from "../../worker/script/facets.ts";
 import { describeError, UserError } from "../errors.ts";
 import { classify, MODERN_REVISION, speaking } from "../reference/client.ts";
@@ -50,7 +52,8 @@ export class NotConnected extends UserError {
 export class Connection {
   readonly client: Client;
   readonly transport: TreeTransport | StreamableHTTPClientTransport;
-  readonly #hide: (text: string) => string;
+  /** Takes the credentials out of what the server has said. */
+  readonly hide: (text: string) => string;
 
   static async open(target: ServerTarget, options: ConnectOptions): Promise<Connection> {
     // A legacy process may die of the probe, and a modern one may be too slow for it.
@@ -86,7 +89,7 @@ export class Connection {
     options: ConnectOptions,
   ) {
     this.transport = transport;
-    this.#hide = hiderOf(target);
+    this.hide = hiderOf(target);
     this.client = new Client(
       { name: "misfire", version },
       { capabilities: options.capabilities, logger: SILENT, ...negotiation(target, options) },
@@ -157,7 +160,7 @@ export class Connection {
 
   /** A short piece of what the server has said, with no credential in it. */
   quote(text: string): string {
-    return clip(this.#hide(text), MAX_CAUSE);
+    return clip(this.hide(text), MAX_CAUSE);
   }
 
   async close(): Promise<void> {
@@ -179,11 +182,23 @@ async function transportTo(target: ServerTarget, options: ConnectOptions) {
     });
   const transport = new StreamableHTTPClientTransport(new URL(target.url), {
     requestInit: { headers: headersOf(target) },
-    fetch: failWithoutStream(fetch),
+    fetch: failWithoutStream(fetchWithMethodErrors),
   });
   transport.onmessage = options.onMessage;
   failWhenStreamEnds(transport);
   return transport;
+}
+
+/** 2026-07-28 sends "method not found" with a 404, which the official client takes for no answer. */
+async function fetchWithMethodErrors(url: string | URL, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, init);
+  if (response.status !== 404) return response;
+  const message = tryParse(await response.clone().text());
+  const isAnswer =
+    isJSONRPCErrorResponse(message) &&
+    message.id !== undefined &&
+    message.error.code === ProtocolErrorCode.MethodNotFound;
+  return isAnswer ? Response.json(message) : response;
 }
 
 function negotiation(target: ServerTarget, { protocol, timeoutMs }: ConnectOptions): ClientOptions {

@@ -3,7 +3,7 @@
 import { split } from "shlex";
 import { describeError, UserError } from "../errors.ts";
 import { httpUrl, isToken } from "../options.ts";
-import { maskCredentials } from "../sweep/secrets.ts";
+import { credentialsIn, keysInPath, maskCredentials } from "../sweep/secrets.ts";
 
 export interface CommandTarget {
   command: string[];
@@ -90,10 +90,14 @@ export function hiderOf(target: ServerTarget): (text: string) => string {
       ? [
           ...Object.values(headersOf(target)).map(withoutScheme),
           ...new URL(target.url).searchParams.values(),
+          ...keysInPath(target.url),
         ]
-      : Object.entries({ ...process.env, ...target.env }).flatMap(([name, value = ""]) =>
-          /TOKEN|SECRET|PASSW|KEY/i.test(name) ? value : [],
-        );
+      : [
+          ...credentialsIn(target.command),
+          ...Object.entries({ ...process.env, ...target.env }).flatMap(([name, value = ""]) =>
+            /TOKEN|SECRET|PASSW|KEY/i.test(name) ? value : [],
+          ),
+        ];
   const token = "url" in target && target.auth_env && process.env[target.auth_env]?.trim();
   const secrets = values.filter((value) => value.length >= SHORTEST_SECRET || value === token);
   return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, "<token>"), text);

@@ -1,7 +1,9 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
 import {
+  isJSONRPCRequest,
   type JSONRPCMessage,
   parseJSONRPCMessage,
   serializeMessage,
@@ -29,6 +31,8 @@ export class TreeTransport implements Transport {
   readonly pid: number | undefined;
   readonly stderr: Readable | null;
   readonly #tree: Tree;
+  /** As over HTTP, a response is delivered in the async context in which its request was sent. */
+  readonly #contexts = new Map<unknown, (deliver: () => void) => void>();
 
   static async start({ command, env, cwd }: CommandTarget): Promise<TreeTransport> {
     if (cwd !== undefined && !existsSync(cwd))
@@ -61,6 +65,9 @@ export class TreeTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage) {
+    if (isJSONRPCRequest(message)) this.#contexts.set(message.id, AsyncLocalStorage.snapshot());
+    else if ("method" in message && message.method === "notifications/cancelled")
+      this.#contexts.delete(message.params?.requestId);
     this.#tree.child.stdin?.write(serializeMessage(message));
   }
 
@@ -76,7 +83,11 @@ export class TreeTransport implements Transport {
   #deliver(line: string) {
     this.online?.(line);
     try {
-      this.onmessage?.(parseJSONRPCMessage(tryParse(line)));
+      const message = parseJSONRPCMessage(tryParse(line));
+      const id = "method" in message ? undefined : message.id;
+      const inContext = this.#contexts.get(id) ?? ((deliver) => deliver());
+      this.#contexts.delete(id);
+      inContext(() => this.onmessage?.(message));
     } catch (cause) {
       this.onerror?.(new Error("The server wrote a line that is not JSON-RPC", { cause }));
     }

@@ -11,6 +11,10 @@ import type { Attempt, Sighting } from "./attempt.ts";
 
 /** What the control case tells of a client: whether it works at all, and what can be seen of it. */
 
+const UPSTREAM_GAVE_NONE = `It died, timed out or could not be reached: try "misfire call" with the same --upstream and --tool.`;
+/** A client that gives up sooner than this has not waited for the upstream. */
+const SLOW_MS = 1000;
+
 /**
  * A plain command's exit code counts only if it exited 0 on the control case, and its output only
  * if the markers showed in it there.
@@ -45,8 +49,7 @@ export function whyFailed(
 ): string | undefined {
   const { client, facts, rateLimited } = attempt;
   if (rateLimited) return undefined;
-  if (upstreamFailed({ run, rows }))
-    return `That was the upstream's failure: try "misfire call" with the same --upstream and --tool.`;
+  if (upstreamFailed({ run, rows })) return UPSTREAM_GAVE_NONE;
   if (transport === "stdio" && facts.processStarts === 0 && evidence.kind !== "agent") {
     const said = client.stderr ? ` The client said: ${client.stderr}` : "";
     return `It never started the server. Give it {command} or MCP_COMMAND, which a driver gets as \`command\`.${said}`;
@@ -69,6 +72,19 @@ export function whyFailed(
   // A driver that loses part of a healthy answer would seem to lose it in every case.
   const loss = findings.find(({ code }) => code === "lost_content" || code === "lost_tools");
   return loss && `${loss.evidence} A driver must pass on all that the application would get.`;
+}
+
+/** Of a control case that failed: why, if the upstream and not the client is the cause. */
+export function whyUpstreamFailed({ run, rows }: Sighting): string | undefined {
+  if (upstreamFailed({ run, rows })) return UPSTREAM_GAVE_NONE;
+  if (!run.script.server?.upstream) return undefined;
+  const isSlow = ({ outcome, durationMs }: Observation) =>
+    outcome === "pending" || (outcome === "no_answer" && (durationMs ?? 0) >= SLOW_MS);
+  const slow = rows.filter(isMessage).find(isSlow);
+  return (
+    slow &&
+    `It had not answered ${slow.method} when the client gave up. A sweep's calls time out after a few seconds, so choose a --tool or an --arg that is answered within one.`
+  );
 }
 
 /** What is odd about a plain command that passed, and what that costs. */

@@ -8,16 +8,23 @@ import {
 } from "../../findings/index.ts";
 import { needsSecondLook, seenTwice } from "../agents/control.ts";
 import { DriverPool } from "../process/driver-pool.ts";
-import type { Trials } from "../trials.ts";
+import { PASSED_A_LIMIT, type Trials } from "../trials.ts";
 import { type Attempt, attemptClient, type Client, type Sighting } from "./attempt.ts";
-import type { SweepCase } from "./cases.ts";
-import { isWorse, mayRejectMarkers, oddities, trusted, whyFailed } from "./control.ts";
+import { CONTROL, type SweepCase } from "./cases.ts";
+import {
+  isWorse,
+  mayRejectMarkers,
+  oddities,
+  trusted,
+  whyFailed,
+  whyUpstreamFailed,
+} from "./control.ts";
 import { type JudgedAttempt, judgedAttempt, type Status } from "./result.ts";
 
 const RATE_LIMITED: Judgement = {
   applicable: true,
   reached: true,
-  reason: "The client passed the server's rate limit by itself. Run it on a local server.",
+  reason: PASSED_A_LIMIT,
   findings: [],
   unjudged: [],
 };
@@ -48,7 +55,13 @@ export class Examiner {
     this.#healthy = { control, sighting };
     const attempt = this.#judge(control, sighting);
     const notes = this.#markers ? oddities(sighting) : [NO_MARKERS];
-    return { attempt, failure: whyFailed(sighting, attempt.findings), notes };
+    const ofClient = whyFailed(sighting, attempt.findings);
+    if (!ofClient) return { attempt, notes };
+    const ofUpstream = whyUpstreamFailed(sighting);
+    const failure = ofUpstream
+      ? `The sweep stopped at ${CONTROL}, by the upstream's failure. ${ofUpstream}`
+      : `The client failed ${CONTROL}, where the server is healthy, so the sweep stopped. ${ofClient}`;
+    return { attempt, failure, notes };
   }
 
   /** Has a client that proved to be a driver started from a pool. Says whether it did. */

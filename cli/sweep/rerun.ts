@@ -3,7 +3,7 @@ import { matchesCase } from "../arming.ts";
 import type { TargetOptions } from "../target.ts";
 import type { UpstreamFlags } from "../upstream/flags.ts";
 import type { CaseFacts, CaseFlags } from "./cases.ts";
-import { maskCredentials } from "./secrets.ts";
+import { keysInPath, maskCredentials } from "./secrets.ts";
 
 /** The flags that bear on what a case shows. */
 export interface RerunFlags extends AgentFlags, CaseFlags, TargetOptions, UpstreamFlags {
@@ -46,7 +46,7 @@ export class Reruns {
       ...flag("--data", data),
       ...(current ? ["--current"] : []),
       ...flag("--before-each", beforeEach),
-      ...flag("--upstream", this.#flags.upstream && withoutQuery(this.#flags.upstream)),
+      ...flag("--upstream", this.#flags.upstream && withoutKeys(this.#flags.upstream)),
       ...flag("--upstream-timeout", this.#flags.upstreamTimeout),
       ...flag("--tools", tools),
       ...flag("--tool", tool),
@@ -75,8 +75,12 @@ export class Reruns {
 
 const flag = (name: string, value: unknown) => (value === undefined ? [] : [name, `${value}`]);
 
-/** A URL's query may hold a key under any name. */
-const withoutQuery = (target: string) => target.replace(/^(https?:\S*?)\?.*/is, "$1?<query>");
+/** A URL's query may hold a key under any name, and so may its path. */
+const withoutKeys = (target: string) =>
+  keysInPath(target).reduce(
+    (rest, key) => rest.replace(`/${key}`, "/<key>"),
+    target.replace(/^(https?:\S*?)\?.*/is, "$1?<query>"),
+  );
 
 /** For a POSIX shell. */
 const quote = (word: string) =>

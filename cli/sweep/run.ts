@@ -2,7 +2,7 @@ import pMap from "p-map";
 import type { Trials } from "../trials.ts";
 import { type Client, NOT_RUN } from "./attempt.ts";
 import { BeforeEachError } from "./before-each.ts";
-import { CONTROL, type Selection, type SweepCase } from "./cases.ts";
+import type { Selection, SweepCase } from "./cases.ts";
 import { Examiner } from "./examiner.ts";
 import { findWedge } from "./recovery.ts";
 import { type CaseResult, caseResult, type JudgedAttempt } from "./result.ts";
@@ -89,10 +89,8 @@ class Sweeper {
   async #calibrate(control: SweepCase) {
     const { attempt, failure, notes } = await this.#examiner.calibrate(control);
     if (failure || this.#sweep.cases.includes(control)) this.#keep(control, attempt);
-    if (failure) {
-      const message = `The client failed ${CONTROL}, where the server is healthy, so the sweep stopped. ${failure}`;
-      this.#stopped = { cause: "control", message };
-    } else this.#notes.push(...notes);
+    if (failure) this.#stopped = { cause: "control", message: failure };
+    else this.#notes.push(...notes);
   }
 
   async #attempt(each: SweepCase) {

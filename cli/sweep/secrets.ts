@@ -35,14 +35,30 @@ const SECRETS = [
   /(:\/\/[^\s/:@]+:)[^\s/@]+(?=@)/g,
 ];
 
+/** A part of a URL's path that is no plain word may be a key. */
+export const keysInPath = (url: string): string[] =>
+  (URL.parse(url)?.pathname.split("/") ?? []).filter((part) => /^(?=.*\d).{8}|^.{20}/.test(part));
+
+/** What `maskCredentials` takes out of these words. */
+export function credentialsIn(words: string[]): string[] {
+  const found: string[] = [];
+  maskCredentials(words, (secret) => found.push(secret));
+  return found;
+}
+
 /** Takes out of a command's words what looks like a credential of the user's own. */
-export const maskCredentials = (words: string[]): string[] =>
-  words.map((word, index) => {
+export function maskCredentials(words: string[], onSecret?: (secret: string) => void): string[] {
+  const mask = (match: string, kept = "") => {
+    onSecret?.(match.slice(kept.length));
+    return `${kept}<token>`;
+  };
+  return words.map((word, index) => {
     const before = words[index - 1] ?? "";
     const isValue = SECRET_FLAG.test(before)
       ? !word.startsWith("-")
       : before === "-u" && word.includes(":");
     return isValue
-      ? "<token>"
-      : SECRETS.reduce((rest, secret) => rest.replace(secret, "$1<token>"), word);
+      ? mask(word)
+      : SECRETS.reduce((rest, secret) => rest.replace(secret, mask), word);
   });
+}

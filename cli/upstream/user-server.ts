@@ -31,7 +31,8 @@ export class UserServer {
   readonly #tell: (news: News) => void;
   /** A question that comes on a request's own stream or in its result finds its errand here. */
   readonly #context = new AsyncLocalStorage<Errand | undefined>();
-  readonly #open = new Set<Errand>();
+  /** Each with the connection that it went out on. */
+  readonly #open = new Map<Errand, Connection>();
   #connection: Promise<Connection> | undefined;
   #tools: JsonObject[] = [];
   #closed = false;
@@ -63,7 +64,7 @@ export class UserServer {
       errand.signal.throwIfAborted();
       errand.reached = true;
       errand.restartClock();
-      this.#open.add(errand);
+      this.#open.set(errand, connection);
       return {
         is: "result",
         result: await this.#context.run(errand, () => this.#do(errand, connection)),
@@ -71,7 +72,7 @@ export class UserServer {
     } catch (error) {
       if (error instanceof ProtocolError) {
         const { code, message, data } = error;
-        return { is: "error", error: { code, message, data } };
+        return { is: "error", error: { code, message: connection.hide(message), data } };
       }
       if (errand.timedOut) {
         const silence = `gave no answer in ${this.#timeoutMs / 1000} s. If it needs longer, raise --upstream-timeout.`;
@@ -89,6 +90,7 @@ export class UserServer {
       );
     } finally {
       this.#open.delete(errand);
+      if (this.#connection !== opening) this.#closeIfIdle(connection);
     }
   }
 
@@ -166,17 +168,13 @@ export class UserServer {
     const own = this.#context.getStore();
     if (own?.task.do === "forward" && this.#open.has(own)) return own;
     const byRun = Map.groupBy(
-      [...this.#open].filter(({ task }) => task.do === "forward"),
+      [...this.#open.keys()].filter(({ task }) => task.do === "forward"),
       ({ task }) => task.do === "forward" && task.runId,
     );
-    const groups = [...byRun.values()];
-    const free = groups
-      .map((errands) => errands.filter(({ asking }) => !asking))
-      .filter(({ length }) => length > 0);
-    const [candidates, ...others] = free.length > 0 ? free : groups;
-    const errand = others.length === 0 ? candidates?.at(-1) : undefined;
-    if (errand) return errand;
-    const why = candidates
+    const [errands = [], ...others] = byRun.values();
+    const errand = errands.findLast(({ asking }) => !asking) ?? errands.at(-1);
+    if (errand && others.length === 0) return errand;
+    const why = errand
       ? "cannot tell which client to ask"
       : "can ask a client only during its request";
     throw new ProtocolError(-32603, `Misfire ${why}.`);
@@ -186,7 +184,12 @@ export class UserServer {
     if (this.#connection !== opening) return;
     this.#connection = undefined;
     this.#tell({ is: "gone" });
-    opening.then(({ client }) => client.close()).catch(() => {});
+    opening.then((connection) => this.#closeIfIdle(connection)).catch(() => {});
+  }
+
+  /** A connection that is out of use still owes the requests that are on it their answers. */
+  #closeIfIdle(connection: Connection) {
+    if (![...this.#open.values()].includes(connection)) connection.client.close().catch(() => {});
   }
 }
 

@@ -6,6 +6,7 @@ import { hiderOf } from "../../cli/servers/target.ts";
 import { startMisfire } from "../../dist/cli/index.js";
 import { at, ROOT, user } from "../cli/support/command.js";
 import { descendantsOf, survivorsOf } from "../cli/support/processes.js";
+import { unwrapped } from "../cli/support/sweep.js";
 import { stdioPeer } from "../support/channel-peer.js";
 import { peer } from "../support/peer.js";
 import { commandLine, fixture, textOf } from "./support.js";
@@ -148,6 +149,32 @@ test("a sweep does not blame a client for an upstream that dies", async () => {
     { findings: [], reason: expect.stringMatching(/The upstream died/) },
   ]);
   expect(existsSync(me.path("data"))).toBe(false);
+});
+
+test("a sweep does not blame a client for an upstream that is slow", async () => {
+  const flags = ["--upstream", SHOP, "--tool", "order", "--arg", "item=never"];
+  const { code, stdout, stderr } = await user().run("sweep", flags, "--", driver("sdk-2.js"));
+  expect([code, unwrapped(stdout + stderr)]).toEqual([
+    2,
+    expect.stringMatching(/upstream's failure.\sIt\shad\snot\sanswered\stools\/call/),
+  ]);
+});
+
+test.each([
+  [
+    { url: "http://127.0.0.1/v1/server/sk-abcdef123" },
+    "/v1/server/sk-abcdef123",
+    "/v1/server/<token>",
+  ],
+  [{ command: ["node", "s.js", "--api-key", "sk-abcdef"] }, "s.js: sk-abcdef?", "s.js: <token>?"],
+  [{ command: ["node", "s.js", "--token=sk-abcdef"] }, "bad sk-abcdef", "bad <token>"],
+])("a key in %j is hidden", (target, said, shown) => expect(hiderOf(target)(said)).toBe(shown));
+
+test("the client under test does not get the upstream's credentials", async () => {
+  const me = user({ env: { MISFIRE_SERVER_TOKEN: "for-it", MISFIRE_SERVER_HEADERS: "A: for-it" } });
+  await me.run("sweep", "--only", "baseline", "--", "sh", "-c", "printenv > seen");
+  expect(me.read("seen")).toContain("MCP_URL=");
+  expect(me.read("seen")).not.toContain("for-it");
 });
 
 test("a bearer token is hidden however short it is", () => {

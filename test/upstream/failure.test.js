@@ -109,6 +109,31 @@ test.each(ERAS)("a %s server at a URL dies, is away, and comes back", async (era
   ]);
 });
 
+test("calls that come together after a legacy server's restart each run once", async () => {
+  const shop = await shopAt("legacy");
+  const run = await (await inFrontOf(shop.url)).arm("baseline");
+  const peer = run.peer();
+  await peer.call({ name: "state" });
+  await shop.stop();
+  onTestFinished((await shopAt("legacy", { port: new URL(shop.url).port })).stop);
+  const items = [..."abcdefgh"];
+  const calls = await Promise.all(items.map((item) => peer.call(order(item))));
+  expect(calls.map(({ status }) => status)).toEqual(items.map(() => 200));
+  expect((await peer.call({ name: "state" })).report.orders.sort()).toEqual(items);
+});
+
+test("a method that a modern server lacks is its own error, and ends no other call", async () => {
+  const shop = await shopAt("modern", { env: { SHOP_BARE: "1" } });
+  onTestFinished(shop.stop);
+  const peer = (await (await inFrontOf(shop.url)).arm("baseline")).peer();
+  const open = peer.beginCall(order("never", 1));
+  await until(() => open.messages.length > 0);
+  const { json } = await peer.request("prompts/get", { name: "greet" });
+  expect(json.error.code).toBe(-32601);
+  expect([(await peer.call({ name: "state" })).report.cancelled, open.ending]).toEqual([0, null]);
+  open.close();
+});
+
 test("list changes still arrive once a modern server has been restarted between two calls", async () => {
   const shop = await shopAt("modern");
   const peer = (await (await inFrontOf(shop.url)).arm("baseline")).peer();

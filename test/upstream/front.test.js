@@ -58,12 +58,13 @@ describe.each(KINDS)("in front of a %s server on %s", (era, transport) => {
 
     test("is asked its own question, while another run's client is asked another", async () => {
       const asked = [];
+      const takeTurns = era === "legacy" && transport === "stdio";
       const confirm = async (item) => {
         const run = await server.arm("baseline");
         const elicit = async ({ params }) => {
           asked.push(params.message);
           // The first is still thinking when the second is asked.
-          await until(() => asked.length === 2);
+          await until(() => takeTurns || asked.length === 2);
           return { action: "accept", content: { note: `for ${params.message}` } };
         };
         const client = await connect(sdk, run.url, { elicit });
@@ -73,6 +74,8 @@ describe.each(KINDS)("in front of a %s server on %s", (era, transport) => {
       };
       const first = confirm("tea");
       await until(() => asked.length === 1);
+      // A legacy command's question names no request, so two runs must take turns.
+      if (takeTurns) await first;
       expect(await Promise.all([first, confirm("jam")])).toEqual([
         ["tea: accept for tea", 1, 1, 1, {}],
         ["jam: accept for jam", 1, 1, 1, {}],
