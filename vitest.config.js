@@ -7,7 +7,7 @@ export default defineConfig({
     // It installs from the registry, and has a command of its own: npm run test:package.
     exclude: [...configDefaults.exclude, "test/cli/package/**"],
     // Most of a test's time goes on waiting for a scripted delay, so files overlap even on two cores.
-    maxWorkers: 3,
+    maxWorkers: 4,
     // No test replaces a module or a global, and loading Miniflare for each file takes a second.
     isolate: false,
     // Tests start Node a thousand times, and this spares each start the compiling.
@@ -16,6 +16,6 @@ export default defineConfig({
     silent: "passed-only",
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    expect: { poll: { timeout: 15_000, interval: 25 } },
+    expect: { poll: { timeout: 15_000, interval: 50 } },
   },
 });

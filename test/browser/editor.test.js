@@ -72,6 +72,8 @@ browserTest("a save asks before it replaces other text, and a new name renames",
   await button(page, "Save").click();
   await expectText(dialog, /another script of this name/);
   await button(dialog, "Cancel").click();
+  // Playwright's fill does not notice that an open dialog makes the field inert.
+  await dialog.waitFor({ state: "detached" });
 
   await field(page, "Name").fill("renamed");
   await button(page, "Save").click();

@@ -6,7 +6,8 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 
 const executablePath =
   process.env.CHROME_PATH ||
-  ["chromium", "chromium-browser", "google-chrome"]
+  // The shell is the same engine without the browser's own windows, and takes far less time.
+  ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
     .flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((dir) => join(dir, name)))
     .find((path) => existsSync(path));
 

@@ -120,19 +120,23 @@ test("a call that was given up early is not called clean", async () => {
 
 test("a tour ends though its last stop ended the conversation", async () => {
   const run = await server.arm("tour");
-  const [peer, legacy] = [run.peer(), run.peer("legacy")];
+  const peer = run.peer();
+  async function callAfresh(name) {
+    const legacy = run.peer("legacy");
+    await legacy.open();
+    await legacy.notify("notifications/initialized");
+    await legacy.call({ name });
+  }
   const tools = (await stopsOf()).map(({ tool }) => tool);
   const last = tools.pop();
   const calls = tools.map((name) => peer.beginCall({ name }));
   await until(async () => (await run.calls()).length === tools.length);
   for (const call of calls) call.close();
   await until(async () => (await run.rows({ outcome: "pending" })).length === 0);
-  await legacy.open();
-  await legacy.call({ name: last });
+  await callAfresh(last);
   const open = async () => (await judged(run)).filter(({ state }) => state === "called");
   expect(await open()).toHaveLength(1);
-  await legacy.open();
-  await legacy.call({ name: "report" });
+  await callAfresh("report");
   expect(await open()).toEqual([]);
 });
 

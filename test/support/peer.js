@@ -110,9 +110,11 @@ export const ids = (count) => Array.from({ length: count }, (_, index) => index 
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+/** It asks ever less often, since most conditions cost the server a request. */
 export async function until(condition, timeoutMs = 15_000) {
-  for (const deadline = Date.now() + timeoutMs; !(await condition()); await pause(10)) {
-    if (Date.now() > deadline)
-      throw new Error(`Still not true after ${timeoutMs} ms: ${condition}`);
+  for (const start = Date.now(); !(await condition()); ) {
+    const waited = Date.now() - start;
+    if (waited > timeoutMs) throw new Error(`Still not true after ${timeoutMs} ms: ${condition}`);
+    await pause(Math.min(10 + waited / 5, 200));
   }
 }
