@@ -12,6 +12,10 @@ process.env.WRANGLER_HIDE_BANNER = "true";
 /** The console and the CLI bundle parts of the Worker, and all three bundle parts of the rest. */
 const SHARED = ["worker/**", "findings/**", "driver/*.ts"];
 
+/** Bundled CommonJS packages ask for Node's own modules with it. */
+const DEFINE_REQUIRE =
+  'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);';
+
 const targets = {
   console: {
     sources: ["console/**", "clients/known.ts", "clients/known/*", ...SHARED],
@@ -93,18 +97,19 @@ async function buildCli() {
       index: "cli/index.ts",
       host: "cli/library/host.ts",
       front: "cli/stdio/main.ts",
-      migrator: "cli/local/migrator.ts",
     },
     outdir: "dist/cli",
     bundle: true,
     splitting: true,
-    packages: "external",
-    // It finds files by its own place. From dist/cli, its import's path is the same as in the source.
-    external: ["../../bin/node.js"],
+    // Other packages are bundled, which takes a quarter off a command's start. These two find files
+    // by their own place. From dist/cli, the path of the second is the same as in the source.
+    external: ["miniflare", "../../bin/node.js"],
+    banner: { js: DEFINE_REQUIRE },
     platform: "node",
     format: "esm",
     target: "node20",
   });
+  await build({ entryPoints: ["cli/local/migrator.ts"], outdir: "dist/cli", format: "esm" });
 }
 
 async function buildDriver() {
