@@ -11,10 +11,14 @@ export const asWritten = (value: number, digits: string): unknown =>
   JSON.stringify(value) === digits ? value : JSON.rawJSON(digits);
 
 /** As `JSON.parse`. Node 20 does not tell a reviver the source, so there numbers are plain. */
-export const parseAsWritten: (text: string) => ReturnType<typeof JSON.parse> = (text) =>
-  JSON.parse(text, (_, value, context) =>
+export function parseAsWritten(text: string): ReturnType<typeof JSON.parse> {
+  const plain = JSON.parse(text);
+  // A reviver takes several times as long, and most texts are written as JavaScript writes them.
+  if (JSON.stringify(plain) === text) return plain;
+  return JSON.parse(text, (_, value, context) =>
     typeof value === "number" && context?.source ? asWritten(value, context.source) : value,
   );
+}
 
 /** A copy of a JSON value whose numbers are all plain. */
 export const withPlainNumbers = (value: unknown): unknown =>

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { AxeBuilder } from "@axe-core/playwright";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 
@@ -78,9 +78,12 @@ export function sharedBrowser(server) {
 
 /** Runs these rules of axe, or all of them, on the page as it is. */
 export async function expectNoViolations(page, rules) {
-  // The legacy mode stays in the page. The other opens a second one for every check.
-  const axe = new AxeBuilder({ page }).options({ resultTypes: ["violations"] }).setLegacyMode();
-  const { violations } = await (rules ? axe.withRules(rules) : axe).analyze();
+  if (await page.evaluate(() => !window.axe)) await page.evaluate(`${axe.source};0`);
+  const options = { resultTypes: ["violations"], runOnly: rules };
+  const violations = await page.evaluate(
+    async (options) => (await window.axe.run(document, options)).violations,
+    options,
+  );
   const found = violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
   );
