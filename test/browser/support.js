@@ -128,5 +128,5 @@ export async function armCurrent(server, body) {
 /** Arms a scenario as the CLI does, and waits for the console to hear of it. */
 export async function armFromOutside(server, page, body) {
   await armCurrent(server, body);
-  await barOf(page).getByText(body.scenario).waitFor();
+  await barOf(page).locator("code").getByText(body.scenario).waitFor();
 }
