@@ -1,8 +1,8 @@
 import { Command, CommanderError } from "commander";
-import { version } from "../package.json";
 import { errorCode, UserError } from "./errors.ts";
 import { exitOnSignals } from "./process/exit.ts";
 import { note } from "./terminal.ts";
+import { version } from "./version.ts";
 
 const COMMANDS = {
   serve: async () => (await import("./commands/serve.ts")).serve,

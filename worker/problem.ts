@@ -14,13 +14,15 @@ interface Details {
  * The message names the cause and the remedy.
  */
 export class Problem extends Error {
-  constructor(
-    readonly status: number,
-    readonly code: string,
-    message: string,
-    readonly details: Details = {},
-  ) {
+  readonly status: number;
+  readonly code: string;
+  readonly details: Details;
+
+  constructor(status: number, code: string, message: string, details: Details = {}) {
     super(message);
+    this.status = status;
+    this.code = code;
+    this.details = details;
   }
 
   /** The problem in the words of the API. */

@@ -5,12 +5,12 @@ import {
   type Severity,
   type Transport,
 } from "../../findings/index.ts";
-import { version } from "../../package.json";
 import { type AgentFacts, describeAgent } from "../agents/subject.ts";
 import type { Baseline, Comparison } from "../sweep/baseline.ts";
 import type { Reruns } from "../sweep/rerun.ts";
 import type { CaseResult, Status } from "../sweep/result.ts";
 import type { Stop, SweepResult } from "../sweep/run.ts";
+import { version } from "../version.ts";
 
 export interface ReportedFinding extends FindingGroup {
   rerun: string;

@@ -11,12 +11,12 @@ import {
 } from "@modelcontextprotocol/client";
 import * as z from "zod";
 import { failWhenStreamEnds, failWithoutStream } from "../../clients/careful/no-answer.ts";
-import { version } from "../../package.json";
 import { asObject, type JsonObject, tryParse } from "../../worker/json.ts";
 import type { Facet } from "../../worker/script/facets.ts";
 import { describeError, UserError } from "../errors.ts";
 import { classify, MODERN_REVISION, speaking } from "../reference/client.ts";
 import { clip } from "../terminal.ts";
+import { version } from "../version.ts";
 import { headersOf, hiderOf, type ServerTarget } from "./target.ts";
 import { TreeTransport } from "./tree-transport.ts";
 

@@ -1,6 +1,9 @@
 import { once } from "node:events";
+import { stdioPeer } from "../support/channel-peer.js";
 import { ids, pause } from "../support/peer.js";
 import { always, start } from "../support/server.js";
+import { beginTask, TASK_CAPABILITIES } from "../support/tasks.js";
+import { fixture } from "../upstream/support.js";
 
 const HANG = { effect: "wait", ms: 600_000 };
 const DOUBLE = { effect: "edit", set: { "/result/twice": ["{{response}}", "{{response}}"] } };
@@ -30,22 +33,35 @@ async function inspect({ miniflare }) {
   };
 }
 
-/** Valid use that asks for far more than a Worker has. */
-export async function heap(report) {
-  const server = await start({}, (options) => ({ ...options, inspectorPort: 0 }));
+/** A server, and a way to begin `count` things on it and report its heap while they are open. */
+async function watched(report, options) {
+  const server = await start(options, (miniflare) => ({ ...miniflare, inspectorPort: 0 }));
   const held = await inspect(server);
   async function measure(label, count, begin) {
-    const exchanges = [];
-    while (exchanges.length < count) {
-      exchanges.push(await begin());
+    const begun = [];
+    while (begun.length < count) {
+      begun.push(await begin());
       await pause(10);
     }
     await pause(2000);
     report(`Heap with ${count} ${label}, MiB`, await held(), { max: 64 });
-    for (const exchange of exchanges) exchange.close();
+    for (const each of begun) each.close?.();
   }
+  return { server, measure, [Symbol.asyncDispose]: server.stop };
+}
+
+/** Valid use that asks for far more than a Worker has. */
+export async function heap(report) {
+  await ofItsOwn(report);
+  await ofAnUpstream(report);
+}
+
+async function ofItsOwn(report) {
+  await using watch = await watched(report);
+  const { server, measure } = watch;
+  const everyCall = (...effects) => server.arm({ rules: [always("tools/call", ...effects)] });
   async function calls(label, count, effects, message) {
-    const run = await server.arm({ rules: [always("tools/call", ...effects)] });
+    const run = await everyCall(...effects);
     await measure(label, count, () => run.peer().beginCall({ arguments: { message } }));
   }
 
@@ -55,5 +71,33 @@ export async function heap(report) {
   await measure("listening runs of large scripts", 200, async () =>
     (await server.arm(LARGE_SCRIPT)).peer().listen(),
   );
-  await server.stop();
+
+  const tasks = await server.arm({ server: { tasks: { workMs: "forever" } } });
+  await measure("times 100 tasks that never end", 100, () => {
+    const peer = tasks.peer("modern", { capabilities: TASK_CAPABILITIES });
+    return Promise.all(ids(100).map(() => beginTask(peer)));
+  });
+
+  const large = await everyCall({ effect: "edit", fields: { big: "{{fill:30000000}}" } });
+  await measure("stdio clients that each leave 300 MB unread", 10, () => {
+    const peer = stdioPeer(large, "modern", { deafTo: "stdout" });
+    for (const _ of ids(10)) peer.beginCall();
+    return { close: () => peer.child.kill() && peer.listen("stdout") };
+  });
+}
+
+async function ofAnUpstream(report) {
+  await using watch = await watched(report, { upstream: { command: fixture("unruly.js") } });
+  for (const [label, work] of [
+    ["upstream calls with 30 MB of progress held back", { count: 300, size: 100_000 }],
+    ["upstream calls with a result of 10 MB held back", { resultSize: 10_000_000 }],
+  ]) {
+    const run = await watch.server.arm({ rules: [always("tools/call", { ...HANG, at: "ran" })] });
+    await watch.measure(label, 20, async () => {
+      const params = { name: "work", arguments: work, _meta: { progressToken: 1 } };
+      const call = run.peer().beginCall(params);
+      await pause(500);
+      return call;
+    });
+  }
 }

@@ -122,7 +122,7 @@ test("calls that come together after a legacy server's restart each run once", a
   expect((await peer.call({ name: "state" })).report.orders.sort()).toEqual(items);
 });
 
-test("a method that a modern server lacks is its own error, and ends no other call", async () => {
+test("a method that a server lacks, or a call that it turns away, ends no other call", async () => {
   const shop = await shopAt("modern", { env: { SHOP_BARE: "1" } });
   onTestFinished(shop.stop);
   const peer = (await (await inFrontOf(shop.url)).arm("baseline")).peer();
@@ -130,6 +130,7 @@ test("a method that a modern server lacks is its own error, and ends no other ca
   await until(() => open.messages.length > 0);
   const { json } = await peer.request("prompts/get", { name: "greet" });
   expect(json.error.code).toBe(-32601);
+  expect((await peer.call({ name: "forbidden" })).text).toContain("HTTP 403");
   expect([(await peer.call({ name: "state" })).report.cancelled, open.ending]).toEqual([0, null]);
   open.close();
 });

@@ -1,10 +1,11 @@
 // An upstream that floods or asks, with clients that leave, repeat themselves or do not read.
 import { describe, expect, onTestFinished, test } from "vitest";
 import { ids, until } from "../support/peer.js";
+import { probeOf, withProbe } from "../support/probe.js";
 import { onCall, sharedServer } from "../support/server.js";
 import { fixture, textOf } from "./support.js";
 
-const server = sharedServer({ upstream: { command: fixture("unruly.js") } });
+const server = sharedServer({ upstream: { command: fixture("unruly.js") } }, withProbe);
 const capabilities = { elicitation: {} };
 const tool = (name, args) => ({ name, arguments: args, _meta: { progressToken: 1 } });
 const isProgress = ({ method }) => method === "notifications/progress";
@@ -163,4 +164,5 @@ test("calls of vast names do not grow the run's state", async () => {
     expect((await peer.call({ name: letter.repeat(900_000) })).status).toBe(200);
   expect((await peer.call(tool("work", {}))).status).toBe(200);
   expect(await run.facts()).toMatchObject({ calls: 5, executions: 5 });
+  expect((await (await probeOf(server)).storage()).characters).toBeLessThan(900_000);
 });
