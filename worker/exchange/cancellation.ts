@@ -27,7 +27,7 @@ export function applyCancellation(
     const at = Date.now();
     run.tally.gaveUp(at - request.arrivedAt);
     for (const open of run.open.values()) if (open.resumes === request.seq) open.cancel();
-    for (const kept of run.lingering) if (kept.seq === request.seq) kept.cancel();
+    for (const kept of run.lingering) if (kept.suspended && kept.seq === request.seq) kept.cancel();
     history.failures.update(request, { unanswered: false });
     outbox.cancel({ runId: run.id, rpcId: id, seq: request.seq, at });
   }
