@@ -20,7 +20,7 @@ const MAX_TRIES = 3;
 const LIMIT_STATUSES = [429, 507];
 
 export const PASSED_A_LIMIT =
-  "The client passed the server's rate limit by itself, or held too many requests open. A local server has no rate limit, and docs/limits.md gives the others.";
+  "The client passed the server's rate limit by itself, or a limit on open requests and their memory. A local server has no rate limit, and docs/limits.md gives the others.";
 
 export interface Trial<T> {
   seen: T;
@@ -56,6 +56,14 @@ export async function withTrials<T>(
 
 const isOpen = (row: Observation) => row.durationMs === null;
 
+/** A void trial is in no report, but what it had an upstream do is real. */
+function noteRepeat({ script, scenario, facts: { executions } }: Run) {
+  if (!script.server?.upstream || executions === 0) return;
+  note(
+    `An attempt at ${scenario} met a limit of Misfire's, and is made again. No report counts its calls that reached the upstream: ${executions}.`,
+  );
+}
+
 const armingOf = ({ scenario, params, script }: Run): ArmingInput =>
   scenario === "custom"
     ? { script }
@@ -72,6 +80,8 @@ export class Trials {
   readonly #group: string;
   /** The runs that are in use, or being armed. */
   readonly #live = new Set<Promise<Run>>();
+  /** The trials that began before there was a queue, and have not ended. */
+  readonly #together = new Set<Promise<unknown>>();
   #closed = false;
   /** The last trial in the queue, once there is a queue. */
   #turn: Promise<unknown> | undefined;
@@ -86,13 +96,17 @@ export class Trials {
 
   async make<T>(arming: ArmingInput, work: (run: Run) => Promise<T>): Promise<Trial<T>> {
     if (!this.#turn) {
-      const trial = await this.#once(arming, work);
+      const first = this.#once(arming, work);
+      this.#together.add(first);
+      const trial = await first.finally(() => this.#together.delete(first));
       if (!trial.rateLimited) return trial;
+      noteRepeat(trial.run);
     }
-    const turn = (this.#turn ?? Promise.resolve()).then(async () => {
+    const turn = (this.#turn ?? Promise.allSettled(this.#together)).then(async () => {
       for (let tries = 2; ; tries++) {
         const trial = await this.#once(arming, work);
         if (!trial.rateLimited || tries === MAX_TRIES) return trial;
+        noteRepeat(trial.run);
       }
     });
     this.#turn = turn.catch(() => {});
