@@ -80,6 +80,11 @@ export function prepareClientCheck(
     const labelled = { ...arming, label: "misfire check" };
     const { attempt, run, rows, evidence } = await attemptClient(trials, labelled, client);
     if (attempt.rateLimited) throw new UserError(PASSED_A_LIMIT);
+    if (transport === "stdio" && run.facts.processStarts === 0 && run.facts.requests > 0) {
+      throw new UserError(
+        "The client went over HTTP, and never started the server on stdio. Give it {command} or MCP_COMMAND.",
+      );
+    }
     const made = forwarded?.take(run.id) ?? [];
     if (upstreamFailed({ run, rows })) throw new UserError(UPSTREAM_FAILED);
     const judgement =

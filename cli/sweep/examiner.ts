@@ -19,7 +19,7 @@ import {
   whyFailed,
   whyUpstreamFailed,
 } from "./control.ts";
-import { type JudgedAttempt, judgedAttempt, type Status } from "./result.ts";
+import { type JudgedAttempt, judgedAttempt, type Status, statusOf } from "./result.ts";
 
 const RATE_LIMITED: Judgement = {
   applicable: true,
@@ -61,7 +61,8 @@ export class Examiner {
     const failure = ofUpstream
       ? `The sweep stopped at ${CONTROL}, by the upstream's failure. ${ofUpstream}`
       : `The client failed ${CONTROL}, where the server is healthy, so the sweep stopped. ${ofClient}`;
-    return { attempt, failure, notes };
+    const failed = { ...attempt, reason: attempt.reason ?? ofUpstream ?? ofClient };
+    return { attempt: { ...failed, status: statusOf(failed) }, failure, notes };
   }
 
   /** Has a client that proved to be a driver started from a pool. Says whether it did. */

@@ -114,10 +114,13 @@ class Sweeper {
     const tried = [...this.#attempts.values()]
       .flat()
       .filter(({ client }) => client !== NOT_RUN.result);
-    if (tried.length === 0 || tried.some(({ facts }) => facts.requests + facts.processStarts > 0))
-      return;
-    const message =
-      "No request arrived in any case. Give the client its URL with {url} or MCP_URL.";
+    const onStdio = this.#sweep.client.transport === "stdio";
+    const arrived = ({ facts }: JudgedAttempt) =>
+      facts.processStarts > 0 || (!onStdio && facts.requests > 0);
+    if (tried.length === 0 || tried.some(arrived)) return;
+    const message = onStdio
+      ? "The client started the server in no case. Give it {command} or MCP_COMMAND."
+      : "No request arrived in any case. Give the client its URL with {url} or MCP_URL.";
     return { cause: "no_requests", message };
   }
 }

@@ -135,3 +135,22 @@ test.each(["codex", "claude", "gemini", "qwen", "opencode", "copilot"])(
     expect(text("http").match(/\{(url|command)\}/g)).toEqual(["{url}"]);
   },
 );
+
+test("a client that goes over HTTP passes nothing on stdio", async () => {
+  const me = user();
+  const config = { client: { command: client() }, scenario: "baseline", expected: "success" };
+  const check = await me.run("check", at(server), STDIO, "--config", me.write("c.json", config));
+  expect([check.code, check.stdout + check.stderr]).toEqual([
+    2,
+    expect.stringContaining("never started the server"),
+  ]);
+  expect(await sweep([...STDIO, "--only", "baseline"], client())).toMatchObject({
+    code: 2,
+    cases: [{ reason: expect.stringContaining("never started") }],
+  });
+  const uncontrolled = [...STDIO, "--only", "errors.tool_error", "--skip", "baseline"];
+  expect(await sweep(uncontrolled, client())).toMatchObject({
+    code: 2,
+    stopped: { cause: "no_requests" },
+  });
+});
