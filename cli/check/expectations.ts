@@ -37,9 +37,15 @@ const someOf = <T extends z.ZodType>(names: string[], value: T) =>
 
 const isFilled = (value: object) => Object.keys(value).length > 0;
 
+/** A mapping whose one key is unknown has its error already. */
+const unlessMisspelt = (error: string) => ({
+  error,
+  when: ({ issues }: { issues: unknown[] }) => issues.length === 0,
+});
+
 const toolCounts = someOf(["calls", "executions", "repeatedExecutions"], amount).refine(
   isFilled,
-  "Give calls, executions or repeatedExecutions.",
+  unlessMisspelt("Give calls, executions or repeatedExecutions."),
 );
 
 /** In place of counts by code, there may be one for all. An empty mapping means none. */
@@ -55,7 +61,8 @@ const mistakeCounts = z.preprocess(
 
 /** The names that a call may count under, at any time in a run of this script. */
 function toolNamesOf({ server = {}, rules = [] }: Script): string[] {
-  const { tools = [{ name: DEFAULT_TOOL }], extraTools = [], paging } = server;
+  const usual = server.upstream ? [] : [{ name: DEFAULT_TOOL }];
+  const { tools = usual, extraTools = [], paging } = server;
   const length = paging?.facet === "tools" ? paging.totalItems : 0;
   const changes = rules.flatMap((rule) => rule.do).filter((it) => it.effect === "change");
   return [
@@ -80,7 +87,7 @@ export function expectationsSchema(facts: Facts, script: Script, upstreamTools: 
     reached: flag.refine(Boolean, "A fault that is never reached is always unmet.").optional(),
     output: z.record(z.string(), z.unknown()).optional(),
     tools: someOf([...toolNamesOf(script), ...theirs], toolCounts)
-      .refine(isFilled, "Give a tool's name, and its counts.")
+      .refine(isFilled, unlessMisspelt("Give a tool's name, and its counts."))
       .optional(),
     toolCalls: (script.server?.upstream ? toolCallsSchema(theirs) : z.array(toolField)).optional(),
     mistakes: mistakeCounts.optional(),

@@ -1,4 +1,4 @@
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { ProtocolError, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import type { Run } from "../../worker/types.ts";
 import type { Api } from "../api.ts";
 import { type ArmingFlags, armingFromFlags, asksToArm } from "../arming.ts";
@@ -88,8 +88,11 @@ async function callAndPrint(url: URL, options: Options, token?: string) {
     : callOnce({ ...plan, transport: new StreamableHTTPClientTransport(url, { requestInit }) })
   ).finally(() => questions.close());
 
+  const { error } = report;
   if (options.json)
-    print(JSON.stringify({ ...report, error: report.error && describeError(report.error) }));
+    print(
+      JSON.stringify({ ...report, error: error && describeError(error), errorCode: codeOf(error) }),
+    );
   else printReport(report);
   process.exitCode = report.outcome === "success" ? 0 : 1;
 }
@@ -106,11 +109,14 @@ function printField(name: string, text: string) {
   print(`${name.padEnd(10)}${inertLine(clip(text, MAX_PRINTED))}${rest}`);
 }
 
+const codeOf = (error: unknown) => (error instanceof ProtocolError ? error.code : undefined);
+
 function printReport({ outcome, result, error, httpStatus }: Report) {
   if (result !== undefined) printField("Result", JSON.stringify(result));
   if (error !== undefined) {
     printField("Error", `${httpStatus ? `HTTP ${httpStatus}: ` : ""}${describeError(error)}`);
   }
+  if (codeOf(error) !== undefined) printField("Code", `${codeOf(error)}`);
   printField("Outcome", outcome);
 }
 

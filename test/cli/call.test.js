@@ -20,6 +20,7 @@ test.each([
   const done = await call("--scenario", words);
   expect(done.stdout).toMatch(/^Revision {2}2026-07-28\nTools {5}run_configured_test_scenario\n/);
   expect(done.stdout).toContain(`\nOutcome   ${outcome}\n`);
+  expect(done.stdout.includes("\nCode      -32602\n")).toBe(outcome === "protocol_error");
   expect(done.code).toBe(code);
 });
 

@@ -251,6 +251,10 @@ describe("an eval", () => {
 
   test.each([
     [{ client, scenario: "baseline", prompt: "x", expected: { toolCalls } }, /Give an "upstream"/],
+    [
+      { upstream, client, prompt: "x", expected: { tools: { ordr: { calls: 1 } } } },
+      /^(?!.*its counts).*Did you mean "order"/s,
+    ],
     [{ upstream, client, expected: { toolCalls } }, /prompt: Missing/],
     [
       { upstream, client, prompt: "x", expected: { toolCalls: [{ name: "ordr" }] } },
