@@ -106,7 +106,7 @@ export class AccountObject extends RealAccountObject {
     if (ring) await super.alarm();
     return {
       keys: Array.from(this.ctx.storage.kv.list(), ([key]) => key),
-      characters: JSON.stringify([...this.ctx.storage.kv.list()]).length,
+      bytes: this.ctx.storage.sql.databaseSize,
       queued: this.ctx.storage.sql.exec("select count(*) as n from outbox").one().n,
       openSockets: this.ctx.getWebSockets().filter((it) => it.readyState === WebSocket.OPEN).length,
       alarmAt: await this.ctx.storage.getAlarm(),

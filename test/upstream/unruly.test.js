@@ -184,9 +184,11 @@ describe("a question to a modern client", () => {
 
 test("calls of vast names do not grow the run's state", async () => {
   const { run, peer } = await opened("legacy");
+  const probe = await probeOf(server);
+  const before = await probe.storage();
   for (const letter of "abcd")
     expect((await peer.call({ name: letter.repeat(900_000) })).status).toBe(200);
   expect((await peer.call(tool("work", {}))).status).toBe(200);
   expect(await run.facts()).toMatchObject({ calls: 5, executions: 5 });
-  expect((await (await probeOf(server)).storage()).characters).toBeLessThan(900_000);
+  expect((await probe.storage()).bytes - before.bytes).toBeLessThan(900_000);
 });
