@@ -14,8 +14,10 @@ export default defineConfig({
     env: { NODE_COMPILE_CACHE: join(import.meta.dirname, "node_modules/.cache/node") },
     // Many tests make the server fail, and it says so.
     silent: "passed-only",
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    // These only end a test that is stuck, so they leave room for a slow machine.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    // Below the 20 s of an idle stream's timer, which would make some conditions true by itself.
     expect: { poll: { timeout: 15_000, interval: 50 } },
   },
 });

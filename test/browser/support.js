@@ -17,8 +17,7 @@ if (!executablePath) {
   process.stderr.write(`${absence}, so the browser tests are skipped.\n`);
 }
 
-export const browserTest = (name, body) =>
-  test(name, { skip: !executablePath, timeout: 120_000 }, body);
+export const browserTest = (name, body) => test(name, { skip: !executablePath }, body);
 
 const disabledFeatures = [
   // The address bar's popups double the cost of a window.

@@ -23,11 +23,12 @@ describe.concurrent.each(Object.entries({ ...stdioCases, ...sseCases }))("%s", (
   });
 });
 
-/** Shorter waits than a sweep has. */
+/** Shorter waits and streams than a sweep has, since these cases share one busy server. */
 const PARAMS = {
   "timeout.uncooperative_hang": { hangDurationMs: 100 },
   "stream.stalls": { stallMs: 100 },
   "framing.slow_drip": {},
+  "stream.notification_storm": { count: 200 },
 };
 /** These have tests of their own below. */
 const APART = [

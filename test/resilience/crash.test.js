@@ -93,4 +93,4 @@ test("after SIGKILL under load, every answered request has one row, none is pend
   const rowless = current.facts.requests - (rows.length - 3);
   expect(rowless).toBeGreaterThanOrEqual(0);
   expect(rowless).toBeLessThanOrEqual(lastId - (rows.length - 3));
-}, 120_000);
+});

@@ -16,7 +16,7 @@ beforeAll(async () => {
   await rare.peer("legacy").request("ping");
   await (await server.arm("baseline")).peer().call();
   await probe.multiply(100_000);
-}, 120_000);
+});
 
 test("a page of a full record reads about as many rows as it gives, unless its filter is rare", async () => {
   const [{ at }] = await rare.rows();

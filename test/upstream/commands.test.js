@@ -108,7 +108,6 @@ test.each(["http", "stdio"])(
     expect(findingsOf(real)).toEqual(findingsOf(await sweep()));
     expect(real.totals).toMatchObject({ unjudged: 0, unreached: 0 });
   },
-  120_000,
 );
 
 test("a sweep does not blame a client for an upstream that dies", async () => {

@@ -231,7 +231,7 @@ describe("an eval", () => {
     expect(checks[1].reasons[1]).toBe(
       '1× toolCalls[0]: expected order({"item":"tea"}), observed order({"item":"coffee"})',
     );
-  }, 120_000);
+  });
 
   test("a driver calls the check's tool under a fault", async () => {
     const command = [process.execPath, join(ROOT, "clients/drivers/sdk-2.js")];
