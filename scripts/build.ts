@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { NOTICES, writeNotices } from "./notices.ts";
 
 process.chdir(join(import.meta.dirname, ".."));
 process.env.WRANGLER_SEND_METRICS = "false";
@@ -39,7 +40,12 @@ if (!named.every((name) => name in targets)) {
 for (const [name, { sources, build }] of Object.entries(targets)) {
   if (named.length > 0 && !named.includes(name)) continue;
   const stamp = `dist/.${name}.sha256`;
-  const digest = digestOf([...sources, "package.json", "package-lock.json", "scripts/build.ts"]);
+  const digest = digestOf([
+    ...sources,
+    "package.json",
+    "package-lock.json",
+    "scripts/{build,notices}.ts",
+  ]);
   if (existsSync(`dist/${name}`) && existsSync(stamp) && readFileSync(stamp, "utf8") === digest)
     continue;
   console.error(`Building the ${name}…`);
@@ -64,7 +70,7 @@ async function buildConsole() {
   await build({
     root: "console",
     logLevel: "warn",
-    build: { outDir: "../dist/console", emptyOutDir: true },
+    build: { outDir: "../dist/console", emptyOutDir: true, license: { fileName: NOTICES } },
   });
   // Node cannot run the Worker's TypeScript as it is, so Vite loads it.
   const { module } = await runnerImport<{ DOCUMENTS: { file: string; make(): unknown }[] }>(
@@ -77,10 +83,13 @@ async function buildConsole() {
 /** The bundle is the very one that a deployment uploads. */
 async function buildWorker() {
   const wrangler = "node_modules/wrangler/bin/wrangler.js";
-  execFileSync(process.execPath, [wrangler, "deploy", "--dry-run", "--outdir", "dist/worker"], {
+  const metafile = "dist/worker/meta.json";
+  const flags = ["--dry-run", "--outdir", "dist/worker", "--metafile", metafile];
+  execFileSync(process.execPath, [wrangler, "deploy", ...flags], {
     stdio: ["ignore", "ignore", "inherit"],
   });
-  rmSync("dist/worker/README.md", { force: true });
+  writeNotices("dist/worker", JSON.parse(readFileSync(metafile, "utf8")));
+  for (const file of [metafile, "dist/worker/README.md"]) rmSync(file, { force: true });
 
   // Wrangler is slow to load, so its reading of wrangler.toml is kept for the local server.
   const { unstable_getMiniflareWorkerOptions } = await import("wrangler");
@@ -91,7 +100,8 @@ async function buildWorker() {
 
 async function buildCli() {
   const { build } = await import("esbuild");
-  await build({
+  const { metafile } = await build({
+    metafile: true,
     entryPoints: {
       main: "cli/main.ts",
       index: "cli/index.ts",
@@ -109,6 +119,7 @@ async function buildCli() {
     format: "esm",
     target: "node20",
   });
+  writeNotices("dist/cli", metafile);
   await build({ entryPoints: ["cli/local/migrator.ts"], outdir: "dist/cli", format: "esm" });
 }
 

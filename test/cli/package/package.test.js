@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -143,4 +143,14 @@ describe.each(WAYS)("installed from %s, on %s", (source, node) => {
       expect(existsSync(join(project, "node_modules/mcp-misfire", file)), file).toBe(true);
     }
   });
+});
+
+test.each([
+  ["cli", "zod", "Colin McDonnell"],
+  ["worker", "hono", "Yusuke Wada"],
+  ["console", "react", "Meta Platforms"],
+])("the %s comes with the licence of %s, which it bundles", (part, name, holder) => {
+  const dist = join(projectOf(...WAYS[0]), "node_modules/mcp-misfire/dist");
+  const notices = readFileSync(join(dist, part, "licenses.md"), "utf8").split(/^## /m);
+  expect(notices.find((notice) => notice.startsWith(`${name} - `))).toContain(holder);
 });
