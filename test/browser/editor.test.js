@@ -80,3 +80,37 @@ browserTest("a save asks before it replaces other text, and a new name renames",
   await page.getByRole("heading", { name: "renamed" }).waitFor();
   expect(await Promise.all(["mine", "taken", "renamed"].map(saved))).toEqual([undefined, 501, 502]);
 });
+
+browserTest("a rename keeps text that was saved elsewhere under the old name", async () => {
+  await save("shared", 500);
+  const page = await open("/scenarios?id=custom.shared");
+  await type(page, 502);
+  await save("shared", 418);
+  await field(page, "Name").fill("forked");
+  await page.getByText("since you began this edit, so it is kept too.").waitFor();
+  await button(page, "Save").click();
+  await page.getByRole("heading", { name: "forked" }).waitFor();
+  expect(await Promise.all(["shared", "forked"].map(saved))).toEqual([418, 502]);
+});
+
+browserTest("a restart says that it has kept a script's old text", async () => {
+  await save("again", 500);
+  const page = await open("/scenarios?id=custom.again");
+  await button(page, "Save and arm").click();
+  await barOf(page).getByText("custom.again").waitFor();
+  await type(page, 501);
+  await button(page, "Save").click();
+  await page.getByText("The current run still has the old text.").waitFor();
+  await button(barOf(page), "Restart").click();
+  await expectText(barOf(page), /It has the old text, and not what custom.again is now/);
+});
+
+browserTest("a script can be renamed when the account has room for no more", async () => {
+  await save("last", 500);
+  for (let count = 0; (await save(`filler-${count}`, 500)).ok; count++);
+  const page = await open("/scenarios?id=custom.last");
+  await field(page, "Name").fill("final");
+  await button(page, "Save").click();
+  await page.getByRole("heading", { name: "final" }).waitFor();
+  expect(await Promise.all(["last", "final"].map(saved))).toEqual([undefined, 500]);
+});

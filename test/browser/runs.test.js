@@ -33,6 +33,10 @@ browserTest(
     await expectAccessible(page);
     await button(page, "Older").click();
     await expectText(lines.last(), /http\.html_error/);
+    await button(page, "Newest").click();
+    await expect.poll(() => lines.count()).toBe(50);
+    expect((await page.getByRole("heading", { level: 1 }).boundingBox()).y).toBeGreaterThan(0);
+    expect(await page.locator("h1:focus").count()).toBe(1);
 
     for (const words of ["HTML_error", "<i>first"]) {
       await page.goto("/runs");
@@ -69,4 +73,25 @@ browserTest("the catalog and the results of real clients need no sign-in", async
   await expectAccessible(page);
   await page.getByRole("rowheader").getByRole("link").first().click();
   await page.getByText("How known clients did").first().waitFor();
+});
+
+browserTest("Back finds its place in the catalog, and a page has results over stdio", async () => {
+  const page = await open("/catalog", { signedIn: false });
+  const scrolled = () => page.getByRole("main").evaluate((main) => main.scrollTop);
+  const link = page.getByRole("link", { name: /framing\.unicode/ });
+  await link.scrollIntoViewIfNeeded();
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+  const place = await scrolled();
+  expect(place).toBeGreaterThan(0);
+  await link.click();
+  await expectText(page.getByRole("main"), /Takes its process down: [^:]* over stdio/);
+  await page.goBack();
+  await expect.poll(scrolled).toBe(place);
+});
+
+browserTest("a label does not turn the console's words, nor a blank group hide a run", async () => {
+  const { id } = await server.api.arm({ scenario: "baseline", label: "\u202eabc", group: "  " });
+  const page = await open(`/runs?id=${id}`);
+  await page.getByRole("link", { name: "All runs" }).waitFor();
+  expect(await page.locator("bdi").textContent()).toBe("\u202eabc");
 });

@@ -3,9 +3,10 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import type { Run } from "../../../worker/types.ts";
 import { liveFeed } from "../api/live-feed.ts";
-import { scenariosQuery } from "../api/queries.ts";
+import { CUSTOM, scenariosQuery } from "../api/queries.ts";
 import { scenarioHref } from "../scenarios/entries.ts";
 import { Button } from "../ui/button.tsx";
+import { sameJson } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Failure } from "../ui/notice.tsx";
 import { Link } from "../ui/router.tsx";
@@ -57,6 +58,12 @@ export function ArmedBar({ run }: { run: Run }) {
   );
 }
 
+/** A restart drops the name of a saved script that has changed since. */
+const keptOldText = (before: Run, run: Run) =>
+  before.scenario.startsWith(CUSTOM) &&
+  run.scenario === "custom" &&
+  sameJson(before.script, run.script);
+
 /** Speaks when the current run gives way to another, whether here, in the CLI or by the API. */
 function Advice({ run }: { run: Run }) {
   const [seen, setSeen] = useState<{ run: Run; before?: Run }>({ run });
@@ -80,6 +87,11 @@ function Advice({ run }: { run: Run }) {
         <div className="aside-line">
           <p>
             <strong>A new run has started.</strong>{" "}
+            {keptOldText(before, run) && (
+              <>
+                <mark>It has the old text</mark>, and not what {before.scenario} is now.{" "}
+              </>
+            )}
             {reason ? (
               <>
                 <mark>Reconnect your client</mark>: {reason}.

@@ -8,12 +8,16 @@ import { knownQuery, STATUS_TONES } from "./known.ts";
 /** How the clients and agents that have been swept did in one case. */
 export function KnownResults({ subject: { id, transports } }: { subject: Case }) {
   const all = useQuery(knownQuery).data ?? [];
-  const transport = transports.includes("http") ? "http" : "stdio";
-  const swept = [...columnsOf(all, "client", transport), ...columnsOf(all, "agent", transport)];
+  const swept = transports.flatMap((transport) => [
+    ...columnsOf(all, "client", transport),
+    ...columnsOf(all, "agent", transport),
+  ]);
+  const nameOf = ({ title, transport }: Known) =>
+    transport === "stdio" && transports.length > 1 ? `${title} over stdio` : title;
   const lines = STATUSES.flatMap((status) => {
     const alike = swept.filter((known) => statusOf(known, id) === status);
     const byWhat = Map.groupBy(
-      alike.flatMap((known) => wordsOf(known, id).map((what) => ({ what, who: known.title }))),
+      alike.flatMap((known) => wordsOf(known, id).map((what) => ({ what, who: nameOf(known) }))),
       ({ what }) => what,
     );
     return Array.from(byWhat, ([what, found]) => ({

@@ -28,12 +28,17 @@ export function RunPage({ id }: { id: string }) {
       <div className="page-head">
         <p>
           <Link href={group ? `/runs?${new URLSearchParams({ group })}` : "/runs"}>
-            {group ?? "All runs"}
+            {group || "All runs"}
           </Link>
         </p>
         <h1>{[scenario, params.kind].filter(Boolean).join(":")}</h1>
         <p>
-          {label && `“${label}”. `}Started at {formatTime(createdAt)}
+          {label && (
+            <>
+              “<bdi>{label}</bdi>”.{" "}
+            </>
+          )}
+          Started at {formatTime(createdAt)}
           {endedAt && `, and ended at ${formatTime(endedAt)}`}.
         </p>
       </div>

@@ -1,5 +1,6 @@
 import "../ui/lists.css";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useRef } from "react";
 import type { RunSearch } from "../../../worker/types.ts";
 import { runSearchQuery } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
@@ -25,6 +26,12 @@ function RunList() {
     placeholderData: keepPreviousData,
   });
   const found = query.data;
+  const heading = useRef<HTMLHeadingElement>(null);
+  function turnTo(cursor: string) {
+    updateSearch({ cursor }, { replace: false });
+    // This scrolls to the top too.
+    heading.current?.focus();
+  }
   return (
     <div className="page">
       <div className="page-head">
@@ -33,7 +40,9 @@ function RunList() {
             <Link href="/runs">All runs</Link>
           </p>
         )}
-        <h1>{group || "Runs"}</h1>
+        <h1 ref={heading} tabIndex={-1}>
+          {group || "Runs"}
+        </h1>
         <p role="status">{found && `${some(found.total, "run")}, newest first.`}</p>
       </div>
       <input
@@ -54,16 +63,8 @@ function RunList() {
         </ul>
       )}
       <div className="row">
-        {cursor && (
-          <Button onClick={() => updateSearch({ cursor: "" }, { replace: false })}>Newest</Button>
-        )}
-        {found?.nextCursor && (
-          <Button
-            onClick={() => updateSearch({ cursor: found.nextCursor ?? "" }, { replace: false })}
-          >
-            Older
-          </Button>
-        )}
+        {cursor && <Button onClick={() => turnTo("")}>Newest</Button>}
+        {found?.nextCursor && <Button onClick={() => turnTo(found.nextCursor ?? "")}>Older</Button>}
       </div>
     </div>
   );
@@ -83,7 +84,8 @@ function GroupLine({ run: { group, standsFor, createdAt } }: Found) {
 
 function RunLine({ run }: Found) {
   const { id, label, current, createdAt, endedAt, requests, mistakes } = run;
-  const about = [formatTime(createdAt), some(requests, "request"), label, endedAt && "ended"];
+  // The label is last, since it may turn the direction of what follows.
+  const about = [formatTime(createdAt), some(requests, "request"), endedAt && "ended", label];
   return (
     <Link href={`/runs?id=${id}`}>
       <strong>{run.case}</strong>

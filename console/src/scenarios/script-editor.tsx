@@ -54,6 +54,10 @@ export function ScriptEditor({ id: editor, title, savedAt, armedIsOld, onBack, .
   });
 
   const renames = savedAt !== undefined && name !== given.name;
+  const renaming =
+    basedOn === savedAt
+      ? `Saving renames it from ${given.name}.`
+      : `${given.name} has been saved elsewhere since you began this edit, so it is kept too.`;
   const conflict = hasCode(save.error, "script_changed") ? save.variables : undefined;
   const refused = conflict ? [] : issuesOf(save.error);
   const nameIssue = /^\.*$/.test(name) ? NO_NAME : refused.find(({ path }) => path === "name");
@@ -72,7 +76,7 @@ export function ScriptEditor({ id: editor, title, savedAt, armedIsOld, onBack, .
       name,
       script: input.script,
       replaces,
-      formerName: renames ? given.name : undefined,
+      former: renames ? { renames: given.name, basedOn: basedOn ?? "nothing" } : undefined,
       thenArm,
     });
   }
@@ -115,9 +119,7 @@ export function ScriptEditor({ id: editor, title, savedAt, armedIsOld, onBack, .
         />
         <p id={`${id}-name`} className={nameIssue ? "error" : "hint"} aria-live="polite">
           {nameIssue?.message ??
-            (renames
-              ? `Saving renames it from ${given.name}.`
-              : `The API and the CLI know it as custom.${name || "<name>"}.`)}
+            (renames ? renaming : `The API and the CLI know it as custom.${name || "<name>"}.`)}
         </p>
       </div>
       <div className="editor">

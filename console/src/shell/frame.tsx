@@ -1,6 +1,6 @@
 import "./frame.css";
 import { type ReactNode, useEffect, useRef } from "react";
-import { Link, usePath, useSearch } from "../ui/router.tsx";
+import { cameByHistory, Link, usePath, useSearch } from "../ui/router.tsx";
 import { Loading } from "./loading.tsx";
 import { ThemeButton } from "./theme.tsx";
 
@@ -11,14 +11,21 @@ interface Props {
   children: ReactNode;
 }
 
+/** How far each view was scrolled. A browser remembers that only for the document. */
+const places = new Map<string, number>();
+
 export function Frame({ links, bar, children }: Props) {
   const current = usePath();
   // The list of scenarios stays as it is while they are chosen. Elsewhere an id is a page of its own.
   const id = useSearch().get("id");
   const view = current === "/scenarios" ? current : `${current} ${id}`;
   const main = useRef<HTMLElement>(null);
-  // It is the element that scrolls, so Page Down does nothing unless it has the focus.
-  useEffect(() => void (view && main.current?.focus()), [view]);
+  useEffect(() => {
+    // It is the element that scrolls, so Page Down does nothing unless it has the focus.
+    main.current?.focus();
+    if (cameByHistory) main.current?.scrollTo({ top: places.get(view) });
+    else places.delete(view);
+  }, [view]);
   return (
     <div className="frame">
       <header className="masthead">
@@ -42,7 +49,12 @@ export function Frame({ links, bar, children }: Props) {
       </header>
       {bar}
       {/* The key makes each view start scrolled to its top. */}
-      <main key={view} ref={main} tabIndex={-1}>
+      <main
+        key={view}
+        ref={main}
+        tabIndex={-1}
+        onScroll={({ currentTarget }) => places.set(view, currentTarget.scrollTop)}
+      >
         <Loading>{children}</Loading>
       </main>
     </div>

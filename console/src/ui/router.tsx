@@ -5,6 +5,12 @@ function subscribe(changed: () => void) {
   return () => removeEventListener("popstate", changed);
 }
 
+/** Back or Forward has led to the present view. Only those give a trusted event. */
+export let cameByHistory = false;
+addEventListener("popstate", ({ isTrusted }) => {
+  cameByHistory = isTrusted;
+});
+
 export const usePath = () =>
   useSyncExternalStore(subscribe, () => location.pathname.replace(/(.)\/$/, "$1"));
 

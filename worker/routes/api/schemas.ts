@@ -33,7 +33,7 @@ export const armingSchema = z.strictObject({
 
 export const newRunSchema = armingSchema.extend({
   label: z.string().max(256).optional(),
-  group: z.string().max(256).optional().describe("Runs that share it are listed together."),
+  group: z.string().trim().max(256).optional().describe("Runs that share it are listed together."),
 });
 
 export const upstreamSchema = z.object({

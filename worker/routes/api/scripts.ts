@@ -48,6 +48,14 @@ export const scriptRoutes = [
           .describe(
             'The savedAt of the version that it is to replace, or "nothing". Any other gives 409.',
           ),
+        renames: z
+          .string()
+          .optional()
+          .describe("Its former name, which is deleted in the same step."),
+        basedOn: z
+          .string()
+          .optional()
+          .describe("A savedAt of the former name. Any other version of that is kept."),
       }),
       body: scriptBodySchema,
       maxBodyBytes: limits.scriptBodyBytes,
@@ -59,11 +67,13 @@ export const scriptRoutes = [
         throw invalid([{ path: "name", message }]);
       }
       const script = checkedScript(unwrap(body()));
-      const saved = entries(caller).find(({ name }) => name === caller.param);
-      if (saved && saved.savedAt !== (query().replaces ?? saved.savedAt)) {
+      const { replaces, renames, basedOn } = query();
+      const [saved, former] = [caller.param, renames].map((name) => entryOf(caller, name));
+      if (saved && !isVersion(saved, replaces)) {
         const message = `A script ${show(saved.name)} was saved at ${saved.savedAt}, and is not the one that this was to replace. Read it, or give another name.`;
         throw new Problem(409, "script_changed", message);
       }
+      if (former && isVersion(former, basedOn)) caller.data.saved.deleteScript(former.name);
       caller.data.saved.saveScript(caller.param, script);
       return { ...find(caller), script, warnings: warningsOf(script) };
     },
@@ -89,8 +99,14 @@ const entries = ({ data }: Caller) =>
     savedAt: new Date(savedAt).toISOString(),
   }));
 
+const entryOf = (caller: Caller, name: string | undefined) =>
+  entries(caller).find((entry) => entry.name === name);
+
+/** With no `wanted`, any version will do. */
+const isVersion = ({ savedAt }: { savedAt: string }, wanted = savedAt) => savedAt === wanted;
+
 function find(caller: Caller) {
-  const entry = entries(caller).find(({ name }) => name === caller.param);
+  const entry = entryOf(caller, caller.param);
   if (!entry) throw missing(caller);
   return entry;
 }
