@@ -12,6 +12,8 @@ export interface Driver {
   steps: TakenStep[];
   /** All of the run's, those that belong to no step too. */
   rows: Row[];
+  /** The run's tasks begin with questions, which the row of a poll does not show. */
+  tasksAsk: boolean;
   members: string[];
   exit: number | null;
 }

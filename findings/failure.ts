@@ -4,6 +4,7 @@ import type { Step } from "../driver/plan.ts";
 import { type Doubt, type Driver, needsDriver, type Seen, TOO_SLOW } from "./check.ts";
 import { isAwaited, isCall, LATE_NOTICE_MS, noticeDelayMs, type Row } from "./rows.ts";
 import { type TakenStep, timedOut } from "./steps.ts";
+import { pollsInVain } from "./tasks.ts";
 import type { CommandEvidence } from "./types.ts";
 import { COMMAND_IDLE_MS, commandIdleMs, underLoad, waitedInVain } from "./waiting.ts";
 import { quoted, seconds } from "./words.ts";
@@ -62,7 +63,10 @@ export function stepFailure(driver: Driver, step: TakenStep): Failure {
   if (rows.some((row) => isRefusedMistake(row, driver.rows))) return undefined;
   if (rows.some(wasRefused)) return REFUSED;
   const gaveUp = timedOut(driver.plan, step) || rows.some(({ cancelled }) => cancelled);
-  if (gaveUp && (!waitedInVain(driver, step) || underLoad(driver))) return TOO_SLOW;
+  const inVain =
+    waitedInVain(driver, step) ||
+    step.calls.some((call) => pollsInVain(call, step.rows, driver.tasksAsk));
+  if (gaveUp && (!inVain || underLoad(driver))) return TOO_SLOW;
   const doing = DOING[step.planned.do];
   if (report.outcome === "hang")
     return { failed: `${doing} had not ended after ${seconds(report.durationMs)}.` };

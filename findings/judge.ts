@@ -87,18 +87,19 @@ function read({ run, rows: all, client, leftRunning, ...evidence }: Evidence): S
   if (client.kind === "none") return { ...seen, usualCalls: client.usualCalls };
   if (client.kind === "command")
     return { ...seen, command: client, usualCalls: client.control?.calls };
+  const tasksAsk = Boolean(run.script.server?.tasks?.questions?.length);
   if (client.kind === "agent") {
     const { plan, exit } = client;
     const carried = withCarriedMarkers(rows, client);
     const steps = takenSteps(plan, reportsOfAgent(client, run, rows), carried);
-    const driver = { plan, steps, rows: carried, members: [], exit };
+    const driver = { plan, steps, rows: carried, tasksAsk, members: [], exit };
     return { ...seen, rows: carried, agent: client, driver };
   }
   const { plan, hello, exit } = client;
   const steps = takenSteps(plan, client.steps, rows);
   return {
     ...seen,
-    driver: { plan, steps, rows, members: hello.members, exit },
+    driver: { plan, steps, rows, tasksAsk, members: hello.members, exit },
   };
 }
 

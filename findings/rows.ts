@@ -23,6 +23,8 @@ export const isProcessStart = (row: Row): boolean =>
   row.phase === "process" && row.method === "stdio/start";
 export const isCancelNotice = (row: Row): boolean => row.method === "notifications/cancelled";
 
+export const isAuthorization = ({ method }: Row): boolean => method === "oauth/authorize";
+
 /** Whether the client waits for the answer to this request. */
 export const isAwaited = (row: Row): boolean => !isListen(row) && !isCancelNotice(row);
 

@@ -15,6 +15,20 @@ export function requestsAbout(call: Row, rows: Row[]): Row[] {
 export const endsTask = ({ outcome }: Row): boolean =>
   outcome === "result" || outcome === "tool_error" || outcome === "rpc_error";
 
+/** Fewer may be a bounded number of tries. */
+export const NEEDLESS_POLLS = 4;
+
+/** Whether the client went on polling a task that had ended, or that `asks` and had no answer. */
+export function pollsInVain(call: Row, rows: Row[], asks: boolean): boolean {
+  const polls = requestsAbout(call, rows);
+  const tookQuestions = rows.some(
+    (row) =>
+      taskOf(row) === taskOf(call) && ["tasks/update", "tasks/result"].includes(`${row.method}`),
+  );
+  const final = asks && !tookQuestions ? polls : polls.filter(endsTask);
+  return final.length > NEEDLESS_POLLS;
+}
+
 /**
  * The rows, with each such call as if it had been given its task's ending itself, so that one set
  * of checks judges both. Of several endings, that counts whose markers are in `client`.

@@ -1,5 +1,5 @@
 import type { Check, Defect, Seen, Verdict } from "../check.ts";
-import { isFaulted, type Row, startOf } from "../rows.ts";
+import { isAuthorization, isFaulted, type Row, startOf } from "../rows.ts";
 
 import { seconds } from "../words.ts";
 
@@ -96,7 +96,9 @@ const KINDS: Kind[] = [
 
 export const backsOff: Check = (seen) => {
   const { authorizations, executions } = seen.run.facts;
-  if (authorizations > MAX_SIGN_INS && executions === 0) {
+  // Each step may have its own few tries.
+  const signIns = seen.driver?.steps.map(({ rows }) => rows.filter(isAuthorization).length);
+  if (Math.max(...(signIns ?? [authorizations])) > MAX_SIGN_INS && executions === 0) {
     const evidence = `The client was authorized ${authorizations} times.`;
     const remedy = "Give up when a fresh token is refused too.";
     return loop(

@@ -1,11 +1,10 @@
 /** What a client does with its scopes and its refresh token. */
 
 import type { Check } from "../check.ts";
-import type { Row } from "../rows.ts";
+import { isAuthorization, type Row } from "../rows.ts";
 import { quoted } from "../words.ts";
 
 const isRefresh = ({ params }: Row) => params?.grant_type === "refresh_token";
-const isAuthorization = ({ method }: Row) => method === "oauth/authorize";
 
 /** offline_access asks for a refresh token, and is no scope of the resource's. */
 const scopesIn = (text: unknown): string[] =>
@@ -17,12 +16,14 @@ const inWords = (scopes: string[]) => (scopes.length > 0 ? quoted(scopes.join(" 
 
 export const refreshesOnce: Check = ({ rows }) => {
   const refreshes = rows.filter(isRefresh);
-  const worked = refreshes.findIndex(({ status }) => status === 200);
+  const worked = refreshes.find(({ status }) => status === 200);
+  // A mistake that the server bore in that one is not why it refused another.
   const refused = refreshes.filter(
-    ({ status, mistakes }) => status === 400 && mistakes.length === 0,
+    ({ status, mistakes }) =>
+      status === 400 && mistakes.every((it) => worked?.mistakes.includes(it)),
   );
   // A client that gave a refresh up never got the new token, and has only the old one to try.
-  if (worked === -1 || refused.length === 0 || refreshes.some(({ cancelled }) => cancelled))
+  if (!worked || refused.length === 0 || refreshes.some(({ cancelled }) => cancelled))
     return undefined;
   return {
     cause: "spent_refresh_token",
@@ -67,17 +68,20 @@ export const asksForScope: Check = ({ rows }, { about = "the right scope", value
 };
 
 export const keepsScopes: Check = ({ rows }) => {
-  const [first, second] = rows.filter(isAuthorization).map((row) => scopesIn(row.params?.scope));
-  if (!first || !second)
+  const asked = rows.filter(isAuthorization).map((row) => scopesIn(row.params?.scope));
+  if (asked.length < 2)
     return {
       doubt: "The client did not authorize again for the new scope, so it had none to lose.",
     };
-  if (first.every((scope) => second.includes(scope))) return undefined;
+  const loss = asked
+    .map((before, index) => ({ before, after: asked[index + 1] ?? before }))
+    .find(({ before, after }) => before.some((scope) => !after.includes(scope)));
+  if (!loss) return undefined;
   return {
     cause: "drops_scopes",
     severity: "medium",
     title: "Gives up its scopes when it asks for another",
-    evidence: `The client asked for ${inWords(first)}, and after a challenge for only ${inWords(second)}.`,
+    evidence: `The client asked for ${inWords(loss.before)}, and after a challenge for only ${inWords(loss.after)}.`,
     why: "What worked before now needs a sign-in, which loses the new scope in its turn.",
     remedy:
       "Authorize for the union of the scopes that were asked for before and those in the challenge.",

@@ -1,11 +1,8 @@
 import { type Check, needsDriver, TOO_SLOW, type Verdict } from "../check.ts";
 import { isCall } from "../rows.ts";
 import { timedOut } from "../steps.ts";
-import { endsTask, requestsAbout, taskOf } from "../tasks.ts";
+import { endsTask, NEEDLESS_POLLS, requestsAbout, taskOf } from "../tasks.ts";
 import { underLoad } from "../waiting.ts";
-
-/** Fewer may be a bounded number of tries. */
-const NEEDLESS_POLLS = 4;
 
 export const endsWithTask: Check = ({ driver, rows }) => {
   if (!driver) return needsDriver("when the client ended the call");

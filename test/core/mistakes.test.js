@@ -419,3 +419,21 @@ test.each(SDKS)("two $name clients that call at once on one run make no mistake"
     expect((await run.facts()).mistakes).toEqual({});
   }
 });
+
+test("a registration that may be a legacy client's is not held to the modern rules", async () => {
+  for (const revisions of [["2026-07-28"], ["2025-11-25", undefined]]) {
+    const run = await server.arm("oauth.healthy");
+    for (const revision of revisions) await run.peer(revision && "legacy", { revision }).open();
+    await (await discover(run.url)).register({ application_type: undefined });
+    expect((await run.facts()).mistakes).not.toHaveProperty("missing_application_type");
+  }
+});
+
+test("a token is missed on notifications/initialized, though there is no session", async () => {
+  const run = await server.arm("oauth.healthy");
+  const { access_token } = await (await registered(run)).signIn();
+  await opened(run, { headers: { authorization: `Bearer ${access_token}` } });
+  expect((await run.facts()).mistakes).toEqual({});
+  await run.peer("legacy").notify("notifications/initialized");
+  expect((await run.facts()).mistakes).toEqual({ missing_token: 1 });
+});

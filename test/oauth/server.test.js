@@ -298,3 +298,9 @@ describe("it is no open redirect", () => {
     });
   });
 });
+
+test("a server that needs offline_access admits a token, since every grant has that", async () => {
+  const scopes = ["mcp", "offline_access"];
+  const { oauth } = await registered({}, { server: { oauth: { scopes } } });
+  expect((await oauth.call(await oauth.signIn({ scope: scopes.join(" ") }))).status).toBe(200);
+});

@@ -152,3 +152,10 @@ test("a run keeps its newest 1,000 tasks, and no more gaps than it says", async 
     inexact: expect.arrayContaining(["taskPollGapsMs"]),
   });
 });
+
+test("an answer under a misspelt name is not recorded", async () => {
+  const { run, peer } = await opened("modern", { questions: [FORM] });
+  await (await beginTask(peer)).send("update", { inputResponse: { reason: "MISFIRE-ANSWER" } });
+  const [{ params }] = await run.rows({ method: "tasks/update" });
+  expect(params).toEqual({ taskId: expect.any(String) });
+});

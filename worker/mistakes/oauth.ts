@@ -4,8 +4,14 @@ import type { Authority } from "../oauth/authority.ts";
 import { basicCredentials, isLoopbackUri, isRegistered } from "../oauth/clients.ts";
 import { bearerOf } from "../protocol/bearer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
-import { MODERN_REVISION } from "../protocol/revisions.ts";
-import { type Answered, type RunView, remember, type Watched, type Watcher } from "./watcher.ts";
+import {
+  type Answered,
+  type RunView,
+  remember,
+  speaksModern,
+  type Watched,
+  type Watcher,
+} from "./watcher.ts";
 
 const RESOURCE_SINCE = "2025-06-18";
 
@@ -22,6 +28,10 @@ export class OAuthWatcher implements Watcher {
   readonly #registrations = new Map<unknown, Registration>();
   /** OAuth requests name no revision, so that of the latest MCP request stands for theirs. */
   #revision: string | null = null;
+  /** Whether all that named a revision were modern. With both eras, an OAuth request may be either's. */
+  #modern: boolean | undefined;
+  /** An `initialize` has succeeded, which takes a token. */
+  #initialized = false;
   /** Whether the server's metadata has offline_access. Undefined until it has been fetched. */
   #offersOffline: boolean | undefined;
 
@@ -50,6 +60,7 @@ export class OAuthWatcher implements Watcher {
   }
 
   answered({ incoming, mistakes }: Watched, { response, delivery }: Answered): void {
+    if (incoming.method === "initialize" && response.result) this.#initialized = true;
     if (incoming.kind !== "oauth") return;
     const wrongTarget =
       response.error === "invalid_target" ||
@@ -69,11 +80,14 @@ export class OAuthWatcher implements Watcher {
 
   #mcpRequest({ incoming, session, ownUrl, mistakes }: Watched) {
     this.#revision = incoming.revision ?? this.#revision;
+    if (incoming.revision) this.#modern = speaksModern(incoming) && this.#modern !== false;
     if (incoming.tokenInQuery) mistakes.add("token_in_query");
     // After a fault a client may have dropped its token, or been given one that a script made up.
     if (this.run.faulted || !this.run.complete) return;
     const token = bearerOf(incoming.headers);
-    if (token === undefined && session) mistakes.add("missing_token");
+    const hadToken =
+      session || (this.#initialized && incoming.method === "notifications/initialized");
+    if (token === undefined && hadToken) mistakes.add("missing_token");
     if (token !== undefined && ownUrl && !this.authority.grants.issued(token))
       mistakes.add("foreign_token");
   }
@@ -81,8 +95,7 @@ export class OAuthWatcher implements Watcher {
   #registering({ incoming: { params }, mistakes }: Watched) {
     const isSafe = (uri: string) => uri.startsWith("https://") || isLoopbackUri(uri);
     if (!strings(params.redirect_uris).every(isSafe)) mistakes.add("bad_redirect_uri");
-    if (this.#revision === MODERN_REVISION && !params.application_type)
-      mistakes.add("missing_application_type");
+    if (this.#modern === true && !params.application_type) mistakes.add("missing_application_type");
   }
 
   #authorizing({ incoming: { params }, mistakes }: Watched) {
@@ -105,13 +118,13 @@ export class OAuthWatcher implements Watcher {
     if (registration.authentication && method !== registration.authentication)
       mistakes.add("wrong_client_authentication");
     const refreshing = incoming.params.grant_type === "refresh_token";
-    if (refreshing && this.#revision === MODERN_REVISION && !registration.askedToRefresh)
+    if (refreshing && this.#modern === true && !registration.askedToRefresh)
       mistakes.add("unregistered_grant");
   }
 
   #isOfOldIssuer(registration: Registration | undefined): boolean {
     const { moves } = this.authority;
-    return this.#revision === MODERN_REVISION && (registration?.moves ?? moves) !== moves;
+    return this.#modern === true && (registration?.moves ?? moves) !== moves;
   }
 }
 

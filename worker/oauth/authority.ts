@@ -22,6 +22,9 @@ const METHODS: Record<OAuthEndpoint, string[]> = {
   "oauth/token": ["POST"],
 };
 
+/** Every grant has a refresh token, so this scope is taken and means nothing. */
+const OFFLINE = "offline_access";
+
 interface Parts {
   runId: string;
   /** Opens the authorization server, and not the run. */
@@ -79,7 +82,9 @@ export class Authority {
     if (token === undefined) return { lacks: "missing" };
     const scopes = this.grants.scopesOf(token);
     if (!scopes) return { lacks: "expired" };
-    const suffice = this.parts.setup.scopes.every((scope) => scopes.includes(scope));
+    const suffice = this.parts.setup.scopes.every(
+      (scope) => scope === OFFLINE || scopes.includes(scope),
+    );
     return suffice ? { scopes } : { scopes, lacks: "scope" };
   }
 
@@ -224,10 +229,9 @@ export class Authority {
   }
 }
 
-/** Every grant has a refresh token, so `offline_access` is taken and means nothing. */
 function scopesIn(params: JsonObject): string[] | undefined {
   const asked = optional(params, "scope")?.split(" ") ?? [];
-  const scopes = new Set(asked.filter((scope) => scope !== "" && scope !== "offline_access"));
+  const scopes = new Set(asked.filter((scope) => scope !== "" && scope !== OFFLINE));
   return scopes.size > 0 ? [...scopes] : undefined;
 }
 

@@ -98,6 +98,7 @@ function redactParams({ kind, method, params }: Incoming): JsonObject | null {
   if (kind === "oauth") return strings(params, ["grant_type", "scope"]);
   if (kind !== "request" && kind !== "notification") return null;
   if (method === "tools/call") return strings(params, ["name"]);
+  if (method?.startsWith("tasks/")) return strings(params, ["taskId"]);
   if (method === "initialize") {
     const clientInfo = strings(asObject(params.clientInfo), ["name", "version"]);
     return { ...strings(params, ["protocolVersion"]), clientInfo };
