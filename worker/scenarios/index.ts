@@ -19,6 +19,7 @@ import { describeScenario } from "./info.ts";
 import { listenScenarios } from "./listen.ts";
 import { oauthScenarios } from "./oauth.ts";
 import { oauthDiscoveryScenarios } from "./oauth-discovery.ts";
+import { oauthRefusalScenarios } from "./oauth-refusals.ts";
 import { oauthTokenScenarios } from "./oauth-tokens.ts";
 import { openStreamScenarios } from "./open-stream.ts";
 import { resultScenarios } from "./result.ts";
@@ -55,6 +56,7 @@ export const scenarios: Map<string, Scenario> = new Map(
     ...askScenarios,
     ...taskScenarios,
     ...oauthScenarios,
+    ...oauthRefusalScenarios,
     ...oauthDiscoveryScenarios,
     ...oauthTokenScenarios,
     ...stdioScenarios,
