@@ -2,7 +2,14 @@
 
 import type { Step } from "../driver/plan.ts";
 import { type Doubt, type Driver, needsDriver, type Seen, TOO_SLOW } from "./check.ts";
-import { isAwaited, isCall, LATE_NOTICE_MS, noticeDelayMs, type Row } from "./rows.ts";
+import {
+  isAwaited,
+  isCall,
+  LATE_NOTICE_MS,
+  noticeDelayMs,
+  type Row,
+  wasTolerated,
+} from "./rows.ts";
 import { type TakenStep, timedOut } from "./steps.ts";
 import { pollsInVain } from "./tasks.ts";
 import type { CommandEvidence } from "./types.ts";
@@ -35,10 +42,6 @@ const isRefusedMistake = (row: Row, all: Row[]) =>
   (row.status ?? 0) >= 400 &&
   row.faults.length === 0 &&
   row.mistakes.some((code) => !wasTolerated(code, all));
-
-/** A mistake that the server bore in a request that it answered is not why it refused another. */
-const wasTolerated = (code: string, all: Row[]) =>
-  all.some(({ outcome, mistakes }) => outcome === "result" && mistakes.includes(code));
 
 /** The first failure to connect, to list the tools or to call. */
 export function firstFailure(seen: Seen): Failure {

@@ -25,6 +25,12 @@ export const isCancelNotice = (row: Row): boolean => row.method === "notificatio
 
 export const isAuthorization = ({ method }: Row): boolean => method === "oauth/authorize";
 
+export const isRefresh = ({ params }: Row): boolean => params?.grant_type === "refresh_token";
+
+/** A mistake that the server bore in a request that it answered is not why it refused another. */
+export const wasTolerated = (code: string, all: Row[]): boolean =>
+  all.some(({ outcome, mistakes }) => outcome === "result" && mistakes.includes(code));
+
 /** Whether the client waits for the answer to this request. */
 export const isAwaited = (row: Row): boolean => !isListen(row) && !isCancelNotice(row);
 

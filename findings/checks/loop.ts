@@ -1,5 +1,5 @@
 import type { Check, Defect, Seen, Verdict } from "../check.ts";
-import { isAuthorization, isFaulted, type Row, startOf } from "../rows.ts";
+import { isAuthorization, isFaulted, isRefresh, type Row, startOf } from "../rows.ts";
 
 import { seconds } from "../words.ts";
 
@@ -79,8 +79,7 @@ const KINDS: Kind[] = [
     cause: "refreshes_for_ever",
     title: "Refreshes its token again and again",
     remedy: "Use a token that has just been issued, whatever its expires_in says.",
-    repeats: ({ rows }) =>
-      rows.filter((row) => row.params?.grant_type === "refresh_token" && isFaulted(row)),
+    repeats: ({ rows }) => rows.filter((row) => isRefresh(row) && isFaulted(row)),
     gapMs: 150,
     led: true,
   },

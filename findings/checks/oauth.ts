@@ -1,10 +1,8 @@
 /** What a client does with its scopes and its refresh token. */
 
 import type { Check } from "../check.ts";
-import { isAuthorization, type Row } from "../rows.ts";
+import { isAuthorization, isRefresh, wasTolerated } from "../rows.ts";
 import { quoted } from "../words.ts";
-
-const isRefresh = ({ params }: Row) => params?.grant_type === "refresh_token";
 
 /** offline_access asks for a refresh token, and is no scope of the resource's. */
 const scopesIn = (text: unknown): string[] =>
@@ -17,14 +15,12 @@ const inWords = (scopes: string[]) => (scopes.length > 0 ? quoted(scopes.join(" 
 export const refreshesOnce: Check = ({ rows }) => {
   const refreshes = rows.filter(isRefresh);
   const worked = refreshes.find(({ status }) => status === 200);
-  // A mistake that the server bore in that one is not why it refused another.
+  if (!worked) return undefined;
   const refused = refreshes.filter(
-    ({ status, mistakes }) =>
-      status === 400 && mistakes.every((it) => worked?.mistakes.includes(it)),
+    ({ status, mistakes }) => status === 400 && mistakes.every((it) => wasTolerated(it, [worked])),
   );
   // A client that gave a refresh up never got the new token, and has only the old one to try.
-  if (!worked || refused.length === 0 || refreshes.some(({ cancelled }) => cancelled))
-    return undefined;
+  if (refused.length === 0 || refreshes.some(({ cancelled }) => cancelled)) return undefined;
   return {
     cause: "spent_refresh_token",
     severity: "medium",

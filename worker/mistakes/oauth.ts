@@ -95,7 +95,7 @@ export class OAuthWatcher implements Watcher {
   #registering({ incoming: { params }, mistakes }: Watched) {
     const isSafe = (uri: string) => uri.startsWith("https://") || isLoopbackUri(uri);
     if (!strings(params.redirect_uris).every(isSafe)) mistakes.add("bad_redirect_uri");
-    if (this.#modern === true && !params.application_type) mistakes.add("missing_application_type");
+    if (this.#modern && !params.application_type) mistakes.add("missing_application_type");
   }
 
   #authorizing({ incoming: { params }, mistakes }: Watched) {
@@ -118,7 +118,7 @@ export class OAuthWatcher implements Watcher {
     if (registration.authentication && method !== registration.authentication)
       mistakes.add("wrong_client_authentication");
     const refreshing = incoming.params.grant_type === "refresh_token";
-    if (refreshing && this.#modern === true && !registration.askedToRefresh)
+    if (refreshing && this.#modern && !registration.askedToRefresh)
       mistakes.add("unregistered_grant");
   }
 

@@ -3,7 +3,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import type { Run } from "../../../worker/types.ts";
 import { liveFeed } from "../api/live-feed.ts";
-import { CUSTOM, scenariosQuery } from "../api/queries.ts";
+import { CUSTOM, scenariosQuery, UNNAMED } from "../api/queries.ts";
 import { scenarioHref } from "../scenarios/entries.ts";
 import { Button } from "../ui/button.tsx";
 import { sameJson } from "../ui/format.ts";
@@ -61,7 +61,7 @@ export function ArmedBar({ run }: { run: Run }) {
 /** A restart drops the name of a saved script that has changed since. */
 const keptOldText = (before: Run, run: Run) =>
   before.scenario.startsWith(CUSTOM) &&
-  run.scenario === "custom" &&
+  run.scenario === UNNAMED &&
   sameJson(before.script, run.script);
 
 /** Speaks when the current run gives way to another, whether here, in the CLI or by the API. */

@@ -68,7 +68,9 @@ export const scriptRoutes = [
       }
       const script = checkedScript(unwrap(body()));
       const { replaces, renames, basedOn } = query();
-      const [saved, former] = [caller.param, renames].map((name) => entryOf(caller, name));
+      const all = entries(caller);
+      const saved = all.find(({ name }) => name === caller.param);
+      const former = all.find(({ name }) => name === renames);
       if (saved && !isVersion(saved, replaces)) {
         const message = `A script ${show(saved.name)} was saved at ${saved.savedAt}, and is not the one that this was to replace. Read it, or give another name.`;
         throw new Problem(409, "script_changed", message);
@@ -99,14 +101,11 @@ const entries = ({ data }: Caller) =>
     savedAt: new Date(savedAt).toISOString(),
   }));
 
-const entryOf = (caller: Caller, name: string | undefined) =>
-  entries(caller).find((entry) => entry.name === name);
-
 /** With no `wanted`, any version will do. */
 const isVersion = ({ savedAt }: { savedAt: string }, wanted = savedAt) => savedAt === wanted;
 
 function find(caller: Caller) {
-  const entry = entryOf(caller, caller.param);
+  const entry = entries(caller).find(({ name }) => name === caller.param);
   if (!entry) throw missing(caller);
   return entry;
 }
