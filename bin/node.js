@@ -8,7 +8,13 @@ const PINNED = require("../package.json").devDependencies.node;
 const NEEDED = "22.19";
 
 /** @param {string} version */
-const isRecent = (version) => version.localeCompare(NEEDED, "en", { numeric: true }) >= 0;
+function rank(version) {
+  const [major = 0, minor = 0] = version.split(".").map(Number);
+  return major * 1000 + minor;
+}
+
+/** @param {string} version */
+const isRecent = (version) => rank(version) >= rank(NEEDED);
 
 /**
  * The path of a Node that can run the server: this one, else the pinned one, which is in a

@@ -10,7 +10,8 @@ import type {
   Run,
   ScenarioInfo,
 } from "../worker/types.ts";
-import { describeError, UserError } from "./errors.ts";
+import { UserError } from "./errors.ts";
+import { type Answer, ask } from "./http.ts";
 
 /** A longer Retry-After is a daily limit, which nobody wants to sit out. */
 const LONGEST_WAIT_S = 90;
@@ -42,8 +43,8 @@ export class ApiError extends UserError {
 }
 
 /** How long a 429 asks us to wait, if that is a wait worth making. */
-export function retryAfterMs({ status, headers }: Response): number | undefined {
-  const seconds = Number(headers.get("retry-after") ?? Number.NaN);
+export function retryAfterMs({ status, headers }: Answer): number | undefined {
+  const seconds = Number(headers["retry-after"] ?? Number.NaN);
   return status === 429 && seconds <= LONGEST_WAIT_S ? seconds * 1000 : undefined;
 }
 
@@ -68,8 +69,10 @@ export class Api {
     return this.request("GET", "/api/me");
   }
 
-  async scenarios(): Promise<ScenarioInfo[]> {
-    return (await this.request<{ scenarios: ScenarioInfo[] }>("GET", "/api/scenarios")).scenarios;
+  /** The catalog. With `id`, the server may leave out every other scenario. */
+  async scenarios(id?: string): Promise<ScenarioInfo[]> {
+    const path = `/api/scenarios${id ? `?${new URLSearchParams({ id })}` : ""}`;
+    return (await this.request<{ scenarios: ScenarioInfo[] }>("GET", path)).scenarios;
   }
 
   /** Saves a scenario or script as the current run. */
@@ -117,37 +120,44 @@ export class Api {
   }
 
   async request<T>(method: string, path: string, body?: unknown): Promise<T> {
-    const response = await this.#send(method, path, body);
-    const isJson = response.headers.get("content-type")?.includes("json");
-    const text = await response.text();
+    const { status, headers, body: text } = await this.#send(method, path, body);
+    const isJson = headers["content-type"]?.includes("json");
     const json = parseAsWritten((isJson && text) || "null");
-    if (response.ok && (isJson || response.status === 204)) return json;
+    if (status < 300 && (isJson || status === 204)) return json;
     const { message, issues } = json?.error ?? {};
     throw new ApiError(
-      response.status,
-      message ??
-        `${this.address.url} answered ${response.status}, and not as Misfire does. Check the URL.`,
+      status,
+      message ?? `${this.address.url} answered ${status}, and not as Misfire does. Check the URL.`,
       issues,
     );
   }
 
-  async #send(method: string, path: string, body: unknown): Promise<Response> {
+  async #send(method: string, path: string, body: unknown): Promise<Answer> {
     const { url, token } = this.address;
     for (let retries = 0; ; retries++) {
-      const response = await fetch(new URL(path, url), {
+      const answer = await ask(new URL(path, url), {
         method,
-        headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+        headers: {
+          authorization: `Bearer ${token}`,
+          "content-type": "application/json",
+          "user-agent": "misfire",
+        },
+        body: body === undefined ? undefined : stringify(body),
         signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
-        ...(body !== undefined && { body: stringify(body) }),
-      }).catch((error) => {
-        throw new UserError(
-          `Cannot reach ${url} (${describeError(error)}). Check that it is running.`,
-        );
       });
-      const wait = retryAfterMs(response);
-      if (wait === undefined || retries === RATE_LIMIT_RETRIES) return response;
-      await response.body?.cancel();
+      const { location } = answer.headers;
+      if (location) return this.#follow(method, new URL(location, url));
+      const wait = retryAfterMs(answer);
+      if (wait === undefined || retries === RATE_LIMIT_RETRIES) return answer;
       await sleep(wait);
     }
+  }
+
+  /** The token is for this origin alone, so only what is public can be read from elsewhere. */
+  async #follow(method: string, to: URL): Promise<Answer> {
+    const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+    const answer = method === "GET" ? await ask(to, { signal }) : undefined;
+    if (answer?.status === 200) return answer;
+    throw new UserError(`${this.address.url} redirects to ${to.origin}. Give Misfire's own URL.`);
   }
 }

@@ -35,7 +35,8 @@ export async function armingFromFlags(api: Api, flags: ArmingFlags): Promise<Arm
     return { script: await (await files()).readScript(api, flags.script, tools), tools };
   }
   const { scenario = "" } = flags;
-  const known = (await api.scenarios()).find(({ id }) => id === scenarioOf(scenario));
+  const id = scenarioOf(scenario);
+  const known = (await api.scenarios(id)).find((each) => each.id === id);
   const params = typeValues(splitPairs(flags.param ?? [], "--param"), known?.paramsSchema);
   const { warnings } = await api.validate({ scenario, params, tools });
   noteWarnings(warnings.filter((warning) => !(tools && isOfTools(warning))));

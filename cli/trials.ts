@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ArmingInput, Observation, Run } from "../worker/types.ts";
 import { type Api, retryAfterMs } from "./api.ts";
 import { UserError } from "./errors.ts";
+import { ask } from "./http.ts";
 import { unwindOnSignal } from "./process/exit.ts";
 import { urlVia } from "./target.ts";
 import { note } from "./terminal.ts";
@@ -184,11 +185,10 @@ export class Trials {
 
   /** It was the client that got the Retry-After, so we ask for one of our own. */
   async #learnWait(run: Run) {
-    const response = await fetch(urlVia(this.api, run), { method: "DELETE" });
-    const body = await response.text();
-    if (response.status !== 429 || !response.headers.has("misfire-refused")) return;
-    const wait = retryAfterMs(response);
-    if (wait === undefined) throw new UserError(JSON.parse(body).error.message);
+    const answer = await ask(urlVia(this.api, run), { method: "DELETE" });
+    if (answer.status !== 429 || !answer.headers["misfire-refused"]) return;
+    const wait = retryAfterMs(answer);
+    if (wait === undefined) throw new UserError(JSON.parse(answer.body).error.message);
     this.#notBefore = Date.now() + wait;
   }
 }

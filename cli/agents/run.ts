@@ -11,7 +11,6 @@ import {
 import { longestMs, summarizeSteps } from "../process/driver-report.ts";
 import { clip } from "../terminal.ts";
 import type { Agent } from "./agent.ts";
-import { startModel } from "./model/server.ts";
 
 /** On top of the plan's patience, for an agent's own work on a busy machine. And for it to exit. */
 const SLACK_MS = 5000;
@@ -35,6 +34,8 @@ export async function runWithModel(
   const { plan, serverCommand, afterExit } = client;
   const given = { kind: "agent", plan, control, timed: agent?.timed ?? false } as const;
 
+  // Importing node:http loads fetch, which a sweep of any other client does without.
+  const { startModel } = await import("./model/server.ts");
   const stop = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   const model = await startModel({

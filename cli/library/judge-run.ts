@@ -9,9 +9,9 @@ export type PassedOn = { result: unknown } | { error: unknown };
 
 /** Works out what a run shows of its client, from the record so far. */
 export async function judgeRun(api: Api, id: string, passedOn?: PassedOn): Promise<Judgement> {
-  const [run, rows, catalog] = await Promise.all([api.run(id), api.record(id), api.scenarios()]);
+  const [run, rows] = await Promise.all([api.run(id), api.record(id)]);
   return judge({
-    case: caseOf(catalog, run),
+    case: caseOf(await api.scenarios(run.scenario), run),
     run: await withUpstreamTools(api, run),
     rows,
     client: evidenceOf(passedOn),

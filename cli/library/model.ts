@@ -36,7 +36,7 @@ export async function startRunModel(
   options: ModelOptions = {},
 ): Promise<RunModel> {
   const armed = await api.run(id);
-  const subject = caseOf(await api.scenarios(), armed);
+  const subject = caseOf(await api.scenarios(armed.scenario), armed);
   const plan = planForModel(planFor(subject, options));
   const { url, heard, stop } = await startModel({ plan, hide: await hideSecrets(api, armed.url) });
 

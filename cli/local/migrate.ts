@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Miniflare, V4WorkerOptions } from "miniflare";
 import { UserError } from "../errors.ts";
+import { ask } from "../http.ts";
 import { packageRoot } from "../package-root.ts";
 import type { Migration } from "./migrator.ts";
 
@@ -17,15 +18,15 @@ export function migratorFor(main: V4WorkerOptions): V4WorkerOptions {
     modules: [{ type: "ESModule", path: join(built, "migrator.js") }],
     compatibilityDate: main.compatibilityDate,
     d1Databases: main.d1Databases,
+    cacheAPI: main.cacheAPI,
     bindings: { MIGRATIONS: readMigrations() },
     unsafeDirectSockets: [{ host: "127.0.0.1", port: 0 }],
   };
 }
 
 export async function migrate(miniflare: Miniflare, data: string): Promise<void> {
-  const response = await fetch(await miniflare.unsafeGetDirectURL(NAME));
-  const failure = await response.text();
-  if (response.ok) return;
+  const { status, body: failure } = await ask(await miniflare.unsafeGetDirectURL(NAME));
+  if (status === 200) return;
   throw new UserError(
     `The database in ${data} could not be brought up to date (${failure}). Mend that, or choose another folder with --data.`,
   );

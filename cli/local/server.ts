@@ -172,6 +172,7 @@ function miniflareOptions(
     unsafeTriggerHandlers: true,
     port: 0,
     cf: false,
+    cacheAPI: false,
     handleStructuredLogs: logUnlessScripted,
   };
 }

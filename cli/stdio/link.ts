@@ -1,14 +1,11 @@
-// The front's side of a run's URL. It uses node:http, since fetch takes longer to load than Node to start.
-import { once } from "node:events";
-import type { Agent, IncomingMessage } from "node:http";
-import { createRequire } from "node:module";
+// The front's side of a run's URL.
+import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import type { ProcessEvent } from "../../worker/protocol/connection.ts";
-import { describeError, UserError } from "../errors.ts";
+import { UserError } from "../errors.ts";
+import { send } from "../http.ts";
 
 const CONNECT_MS = 10_000;
-/** Below any server's idle timeout, so that no message is sent on a socket that is closing. */
-const IDLE_MS = 2000;
 
 export interface Endpoint {
   /** An MCP URL of Misfire's. */
@@ -35,26 +32,15 @@ export interface Link {
 }
 
 export async function openLink({ url, token }: Endpoint): Promise<Link> {
-  // An import would read the module's WebSocket, and so load fetch after all.
-  const http: Pick<typeof import("node:http"), "Agent" | "request"> = createRequire(
-    import.meta.url,
-  )(url.protocol === "https:" ? "node:https" : "node:http");
-  const agent: Agent = new http.Agent({ keepAlive: true, timeout: IDLE_MS });
   const messages = `${url.origin}${url.pathname.replace(/\/$/, "")}/messages`;
   const headers = token ? { authorization: `Bearer ${token}` } : {};
 
   async function post(query: Record<string, string>, body?: Uint8Array): Promise<IncomingMessage> {
-    const target = `${messages}?${new URLSearchParams(query)}`;
-    const request = http.request(target, { method: "POST", agent, headers });
-    const timer = setTimeout(() => request.destroy(new Error("no answer")), CONNECT_MS);
+    const target = new URL(`${messages}?${new URLSearchParams(query)}`);
+    const patience = new AbortController();
+    const timer = setTimeout(() => patience.abort(new Error("no answer")), CONNECT_MS);
     try {
-      const [response] = await once(request.end(body), "response");
-      // Later failures show on the response.
-      request.on("error", () => {});
-      return response;
-    } catch (error) {
-      const cause = describeError(error);
-      throw new UserError(`Cannot reach ${url.origin} (${cause}). Check that it is running.`);
+      return await send(target, { method: "POST", headers, body, signal: patience.signal });
     } finally {
       clearTimeout(timer);
     }

@@ -47,13 +47,7 @@ export async function stdio(report) {
     ],
   };
   for (const [way, words] of Object.entries(ways))
-    await compare(
-      report,
-      `stdio, ${way}`,
-      words,
-      "protocolVersion",
-      way.includes("--param") ? {} : undefined,
-    );
+    await compare(report, `stdio, ${way}`, words, "protocolVersion");
 }
 
 /** Each command loads its flags, and what it needs for its work only when it begins that. */
@@ -75,11 +69,11 @@ export async function commands(report) {
   }
 }
 
-async function compare(report, what, words, expected, target = { max: 4 }) {
+async function compare(report, what, words, expected) {
   const pairs = await sample(21, async () => ({
     bare: await firstOutputMs(["-e", "console.log('up')"], "up"),
     own: await firstOutputMs(words(), expected),
   }));
   const [bare, own] = ["bare", "own"].map((name) => median(pairs.map((pair) => pair[name])));
-  report(`${what} / bare Node (${own.toFixed(0)} / ${bare.toFixed(0)} ms)`, own / bare, target);
+  report(`${what} / bare Node (${own.toFixed(0)} / ${bare.toFixed(0)} ms)`, own / bare, { max: 4 });
 }

@@ -215,6 +215,13 @@ describe("an error names the field, the value and the remedy", () => {
   });
 });
 
+test("a scenario asked for by its id is as the catalog has it", async () => {
+  const all = await server.api.scenarios();
+  for (const scenario of all) expect(await server.api.scenarios(scenario.id)).toEqual([scenario]);
+  expect(await server.api.scenarios("basline")).toEqual([]);
+  expect(await server.api.request("GET", "/api/scenarios?id=")).toEqual({ scenarios: all });
+});
+
 test("the OpenAPI document is public, resolves, and describes what the routes really give", async () => {
   const document = await (await fetch(`${server.url}/api/openapi.json`)).json();
   for (const [, reference] of JSON.stringify(document).matchAll(/"\$ref":"([^"]*)"/g)) {

@@ -65,7 +65,9 @@ export const scenarios: Map<string, Scenario> = new Map(
   ].map((scenario) => [scenario.id, scenario]),
 );
 
-export const describeScenarios = () => [...scenarios.values()].map(describeScenario);
+/** All of them, or the one with this id. */
+export const describeScenarios = (id?: string) =>
+  [...scenarios.values()].filter((each) => !id || each.id === id).map(describeScenario);
 
 /** A case's id is its scenario's id, a colon and its kind. */
 function splitId(id: string): [scenario: string, kind?: string] {

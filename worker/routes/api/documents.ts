@@ -20,6 +20,7 @@ export const DOCUMENTS: Document[] = [
   {
     path: "/api/scenarios",
     summary: "The built-in scenarios",
+    query: z.object({ id: z.string().optional().describe("Only the scenario with this id") }),
     response: z.object({ scenarios: z.array(scenarioInfoSchema) }),
     file: "scenarios.json",
     make: () => ({ scenarios: describeScenarios() }),

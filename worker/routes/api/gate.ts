@@ -6,6 +6,7 @@ import type { Env } from "../../env.ts";
 import { tooLarge } from "../../json.ts";
 import { limits } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
+import { describeScenarios } from "../../scenarios/index.ts";
 import { cookieCredential, signOut } from "../cookie.ts";
 import { bearerCredential, type Edge, type EdgeContext, forward, readBody } from "../edge.ts";
 import { requireSameOrigin } from "../origins.ts";
@@ -19,6 +20,12 @@ import type { Health } from "./schemas.ts";
 export const api = new Hono<Edge>();
 
 api.get("/api/health", ({ env }) => Response.json(health(env)));
+
+// The whole catalog is one of the documents, and a hundred times the size.
+api.get("/api/scenarios", ({ req }, next) => {
+  const id = req.query("id");
+  return id ? Response.json({ scenarios: describeScenarios(id) }) : next();
+});
 
 for (const { path, file } of DOCUMENTS) {
   api.get(path, async ({ req, env }) => {
