@@ -9,10 +9,16 @@ import { sleep } from "../sleep.ts";
 import type { Part } from "./encode.ts";
 import { IDLE_MS, withKeepAlives } from "./keep-alive.ts";
 
-/** The runtime discards what it has not yet written when a stream fails. */
-const DRAIN_BEFORE_ABORT_MS = 25;
+const DRAIN_STEPS = 5;
+const DRAIN_STEP_MS = 5;
 
-export const drained = () => scheduler.wait(DRAIN_BEFORE_ABORT_MS);
+/**
+ * The runtime discards what it has not yet written when a stream fails. The pause is in steps, since
+ * a busy machine could spend the whole of a single one without giving the runtime a turn.
+ */
+export async function drained(): Promise<void> {
+  for (let step = 0; step < DRAIN_STEPS; step++) await scheduler.wait(DRAIN_STEP_MS);
+}
 
 export interface BodyOptions extends Pick<Outgoing, "framing" | "stopAt"> {
   /** Aborts when nothing more may be written. A `Cut` for its reason says how to end. */
