@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { configDefaults, defineConfig } from "vitest/config";
+import { SlowFoldersFirst } from "./test/support/order.js";
 
 export default defineConfig({
   test: {
@@ -8,6 +9,7 @@ export default defineConfig({
     exclude: [...configDefaults.exclude, "test/cli/package/**"],
     // Most of a test's time goes on waiting for a scripted delay, so files overlap even on two cores.
     maxWorkers: 4,
+    sequence: { sequencer: SlowFoldersFirst },
     // No test replaces a module or a global, and loading Miniflare for each file takes a second.
     isolate: false,
     // Tests start Node a thousand times, and this spares each start the compiling.
@@ -15,8 +17,8 @@ export default defineConfig({
     // Many tests make the server fail, and it says so.
     silent: "passed-only",
     // These only end a test that is stuck, so they leave room for a slow machine.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
     // Below the 20 s of an idle stream's timer, which would make some conditions true by itself.
     expect: { poll: { timeout: 15_000, interval: 50 } },
   },

@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import axe from "axe-core";
+import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 
@@ -32,10 +32,14 @@ const disabledFeatures = [
 
 const args = [
   "--disable-gpu",
+  // No page lives long enough to repay the optimizing compilers.
+  "--js-flags=--max-optimized-bytecode-size=0",
   // No name resolves, so neither a page nor Chromium itself can reach beyond loopback.
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   `--disable-features=${disabledFeatures.join(",")}`,
 ];
+
+const AXE = readFileSync(fileURLToPath(import.meta.resolve("axe-core/axe.min.js")), "utf8");
 
 export const PHONE = { viewport: { width: 375, height: 720 }, hasTouch: true, isMobile: true };
 
@@ -77,7 +81,7 @@ export function sharedBrowser(server) {
 
 /** Runs these rules of axe, or all of them, on the page as it is. */
 export async function expectNoViolations(page, rules) {
-  if (await page.evaluate(() => !window.axe)) await page.evaluate(`${axe.source};0`);
+  if (await page.evaluate(() => !window.axe)) await page.evaluate(`${AXE};0`);
   const options = { resultTypes: ["violations"], runOnly: rules };
   const violations = await page.evaluate(
     async (options) => (await window.axe.run(document, options)).violations,

@@ -79,18 +79,12 @@ test.concurrent.each(shared)(
     if (id === "version.renegotiate:older") http.revision = opening.json.result.protocolVersion;
     const { id: _, method, params: sent } = JSON.parse(opening.sent.body);
     const steps = opening.json?.result ? STEPS : [];
-    const expected = payloadsOf(opening);
+    const expected = [payloadsOf(opening)];
     if (era === "legacy" && steps.length > 0) await http.notify("notifications/initialized");
-    for (const step of steps) expected.push(...payloadsOf(await http.request(...step)));
+    for (const step of steps) expected.push(payloadsOf(await http.request(...step)));
 
     const settled = async (run) =>
       (await run.rows()).filter((row) => row.rpcId !== null && row.durationMs !== null);
-    for (const [index, step] of [[method, sent], ...steps].entries()) {
-      stdio.begin(...step);
-      await until(async () => (await settled(onStdio)).length > index);
-      if (index === 0 && era === "legacy" && steps.length > 0)
-        stdio.notify("notifications/initialized");
-    }
     // A legacy client of HTTP would get these on its GET stream.
     const answers = () =>
       stdio.bytes
@@ -98,8 +92,14 @@ test.concurrent.each(shared)(
         .split("\n")
         .slice(0, -1)
         .filter((line) => !line.includes("list_changed"));
-    await until(() => answers().length >= expected.length);
-    expect(answers().map(steady)).toEqual(expected.map(steady));
+    for (const [index, step] of [[method, sent], ...steps].entries()) {
+      stdio.begin(...step);
+      await until(() => answers().length >= expected.slice(0, index + 1).flat().length);
+      await until(async () => (await settled(onStdio)).length > index);
+      if (index === 0 && era === "legacy" && steps.length > 0)
+        stdio.notify("notifications/initialized");
+    }
+    expect(answers().map(steady)).toEqual(expected.flat().map(steady));
 
     // HTTP gives some errors a status, and has more ways to frame an answer.
     const summary = async (run) =>

@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, statSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { peer } from "../support/peer.js";
+import { LONG_MS, peer, until } from "../support/peer.js";
 import { helpers } from "../support/server.js";
 import { open } from "../support/wire.js";
 import { fixture, ROOT, user } from "./support/command.js";
@@ -64,7 +64,7 @@ test("kill -9 leaves no process, and a link to its folder starts no second serve
 test("kill -9 of a sweep leaves neither its server nor its client", async () => {
   const command = user().start("sweep", "--only", "baseline", "--", "sleep", "600");
   const family = () => descendantsOf(command.pid);
-  await expect.poll(() => family().map((it) => it.command)).toContain("sleep 600");
+  await until(() => family().some((it) => it.command === "sleep 600"), LONG_MS);
   const started = family();
   await command.stop("SIGKILL");
   await expect.poll(() => survivorsOf(started)).toEqual([]);

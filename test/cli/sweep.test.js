@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { afterEach, describe, expect, test } from "vitest";
-import { until } from "../support/peer.js";
+import { LONG_MS, until } from "../support/peer.js";
 import { sharedServer } from "../support/server.js";
 import { at, fixture, user } from "./support/command.js";
 import { Limiter } from "./support/limiter.js";
@@ -138,7 +138,7 @@ describe("no process is left", () => {
   ])("after %s, and no file of the private server", async (_, code, interrupt) => {
     const me = user();
     const command = me.start("sweep", "--concurrency", "1", "--", fixture("family.js", "pids"));
-    await until(() => existsSync(me.path("pids")), 50_000);
+    await until(() => existsSync(me.path("pids")), LONG_MS);
     const family = descendantsOf(command.pid);
     expect(family.map((each) => each.command).join()).toMatch(/workerd.*family\.js/);
 

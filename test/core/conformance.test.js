@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { bundled } from "../support/bundle.js";
 import { sharedServer } from "../support/server.js";
 
 const server = sharedServer();
-const SUITE = "node_modules/@modelcontextprotocol/conformance/dist/index.js";
+const [NODE, SUITE] = bundled("node_modules/@modelcontextprotocol/conformance/dist/index.js");
 const IN_BOTH = ["tools-list", "resources-list", "prompts-list", "dns-rebinding-protection"];
 
 /** The official suite's server scenarios that need no fixtures, and what Misfire runs for each. */
@@ -28,6 +29,6 @@ const CHECKS = [
 test.each(CHECKS)("conformance: %s on %s", async (name, revision, scenario) => {
   const { url } = await server.arm(scenario);
   const args = [SUITE, "server", "--url", url, "--scenario", name, "--spec-version", revision];
-  const { stdout } = await promisify(execFile)(process.execPath, args).catch((failure) => failure);
+  const { stdout } = await promisify(execFile)(NODE, args).catch((failure) => failure);
   expect(stdout).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed, 0 warnings/);
 });

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { packageRoot } from "../../cli/package-root.ts";
 import { bearer, liveFeed, Visitor } from "../accounts/visitor.js";
-import { peer, until } from "../support/peer.js";
+import { LONG_MS, peer, until } from "../support/peer.js";
 import { onCall } from "../support/server.js";
 import { operator } from "./operator.js";
 
@@ -46,7 +46,7 @@ beforeAll(async () => {
   );
   let output = "";
   for (const stream of [pages.stdout, pages.stderr]) stream.on("data", (text) => (output += text));
-  await until(() => /Ready on \S+\n/.test(output) || pages.exitCode !== null, 50_000);
+  await until(() => /Ready on \S+\n/.test(output) || pages.exitCode !== null, LONG_MS);
   url = /Ready on (\S+)/.exec(output)?.[1];
   if (!url) throw new Error(output);
   browser = new Visitor(url);

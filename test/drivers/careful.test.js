@@ -1,39 +1,48 @@
 // Real sweeps of the careful client: whole, with one repair out, and with one defect planted.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { selectCases } from "../../cli/sweep/cases.ts";
 import { runSweep } from "../../cli/sweep/run.ts";
 import { withTrials } from "../../cli/trials.ts";
 import { CarefulClient, REPAIRS } from "../../clients/careful/index.ts";
 import { FINDING_CODES } from "../../findings/types.ts";
 import { ROOT } from "../cli/support/command.js";
+import { bundled } from "../support/bundle.js";
 import { sharedServer } from "../support/server.js";
 
 const server = sharedServer();
 
-const CAREFUL = join(ROOT, "clients/drivers/careful.js");
-const SPOILT = join(import.meta.dirname, "fixtures/spoilt.js");
+const CAREFUL = bundled("clients/drivers/careful.js");
+const SPOILT = bundled("test/drivers/fixtures/spoilt.js");
 const MAX_SWEEPS = 4;
+
+let catalog;
+beforeAll(async () => {
+  catalog = await selectCases(server.api, { skip: ["baseline"] });
+});
 
 /** The one case's result. */
 async function sweep(id, era, driver, ...flags) {
-  const selection = await selectCases(server.api, { only: [id], skip: ["baseline"] });
+  const selection = { ...catalog, cases: catalog.cases.filter(({ about }) => about.id === id) };
   const transport = id.startsWith("stdio.") ? "stdio" : "http";
-  const command = [process.execPath, driver, era, ...flags];
+  const command = [...driver, era, ...flags];
   const client = { command, transport, timeoutMs: 60_000 };
   const options = { ...selection, client, concurrency: 1, repeat: 1, onAttempt() {} };
   const { cases } = await withTrials(server.api, {}, (trials) => runSweep(trials, options));
   return cases[0];
 }
 
-/** A sweep holds a finding back if a busy machine could explain it, so it gets a few chances. */
-async function findingsOfSpoilt(id, era, ...flags) {
+/** A busy machine can hide a defect, or explain it, so the spoilt client gets a few chances. */
+async function sweepUntil(shows, ...what) {
   for (let sweeps = 1; ; sweeps++) {
-    const { findings } = await sweep(id, era, SPOILT, ...flags);
-    if (findings.length > 0 || sweeps === MAX_SWEEPS) return findings;
+    const result = await sweep(...what);
+    if (shows(result) || sweeps === MAX_SWEEPS) return result;
   }
 }
+
+const findingsOfSpoilt = async (id, era, ...flags) =>
+  (await sweepUntil(({ findings }) => findings.length > 0, id, era, SPOILT, ...flags)).findings;
 
 /** The repair, a case that needs it, the client's era, and the finding without it. */
 const FOUND_WITHOUT = [
@@ -118,7 +127,7 @@ const CAUSES = [
   ["keeps-first-client-id", "oauth.issuer_change", "other_issuers_client"],
 ];
 
-describe.concurrent("a sweep", { timeout: 240_000 }, () => {
+describe.concurrent("a sweep", () => {
   test.for(FOUND_WITHOUT)("without %s, %s (%s) gives only %s", async (row, { expect }) => {
     const [repair, id, era, code] = row;
     const findings = await findingsOfSpoilt(id, era, "--without", repair);
@@ -134,7 +143,15 @@ describe.concurrent("a sweep", { timeout: 240_000 }, () => {
       const whole = await sweep(id, era, ...staying);
       expect(whole).toMatchObject({ reached: true, findings: [] });
       expect(worked(whole)).toBe(true);
-      expect(worked(await sweep(id, era, ...staying, "--without", repair))).toBe(false);
+      const spoilt = await sweepUntil(
+        (it) => !worked(it),
+        id,
+        era,
+        ...staying,
+        "--without",
+        repair,
+      );
+      expect(worked(spoilt)).toBe(false);
     },
   );
 

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { tempFolder } from "../support/files.js";
-import { peer, until } from "../support/peer.js";
+import { LONG_MS, peer, until } from "../support/peer.js";
 import { helpers, onCall } from "../support/server.js";
 
 const token = "a-token-that-outlasts-restarts";
@@ -25,7 +25,7 @@ async function serve(data) {
   child.stdout.on("data", (text) => {
     output += text;
   });
-  await until(() => output.includes("MCP URL"), 30_000);
+  await until(() => output.includes("MCP URL"), LONG_MS);
   const [url] = /http:\/\/[\d.]+:\d+/.exec(output);
   return { ...helpers({ url, token }), url, kill };
 }
@@ -63,7 +63,7 @@ test("after SIGKILL under load, every answered request has one row, none is pend
       }
     }
     const loads = Promise.all(Array.from({ length: 16 }, load));
-    await until(() => answered.size >= target, 40_000);
+    await until(() => answered.size >= target, LONG_MS);
     await server.kill();
     await loads;
     server = await serve(data);

@@ -223,4 +223,4 @@ test("the facts, the rules' counts and each row's retry are those of the model",
   await fc.assert(property, settings(40));
   // Or the generators have drifted to where the model says nothing.
   expect(Math.min(...Object.values(seen))).toBeGreaterThan(5);
-}, 300_000);
+});

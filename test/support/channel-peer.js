@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { stdioCommand } from "../../cli/stdio/command.ts";
-import { TOOL, until } from "./peer.js";
+import { LONG_MS, TOOL, until } from "./peer.js";
 import { open } from "./wire.js";
 
 const REVISIONS = { modern: "2026-07-28", legacy: "2025-11-25" };
@@ -28,7 +28,7 @@ function speaking(line, era, { capabilities = {}, revision = REVISIONS[era] } = 
     },
     /** Waits for a message that `wanted` holds for. */
     async next(wanted) {
-      await until(() => line.messages.some(wanted));
+      await until(() => line.messages.some(wanted), line.patienceMs);
       return line.messages.find(wanted);
     },
     responseTo: (id) => line.next((it) => it.id === id && !it.method),
@@ -68,6 +68,8 @@ export function stdioPeer(run, era = "modern", { command, env, deafTo, ...option
   const exited = once(child, "close").finally(() => executable?.remove());
   const line = {
     child,
+    // Another command may have a whole server to start.
+    patienceMs: command && LONG_MS,
     reads: reads.stdout,
     listen,
     exited: exited.then(([code, signal]) => code ?? signal),

@@ -110,6 +110,9 @@ export const ids = (count) => Array.from({ length: count }, (_, index) => index 
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+/** For `until`, where it waits for a server to start or for bulk work. It only ends a stuck test. */
+export const LONG_MS = 150_000;
+
 /** It asks ever less often, since most conditions cost the server a request. */
 export async function until(condition, timeoutMs = 15_000) {
   for (const start = Date.now(); !(await condition()); ) {

@@ -7,13 +7,14 @@ import { startMisfire } from "../../dist/cli/index.js";
 import { at, ROOT, user } from "../cli/support/command.js";
 import { descendantsOf, survivorsOf } from "../cli/support/processes.js";
 import { unwrapped } from "../cli/support/sweep.js";
+import { bundled } from "../support/bundle.js";
 import { stdioPeer } from "../support/channel-peer.js";
 import { peer } from "../support/peer.js";
 import { commandLine, fixture, textOf } from "./support.js";
 
 const SHOP = commandLine(fixture("shop.js", "stdio", "legacy"));
 const ADD = { name: "add", arguments: { a: 2, b: 2 } };
-const driver = (name, ...args) => [process.execPath, join(ROOT, "clients/drivers", name), ...args];
+const driver = (name, ...args) => [...bundled(`clients/drivers/${name}`), ...args];
 
 test("serve says where calls go, and Ctrl-C leaves no process", async () => {
   const me = user();

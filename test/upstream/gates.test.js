@@ -94,7 +94,8 @@ test.each([
   ],
   ["adversarial", "deep-hang", /add, a as lists nested 128 deep: it got no answer/],
 ])("%s fails a server that has the defect %s", async (gate, defect, reason) => {
-  const { code, checks } = await check({ server: flawed(defect), timeout: 3, ...GATES[gate] });
+  const timeout = ["ignores-unknown", "wedges", "deep-hang"].includes(defect) ? 3 : undefined;
+  const { code, checks } = await check({ server: flawed(defect), timeout, ...GATES[gate] });
   expect([code, checks[0].reasons.join("\n")]).toEqual([1, expect.stringMatching(reason)]);
 });
 

@@ -4,13 +4,10 @@ import { join } from "node:path";
 import { join as commandLine } from "shlex";
 import { onTestFinished } from "vitest";
 import { ROOT } from "../cli/support/command.js";
+import { bundled } from "../support/bundle.js";
 import { start } from "../support/server.js";
 
-export const fixture = (name, ...args) => [
-  process.execPath,
-  join(import.meta.dirname, "fixtures", name),
-  ...args,
-];
+export const fixture = (name, ...args) => [...bundled(`test/upstream/fixtures/${name}`), ...args];
 
 export const official = (name, ...args) => [
   process.execPath,

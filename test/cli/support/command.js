@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { until } from "../../support/peer.js";
+import { LONG_MS, until } from "../../support/peer.js";
 
 export const ROOT = join(import.meta.dirname, "../../..");
 
@@ -91,7 +91,7 @@ class Command {
   /** Waits for output on either stream, and gives the match. */
   async prints(pattern) {
     const match = () => pattern.exec(this.stdout) ?? pattern.exec(this.stderr);
-    await until(() => match() || this.#ended, 50_000);
+    await until(() => match() || this.#ended, LONG_MS);
     if (match()) return match();
     throw new Error(`It ended without printing ${pattern}:\n${this.stdout}${this.stderr}`);
   }
