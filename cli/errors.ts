@@ -7,6 +7,9 @@ export const errorCode = (error: unknown) =>
 /** An error's message, followed by those of its causes. */
 export function describeError(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
+  // As when each address of a name has refused the connection.
+  if (error instanceof AggregateError && !error.message)
+    return error.errors.map(describeError).join(", ");
   const cause = error.cause === undefined ? "" : describeError(error.cause);
   return cause && !error.message.includes(cause) ? `${error.message}: ${cause}` : error.message;
 }

@@ -1,17 +1,19 @@
-// Requests to Misfire itself. They use node:http, since fetch takes longer to load than Node to start.
+// Requests to Misfire itself. Loading fetch would double the time of a command that uses a local
+// server, so that one is reached with node:http.
 import { once } from "node:events";
-import type { Agent, IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import type { Agent, IncomingMessage } from "node:http";
 import { createRequire } from "node:module";
+import type { Socket } from "node:net";
 import { text } from "node:stream/consumers";
 import { describeError, UserError } from "./errors.ts";
 
 /** Below any server's idle timeout, so that no request is sent on a socket that is closing. */
 const IDLE_MS = 2000;
 
-export interface Outgoing {
+export interface Outgoing<Body = string> {
   method?: string;
-  headers?: OutgoingHttpHeaders;
-  body?: string | Uint8Array | undefined;
+  headers?: Record<string, string>;
+  body?: Body | undefined;
   signal?: AbortSignal;
 }
 
@@ -21,34 +23,57 @@ export interface Answer {
   body: string;
 }
 
-const agents: Record<string, Agent> = {};
+export const isLocal = ({ hostname }: URL): boolean =>
+  ["127.0.0.1", "localhost", "[::1]"].includes(hostname);
+
+/** Gives the whole response. A hosted copy may want fetch's proxy, redirects and compression. */
+export const ask = (url: URL, outgoing: Outgoing = {}): Promise<Answer> =>
+  (isLocal(url) ? askDirectly : askByFetch)(url, outgoing).catch(unreachable(url));
 
 /** Gives the response as soon as its headers have come. */
-export async function send(url: URL, { body, ...options }: Outgoing): Promise<IncomingMessage> {
+export const send = (url: URL, outgoing: Outgoing<Uint8Array>): Promise<IncomingMessage> =>
+  begin(url, outgoing).catch(unreachable(url));
+
+const unreachable = (url: URL) => (error: unknown) => {
+  const cause = describeError(error);
+  throw new UserError(`Cannot reach ${url.origin} (${cause}). Check that it is running.`);
+};
+
+async function askByFetch(url: URL, outgoing: Outgoing): Promise<Answer> {
+  const response = await fetch(url, outgoing);
+  const headers = Object.fromEntries(response.headers);
+  return { status: response.status, headers, body: await response.text() };
+}
+
+async function askDirectly(url: URL, outgoing: Outgoing): Promise<Answer> {
+  const response = await begin(url, outgoing);
+  const { statusCode: status = 0, headers } = response;
+  return { status, headers, body: await text(response) };
+}
+
+const agents: Record<string, Agent> = {};
+const usedAt = new WeakMap<Socket, number>();
+
+async function begin(
+  url: URL,
+  { body, ...options }: Outgoing<string | Uint8Array>,
+): Promise<IncomingMessage> {
   // An import would read the module's WebSocket, and so load fetch after all.
-  const http: typeof import("node:https") = createRequire(import.meta.url)(
-    url.protocol === "https:" ? "node:https" : "node:http",
-  );
-  // The global agent's options have keep-alive, and the proxy of NODE_USE_ENV_PROXY.
-  agents[url.protocol] ??= new http.Agent({ ...http.globalAgent.options, timeout: IDLE_MS });
-  try {
-    const request = http.request(url, { ...options, agent: agents[url.protocol] });
-    // Node would send the body of a DELETE with no length.
-    if (body !== undefined) request.setHeader("content-length", Buffer.byteLength(body));
-    // Later failures show on the response.
-    const [response] = await once(request.on("error", () => {}).end(body), "response");
-    return response;
-  } catch (error) {
-    throw unreachable(url, error);
-  }
-}
+  const http: Pick<typeof import("node:http"), "Agent" | "request"> = createRequire(
+    import.meta.url,
+  )(url.protocol === "https:" ? "node:https" : "node:http");
+  const agent = agents[url.protocol] ?? new http.Agent({ keepAlive: true });
+  agents[url.protocol] = agent;
+  // By the clock, since no timer runs while a test suite waits in spawnSync.
+  for (const socket of Object.values(agent.freeSockets).flat())
+    if (socket && Date.now() - (usedAt.get(socket) ?? 0) > IDLE_MS) socket.destroy();
 
-/** Gives the whole response. */
-export async function ask(url: URL, outgoing: Outgoing = {}): Promise<Answer> {
-  const response = await send(url, outgoing);
-  const body = await text(response).catch((error) => Promise.reject(unreachable(url, error)));
-  return { status: response.statusCode ?? 0, headers: response.headers, body };
+  const request = http.request(url, { ...options, agent });
+  // Node would send the body of a DELETE with no length.
+  if (body !== undefined) request.setHeader("content-length", Buffer.byteLength(body));
+  request.once("socket", (socket) => usedAt.set(socket, Date.now()));
+  // Failures after the headers show on the response.
+  request.on("error", () => {});
+  const [response] = await once(request.end(body), "response");
+  return response;
 }
-
-const unreachable = ({ origin }: URL, error: unknown) =>
-  new UserError(`Cannot reach ${origin} (${describeError(error)}). Check that it is running.`);

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import type { Run } from "../worker/types.ts";
 import { type Address, Api, ApiError } from "./api.ts";
 import { UserError } from "./errors.ts";
+import { isLocal } from "./http.ts";
 import { defaultDataFolder, runningServer } from "./local/data-folder.ts";
 import type { UpstreamOptions } from "./local/options.ts";
 import { httpUrl, isToken } from "./options.ts";
@@ -109,6 +110,6 @@ export const urlVia = ({ address }: Api, run: Run) =>
  * here, but OAuth binds its tokens to that URL and no other.
  */
 export function clientUrl(api: Api, run: Run): string {
-  const local = ["127.0.0.1", "localhost", "[::1]"].includes(new URL(api.address.url).hostname);
+  const local = isLocal(new URL(api.address.url));
   return local && !run.script.server?.oauth ? urlVia(api, run).href : run.url;
 }

@@ -33,7 +33,7 @@ export interface Link {
 
 export async function openLink({ url, token }: Endpoint): Promise<Link> {
   const messages = `${url.origin}${url.pathname.replace(/\/$/, "")}/messages`;
-  const headers = token ? { authorization: `Bearer ${token}` } : {};
+  const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
 
   async function post(query: Record<string, string>, body?: Uint8Array): Promise<IncomingMessage> {
     const target = new URL(`${messages}?${new URLSearchParams(query)}`);
