@@ -26,9 +26,9 @@ function speaking(line, era, { capabilities = {}, revision = REVISIONS[era] } = 
       line.lastSent = post({ id, method, params: { ...params, ...meta } });
       return id;
     },
-    /** Waits for a message that `wanted` holds for. */
+    /** Waits for a message that `wanted` holds for. A start, or many other answers, may come first. */
     async next(wanted) {
-      await until(() => line.messages.some(wanted), line.patienceMs);
+      await until(() => line.messages.some(wanted), LONG_MS);
       return line.messages.find(wanted);
     },
     responseTo: (id) => line.next((it) => it.id === id && !it.method),
@@ -68,8 +68,6 @@ export function stdioPeer(run, era = "modern", { command, env, deafTo, ...option
   const exited = once(child, "close").finally(() => executable?.remove());
   const line = {
     child,
-    // Another command may have a whole server to start.
-    patienceMs: command && LONG_MS,
     reads: reads.stdout,
     listen,
     exited: exited.then(([code, signal]) => code ?? signal),
