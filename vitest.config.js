@@ -8,7 +8,9 @@ export default defineConfig({
     // It installs from the registry, and has a command of its own: npm run test:package.
     exclude: [...configDefaults.exclude, "test/cli/package/**"],
     // Most of a test's time goes on waiting for a scripted delay, so files overlap even on two cores.
-    maxWorkers: 4,
+    maxWorkers: 6,
+    // A heap that starts large is collected less often.
+    execArgv: ["--min-semi-space-size=64", "--initial-old-space-size=512"],
     sequence: { sequencer: SlowFoldersFirst },
     // No test replaces a module or a global, and loading Miniflare for each file takes a second.
     isolate: false,

@@ -2,11 +2,11 @@
 import { expect, test } from "vitest";
 import { needsSecondLook, seenTwice } from "../../cli/agents/control.ts";
 import { connectMisfire } from "../../dist/cli/index.js";
+import { sharedAccount } from "../support/account.js";
 import { peer, TOOL } from "../support/peer.js";
-import { sharedServer } from "../support/server.js";
 import { runAgent } from "./fixtures/loop.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 
 async function judged(scenario, flaw) {
   const run = await connectMisfire(server).arm({ scenario, markers: true });

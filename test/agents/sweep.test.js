@@ -6,9 +6,9 @@ import { AGENT_NAMES } from "../../cli/agents/built-in.ts";
 import { fill, readRecipe } from "../../cli/agents/recipe.ts";
 import { user } from "../cli/support/command.js";
 import { sweeper, unwrapped } from "../cli/support/sweep.js";
-import { sharedServer } from "../support/server.js";
+import { sharedAccount } from "../support/account.js";
 
-const sweep = sweeper(sharedServer());
+const sweep = sweeper(sharedAccount());
 const fixture = (name) => join(import.meta.dirname, "fixtures", name);
 
 const recipe = (settings) => ({

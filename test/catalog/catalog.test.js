@@ -1,7 +1,7 @@
 import { globSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { ERAS } from "../support/peer.js";
-import { sharedServer } from "../support/server.js";
 import { schemaErrors } from "./sdk-schemas.js";
 
 /**
@@ -22,7 +22,7 @@ const tables = Object.values(import.meta.glob("./cases/*.js", { eager: true })).
 const CASES = Object.assign({}, ...tables);
 
 const REVISIONS = { modern: "2026-07-28", legacy: "2025-11-25" };
-const server = sharedServer();
+const server = sharedAccount();
 let catalog;
 const scenarios = async () => (catalog ??= server.api.scenarios());
 

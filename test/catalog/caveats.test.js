@@ -2,11 +2,11 @@ import pMap from "p-map";
 import { expect, test } from "vitest";
 import { beyondPosts, callsFor } from "../../console/src/mcp/reach.ts";
 import { postsFor, toolCall } from "../../console/src/mcp/requests.ts";
+import { sharedAccount } from "../support/account.js";
 import { until } from "../support/peer.js";
-import { sharedServer } from "../support/server.js";
 import { open } from "../support/wire.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 
 test("the console's own posts reach each case, or say that they cannot", async () => {
   const cases = (await server.api.scenarios()).flatMap(({ cases, quickParams }) =>

@@ -1,13 +1,13 @@
 // The catalog on stdio and HTTP+SSE. catalog.test.js holds the tables to the catalog's list.
 import { describe, expect, test } from "vitest";
 import { describeScenarios } from "../../worker/scenarios/index.ts";
+import { sharedAccount } from "../support/account.js";
 import { stdioPeer } from "../support/channel-peer.js";
 import { ERAS, until } from "../support/peer.js";
-import { sharedServer } from "../support/server.js";
 import { sseCases } from "./cases/sse.js";
 import { stdioCases } from "./cases/stdio.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const REVISIONS = { modern: "2026-07-28", legacy: "2025-11-25" };
 
 describe.concurrent.each(Object.entries({ ...stdioCases, ...sseCases }))("%s", (id, table) => {

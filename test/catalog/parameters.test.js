@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { peer, TOOL } from "../support/peer.js";
-import { sharedServer } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const tools = [{ name: "get_order" }, { name: "create_order" }];
 
 test("an event with a tool strikes that tool only, and counts its calls", async () => {

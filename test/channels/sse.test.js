@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { reportOf, ssePeer } from "../support/channel-peer.js";
 import { discover } from "../support/oauth.js";
 import { ids, until } from "../support/peer.js";
-import { always, onCall, sharedServer } from "../support/server.js";
+import { always, onCall } from "../support/server.js";
 import { exchange } from "../support/wire.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const onSse = (script = {}) => server.arm({ ...script, server: { sse: {}, ...script.server } });
 const PING = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" });
 

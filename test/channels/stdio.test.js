@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { reportOf, stdioPeer } from "../support/channel-peer.js";
 import { ERAS, ids, until } from "../support/peer.js";
-import { always, onCall, sharedServer } from "../support/server.js";
+import { always, onCall } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 
 async function opened(what, era, options) {
   const run = await server.arm(...[what].flat());

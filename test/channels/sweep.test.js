@@ -4,11 +4,11 @@ import { readRecipe } from "../../cli/agents/recipe.ts";
 import { connectMisfire } from "../../dist/cli/index.js";
 import { at, ROOT, user } from "../cli/support/command.js";
 import { client, shell, sweeper } from "../cli/support/sweep.js";
+import { sharedAccount } from "../support/account.js";
 import { reportOf, stdioPeer } from "../support/channel-peer.js";
 import { peer } from "../support/peer.js";
-import { sharedServer } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const sweep = sweeper(server);
 const STDIO = ["--transport", "stdio"];
 const driverOf = (name) => [process.execPath, join(ROOT, "clients/drivers", name)];

@@ -1,11 +1,12 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { pause } from "../support/peer.js";
-import { onCall, sharedServer } from "../support/server.js";
+import { onCall } from "../support/server.js";
 import { at, user } from "./support/command.js";
 import { controlsIn, HOSTILE } from "./support/hostile.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const call = (...words) => user().run("call", at(server), ...words);
 const callJson = async (...words) => JSON.parse((await call("--json", ...words)).stdout);
 const reportOf = ({ result }) => JSON.parse(result.content[0].text);

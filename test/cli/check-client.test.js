@@ -2,12 +2,12 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { expectationsSchema } from "../../cli/check/expectations.ts";
 import { unmetBy } from "../../cli/check/unmet.ts";
+import { sharedAccount } from "../support/account.js";
 import { TOOL } from "../support/peer.js";
-import { sharedServer } from "../support/server.js";
 import { checker } from "./support/check.js";
 import { at, fixture, ROOT, user } from "./support/command.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const check = checker(server);
 const client = (...flags) => ({ command: fixture("client.js", "--url", "{url}", ...flags) });
 const reasonsOf = ({ checks }) => checks.map(({ reasons }) => reasons);

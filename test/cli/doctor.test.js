@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { sharedServer } from "../support/server.js";
+import { sharedAccount } from "../support/account.js";
 import { at, user } from "./support/command.js";
 import { proxy } from "./support/proxy.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const doctor = (address) => user().run("doctor", at(address), "--silence", "1");
 
 test("with nothing in the way, every wire fault arrives intact", async () => {

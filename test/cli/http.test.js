@@ -6,10 +6,10 @@ import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Api } from "../../cli/api.ts";
 import { describeError } from "../../cli/errors.ts";
+import { sharedAccount } from "../support/account.js";
 import { stdioPeer } from "../support/channel-peer.js";
-import { sharedServer } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const JSON_TYPE = { "content-type": "application/json" };
 /** It leads to this machine, and is not a local server's address. */
 const HOSTED = "0.0.0.0";

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { peer } from "../support/peer.js";
-import { sharedServer } from "../support/server.js";
 import { at, user } from "./support/command.js";
 import { controlsIn, HOSTILE } from "./support/hostile.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const current = async () => peer((await server.api.me()).link);
 
 describe("scenarios", () => {

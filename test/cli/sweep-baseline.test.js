@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { sharedServer } from "../support/server.js";
+import { sharedAccount } from "../support/account.js";
 import { user } from "./support/command.js";
 import { client, sweeper, unwrapped } from "./support/sweep.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const sweep = sweeper(server);
 const retrying = client("--retry", "0");
 /** What version 0.1.0 wrote for the plain client, with no retry. */

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { runClient } from "../../cli/process/client.ts";
-import { sharedServer } from "../support/server.js";
+import { sharedAccount } from "../support/account.js";
 import { user } from "./support/command.js";
 import { CLIENT, client, driver, shell, sweeper, unwrapped } from "./support/sweep.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const sweep = sweeper(server);
 
 describe("the control case", () => {

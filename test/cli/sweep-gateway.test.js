@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { until } from "../support/peer.js";
-import { sharedServer } from "../support/server.js";
 import { at, fixture, user } from "./support/command.js";
 import { survivorsOf } from "./support/processes.js";
 import { CLIENT, client, shell, sweeper } from "./support/sweep.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const sweep = sweeper(server);
 
 test("--current goes through the account's one URL, with --tools, and puts back what was there", async () => {

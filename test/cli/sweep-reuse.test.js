@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { sharedServer } from "../support/server.js";
+import { sharedAccount } from "../support/account.js";
 import { user } from "./support/command.js";
 import { survivorsOf } from "./support/processes.js";
 import { driver, sweeper } from "./support/sweep.js";
 
-const sweep = sweeper(sharedServer());
+const sweep = sweeper(sharedAccount());
 
 /** The control case, and then three attempts at one more. Gives the process of each start of a client. */
 async function sweepWith(...flags) {

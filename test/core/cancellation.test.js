@@ -1,10 +1,11 @@
 // The two ways of giving up, and whose request a cancellation means.
 import { describe, expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { discover } from "../support/oauth.js";
 import { pause, until } from "../support/peer.js";
-import { always, sharedServer } from "../support/server.js";
+import { always } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const HANG = { effect: "wait", ms: 60_000 };
 const cancel = (peer, requestId) => peer.notify("notifications/cancelled", { requestId });
 const arrived = (run, calls) => until(async () => (await run.facts()).calls === calls);

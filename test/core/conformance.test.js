@@ -1,10 +1,10 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { bundled } from "../support/bundle.js";
-import { sharedServer } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const [NODE, SUITE] = bundled("node_modules/@modelcontextprotocol/conformance/dist/index.js");
 const IN_BOTH = ["tools-list", "resources-list", "prompts-list", "dns-rebinding-protection"];
 

@@ -1,11 +1,11 @@
 import { existsSync, globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { stdioPeer } from "../support/channel-peer.js";
 import { discover } from "../support/oauth.js";
-import { sharedServer } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const read = (file) => readFileSync(file, "utf8");
 const scriptsIn = (file) =>
   Array.from(read(file).matchAll(/```json\n([^`]+)```/g), ([, text]) => JSON.parse(text));

@@ -1,9 +1,10 @@
 import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { ERAS, pause, TOOL, until } from "../support/peer.js";
-import { onCall, sharedServer } from "../support/server.js";
+import { onCall } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const LOG = { method: "notifications/custom", params: { n: "{{index}}" } };
 
 describe.each(ERAS)("on the %s wire", (era) => {

@@ -1,9 +1,10 @@
 // An effect is a fault only if it changed what the client was given, or when.
 import { describe, expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { ERAS, TOOL, until } from "../support/peer.js";
-import { always, onCall, sharedServer } from "../support/server.js";
+import { always, onCall } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const PROGRESS = {
   method: "notifications/progress",
   params: { progressToken: "{{progressToken}}" },

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { peer } from "../support/peer.js";
-import { sharedServer } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 
 async function marked(arming, params) {
   const { id, url } = await server.api.arm({ markers: true, ...arming });

@@ -1,14 +1,15 @@
 // Each rule is broken by one client and kept by a near twin, and only the first is marked.
 import { describe, expect, test } from "vitest";
 import { MISTAKES, mistakeSpec } from "../../findings/mistakes.ts";
+import { sharedAccount } from "../support/account.js";
 import { discover } from "../support/oauth.js";
 import { pause, peer, TOOL, until } from "../support/peer.js";
 import { connect, SDKS } from "../support/sdk-clients.js";
-import { onCall, sharedServer } from "../support/server.js";
+import { onCall } from "../support/server.js";
 import { beginTask, TASK_CAPABILITIES } from "../support/tasks.js";
 import { exchange } from "../support/wire.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const SESSIONS = "session.healthy";
 const META = "io.modelcontextprotocol/";
 const ROOTS = { server: { ask: { kind: "roots" } } };

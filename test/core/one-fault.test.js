@@ -1,10 +1,11 @@
 // A scenario breaks one thing, and the record says only what really happened.
 import { describe, expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { discover } from "../support/oauth.js";
 import { ERAS, peer, TOOL, until } from "../support/peer.js";
-import { onCall, sharedServer } from "../support/server.js";
+import { onCall } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 
 describe("a client's own mistake is not bent", () => {
   test.each(["errors.tool_error", "stream.ends_unanswered", "framing.sse"])(

@@ -1,11 +1,12 @@
 // A retry repeats a request that failed or was given up on, and nothing else is one.
 import pMap from "p-map";
 import { describe, expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { discover } from "../support/oauth.js";
 import { ERAS, ids, pause, TOOL, until } from "../support/peer.js";
-import { always, onCall, sharedServer } from "../support/server.js";
+import { always, onCall } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const UNAVAILABLE = { effect: "reply", status: 503 };
 const together = (count, action) => Promise.all(ids(count).map(action));
 

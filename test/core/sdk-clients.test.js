@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { TOOL } from "../support/peer.js";
 import { connect, reportOf, SDKS } from "../support/sdk-clients.js";
-import { sharedServer } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const call = (client, name = TOOL, args = {}) => client.callTool({ name, arguments: args });
 const outcomes = async (run) => (await run.calls()).map(({ outcome }) => outcome);
 

@@ -8,10 +8,10 @@ import { withTrials } from "../../cli/trials.ts";
 import { CarefulClient, REPAIRS } from "../../clients/careful/index.ts";
 import { FINDING_CODES } from "../../findings/types.ts";
 import { ROOT } from "../cli/support/command.js";
+import { sharedAccount } from "../support/account.js";
 import { bundled } from "../support/bundle.js";
-import { sharedServer } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 
 const CAREFUL = bundled("clients/drivers/careful.js");
 const SPOILT = bundled("test/drivers/fixtures/spoilt.js");

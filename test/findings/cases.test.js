@@ -1,9 +1,9 @@
 import { globSync, readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { FINDING_CODES, planFor, RULES } from "../../findings/index.ts";
-import { sharedServer } from "../support/server.js";
+import { sharedAccount } from "../support/account.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 let cases;
 beforeAll(async () => {
   cases = (await server.api.scenarios()).flatMap(({ id, quickParams, cases }) =>

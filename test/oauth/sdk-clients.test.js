@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { CALLBACK } from "../support/oauth.js";
 import { TOOL } from "../support/peer.js";
 import { connect, reportOf, SDKS } from "../support/sdk-clients.js";
-import { sharedServer } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 
 /** It only keeps what the SDK gives it, and stands in for the browser. */
 function memoryProvider() {

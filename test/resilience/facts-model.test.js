@@ -1,11 +1,11 @@
 // Random clients against random scripts, beside a model that knows only what those clients did.
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { until } from "../support/peer.js";
 import { settings } from "../support/properties.js";
-import { sharedServer } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const among = fc.constantFrom;
 const TOOLS = ["order", "refund"];
 

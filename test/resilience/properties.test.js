@@ -2,11 +2,12 @@ import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { bare, readIncoming } from "../../worker/protocol/incoming.ts";
 import { redact } from "../../worker/record/redact.ts";
+import { sharedAccount } from "../support/account.js";
 import { ERAS, pause, TOOL } from "../support/peer.js";
 import { settings } from "../support/properties.js";
-import { onCall, sharedServer } from "../support/server.js";
+import { onCall } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 
 const some = (fields, required = []) =>
   fc.record(fields, { requiredKeys: required, noNullPrototype: true });

@@ -1,11 +1,12 @@
 import { globSync, readFileSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { user } from "../cli/support/command.js";
+import { sharedAccount } from "../support/account.js";
 import { ERAS, ids, peer } from "../support/peer.js";
 import { reportOf } from "../support/sdk-clients.js";
-import { onCall, sharedServer, start } from "../support/server.js";
+import { onCall, start } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 
 const keyed = (name) => ({ name, idempotencyKey: "/arguments/key" });
 const SHOP = { tools: [keyed("order"), keyed("refund")] };

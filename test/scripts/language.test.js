@@ -1,10 +1,11 @@
 // Scripts as users write them, for what the language has beyond the catalog's own use of it.
 import { expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { discover } from "../support/oauth.js";
 import { ERAS, ids, peer as peerAt, until } from "../support/peer.js";
-import { always, onCall, sharedServer } from "../support/server.js";
+import { always, onCall } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 
 test("a rule with auth sees only the requests that it names, and no other rule sees those", async () => {
   const saying = (text) => [{ effect: "edit", headers: { "www-authenticate": text } }];

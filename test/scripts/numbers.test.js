@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { at, user } from "../cli/support/command.js";
+import { sharedAccount } from "../support/account.js";
 import { ERAS, peer } from "../support/peer.js";
-import { onCall, sharedServer, start } from "../support/server.js";
+import { onCall, start } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 
 const DIGITS = "[9007199254740993,1.0,1e3,-0,0.10000000000000000001,1E999]";
 const SCRIPT = `{"rules":[{"when":{"method":"tools/call","times":"always"},"do":[{"effect":"edit","set":{"/result/n":${DIGITS}}}]}]}`;

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { onCall, sharedServer } from "../support/server.js";
+import { sharedAccount } from "../support/account.js";
+import { onCall } from "../support/server.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const matching = (when) => ({ rules: [{ when, do: [{ effect: "cut" }] }] });
 
 test.each([

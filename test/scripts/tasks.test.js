@@ -1,11 +1,12 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { stdioPeer } from "../support/channel-peer.js";
 import { storedBytes, tempFolder } from "../support/files.js";
 import { ERAS, ids, pause, peer as peerAt, TOOL, until } from "../support/peer.js";
-import { sharedServer, start } from "../support/server.js";
+import { start } from "../support/server.js";
 import { beginTask, reportIn, TASK_CAPABILITIES } from "../support/tasks.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 const FORM = { kind: "form", message: "Why?" };
 
 async function opened(era, tasks, more = {}, capabilities = TASK_CAPABILITIES) {

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
+import { sharedAccount } from "../support/account.js";
 import { ERAS } from "../support/peer.js";
 import { connect, reportOf, SDKS } from "../support/sdk-clients.js";
-import { sharedServer } from "../support/server.js";
 
 import { listOfSize, OUTPUT_SCHEMAS } from "./schemas.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 
 test("what says how a tool behaves is not listed", async () => {
   const tool = {

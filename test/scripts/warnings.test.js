@@ -1,10 +1,11 @@
 import { connectMisfire } from "mcp-misfire";
 import { describe, expect, test } from "vitest";
 import { at, user } from "../cli/support/command.js";
-import { onCall, sharedServer } from "../support/server.js";
+import { sharedAccount } from "../support/account.js";
+import { onCall } from "../support/server.js";
 import { OUTPUT_SCHEMAS, record } from "./schemas.js";
 
-const server = sharedServer();
+const server = sharedAccount();
 
 const REFUSE = { effect: "reply", status: 502 };
 const ORDER = { name: "create_order", inputSchema: record({ sku: { type: "string" } }) };
