@@ -11,10 +11,8 @@ import type {
   ScenarioInfo,
 } from "../worker/types.ts";
 import { UserError } from "./errors.ts";
-import { type Answer, ask } from "./http.ts";
+import { type Answer, ask, retryAfterMs } from "./http.ts";
 
-/** A longer Retry-After is a daily limit, which nobody wants to sit out. */
-const LONGEST_WAIT_S = 90;
 const RATE_LIMIT_RETRIES = 3;
 const REQUEST_TIMEOUT_MS = 60_000;
 
@@ -40,12 +38,6 @@ export class ApiError extends UserError {
     this.status = status;
     this.issues = issues;
   }
-}
-
-/** How long a 429 asks us to wait, if that is a wait worth making. */
-export function retryAfterMs({ status, headers }: Answer): number | undefined {
-  const seconds = Number(headers["retry-after"] ?? Number.NaN);
-  return status === 429 && seconds <= LONGEST_WAIT_S ? seconds * 1000 : undefined;
 }
 
 /** As `JSON.stringify`, and a bigint is a number. Node 20 has no `JSON.rawJSON` to do it with. */

@@ -9,6 +9,8 @@ import { describeError, UserError } from "./errors.ts";
 
 /** Below any server's idle timeout, so that no request is sent on a socket that is closing. */
 const IDLE_MS = 2000;
+/** A longer Retry-After is a daily limit, which nobody wants to sit out. */
+const LONGEST_WAIT_S = 90;
 
 export interface Outgoing<Body = string> {
   method?: string;
@@ -33,6 +35,12 @@ export const ask = (url: URL, outgoing: Outgoing = {}): Promise<Answer> =>
 /** Gives the response as soon as its headers have come. */
 export const send = (url: URL, outgoing: Outgoing<Uint8Array>): Promise<IncomingMessage> =>
   begin(url, outgoing).catch(unreachable(url));
+
+/** How long a 429 asks us to wait, if that is a wait worth making. */
+export function retryAfterMs({ status, headers }: Answer): number | undefined {
+  const seconds = Number(headers["retry-after"] ?? Number.NaN);
+  return status === 429 && seconds <= LONGEST_WAIT_S ? seconds * 1000 : undefined;
+}
 
 const unreachable = (url: URL) => (error: unknown) => {
   const cause = describeError(error);

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ArmingInput, Observation, Run } from "../worker/types.ts";
-import { type Api, retryAfterMs } from "./api.ts";
+import type { Api } from "./api.ts";
 import { UserError } from "./errors.ts";
-import { ask } from "./http.ts";
+import { ask, retryAfterMs } from "./http.ts";
 import { unwindOnSignal } from "./process/exit.ts";
 import { urlVia } from "./target.ts";
 import { note } from "./terminal.ts";
