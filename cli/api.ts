@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { parseAsWritten } from "../worker/numbers.ts";
+import { parseAsWritten } from "../core/numbers.ts";
 import type {
   ArmingInput,
   Issue,

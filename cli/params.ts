@@ -1,4 +1,4 @@
-import { parseAsWritten } from "../worker/numbers.ts";
+import { parseAsWritten } from "../core/numbers.ts";
 import { UserError } from "./errors.ts";
 
 /** Reads the `name=value` pairs that a flag was given. */

@@ -1,6 +1,6 @@
 /** How real clients and agents did. `known/` has a file for each, which the docs and the console show. */
 
-import { SEVERITIES, type Severity, type Transport } from "../findings/codes.ts";
+import { SEVERITIES, type Severity, type Transport } from "../core/codes.ts";
 
 export const STATUSES = ["findings", "clean", "unjudged", "unreached", "inapplicable"] as const;
 export type Status = (typeof STATUSES)[number];

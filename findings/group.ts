@@ -1,4 +1,4 @@
-import { BASES, FINDING_CODES, SEVERITIES, type Severity } from "./codes.ts";
+import { BASES, FINDING_CODES, SEVERITIES, type Severity } from "../core/codes.ts";
 import type { Finding, FindingGroup } from "./types.ts";
 
 export const isAsSevere = (severity: Severity, floor: Severity): boolean =>

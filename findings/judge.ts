@@ -1,8 +1,8 @@
+import { MODERN, onStdio } from "../core/clauses.ts";
 import { checkOfAgent } from "./agent/checks.ts";
 import { reportsOfAgent, withCarriedMarkers } from "./agent/reports.ts";
 import type { Defect, Seen } from "./check.ts";
 import { CHECKS } from "./checks/index.ts";
-import { MODERN, onStdio } from "./clauses.ts";
 import { worstFirst } from "./group.ts";
 import { repairOf } from "./repairs.ts";
 import { isListen, isProcessStart, type Row, revisionOf } from "./rows.ts";

@@ -1,7 +1,7 @@
 /** What a row of the record says, in the terms that the checks share. */
 
+import { MODERN } from "../core/clauses.ts";
 import type { Observation, Revision } from "../worker/types.ts";
-import { MODERN } from "./clauses.ts";
 
 export type Row = Observation;
 export type Marker = Row["markers"][number];

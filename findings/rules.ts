@@ -1,8 +1,8 @@
 /** What can be expected of a client. A case picks from these, and checks/ holds a client to them. */
 
-import type { Revision } from "../worker/protocol/revisions.ts";
-import { type ByRevision, clauses, clauseUrl, inRevision } from "./clauses.ts";
-import type { Basis, FindingCode } from "./codes.ts";
+import { type ByRevision, clauses, clauseUrl, inRevision } from "../core/clauses.ts";
+import type { Basis, FindingCode } from "../core/codes.ts";
+import type { Revision } from "../core/revisions.ts";
 
 interface Rule {
   code: FindingCode;

@@ -1,8 +1,8 @@
 /** Whether a case applies to a client, and if it does, why the client did not reach it. */
 
+import { type Need, signsIn, type Transport } from "../core/codes.ts";
 import type { Case } from "../worker/types.ts";
 import type { Seen } from "./check.ts";
-import { type Need, signsIn, type Transport } from "./codes.ts";
 import { DOING } from "./failure.ts";
 import { isListen, isMessage, type Row, revisionOf } from "./rows.ts";
 import { quoted } from "./words.ts";

@@ -1,10 +1,10 @@
+import type { Basis, FindingCode, Severity, Transport } from "../core/codes.ts";
 import type { DriverHello, Plan, StepReport } from "../driver/plan.ts";
 import type { Case, Observation, Run } from "../worker/types.ts";
 import type { AgentEvidence } from "./agent/types.ts";
-import type { Basis, FindingCode, Severity, Transport } from "./codes.ts";
 
+export * from "../core/codes.ts";
 export type * from "./agent/types.ts";
-export * from "./codes.ts";
 
 /** A defect of the client, as one case showed it. */
 export interface Finding {

@@ -11,7 +11,7 @@ process.env.WRANGLER_SEND_METRICS = "false";
 process.env.WRANGLER_HIDE_BANNER = "true";
 
 /** The console and the CLI bundle parts of the Worker, and all three bundle parts of the rest. */
-const SHARED = ["worker/**", "findings/**", "driver/*.ts"];
+const SHARED = ["core/**", "catalog/**", "worker/**", "findings/**", "driver/*.ts"];
 
 /** Bundled CommonJS packages ask for Node's own modules with it. */
 const DEFINE_REQUIRE =
@@ -106,7 +106,7 @@ async function buildCli() {
       main: "cli/main.ts",
       index: "cli/index.ts",
       host: "cli/library/host.ts",
-      front: "cli/stdio/main.ts",
+      stdio: "cli/stdio/main.ts",
     },
     outdir: "dist/cli",
     bundle: true,

@@ -1,13 +1,13 @@
 import { DurableObject } from "cloudflare:workers";
+import { armScenario } from "../catalog/index.ts";
+import { asProblem } from "../core/problem.ts";
 import { Account } from "./account/account.ts";
 import type { Credential } from "./account/credentials.ts";
 import type { Env } from "./env.ts";
 import { openEnvelope } from "./exchange/envelope.ts";
 import { serveRun } from "./exchange/serve.ts";
 import { SharedTurn } from "./exchange/shared-turn.ts";
-import { asProblem } from "./problem.ts";
 import { accountApi } from "./routes/api/index.ts";
-import { armScenario } from "./scenarios/index.ts";
 import type { Opening } from "./server/completion-pages.ts";
 
 /** One per account. It owns every counter, so "call 2" is call 2 from anywhere, at any concurrency. */

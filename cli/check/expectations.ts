@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { MISTAKES } from "../../findings/mistakes.ts";
+import { asObject } from "../../core/json.ts";
+import { MISTAKES } from "../../core/mistakes.ts";
 import { DEFAULT_TOOL } from "../../findings/plans.ts";
-import { asObject } from "../../worker/json.ts";
 import type { Facts, Script, Tool } from "../../worker/types.ts";
 import { flag, oneOrMore, unquote, whole } from "../files/scalars.ts";
 import { toolField } from "./fields.ts";

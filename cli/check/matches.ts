@@ -1,5 +1,5 @@
-import { isObject } from "../../worker/json.ts";
-import { withPlainNumbers } from "../../worker/numbers.ts";
+import { isObject } from "../../core/json.ts";
+import { withPlainNumbers } from "../../core/numbers.ts";
 
 /** Whether `actual` is as `wanted`, where an object may have more fields than are wanted. */
 export const matches = (wanted: unknown, actual: unknown): boolean =>

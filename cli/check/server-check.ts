@@ -1,6 +1,6 @@
 import { StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
-import { isObject } from "../../worker/json.ts";
-import { nearMiss } from "../../worker/suggest.ts";
+import { isObject } from "../../core/json.ts";
+import { nearMiss } from "../../core/suggest.ts";
 import { describeError } from "../errors.ts";
 import type { InputFile, Objection, Path } from "../files/input-file.ts";
 import { callOnce, type Report } from "../reference/client.ts";

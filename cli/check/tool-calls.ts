@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { JsonObject } from "../../worker/json.ts";
-import { nearMiss } from "../../worker/suggest.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { nearMiss } from "../../core/suggest.ts";
 import type { UpstreamOptions } from "../local/options.ts";
 import { clip } from "../terminal.ts";
 import { type NamedTool, toolField } from "./fields.ts";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { withPlainNumbers } from "../../worker/numbers.ts";
+import { withPlainNumbers } from "../../core/numbers.ts";
 import type { Facts, Run } from "../../worker/types.ts";
 import { deadRules } from "../files/warnings.ts";
 import type { ClientResult } from "../process/client.ts";

@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { REVISIONS } from "../../worker/protocol/revisions.ts";
+import { REVISIONS } from "../../core/revisions.ts";
 import { collect, seconds } from "../options.ts";
 import type { Options } from "../reference/command.ts";
 import { serverCommand } from "../target.ts";

@@ -3,8 +3,8 @@ import type { ArmingFlags } from "../arming.ts";
 import { UserError } from "../errors.ts";
 import { defaultDataFolder, runningServer } from "../local/data-folder.ts";
 import { collect } from "../options.ts";
-import { runFront } from "../stdio/front.ts";
 import { type Link, openLink } from "../stdio/link.ts";
+import { runServerProcess } from "../stdio/server-process.ts";
 import {
   givenAddress,
   givenToken,
@@ -42,25 +42,27 @@ async function serve(options: Options): Promise<number> {
   const url = options.url === undefined ? undefined : givenUrl(options.url);
   if (url && /^\/mcp\/./.test(url.pathname)) {
     if (arms) throw new UserError("That --url has a run already. To arm one, give its origin.");
-    return runFront(await openLink({ url }));
+    return runServerProcess(await openLink({ url }));
   }
 
   const data = options.data ?? defaultDataFolder();
   const running = givenAddress(options) ?? (isPrivate ? undefined : await runningServer(data));
   if (url && !givenToken(options))
     throw new UserError("Give --token or MISFIRE_TOKEN, or a run's own URL as --url.");
-  if (running && !arms) return runFront(await joinCurrent(running));
+  if (running && !arms) return runServerProcess(await joinCurrent(running));
 
   const { folderOfApplication } = await import("../stdio/application.ts");
   const { joinOwnRun } = await import("../stdio/own-run.ts");
   const folder = folderOfApplication(data, options);
-  if (running) return runFront(await joinOwnRun(running, options, folder));
+  if (running) return runServerProcess(await joinOwnRun(running, options, folder));
 
   const { startPrivateServer } = await import("../stdio/private-server.ts");
   const server = await startPrivateServer(folder, { upstream, upstreamTimeout });
   try {
     const kept = server.keepsRuns ? folder : undefined;
-    return await runFront(await (arms ? joinOwnRun(server, options, kept) : joinCurrent(server)));
+    return await runServerProcess(
+      await (arms ? joinOwnRun(server, options, kept) : joinCurrent(server)),
+    );
   } finally {
     await server.stop();
   }

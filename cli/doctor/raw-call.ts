@@ -1,6 +1,6 @@
 import { request as httpRequest, type IncomingHttpHeaders } from "node:http";
 import { request as httpsRequest } from "node:https";
-import { MODERN_REVISION, metaKey } from "../../worker/protocol/revisions.ts";
+import { MODERN_REVISION, metaKey } from "../../core/revisions.ts";
 
 /** What came back, with nothing decoded, followed or repaired as fetch would. */
 export interface RawResponse {

@@ -12,7 +12,7 @@ import {
   visit,
 } from "yaml";
 import * as z from "zod";
-import { fitNumbers, parseAsWritten, withPlainNumbers } from "../../worker/numbers.ts";
+import { fitNumbers, parseAsWritten, withPlainNumbers } from "../../core/numbers.ts";
 import { describeError, UserError } from "../errors.ts";
 import { clip } from "../terminal.ts";
 import { findPasted } from "./pasted.ts";

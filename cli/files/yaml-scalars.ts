@@ -1,5 +1,5 @@
 import { type Document, isMap, isScalar, isSeq, type Scalar, visit } from "yaml";
-import { asWritten } from "../../worker/numbers.ts";
+import { asWritten } from "../../core/numbers.ts";
 
 /** Where YAML would read a word otherwise than it was meant. */
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../worker/json.ts";
+import type { JsonObject } from "../../core/json.ts";
 import type { ServerTarget } from "../servers/target.ts";
 
 export interface UpstreamOptions {

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { parseKeepingDigits } from "../../core/numbers.ts";
 import type { DriverHello, Plan, Step, StepOutcome, StepReport } from "../../driver/plan.ts";
-import { parseKeepingDigits } from "../../worker/numbers.ts";
 import { jsonOrText } from "../params.ts";
 import { clip } from "../terminal.ts";
 

@@ -11,8 +11,8 @@ import {
 } from "@modelcontextprotocol/client";
 import * as z from "zod";
 import { failWhenStreamEnds, failWithoutStream } from "../../clients/careful/no-answer.ts";
-import { asObject, type JsonObject, tryParse } from "../../worker/json.ts";
-import type { Facet } from "../../worker/script/facets.ts";
+import type { Facet } from "../../core/facets.ts";
+import { asObject, type JsonObject, tryParse } from "../../core/json.ts";
 import { describeError, UserError } from "../errors.ts";
 import { classify, MODERN_REVISION, speaking } from "../reference/client.ts";
 import { clip } from "../terminal.ts";

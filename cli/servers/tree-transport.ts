@@ -9,7 +9,7 @@ import {
   serializeMessage,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { tryParse } from "../../worker/json.ts";
+import { tryParse } from "../../core/json.ts";
 import { UserError } from "../errors.ts";
 import { watchComplaint } from "../process/last-line.ts";
 import { watchLines } from "../process/lines.ts";

@@ -19,9 +19,9 @@ export const namesCommand = (words: string[]): boolean =>
 export function stdioCommand(url: string): StdioCommand {
   const folder = mkdtempSync(join(tmpdir(), "misfire-stdio-"));
   const remove = atExit(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
-  const front = [process.execPath, join(packageRoot, "dist/cli/front.js")];
+  const words = [process.execPath, join(packageRoot, "dist/cli/stdio.js")];
   const [name, text] =
-    process.platform === "win32" ? batchFile(url, front) : shellScript(url, front);
+    process.platform === "win32" ? batchFile(url, words) : shellScript(url, words);
   const path = join(folder, name);
   writeFileSync(path, text, { mode: 0o700 });
   return { path, remove };

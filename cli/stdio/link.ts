@@ -1,7 +1,7 @@
-// The front's side of a run's URL.
+// The stdio process's side of a run's URL.
 import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
-import type { ProcessEvent } from "../../worker/protocol/connection.ts";
+import type { ProcessEvent } from "../../core/stdio-orders.ts";
 import { UserError } from "../errors.ts";
 import { send } from "../http.ts";
 

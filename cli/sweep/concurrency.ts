@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import { MIB } from "../../worker/limits.ts";
+import { MIB } from "../../core/limits.ts";
 import type { RerunFlags } from "./rerun.ts";
 import type { Sweep } from "./run.ts";
 

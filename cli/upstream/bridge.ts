@@ -1,9 +1,9 @@
 import { type Request, Response, type WebSocket, WebSocketPair } from "miniflare";
-import { byteSize, limits } from "../../worker/limits.ts";
-import type { FromBridge, Task, TaskEvent, ToBridge } from "../../worker/upstream/messages.ts";
+import { byteSize, limits } from "../../core/limits.ts";
+import type { FromBridge, Task, TaskEvent, ToBridge } from "../../core/upstream-messages.ts";
 import type { UpstreamOptions } from "../local/options.ts";
 import { parseTarget } from "../servers/target.ts";
-import { Errand } from "./errand.ts";
+import { ForwardedCall } from "./forwarded-call.ts";
 import { UserServer } from "./user-server.ts";
 
 const DEFAULT_TIMEOUT_S = 60;
@@ -14,7 +14,7 @@ export class Bridge {
   readonly #secret: string;
   readonly #timeoutMs: number;
   readonly #onForward: UpstreamOptions["onForward"];
-  readonly #sockets = new Map<WebSocket, Map<number, Errand>>();
+  readonly #sockets = new Map<WebSocket, Map<number, ForwardedCall>>();
 
   constructor(
     target: NonNullable<UpstreamOptions["upstream"]>,
@@ -35,13 +35,15 @@ export class Bridge {
     if (request.headers.get("authorization") !== this.#secret)
       return new Response(null, { status: 403 });
     const { 0: theirs, 1: socket } = new WebSocketPair();
-    const errands = new Map<number, Errand>();
-    this.#sockets.set(socket, errands);
+    const forwardedCalls = new Map<number, ForwardedCall>();
+    this.#sockets.set(socket, forwardedCalls);
     socket.addEventListener("message", ({ data }) => {
       const { id, ...message }: ToBridge = JSON.parse(`${data}`);
-      if (message.do === "cancel") errands.get(id)?.end("The client has cancelled the request");
-      else if (message.do === "reply") errands.get(id)?.reply(message.question, message.reply);
-      else void this.#carryOut(socket, errands, id, message);
+      if (message.do === "cancel")
+        forwardedCalls.get(id)?.end("The client has cancelled the request");
+      else if (message.do === "reply")
+        forwardedCalls.get(id)?.reply(message.question, message.reply);
+      else void this.#carryOut(socket, forwardedCalls, id, message);
     });
     socket.addEventListener("close", () => this.#forget(socket));
     socket.accept();
@@ -53,14 +55,19 @@ export class Bridge {
     await this.#server.close();
   }
 
-  async #carryOut(socket: WebSocket, errands: Map<number, Errand>, id: number, task: Task) {
+  async #carryOut(
+    socket: WebSocket,
+    forwardedCalls: Map<number, ForwardedCall>,
+    id: number,
+    task: Task,
+  ) {
     const tell = (event: TaskEvent) => this.#send(socket, { id, ...event });
-    const errand = new Errand(task, this.#timeoutMs, tell);
-    errands.set(id, errand);
+    const forwarded = new ForwardedCall(task, this.#timeoutMs, tell);
+    forwardedCalls.set(id, forwarded);
     if (task.do === "forward") this.#onForward?.(task);
-    const ending = await this.#server.carryOut(errand);
-    errands.delete(id);
-    errand.end("It has been answered");
+    const ending = await this.#server.carryOut(forwarded);
+    forwardedCalls.delete(id);
+    forwarded.end("It has been answered");
     tell(ending);
   }
 
@@ -81,8 +88,8 @@ export class Bridge {
   }
 
   #forget(socket: WebSocket) {
-    for (const errand of this.#sockets.get(socket)?.values() ?? [])
-      errand.end("Misfire is stopping");
+    for (const forwarded of this.#sockets.get(socket)?.values() ?? [])
+      forwarded.end("Misfire is stopping");
     this.#sockets.delete(socket);
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "@modelcontextprotocol/client";
-import { FACETS, type Facet } from "../../worker/script/facets.ts";
+import { FACETS, type Facet } from "../../core/facets.ts";
 import type { Connection } from "../servers/connection.ts";
 
 const LISTEN_MS = 2000;

@@ -6,12 +6,12 @@ import {
   SdkHttpError,
 } from "@modelcontextprotocol/client";
 import * as z from "zod";
-import { asObject, type JsonObject } from "../../worker/json.ts";
-import type { Ending, Introduction, News } from "../../worker/upstream/messages.ts";
+import { asObject, type JsonObject } from "../../core/json.ts";
+import type { Ending, Introduction, News } from "../../core/upstream-messages.ts";
 import { describeError } from "../errors.ts";
 import { Connection, NotConnected } from "../servers/connection.ts";
 import { headersOf, nameOf, type ServerTarget } from "../servers/target.ts";
-import type { Errand } from "./errand.ts";
+import type { ForwardedCall } from "./forwarded-call.ts";
 import { hearChanges, listenForChanges } from "./news.ts";
 
 const QUESTIONS = ["elicitation/create", "sampling/createMessage", "roots/list"];
@@ -20,7 +20,7 @@ const CAPABILITIES = { elicitation: { form: {}, url: {} }, sampling: {}, roots: 
 /** Misfire's own credentials are no business of the server's. */
 const WITHHELD = { MISFIRE_TOKEN: undefined, MISFIRE_HOST: undefined };
 const ANY_PARAMS = z.looseObject({}).optional();
-/** An errand has a clock of its own. */
+/** A forwarded call has a clock of its own. */
 const NO_TIMEOUT = 2 ** 31 - 1;
 
 /** The one connection to a user's server that all runs share. It is opened again when it is lost. */
@@ -29,10 +29,10 @@ export class UserServer {
   readonly #target: ServerTarget;
   readonly #timeoutMs: number;
   readonly #tell: (news: News) => void;
-  /** A question that comes on a request's own stream or in its result finds its errand here. */
-  readonly #context = new AsyncLocalStorage<Errand | undefined>();
+  /** A question that comes on a request's own stream or in its result finds its call here. */
+  readonly #context = new AsyncLocalStorage<ForwardedCall | undefined>();
   /** Each with the connection that it went out on. */
-  readonly #open = new Map<Errand, Connection>();
+  readonly #open = new Map<ForwardedCall, Connection>();
   #connection: Promise<Connection> | undefined;
   #tools: JsonObject[] = [];
   #closed = false;
@@ -46,7 +46,7 @@ export class UserServer {
     this.#tell = tell;
   }
 
-  async carryOut(errand: Errand, mayReconnect = true): Promise<Ending> {
+  async carryOut(forwarded: ForwardedCall, mayReconnect = true): Promise<Ending> {
     const opening = this.#connect();
     let connection: Connection;
     try {
@@ -55,41 +55,41 @@ export class UserServer {
       const what = "command" in this.#target ? "did not start" : "cannot be reached";
       const timedOut = error instanceof NotConnected && error.timedOut;
       return this.#failure(
-        errand,
+        forwarded,
         `${what}. ${describeError(error).replace(/\.$/, "")}.`,
         timedOut,
       );
     }
     try {
-      errand.signal.throwIfAborted();
-      errand.reached = true;
-      errand.restartClock();
-      this.#open.set(errand, connection);
+      forwarded.signal.throwIfAborted();
+      forwarded.reached = true;
+      forwarded.restartClock();
+      this.#open.set(forwarded, connection);
       return {
         is: "result",
-        result: await this.#context.run(errand, () => this.#do(errand, connection)),
+        result: await this.#context.run(forwarded, () => this.#do(forwarded, connection)),
       };
     } catch (error) {
       if (error instanceof ProtocolError) {
         const { code, message, data } = error;
         return { is: "error", error: { code, message: connection.hide(message), data } };
       }
-      if (errand.timedOut) {
+      if (forwarded.timedOut) {
         const silence = `gave no answer in ${this.#timeoutMs / 1000} s. If it needs longer, raise --upstream-timeout.`;
-        return this.#failure(errand, silence, true);
+        return this.#failure(forwarded, silence, true);
       }
       if (wasTurnedAway(error)) {
-        errand.reached = false;
+        forwarded.reached = false;
         this.#drop(opening);
         // It may have been restarted, and have forgotten its session.
-        if (mayReconnect) return await this.carryOut(errand, false);
+        if (mayReconnect) return await this.carryOut(forwarded, false);
       }
       return this.#failure(
-        errand,
+        forwarded,
         `failed. ${connection.explain(error)}. The next request tries it again.`,
       );
     } finally {
-      this.#open.delete(errand);
+      this.#open.delete(forwarded);
       if (this.#connection !== opening) this.#closeIfIdle(connection);
     }
   }
@@ -99,12 +99,12 @@ export class UserServer {
     await this.#connection?.then((connection) => connection.close()).catch(() => {});
   }
 
-  #failure({ reached }: Errand, what: string, timedOut = false): Ending {
+  #failure({ reached }: ForwardedCall, what: string, timedOut = false): Ending {
     return { is: "failure", message: `The upstream ${this.name} ${what}`, timedOut, reached };
   }
 
-  async #do(errand: Errand, connection: Connection): Promise<unknown> {
-    const { task, signal } = errand;
+  async #do(forwarded: ForwardedCall, connection: Connection): Promise<unknown> {
+    const { task, signal } = forwarded;
     const options: RequestOptions = { signal, timeout: NO_TIMEOUT };
     if (task.do === "introduce") return this.#introduce(connection);
     if (task.do === "list") {
@@ -116,7 +116,7 @@ export class UserServer {
     if (method === "resources/templates/list" && !connection.advertises("resources")) return {};
     const tool =
       method === "tools/call" ? this.#tools.find(({ name }) => name === params.name) : undefined;
-    const onprogress = (progress: JsonObject) => errand.progress(progress);
+    const onprogress = (progress: JsonObject) => forwarded.progress(progress);
     return connection.request(method, params, { ...options, onprogress }, tool);
   }
 
@@ -132,7 +132,7 @@ export class UserServer {
   #connect(): Promise<Connection> {
     if (this.#closed) return Promise.reject(new Error("Misfire is stopping"));
     if (this.#connection) return this.#connection;
-    // What the connection hears later belongs to no errand.
+    // What the connection hears later belongs to no call.
     const opening = this.#context.run(undefined, () => this.#handshake());
     this.#connection = opening;
     opening.then(
@@ -164,17 +164,17 @@ export class UserServer {
   }
 
   /** On stdio a legacy question does not say which request it is for. It is never put to another run. */
-  #asker(): Errand {
+  #asker(): ForwardedCall {
     const own = this.#context.getStore();
     if (own?.task.do === "forward" && this.#open.has(own)) return own;
     const byRun = Map.groupBy(
       [...this.#open.keys()].filter(({ task }) => task.do === "forward"),
       ({ task }) => task.do === "forward" && task.runId,
     );
-    const [errands = [], ...others] = byRun.values();
-    const errand = errands.findLast(({ asking }) => !asking) ?? errands.at(-1);
-    if (errand && others.length === 0) return errand;
-    const why = errand
+    const [forwardedCalls = [], ...others] = byRun.values();
+    const forwarded = forwardedCalls.findLast(({ asking }) => !asking) ?? forwardedCalls.at(-1);
+    if (forwarded && others.length === 0) return forwarded;
+    const why = forwarded
       ? "cannot tell which client to ask"
       : "can ask a client only during its request";
     throw new ProtocolError(-32603, `Misfire ${why}.`);

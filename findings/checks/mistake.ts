@@ -1,5 +1,5 @@
+import { mistakeOf, mistakeSpec } from "../../core/mistakes.ts";
 import type { Check, Defect, Seen } from "../check.ts";
-import { mistakeOf, mistakeSpec } from "../mistakes.ts";
 
 const CREDENTIAL = {
   code: "unsafe",

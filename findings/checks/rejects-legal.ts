@@ -1,5 +1,5 @@
+import { MODERN } from "../../core/clauses.ts";
 import { type Check, type Defect, needsDriver, slug, TOO_SLOW } from "../check.ts";
-import { MODERN } from "../clauses.ts";
 import { firstFailure, stepFailure } from "../failure.ts";
 import { isCall, isFaulted, isMessage } from "../rows.ts";
 import { underLoad } from "../waiting.ts";

@@ -1,5 +1,5 @@
+import { MODERN } from "../../core/clauses.ts";
 import type { Check, Defect, Seen } from "../check.ts";
-import { MODERN } from "../clauses.ts";
 import { given, isCall, type Row } from "../rows.ts";
 import type { TakenStep } from "../steps.ts";
 

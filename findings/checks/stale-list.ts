@@ -1,7 +1,7 @@
 /** Whether a client lets go of a list of tools that no longer holds. */
 
+import { MODERN } from "../../core/clauses.ts";
 import { type Check, type Driver, needsDriver, TOO_SLOW } from "../check.ts";
-import { MODERN } from "../clauses.ts";
 import { stepFailure } from "../failure.ts";
 import { endOf, isCall, isListen, type Row, startOf } from "../rows.ts";
 import { underLoad } from "../waiting.ts";

@@ -1,4 +1,4 @@
-import { MISTAKES, type Mistake, mistakeSpec } from "../../findings/mistakes.ts";
+import { MISTAKES, type Mistake, mistakeSpec } from "../../core/mistakes.ts";
 import { code, prose, table } from "./markdown.ts";
 
 const BASES = { must: "MUST", should: "SHOULD", advice: "Advice" };
@@ -18,7 +18,7 @@ function row([name, { title, basis, clause, excuse }]: [string, Mistake]): strin
 
 export const mistakesPage = `# Mistakes
 
-<!-- Generated from findings/mistakes.ts by "npm run docs". -->
+<!-- Generated from core/mistakes.ts by "npm run docs". -->
 
 The rules that the server [notes](record.md#mistakes) a request for breaking. Each links to its clause in the eras that
 have it: modern is 2026-07-28, and legacy is 2025-11-25. In a sweep a mistake becomes a [finding](findings.md), unless it

@@ -7,8 +7,8 @@ import type { Case, ScenarioInfo } from "../../worker/types.ts";
 import { code, prose, table } from "./markdown.ts";
 
 // Node cannot run the Worker's TypeScript as it is, so Vite loads it.
-const { module } = await runnerImport<typeof import("../../worker/scenarios/index.ts")>(
-  join(import.meta.dirname, "../../worker/scenarios/index.ts"),
+const { module } = await runnerImport<typeof import("../../catalog/index.ts")>(
+  join(import.meta.dirname, "../../catalog/index.ts"),
 );
 const all = module.describeScenarios();
 
@@ -128,7 +128,7 @@ const rules = Object.entries(RULES).map(([name, rule]) => [
 
 export const scenariosPage = `# Scenarios
 
-<!-- Generated from worker/scenarios by "npm run docs". -->
+<!-- Generated from catalog by "npm run docs". -->
 
 There are ${all.length} scenarios, with ${all.flatMap(({ cases }) => cases).length} cases. A case is a scenario with one \`kind\`, and the first kind is the default.
 A case's id, such as \`framing.sse:crlf\`, works wherever a scenario's does.

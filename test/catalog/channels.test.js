@@ -1,6 +1,6 @@
 // The catalog on stdio and HTTP+SSE. catalog.test.js holds the tables to the catalog's list.
 import { describe, expect, test } from "vitest";
-import { describeScenarios } from "../../worker/scenarios/index.ts";
+import { describeScenarios } from "../../catalog/index.ts";
 import { sharedAccount } from "../support/account.js";
 import { stdioPeer } from "../support/channel-peer.js";
 import { ERAS, until } from "../support/peer.js";

@@ -86,7 +86,7 @@ test.each([
   ["framing.sse:constructor", {}, /Unknown kind "constructor"/],
   ["baseline:slow", {}, /baseline has no kinds/],
   ["framing.sse:crlf", { kind: "cr" }, /params\.kind: Got "cr", but the case's id says "crlf"/],
-  ["catalog.pagination:none", { fault: "cursor_loop" }, /the case's id says "none"/],
+  ["catalog.pagination:none", { kind: "cursor_loop" }, /the case's id says "none"/],
 ])("%s with %j is refused", async (id, params, message) => {
   await expect(server.arm(id, params)).rejects.toThrow(message);
 });

@@ -1,6 +1,6 @@
 // Each rule is broken by one client and kept by a near twin, and only the first is marked.
 import { describe, expect, test } from "vitest";
-import { MISTAKES, mistakeSpec } from "../../findings/mistakes.ts";
+import { MISTAKES, mistakeSpec } from "../../core/mistakes.ts";
 import { sharedAccount } from "../support/account.js";
 import { discover } from "../support/oauth.js";
 import { pause, peer, TOOL, until } from "../support/peer.js";

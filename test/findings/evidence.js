@@ -1,7 +1,8 @@
 // Evidence written out by the millisecond, so that a slow machine or a wrong clock can be staged.
+
+import { armScenario, describeScenarios } from "../../catalog/index.ts";
+import { freshFacts } from "../../core/facts.ts";
 import { judge, planFor } from "../../findings/index.ts";
-import { freshFacts } from "../../worker/record/facts.ts";
-import { armScenario, describeScenarios } from "../../worker/scenarios/index.ts";
 
 const EPOCH = Date.UTC(2026, 0, 1);
 const CASES = describeScenarios().flatMap(({ cases }) => cases);

@@ -1,12 +1,12 @@
+import type { Facet } from "../../core/facets.ts";
+import { RETRY_FACTS } from "../../core/facts.ts";
+import { limits } from "../../core/limits.ts";
+import { type Observation, present, type Row } from "../../core/observation.ts";
 import type { Env } from "../env.ts";
-import { limits } from "../limits.ts";
-import { RETRY_FACTS } from "../record/facts.ts";
 import type { Filter } from "../record/filter.ts";
 import type { LiveFeed } from "../record/live-feed.ts";
-import { type Observation, present, type Row } from "../record/observation.ts";
 import { Outbox } from "../record/outbox.ts";
 import { Observations } from "../record/queries.ts";
-import type { Facet } from "../script/facets.ts";
 import type { Arming } from "../script/schema.ts";
 import { Sealer } from "../seal.ts";
 import type { Store } from "../store.ts";

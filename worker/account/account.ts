@@ -1,5 +1,5 @@
+import { Problem } from "../../core/problem.ts";
 import { allowsEmail, type Env } from "../env.ts";
-import { Problem } from "../problem.ts";
 import { LiveFeed } from "../record/live-feed.ts";
 import type { Arming } from "../script/schema.ts";
 import { randomId, Sealer } from "../seal.ts";

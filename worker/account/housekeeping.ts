@@ -1,5 +1,5 @@
+import { MINUTE_MS } from "../../core/limits.ts";
 import type { Env } from "../env.ts";
-import { MINUTE_MS } from "../limits.ts";
 import { Observations } from "../record/queries.ts";
 import type { Store } from "../store.ts";
 import type { AccountData } from "./account-data.ts";

@@ -1,5 +1,5 @@
-import { byteSize, figure, limits, MINUTE_MS } from "../limits.ts";
-import { Problem } from "../problem.ts";
+import { byteSize, figure, limits, MINUTE_MS } from "../../core/limits.ts";
+import { Problem } from "../../core/problem.ts";
 
 export const badToken = (cause = "The token is not valid here, or has been replaced") =>
   new Problem(

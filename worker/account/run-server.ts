@@ -3,8 +3,8 @@ import { withOAuth } from "../oauth/layer.ts";
 import type { RunControls } from "../script/effect.ts";
 import { type CompiledScript, compileScript } from "../script/match.ts";
 import type { Scripted } from "../script/pipeline.ts";
+import type { Responder } from "../script/responder.ts";
 import type { Arming } from "../script/schema.ts";
-import type { Upstream } from "../script/upstream.ts";
 import type { Sealer } from "../seal.ts";
 import { ALWAYS_ON_RULES } from "../server/fixtures.ts";
 import { HealthyServer, type ServerMemory } from "../server/healthy-server.ts";
@@ -71,10 +71,10 @@ export function assembleServer(
     new Authority({ runId, issuerKey, setup: setup.oauth, store: store.within("oauth"), sealer });
 
   const server = setup.upstream ? withUserServer(link, healthy, runId) : healthy;
-  let upstream: Upstream = server;
+  let responder: Responder = server;
   if (setup.sessions && healthy.legacyRevisions.length > 0) {
     const { unknownSessionStatus } = setup;
-    upstream = withSessions({
+    responder = withSessions({
       server,
       sessions,
       listeners,
@@ -82,8 +82,8 @@ export function assembleServer(
       unknownSessionStatus,
     });
   }
-  upstream = withChannels(server, upstream, setup);
-  if (authority) upstream = withOAuth(authority, upstream);
+  responder = withChannels(server, responder, setup);
+  if (authority) responder = withOAuth(authority, responder);
 
   const controls: RunControls = {
     change(change) {
@@ -100,5 +100,5 @@ export function assembleServer(
     awaitReply: (...reply) => healthy.awaitReply(...reply),
   };
   const marking = markingOf(setup, healthy, new Reports(store));
-  return { script, upstream, controls, marking, healthy, sessions, authority, issuerKey };
+  return { script, responder, controls, marking, healthy, sessions, authority, issuerKey };
 }

@@ -1,10 +1,10 @@
-import { COPIES, weightOf } from "../json.ts";
-import { limits } from "../limits.ts";
+import type { Facts } from "../../core/facts.ts";
+import { COPIES, weightOf } from "../../core/json.ts";
+import { limits } from "../../core/limits.ts";
+import type { Problem } from "../../core/problem.ts";
 import { watchForMistakes } from "../mistakes/index.ts";
 import type { Watcher } from "../mistakes/watcher.ts";
-import type { Problem } from "../problem.ts";
 import { type Incoming, isOnChannel } from "../protocol/incoming.ts";
-import type { Facts } from "../record/facts.ts";
 import { History } from "../record/history.ts";
 import { identityOf } from "../record/identity.ts";
 import { Tally } from "../record/tally.ts";
@@ -13,10 +13,11 @@ import type { Arming } from "../script/schema.ts";
 import { ALWAYS_ON_RULES } from "../server/fixtures.ts";
 import { Reports } from "../server/reports.ts";
 import type { Store } from "../store.ts";
+import { type RunStateOfFormat1, upgradeState } from "../upgrade.ts";
 import type { Credential } from "./credentials.ts";
 import { runEnded } from "./refusals.ts";
 import { assembleServer, type RunServer, type RunServices } from "./run-server.ts";
-import { freshState, type RunState, type RunStateOfFormat1, upgradeState } from "./run-state.ts";
+import { freshState, type RunState } from "./run-state.ts";
 
 export interface RunNames {
   label: string | null;

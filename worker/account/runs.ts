@@ -1,5 +1,5 @@
-import { limits, MIB } from "../limits.ts";
-import { parseAsWritten } from "../numbers.ts";
+import { limits, MIB } from "../../core/limits.ts";
+import { parseAsWritten } from "../../core/numbers.ts";
 import type { Arming } from "../script/schema.ts";
 import { randomId } from "../seal.ts";
 import type { Store } from "../store.ts";

@@ -1,6 +1,6 @@
-import { figure, limits, MINUTE_MS } from "../limits.ts";
-import { parseAsWritten } from "../numbers.ts";
-import { Problem } from "../problem.ts";
+import { figure, limits, MINUTE_MS } from "../../core/limits.ts";
+import { parseAsWritten } from "../../core/numbers.ts";
+import { Problem } from "../../core/problem.ts";
 import type { Arming, Script } from "../script/schema.ts";
 import type { Store } from "../store.ts";
 import { storageDown } from "./refusals.ts";

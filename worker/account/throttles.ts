@@ -1,4 +1,4 @@
-import { DAY_MS, figure, MINUTE_MS } from "../limits.ts";
+import { DAY_MS, figure, MINUTE_MS } from "../../core/limits.ts";
 import type { Store } from "../store.ts";
 import { rateLimited } from "./refusals.ts";
 

@@ -1,6 +1,6 @@
+import type { OAuthEndpoint } from "../../core/oauth-endpoints.ts";
+import type { ProcessEvent } from "../../core/stdio-orders.ts";
 import type { Credential } from "../account/credentials.ts";
-import type { ProcessEvent } from "../protocol/connection.ts";
-import type { OAuthEndpoint } from "../protocol/oauth-endpoints.ts";
 
 /** What the Worker has found out about a request, sent along with it to the account. */
 export type Envelope = RunEnvelope | { to: "api"; credential: Credential; url: string };

@@ -1,17 +1,17 @@
+import { COPIES } from "../../core/json.ts";
+import { limits } from "../../core/limits.ts";
+import type { Problem } from "../../core/problem.ts";
 import type { Credential } from "../account/credentials.ts";
+import { LIGHT_BYTES, reserveMemory } from "../account/memory-budget.ts";
 import { answerTooLarge, outOfTime } from "../account/refusals.ts";
-import { LIGHT_BYTES, makeRoom } from "../account/room.ts";
 import type { OpenRequest, Run } from "../account/run.ts";
-import { COPIES } from "../json.ts";
-import { limits } from "../limits.ts";
-import type { Problem } from "../problem.ts";
 import type { Delivery } from "../protocol/answer.ts";
 import { Cut } from "../protocol/cut.ts";
 import { type Incoming, isListening, opensChannel } from "../protocol/incoming.ts";
 import type { Session } from "../protocol/session.ts";
 import type { Firing } from "../script/match.ts";
+import type { CallContext, CallEvent } from "../script/responder.ts";
 import type { Values } from "../script/template.ts";
-import type { CallContext, CallEvent } from "../script/upstream.ts";
 import { offChannel } from "../transport/channel-layer.ts";
 import type { Recipient } from "../transport/recipient.ts";
 import { applyCancellation } from "./cancellation.ts";
@@ -210,7 +210,7 @@ export class Exchange implements OpenRequest, Recipient {
     if (bytes <= this.#weights.answer) return;
     if (bytes > LIGHT_BYTES) {
       const claim = { run: this.run, places: 0, bytes, own: this.weight } as const;
-      if (makeRoom(this.account.runs.loaded, claim)) throw answerTooLarge();
+      if (reserveMemory(this.account.runs.loaded, claim)) throw answerTooLarge();
     }
     this.#weights.answer = bytes;
   }

@@ -1,7 +1,7 @@
-import type { MistakeCode } from "../../findings/mistakes.ts";
+import type { MistakeCode } from "../../core/mistakes.ts";
+import type { Row } from "../../core/observation.ts";
 import type { Run } from "../account/run.ts";
 import type { RowMistakes } from "../mistakes/watcher.ts";
-import type { Row } from "../record/observation.ts";
 import type { Outbox } from "../record/outbox.ts";
 
 /** Where rows go. */

@@ -1,21 +1,21 @@
-import type { MistakeCode } from "../../findings/mistakes.ts";
+import { asObject } from "../../core/json.ts";
+import type { Marker } from "../../core/marker.ts";
+import type { MistakeCode } from "../../core/mistakes.ts";
+import type { Outcome, Row } from "../../core/observation.ts";
+import type { Problem } from "../../core/problem.ts";
 import type { Credential } from "../account/credentials.ts";
 import type { Run } from "../account/run.ts";
-import { asObject } from "../json.ts";
 import type { Watched } from "../mistakes/watcher.ts";
-import type { Problem } from "../problem.ts";
 import type { Delivery } from "../protocol/answer.ts";
 import { type Incoming, isOnChannel } from "../protocol/incoming.ts";
 import type { Session } from "../protocol/session.ts";
-import type { Outcome, Row } from "../record/observation.ts";
 import { judge, responseIn } from "../record/outcome.ts";
 import { clip, redact } from "../record/redact.ts";
 import { senderOf } from "../record/sender.ts";
 import { Trace } from "../record/trace.ts";
-import type { Marker } from "../script/markers.ts";
 import type { Firing } from "../script/match.ts";
 import type { PipelineLog } from "../script/pipeline.ts";
-import type { CallEvent } from "../script/upstream.ts";
+import type { CallEvent } from "../script/responder.ts";
 import { LiveRow, type Recorder } from "./live-row.ts";
 
 /** Tells what happens to one request to its row, its run's facts, and the watch for mistakes. */

@@ -1,26 +1,26 @@
+import { asProblem, type Problem } from "../../core/problem.ts";
 import type { Run } from "../account/run.ts";
-import { asProblem, type Problem } from "../problem.ts";
 import { type Answer, itemsOf, textOf } from "../protocol/answer.ts";
 import { Cut } from "../protocol/cut.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { type Outgoing, Pipeline } from "../script/pipeline.ts";
 import { sleep } from "../sleep.ts";
 import type { Channel } from "../transport/channel.ts";
+import { ChannelWriter } from "../transport/channel-writer.ts";
 import { endpointEvent, keepAlive } from "../transport/encode.ts";
 import { IDLE_MS } from "../transport/keep-alive.ts";
 import { deliverOnChannel } from "../transport/on-channel.ts";
-import { Speaker } from "../transport/speaker.ts";
 import { STREAM_HEADERS } from "../transport/streamable-http.ts";
 import type { Exchange } from "./exchange.ts";
 
 /** Takes a message of a channel's client at once. Its answer comes on the channel. */
 export function serveMessage(run: Run, exchange: Exchange, channel: Channel): Response {
-  void speak(exchange, channel, async (speaker) => {
+  void speak(exchange, channel, async (writer) => {
     // Before, for a channel that is new to this run, and after, for one that has just initialized.
     followNews(run, channel, exchange.incoming);
-    const outgoing = await answerOn(run, exchange, speaker);
+    const outgoing = await answerOn(run, exchange, writer);
     followNews(run, channel, exchange.incoming);
-    await deliverOnChannel(outgoing, exchange, speaker);
+    await deliverOnChannel(outgoing, exchange, writer);
   });
   const { kind, method } = exchange.incoming;
   if (kind === "process" && method === "stdio/eof") channel.endInput();
@@ -30,8 +30,8 @@ export function serveMessage(run: Run, exchange: Exchange, channel: Channel): Re
 /** Opens the channel of a process. What the script does to its start comes on that too. */
 export function serveProcess(run: Run, exchange: Exchange, channel: Channel): Response {
   const begin = async () => channel.order({ do: "read", key: channel.key });
-  hold(run, exchange, channel, async (speaker) =>
-    deliverOnChannel(await answerOn(run, exchange, speaker), exchange, speaker, begin),
+  hold(run, exchange, channel, async (writer) =>
+    deliverOnChannel(await answerOn(run, exchange, writer), exchange, writer, begin),
   );
   void keepOpen(channel, () => channel.order({ do: "nothing" }));
   const headers = { "content-type": "application/x-ndjson", ...STREAM_HEADERS };
@@ -49,14 +49,14 @@ export function serveEvents(
   const { href, pathname } = new URL(exchange.values.url);
   const base = { absolute: href, path: pathname, relative: pathname.split("/").at(-1) };
   const endpoint = `${base[form ?? "path"]}/messages?sessionId=${channel.key}`;
-  hold(run, exchange, channel, (speaker) =>
-    deliverOnChannel(outgoing, exchange, speaker, () =>
-      speaker.write("stdout", endpointEvent(endpoint, outgoing.framing)),
+  hold(run, exchange, channel, (writer) =>
+    deliverOnChannel(outgoing, exchange, writer, () =>
+      writer.write("stdout", endpointEvent(endpoint, outgoing.framing)),
     ),
   );
   if (!outgoing.paced)
     void keepOpen(channel, () =>
-      new Speaker(channel, channel.ended).write("stdout", keepAlive({})),
+      new ChannelWriter(channel, channel.ended).write("stdout", keepAlive({})),
     );
   const { status, headers } = outgoing.answer;
   return new Response(channel.body, {
@@ -78,7 +78,7 @@ async function keepOpen(channel: Channel, send: () => unknown): Promise<void> {
   }
 }
 
-type Work = (speaker: Speaker) => Promise<void>;
+type Work = (writer: ChannelWriter) => Promise<void>;
 
 /** A channel lasts as long as the request that opened it. */
 function hold(run: Run, opening: Exchange, channel: Channel, work: Work) {
@@ -89,23 +89,23 @@ function hold(run: Run, opening: Exchange, channel: Channel, work: Work) {
 }
 
 async function speak(exchange: Exchange, channel: Channel, work: Work): Promise<void> {
-  const speaker = new Speaker(channel, exchange.stall(), (busy) => exchange.inMessage(busy));
+  const writer = new ChannelWriter(channel, exchange.stall(), (busy) => exchange.inMessage(busy));
   channel.add(exchange);
   try {
-    await work(speaker);
+    await work(writer);
   } catch (reason) {
-    if (!(reason instanceof Cut)) await refuse(exchange, speaker, asProblem(reason));
+    if (!(reason instanceof Cut)) await refuse(exchange, writer, asProblem(reason));
     else if (reason.how === "abort" && !exchange.recording.trace.clientGone) breakOff(channel);
   } finally {
-    speaker.leave();
+    writer.leave();
     exchange.close(false);
     channel.remove(exchange);
   }
 }
 
-function answerOn(run: Run, exchange: Exchange, speaker: Speaker): Promise<Outgoing> {
-  const isProcess = speaker.channel.connection.transport === "stdio";
-  const call = { ...exchange.context(), ...(isProcess && { process: speaker }) };
+function answerOn(run: Run, exchange: Exchange, writer: ChannelWriter): Promise<Outgoing> {
+  const isProcess = writer.channel.connection.transport === "stdio";
+  const call = { ...exchange.context(), ...(isProcess && { process: writer }) };
   return new Pipeline(exchange.firings, run.server(), call, exchange.recording).answer();
 }
 
@@ -116,18 +116,18 @@ function breakOff(channel: Channel) {
 }
 
 /** The request has been accepted, so a refusal can reach its client on the channel only. */
-async function refuse(exchange: Exchange, speaker: Speaker, problem: Problem) {
+async function refuse(exchange: Exchange, writer: ChannelWriter, problem: Problem) {
   const { settled } = exchange.recording;
   const text = await exchange.recording.refuse(problem).text();
-  speaker.leave();
-  if (!settled && exchange.incoming.kind === "request") await say(speaker.channel, text);
+  writer.leave();
+  if (!settled && exchange.incoming.kind === "request") await say(writer.channel, text);
 }
 
 async function say(channel: Channel, message: string) {
   const { transport } = channel.connection;
   const text = transport === "stdio" ? `${message}\n` : `event: message\ndata: ${message}\n\n`;
   // It fails only if the channel has ended.
-  await new Speaker(channel, channel.ended).write("stdout", text).catch(() => {});
+  await new ChannelWriter(channel, channel.ended).write("stdout", text).catch(() => {});
 }
 
 /** A legacy client asks for no listening stream: its run's news comes on the channel unasked. */

@@ -1,14 +1,14 @@
+import { COPIES, weightOf } from "../../core/json.ts";
+import { MINUTE_MS } from "../../core/limits.ts";
+import { Problem } from "../../core/problem.ts";
 import type { Account } from "../account/account.ts";
 import type { AccountData } from "../account/account-data.ts";
+import { reserveMemory } from "../account/memory-budget.ts";
 import { needsKeyUrl, noOAuth, noOAuthOnStdio, runEnded } from "../account/refusals.ts";
-import { makeRoom } from "../account/room.ts";
 import type { Run } from "../account/run.ts";
 import { runUrl } from "../account/run-url.ts";
-import { COPIES, weightOf } from "../json.ts";
-import { MINUTE_MS } from "../limits.ts";
 import { consentPage } from "../oauth/consent.ts";
 import { readOAuth } from "../oauth/request.ts";
-import { Problem } from "../problem.ts";
 import { Cut } from "../protocol/cut.ts";
 import {
   bare,
@@ -69,7 +69,7 @@ export async function serveRun(
     malformed ??
     (authority && incoming.kind === "process" ? noOAuthOnStdio() : undefined) ??
     (authority && !hasKey ? needsKeyUrl() : undefined) ??
-    makeRoom(data.runs.loaded, { run, places: placesFor(incoming), bytes: weight });
+    reserveMemory(data.runs.loaded, { run, places: placesFor(incoming), bytes: weight });
   if (problem) return refuse(run, data, { incoming, credential }, problem);
 
   if (incoming.kind === "schema")

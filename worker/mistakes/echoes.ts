@@ -1,4 +1,4 @@
-import { asObject, asString } from "../json.ts";
+import { asObject, asString } from "../../core/json.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { streamOf } from "../protocol/sse.ts";
 import { TIMER_SLACK_MS } from "../record/waits.ts";

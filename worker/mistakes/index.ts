@@ -1,4 +1,4 @@
-import { isObject } from "../json.ts";
+import { isObject } from "../../core/json.ts";
 import type { Authority } from "../oauth/authority.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import type { Script } from "../script/schema.ts";

@@ -1,7 +1,7 @@
-import type { MistakeCode } from "../../findings/mistakes.ts";
-import { asObject } from "../json.ts";
+import { asObject } from "../../core/json.ts";
+import type { MistakeCode } from "../../core/mistakes.ts";
+import { metaKey } from "../../core/revisions.ts";
 import { type Incoming, isRequestId } from "../protocol/incoming.ts";
-import { metaKey } from "../protocol/revisions.ts";
 import { speaksModern, type Watched, type Watcher } from "./watcher.ts";
 
 const LABEL = "[a-z](?:[a-z0-9-]*[a-z0-9])?";

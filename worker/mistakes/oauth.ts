@@ -1,5 +1,5 @@
-import { asString } from "../json.ts";
-import { limits } from "../limits.ts";
+import { asString } from "../../core/json.ts";
+import { limits } from "../../core/limits.ts";
 import type { Authority } from "../oauth/authority.ts";
 import { basicCredentials, isLoopbackUri, isRegistered } from "../oauth/clients.ts";
 import { bearerOf } from "../protocol/bearer.ts";

@@ -1,4 +1,4 @@
-import { asObject, asString, type JsonObject } from "../json.ts";
+import { asObject, asString, type JsonObject } from "../../core/json.ts";
 import type { Connection } from "../protocol/connection.ts";
 import { type Incoming, needsOpening } from "../protocol/incoming.ts";
 import { valueAt } from "../script/pointer.ts";

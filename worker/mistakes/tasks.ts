@@ -1,4 +1,4 @@
-import { asObject, asString } from "../json.ts";
+import { asObject, asString } from "../../core/json.ts";
 import { type Answered, remember, type Watched, type Watcher } from "./watcher.ts";
 
 const KEPT = 1000;

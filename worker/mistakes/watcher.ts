@@ -1,10 +1,10 @@
-import type { MistakeCode } from "../../findings/mistakes.ts";
-import type { JsonObject } from "../json.ts";
+import type { JsonObject } from "../../core/json.ts";
+import type { MistakeCode } from "../../core/mistakes.ts";
+import type { Outcome } from "../../core/observation.ts";
+import { MODERN_REVISION } from "../../core/revisions.ts";
 import type { Delivery } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
-import { MODERN_REVISION } from "../protocol/revisions.ts";
 import type { Session } from "../protocol/session.ts";
-import type { Outcome } from "../record/observation.ts";
 
 /** The mistakes of one row. It holds nothing of the request, so a watcher may keep it. */
 export interface RowMistakes {

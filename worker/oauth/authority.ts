@@ -1,8 +1,8 @@
-import { asObject, type JsonObject } from "../json.ts";
+import { asObject, type JsonObject } from "../../core/json.ts";
+import type { OAuthEndpoint } from "../../core/oauth-endpoints.ts";
 import { type Answer, jsonAnswer } from "../protocol/answer.ts";
 import { bearerOf } from "../protocol/bearer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
-import type { OAuthEndpoint } from "../protocol/oauth-endpoints.ts";
 import type { OAuthSetup } from "../script/oauth-setup.ts";
 import { issuerUrl, resourceMetadataUrl } from "../script/template.ts";
 import type { Sealer } from "../seal.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { JsonObject } from "../json.ts";
-import { limits } from "../limits.ts";
-import { Problem } from "../problem.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { limits } from "../../core/limits.ts";
+import { Problem } from "../../core/problem.ts";
 import { isLoopback } from "../protocol/loopback.ts";
 import { AUTH_METHODS, isRedirectUri } from "../protocol/oauth-clients.ts";
 import type { OAuthSetup } from "../script/oauth-setup.ts";

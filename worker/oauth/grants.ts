@@ -1,7 +1,7 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { utf8ToBytes } from "@noble/hashes/utils.js";
-import { figure, limits, MINUTE_MS } from "../limits.ts";
-import { Problem } from "../problem.ts";
+import { figure, limits, MINUTE_MS } from "../../core/limits.ts";
+import { Problem } from "../../core/problem.ts";
 import type { OAuthSetup } from "../script/oauth-setup.ts";
 import type { Sealer } from "../seal.ts";
 import type { Store } from "../store.ts";

@@ -1,8 +1,8 @@
-import type { Upstream } from "../script/upstream.ts";
+import type { Responder } from "../script/responder.ts";
 import type { Authority } from "./authority.ts";
 
 /** Puts an authorization server in front of an MCP server. */
-export const withOAuth = (authority: Authority, server: Upstream): Upstream => ({
+export const withOAuth = (authority: Authority, server: Responder): Responder => ({
   async answer(incoming, call) {
     const { endpoint } = incoming;
     const { url } = call.values;

@@ -1,4 +1,4 @@
-import type { OAuthEndpoint } from "../protocol/oauth-endpoints.ts";
+import type { OAuthEndpoint } from "../../core/oauth-endpoints.ts";
 import type { OAuthSetup } from "../script/oauth-setup.ts";
 import { GRANT_TYPES } from "./clients.ts";
 

@@ -1,7 +1,8 @@
-import { asObject, type JsonObject, parseBody, tryParse } from "../json.ts";
+import { asObject, type JsonObject, tryParse } from "../../core/json.ts";
+import type { OAuthEndpoint } from "../../core/oauth-endpoints.ts";
 import { type Answer, jsonAnswer } from "../protocol/answer.ts";
 import { bare, type Incoming } from "../protocol/incoming.ts";
-import type { OAuthEndpoint } from "../protocol/oauth-endpoints.ts";
+import { parseBody } from "../request-body.ts";
 
 /** One of the errors that the OAuth RFCs define. */
 export class OAuthError extends Error {

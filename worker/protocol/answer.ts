@@ -1,5 +1,5 @@
-import { tryParse } from "../json.ts";
-import { parseAsWritten } from "../numbers.ts";
+import { tryParse } from "../../core/json.ts";
+import { parseAsWritten } from "../../core/numbers.ts";
 import type { RequestId } from "./incoming.ts";
 
 /** A JSON value, or text that goes out as it is. */
@@ -10,7 +10,7 @@ export type StreamItem =
   /** A listening stream has sent its opening, and now waits for news. */
   | { kind: "idle" };
 
-/** A response before it becomes bytes: what the healthy server gives and effects bend. */
+/** A response before it becomes bytes: what the healthy server gives and effects alter. */
 export interface Answer {
   status: number;
   headers: Record<string, string>;

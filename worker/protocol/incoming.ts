@@ -1,8 +1,9 @@
-import { asObject, asString, isObject, type JsonObject, parseBody } from "../json.ts";
-import { Problem } from "../problem.ts";
+import { asObject, asString, isObject, type JsonObject } from "../../core/json.ts";
+import type { OAuthEndpoint } from "../../core/oauth-endpoints.ts";
+import { Problem } from "../../core/problem.ts";
+import { type Era, eraOf, metaKey } from "../../core/revisions.ts";
+import { parseBody } from "../request-body.ts";
 import type { Connection } from "./connection.ts";
-import type { OAuthEndpoint } from "./oauth-endpoints.ts";
-import { type Era, eraOf, metaKey } from "./revisions.ts";
 
 export type RequestId = string | number;
 
@@ -19,7 +20,7 @@ export interface Incoming {
     /** Any other HTTP method, DELETE for one. */
     | "bodiless"
     | "oauth"
-    /** What the stdio front says of its process, which is no MCP message. */
+    /** What the stdio process says of its process, which is no MCP message. */
     | "process"
     /** The GET of the schema that `{{schemaUrl}}` leads to. */
     | "schema"

@@ -1,7 +1,7 @@
-import { asObject, isObject } from "../json.ts";
+import { asObject, isObject } from "../../core/json.ts";
+import { metaKey } from "../../core/revisions.ts";
 import { randomId } from "../seal.ts";
 import { type Incoming, isListening } from "./incoming.ts";
-import { metaKey } from "./revisions.ts";
 
 const SUBSCRIPTIONS = new Map<unknown, string>([
   ["notifications/tools/list_changed", "toolsListChanged"],

@@ -1,5 +1,5 @@
-import { asObject, asString, type JsonObject } from "../json.ts";
-import { MODERN_REVISION } from "./revisions.ts";
+import { asObject, asString, type JsonObject } from "../../core/json.ts";
+import { MODERN_REVISION } from "../../core/revisions.ts";
 
 /** The kinds of question that a client has declared it can take. */
 export type Abilities = Record<"form" | "url" | "roots" | "sampling", boolean>;

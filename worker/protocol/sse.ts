@@ -1,5 +1,5 @@
 import { createParser } from "eventsource-parser";
-import { tryParse } from "../json.ts";
+import { tryParse } from "../../core/json.ts";
 
 /** The JSON of each message event in a whole SSE body. It is undefined where an event has none. */
 export function messagesIn(text: string): unknown[] {

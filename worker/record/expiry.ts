@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import { limits } from "../limits.ts";
+import { limits } from "../../core/limits.ts";
 import { DELETE_BATCH, deleteSome } from "./queries.ts";
 import { observations as table } from "./table.ts";
 

@@ -1,4 +1,4 @@
-import { type Observation, observationSchema } from "./observation.ts";
+import { type Observation, observationSchema } from "../../core/observation.ts";
 
 const COLUMNS = observationSchema.keyof().options;
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { show } from "../validate.ts";
-import { CATEGORIES, OUTCOMES, PHASES } from "./observation.ts";
+import { CATEGORIES, OUTCOMES, PHASES } from "../../core/observation.ts";
+import { show } from "../../core/validate.ts";
 
 const DATE = /^\d{4}-\d\d-\d\d$/;
 const isoTime = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })]);

@@ -1,7 +1,7 @@
-import { limits, MINUTE_MS } from "../limits.ts";
+import { RETRY_FACTS } from "../../core/facts.ts";
+import { limits, MINUTE_MS } from "../../core/limits.ts";
 import type { Incoming, RequestId } from "../protocol/incoming.ts";
 import type { Store } from "../store.ts";
-import { RETRY_FACTS } from "./facts.ts";
 import { type Failure, Failures } from "./failures.ts";
 import { Reconnects } from "./reconnects.ts";
 import { mayShareConnection, type Sender } from "./sender.ts";

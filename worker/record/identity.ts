@@ -1,4 +1,4 @@
-import { isObject } from "../json.ts";
+import { isObject } from "../../core/json.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { without } from "../script/pointer.ts";
 

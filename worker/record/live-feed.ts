@@ -1,5 +1,5 @@
-import { limits } from "../limits.ts";
-import type { Change, Observation } from "./observation.ts";
+import { limits } from "../../core/limits.ts";
+import type { Change, Observation } from "../../core/observation.ts";
 
 /** Of the sockets that have asked to hear of changes. The others get nothing but rows. */
 const HEARS_CHANGES = "changes";

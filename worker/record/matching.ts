@@ -1,7 +1,7 @@
 import { eq, gte, lte, type SQL, sql } from "drizzle-orm";
+import { hasCaller, hasMethod } from "../../core/naming.ts";
+import type { Row } from "../../core/observation.ts";
 import { type Filter, filterSchema } from "./filter.ts";
-import { hasCaller, hasMethod } from "./naming.ts";
-import type { Row } from "./observation.ts";
 import { observations as table } from "./table.ts";
 
 /** What one part of a filter means: for the rows in D1, and for those that are still open. */

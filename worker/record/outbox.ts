@@ -1,22 +1,14 @@
-import { limits } from "../limits.ts";
+import { limits } from "../../core/limits.ts";
+import type { Row } from "../../core/observation.ts";
 import { numberKey, type Store } from "../store.ts";
+import { moveSettledRows, upgradeRow } from "../upgrade.ts";
 import type { Filter } from "./filter.ts";
 import { matching } from "./matching.ts";
-import type { Row } from "./observation.ts";
 import type { Observations } from "./queries.ts";
 import { RowQueue } from "./queue.ts";
 
 /** Rows past the account's limit are hidden at once, and deleted this many at a time. */
 const TRIM_STEP = 1000;
-
-/** What a row of format 1 has in the fields that it lacked. */
-const SINCE_FORMAT_1 = {
-  executed: null,
-  retryOf: null,
-  retryGapMs: null,
-  mistakes: [],
-  markers: [],
-};
 
 /** How far the record has got. */
 interface Progress {
@@ -67,16 +59,11 @@ export class Outbox {
     this.#saved = store.within("marks");
     this.#progress = this.#saved.get("") ?? { seq: 0, cleared: 0, deleted: 0 };
 
-    // Format 1 kept settled rows as lists under these keys.
-    const lists = store.within<string>("parcel");
-    for (const [key, json] of lists.scan()) {
-      for (const row of JSON.parse(json)) this.#settled.add({ ...SINCE_FORMAT_1, ...row });
-      lists.delete(key);
-    }
+    moveSettledRows(store, (row) => this.#settled.add(row));
     // A request that was open when the object last stopped went down with it.
     for (const [key, row] of this.#open.list()) {
       const outcome = row.outcome === "pending" ? "no_answer" : row.outcome;
-      this.#settled.add({ ...SINCE_FORMAT_1, ...row, outcome, durationMs: 0 });
+      this.#settled.add({ ...upgradeRow(row), outcome, durationMs: 0 });
       this.#open.delete(key);
       if (row.outcome === "pending") owner.interrupted(row);
       // Other rows have an alarm already, and setting one here would put off the one that is due.

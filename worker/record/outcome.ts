@@ -1,10 +1,10 @@
 import { isSpecType } from "@modelcontextprotocol/server";
-import { asObject, asString, isObject, type JsonObject, tryParse } from "../json.ts";
+import { asObject, asString, isObject, type JsonObject, tryParse } from "../../core/json.ts";
+import type { Outcome } from "../../core/observation.ts";
 import type { Delivery } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { messagesIn } from "../protocol/sse.ts";
 import { withShortFills } from "../script/generated.ts";
-import type { Outcome } from "./observation.ts";
 
 export interface Given {
   outcome: Outcome;
@@ -32,9 +32,9 @@ const SOUND_RESULTS = new Map<string | null, (result: JsonObject) => boolean>([
 
 /**
  * What the client was given, read from the response as a client would read it, and not from
- * what the script meant. `bent` says that effects were at work, so the payload is not trusted.
+ * what the script meant. `altered` says that effects were at work, so the payload is not trusted.
  */
-export function judge(incoming: Incoming, delivery: Delivery, bent: boolean): Given {
+export function judge(incoming: Incoming, delivery: Delivery, altered: boolean): Given {
   const { status, listening, resumes } = delivery;
   if (status === null) return given("no_answer");
   const response = responseIn(delivery);
@@ -57,7 +57,7 @@ export function judge(incoming: Incoming, delivery: Delivery, bent: boolean): Gi
   if (method === "tasks/get" && isObject(result)) return judgeTask(result, incoming);
   return judgeResponse(response, (result) => {
     if (incoming.era === "modern" && result.resultType !== "complete") return false;
-    return !bent || (SOUND_RESULTS.get(method)?.(result) ?? true);
+    return !altered || (SOUND_RESULTS.get(method)?.(result) ?? true);
   });
 }
 

@@ -1,8 +1,8 @@
 import { and, between, desc, eq, getTableColumns, lte, type SQL, sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/d1";
+import type { Row } from "../../core/observation.ts";
 import type { Filter } from "./filter.ts";
 import { conditionsOf } from "./matching.ts";
-import type { Row } from "./observation.ts";
 import { observations as table } from "./table.ts";
 
 const { generation, ...rowColumns } = getTableColumns(table);

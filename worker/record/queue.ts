@@ -1,4 +1,4 @@
-import type { Row } from "./observation.ts";
+import type { Row } from "../../core/observation.ts";
 
 const BATCH_ROWS = 500;
 

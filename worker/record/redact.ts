@@ -1,6 +1,6 @@
-import { asObject, asString, type JsonObject } from "../json.ts";
+import { asObject, asString, type JsonObject } from "../../core/json.ts";
+import type { Phase, Row } from "../../core/observation.ts";
 import { type Incoming, isListening } from "../protocol/incoming.ts";
-import type { Phase, Row } from "./observation.ts";
 
 /** Everything that the record keeps of a request passes through this file. */
 
@@ -44,7 +44,7 @@ export const recordedId = (id: Incoming["id"]) => (typeof id === "string" ? clip
 /** `client` is the name that the caller gave when it opened its session. */
 export function redact(incoming: Incoming, client: string | null = null) {
   const { method, connection } = incoming;
-  // Those of the stdio front are ours, and say nothing of the client.
+  // Those of the stdio process are ours, and say nothing of the client.
   const onStdio = connection?.transport === "stdio";
   const headers = onStdio ? new Headers() : incoming.headers;
   return {

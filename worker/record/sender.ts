@@ -1,5 +1,5 @@
+import type { Era } from "../../core/revisions.ts";
 import type { Incoming } from "../protocol/incoming.ts";
-import type { Era } from "../protocol/revisions.ts";
 import type { Session } from "../protocol/session.ts";
 import { clip } from "./redact.ts";
 

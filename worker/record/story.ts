@@ -1,6 +1,6 @@
-import { mistakeOf, mistakeSpec } from "../../findings/mistakes.ts";
-import { figure } from "../limits.ts";
-import type { Facts } from "./facts.ts";
+import type { Facts } from "../../core/facts.ts";
+import { figure } from "../../core/limits.ts";
+import { mistakeOf, mistakeSpec } from "../../core/mistakes.ts";
 
 /** This many requests to listen within a second is a loop with no backoff. */
 const STORM_PER_SECOND = 5;

@@ -1,5 +1,5 @@
 import { index, integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { Row } from "./observation.ts";
+import type { Row } from "../../core/observation.ts";
 
 /**
  * D1 bills a row for each index entry, so there is one index, and the table is `WITHOUT ROWID`.

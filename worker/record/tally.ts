@@ -1,7 +1,7 @@
-import { asObject, asString } from "../json.ts";
+import { type CountedFacts, type Facts, freshFacts, type ToolFacts } from "../../core/facts.ts";
+import { asObject, asString } from "../../core/json.ts";
 import { type Incoming, isListening, isOpening } from "../protocol/incoming.ts";
-import type { CallEvent } from "../script/upstream.ts";
-import { type CountedFacts, type Facts, freshFacts, type ToolFacts } from "./facts.ts";
+import type { CallEvent } from "../script/responder.ts";
 import { clip, phaseOf } from "./redact.ts";
 import { mayBeSame, type Sender } from "./sender.ts";
 import type { Wait } from "./waits.ts";

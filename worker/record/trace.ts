@@ -1,9 +1,9 @@
+import type { Outcome } from "../../core/observation.ts";
 import type { Delivery } from "../protocol/answer.ts";
 import { bearerOf } from "../protocol/bearer.ts";
 import { type Incoming, isListening } from "../protocol/incoming.ts";
 import type { Chain, Failure } from "./failures.ts";
 import type { History, Named } from "./history.ts";
-import type { Outcome } from "./observation.ts";
 import type { Burst } from "./reconnects.ts";
 import { recordedId } from "./redact.ts";
 import { mayBeSame, mayShareConnection, type Sender } from "./sender.ts";

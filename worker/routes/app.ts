@@ -1,8 +1,8 @@
 import { Hono } from "hono";
 import { getPath } from "hono/utils/url";
+import { asProblem, Problem } from "../../core/problem.ts";
+import { show } from "../../core/validate.ts";
 import type { Env } from "../env.ts";
-import { asProblem, Problem } from "../problem.ts";
-import { show } from "../validate.ts";
 import { api } from "./api/gate.ts";
 import { auth } from "./auth.ts";
 import type { Edge, EdgeEnv } from "./edge.ts";

@@ -1,12 +1,12 @@
 import { Hono } from "hono";
 import * as z from "zod";
+import { limits } from "../../core/limits.ts";
+import { Problem } from "../../core/problem.ts";
+import { validate } from "../../core/validate.ts";
 import { OWNER_EMAIL, ownerCredential } from "../account/credentials.ts";
 import { rateLimited } from "../account/refusals.ts";
-import { parseBody, tooLarge } from "../json.ts";
-import { limits } from "../limits.ts";
-import { Problem } from "../problem.ts";
+import { parseBody, tooLarge } from "../request-body.ts";
 import { Sealer } from "../seal.ts";
-import { validate } from "../validate.ts";
 import type { RouteSpec } from "./api/route.ts";
 import { signIn, signOut } from "./cookie.ts";
 import { clientAddress, type Edge, type EdgeContext, readBody } from "./edge.ts";

@@ -1,6 +1,6 @@
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import { DAY_MS } from "../../core/limits.ts";
 import { accountId, type Credential, issue, unseal } from "../account/credentials.ts";
-import { DAY_MS } from "../limits.ts";
 import { Sealer } from "../seal.ts";
 import { accountStub, type EdgeContext } from "./edge.ts";
 import { ownOrigin } from "./origins.ts";

@@ -1,10 +1,10 @@
 import { html } from "hono/html";
+import { asProblem } from "../../core/problem.ts";
+import { PROCESS_EVENTS } from "../../core/stdio-orders.ts";
 import { unseal } from "../account/credentials.ts";
 import { badKey, badToken } from "../account/refusals.ts";
 import type { Env } from "../env.ts";
 import { page } from "../page.ts";
-import { asProblem } from "../problem.ts";
-import { PROCESS_EVENTS } from "../protocol/connection.ts";
 import { Sealer } from "../seal.ts";
 import { bearerCredential, type EdgeEnv } from "./edge.ts";
 import { isNavigation, sandboxed } from "./sandbox.ts";

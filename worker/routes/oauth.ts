@@ -1,10 +1,10 @@
 import { Hono } from "hono";
 import { createMiddleware } from "hono/factory";
 import { html } from "hono/html";
+import type { OAuthEndpoint } from "../../core/oauth-endpoints.ts";
 import { unseal } from "../account/credentials.ts";
 import { noOAuth } from "../account/refusals.ts";
 import { page } from "../page.ts";
-import type { OAuthEndpoint } from "../protocol/oauth-endpoints.ts";
 import { Sealer } from "../seal.ts";
 import type { Edge } from "./edge.ts";
 import { isNavigation, sandboxed } from "./sandbox.ts";

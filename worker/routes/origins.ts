@@ -1,7 +1,7 @@
+import { Problem } from "../../core/problem.ts";
+import { show } from "../../core/validate.ts";
 import { type Env, listSetting } from "../env.ts";
-import { Problem } from "../problem.ts";
 import { isLoopback } from "../protocol/loopback.ts";
-import { show } from "../validate.ts";
 
 const isAddress = (hostname: string) => /^(\d+(\.\d+){3}|\[.+\])$/.test(hostname);
 

@@ -1,9 +1,9 @@
+import { limits } from "../../core/limits.ts";
+import { Problem } from "../../core/problem.ts";
 import type { Credential } from "../account/credentials.ts";
 import type { Env } from "../env.ts";
 import type { RunEnvelope } from "../exchange/envelope.ts";
-import { tooLarge } from "../json.ts";
-import { limits } from "../limits.ts";
-import { Problem } from "../problem.ts";
+import { tooLarge } from "../request-body.ts";
 import { boundedBody, clientAddress, type EdgeEnv, forward, readBody } from "./edge.ts";
 import { foreignOrigin, ownOrigin } from "./origins.ts";
 

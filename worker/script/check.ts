@@ -1,6 +1,6 @@
-import { byteSize, figure, limits } from "../limits.ts";
-import { fitNumbers } from "../numbers.ts";
-import { invalid, validate } from "../validate.ts";
+import { byteSize, figure, limits } from "../../core/limits.ts";
+import { fitNumbers } from "../../core/numbers.ts";
+import { invalid, validate } from "../../core/validate.ts";
 import { type Script, scriptSchema } from "./schema.ts";
 
 /** Holds a script to the language and its limits. It stays as written, without defaults. */

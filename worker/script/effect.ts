@@ -5,7 +5,7 @@ import type { Change } from "./change.ts";
 import type { Point } from "./fields.ts";
 import type { Framing } from "./framing.ts";
 import type { Ask } from "./question.ts";
-import type { CallContext } from "./upstream.ts";
+import type { CallContext } from "./responder.ts";
 
 /** A stream that messages are sent on. */
 export interface Listener {
@@ -44,10 +44,10 @@ export interface Hooks {
   /** Changes the request before the healthy server sees it. */
   rewrite?(body: unknown, context: EffectContext): unknown;
   /** Changes the answer's messages. */
-  bend?(answer: Answer, context: EffectContext): Answer;
-  /** What it bends is the response itself. */
+  alter?(answer: Answer, context: EffectContext): Answer;
+  /** What it alters is the response itself. */
   editsResponse?: boolean;
-  /** What it bends is a result, so it has nothing to do to an error. */
+  /** What it alters is a result, so it has nothing to do to an error. */
   needsResult?: boolean;
   /** It would keep an error of the healthy server from the client. */
   hidesErrors?: boolean;

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../json.ts";
+import type { JsonObject } from "../../core/json.ts";
 
 /** Texts and numbers that fit a JSON Schema. Each `variant` gives another, where it can. */
 

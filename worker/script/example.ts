@@ -1,6 +1,6 @@
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/server/validators/cf-worker";
-import { asObject, isObject, type JsonObject } from "../json.ts";
-import { withPlainNumbers } from "../numbers.ts";
+import { asObject, isObject, type JsonObject } from "../../core/json.ts";
+import { withPlainNumbers } from "../../core/numbers.ts";
 import { exampleNumber, exampleText } from "./example-scalars.ts";
 import { valueAt } from "./pointer.ts";
 

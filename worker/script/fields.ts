@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { figure, limits } from "../limits.ts";
-import { show } from "../validate.ts";
+import { figure, limits } from "../../core/limits.ts";
+import { show } from "../../core/validate.ts";
 
 /** Schemas that scripts and scenario parameters have in common. */
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { show } from "../../core/validate.ts";
 import { type Answer, isBodiless, textOf } from "../protocol/answer.ts";
-import { show } from "../validate.ts";
 import { milliseconds } from "./fields.ts";
 import { lengthOf, piecesOf } from "./generated.ts";
 

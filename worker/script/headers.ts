@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { show, unknownName } from "../validate.ts";
+import { show, unknownName } from "../../core/validate.ts";
 import { renderText, type Values } from "./template.ts";
 
 /**

@@ -1,5 +1,5 @@
-import * as z from "zod";
-import { asObject, isObject, type JsonObject, tryParse } from "../json.ts";
+import { asObject, isObject, type JsonObject, tryParse } from "../../core/json.ts";
+import type { Marker } from "../../core/marker.ts";
 import { randomId } from "../seal.ts";
 import { withShortFills } from "./generated.ts";
 
@@ -9,22 +9,6 @@ import { withShortFills } from "./generated.ts";
  */
 
 const MARKED_BLOCKS = 32;
-
-export const markerSchema = z.object({
-  part: z.enum([
-    "text",
-    "image",
-    "audio",
-    "resource_link",
-    "resource",
-    "blob",
-    "structured",
-    "error",
-  ]),
-  word: z.string(),
-});
-
-export type Marker = z.infer<typeof markerSchema>;
 
 /** The base64 of twelve hexadecimal digits, so it can stand in text and in binary data alike. */
 const newWord = () => btoa(randomId(6));

@@ -30,7 +30,7 @@ export interface Firing extends Hooks {
   /** It is of a rule that every run has, and not of the script. */
   alwaysOn: boolean;
   /** Its rule is aimed at OAuth's challenge, so that is no mistake of the client's to be shown. */
-  bendsChallenge: boolean;
+  altersChallenge: boolean;
   windowEnd?: number | undefined;
 }
 
@@ -46,7 +46,7 @@ export function compileScript(script: Script, alwaysOn: Rule[] = []) {
         name: effect.effect,
         rule: index,
         alwaysOn: index < alwaysOn.length,
-        bendsChallenge: rule.when.auth !== undefined,
+        altersChallenge: rule.when.auth !== undefined,
         ...effects[effect.effect].compile(effect),
       })),
     }),

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { show } from "../../core/validate.ts";
 import { AUTH_METHODS, isRedirectUri } from "../protocol/oauth-clients.ts";
-import { show } from "../validate.ts";
 
 /** A scope token, as RFC 6749 section 3.3 spells it. */
 const scope = z.string().regex(/^[!#-[\]-~]{1,64}$/, {

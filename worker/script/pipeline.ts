@@ -1,15 +1,15 @@
-import { asObject, weightOf } from "../json.ts";
-import { limits } from "../limits.ts";
+import { asObject, weightOf } from "../../core/json.ts";
+import { limits } from "../../core/limits.ts";
+import type { Marker } from "../../core/marker.ts";
 import { type Answer, asStream, mapResponse } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import type { EffectContext, RunControls } from "./effect.ts";
 import { isInBody, type Point } from "./fields.ts";
 import { changesBytes, type Framing, forChannel, wantsSse } from "./framing.ts";
 import { hasGenerated } from "./generated.ts";
-import type { Marker } from "./markers.ts";
 import type { Firing } from "./match.ts";
 import { valueAt } from "./pointer.ts";
-import type { CallContext, Upstream } from "./upstream.ts";
+import type { CallContext, Responder } from "./responder.ts";
 
 /** An answer, and what its effects still ask of the transport that delivers it. */
 export interface Outgoing {
@@ -23,7 +23,7 @@ export interface Outgoing {
 
 /** What the pipeline needs of a run. */
 export interface Scripted {
-  upstream: Upstream;
+  responder: Responder;
   controls: RunControls;
   /** The step that adds markers to the answer to this request, if it is to have any. */
   marking(incoming: Incoming): ((response: unknown, markers: Marker[]) => unknown) | undefined;
@@ -57,7 +57,7 @@ export class Pipeline {
     // With no effect the answer leaves at once.
     if (this.firings.length > 0) this.call.holds(weightOf(first.body));
     await this.#stopAt("ran")?.();
-    return this.#frame(this.#bend(first));
+    return this.#frame(this.#alter(first));
   }
 
   /** The answer of the first effect that replaces it, or else the healthy one. */
@@ -89,20 +89,20 @@ export class Pipeline {
       ({ replace, stop }) => replace || (stop && stop.at !== "start"),
     );
     const call = { ...this.call, takeQuestion, needsWhole };
-    const answer = await this.run.upstream.answer({ ...incoming, body }, call);
-    const aimedAt = this.firings.some(({ bendsChallenge }) => bendsChallenge);
+    const answer = await this.run.responder.answer({ ...incoming, body }, call);
+    const aimedAt = this.firings.some(({ altersChallenge }) => altersChallenge);
     if (body === incoming.body && !aimedAt && isRejection(answer)) this.#rejection = answer;
     return answer;
   }
 
   /** Markers go in after the last edit, so that an `inject` which repeats the response has them. */
-  #bend(first: Answer): Answer {
-    const bends = this.firings.filter(({ bend }) => bend);
-    const edited = bends.findLastIndex(({ editsResponse }) => editsResponse) + 1;
+  #alter(first: Answer): Answer {
+    const alters = this.firings.filter(({ alter }) => alter);
+    const edited = alters.findLastIndex(({ editsResponse }) => editsResponse) + 1;
     const apply = (answer: Answer, firing: Firing) =>
-      firing.bend?.(answer, this.#contextOf(firing)) ?? answer;
-    const marked = this.#mark(bends.slice(0, edited).reduce(apply, first));
-    const answer = bends.slice(edited).reduce(apply, marked);
+      firing.alter?.(answer, this.#contextOf(firing)) ?? answer;
+    const marked = this.#mark(alters.slice(0, edited).reduce(apply, first));
+    const answer = alters.slice(edited).reduce(apply, marked);
     return answer.callback ? asRedirect(answer, answer.callback) : answer;
   }
 
@@ -118,17 +118,17 @@ export class Pipeline {
     });
   }
 
-  #frame(bent: Answer): Outgoing {
-    if (!bent.body && !bent.stream) this.firings = this.firings.filter((it) => !it.needsBody);
+  #frame(altered: Answer): Outgoing {
+    if (!altered.body && !altered.stream) this.firings = this.firings.filter((it) => !it.needsBody);
     const frames = this.firings.filter(({ framing }) => framing);
     const asked: Framing = Object.assign({}, ...frames.map(({ framing }) => framing));
     const { connection } = this.call.values.incoming;
     const framing = connection ? forChannel(asked, connection.transport) : asked;
-    if (frames.length > 0 && changesBytes(framing, bent)) {
+    if (frames.length > 0 && changesBytes(framing, altered)) {
       for (const firing of frames) this.log.struck(firing);
     }
     return {
-      answer: bent.body && wantsSse(framing) ? asStream(bent) : bent,
+      answer: altered.body && wantsSse(framing) ? asStream(altered) : altered,
       framing,
       paced: this.firings.some(paces),
       stopAt: (point) => this.#stopAt(point),
@@ -167,7 +167,7 @@ function fitForRejection(firings: Firing[], { status }: Answer, isCall: boolean)
   return firings.filter(
     (firing) =>
       !hiding.includes(firing.rule) &&
-      !(status >= 400 ? firing.bend || paces(firing) : firing.needsResult),
+      !(status >= 400 ? firing.alter || paces(firing) : firing.needsResult),
   );
 }
 

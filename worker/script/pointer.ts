@@ -1,4 +1,4 @@
-import { asObject, isObject } from "../json.ts";
+import { asObject, isObject } from "../../core/json.ts";
 
 /** JSON pointers (RFC 6901). Values are never changed in place, so scripts can be shared. */
 

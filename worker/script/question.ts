@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { asObject, isObject } from "../json.ts";
+import { asObject, isObject } from "../../core/json.ts";
 import { countOrAlways, jsonObject, longText, milliseconds } from "./fields.ts";
 
 export const webUrl = z.url({ protocol: /^https?$/ }).max(2000);

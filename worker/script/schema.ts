@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { byteSize, DAY_MS, limits } from "../limits.ts";
-import { withPlainNumbers } from "../numbers.ts";
-import { ERAS } from "../protocol/revisions.ts";
+import { byteSize, DAY_MS, limits } from "../../core/limits.ts";
+import { withPlainNumbers } from "../../core/numbers.ts";
+import { ERAS } from "../../core/revisions.ts";
 import { effectSchema } from "./effects/index.ts";
 import { jsonPointer, occurrence, shortText, times } from "./fields.ts";
 import { setupSchema } from "./setup.ts";
@@ -51,7 +51,7 @@ export const scriptSchema = z
     rules: z.array(ruleSchema).max(limits.rules).default([]),
   })
   .describe(
-    `How the healthy server is set up, and the rules that bend it. At most ${byteSize(limits.scriptBytes)}, beside ${byteSize(limits.toolsBytes)} of tools.`,
+    `How the healthy server is set up, and the rules that alter it. At most ${byteSize(limits.scriptBytes)}, beside ${byteSize(limits.toolsBytes)} of tools.`,
   );
 
 /** A script as it is written and stored, with its defaults left out. */

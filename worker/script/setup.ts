@@ -1,9 +1,9 @@
 import { isSpecType } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { isObject } from "../json.ts";
-import { DAY_MS, limits } from "../limits.ts";
-import { REVISIONS } from "../protocol/revisions.ts";
-import { FACETS } from "./facets.ts";
+import { FACETS } from "../../core/facets.ts";
+import { isObject } from "../../core/json.ts";
+import { DAY_MS, limits } from "../../core/limits.ts";
+import { REVISIONS } from "../../core/revisions.ts";
 import { httpStatus, jsonObject, jsonPointer, longText, toolName } from "./fields.ts";
 import { oauthSetupSchema } from "./oauth-setup.ts";
 import { questionSchema } from "./question.ts";

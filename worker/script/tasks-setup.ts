@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { DAY_MS, MINUTE_MS } from "../limits.ts";
+import { DAY_MS, MINUTE_MS } from "../../core/limits.ts";
 import { longText } from "./fields.ts";
 import { plainQuestions } from "./question.ts";
 

@@ -1,6 +1,6 @@
-import { isObject } from "../json.ts";
-import { byteSize, limits } from "../limits.ts";
-import { Problem } from "../problem.ts";
+import { isObject } from "../../core/json.ts";
+import { byteSize, limits } from "../../core/limits.ts";
+import { Problem } from "../../core/problem.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { standIn } from "./generated.ts";
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../json.ts";
+import type { JsonObject } from "../../core/json.ts";
 
 /** Marks a result that the user's own server is to give. Its value replaces some of the params. */
 export const BLANK = "misfire/blank";

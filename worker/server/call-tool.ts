@@ -1,5 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { asObject, type JsonObject } from "../json.ts";
+import { asObject, type JsonObject } from "../../core/json.ts";
 import type { Session } from "../protocol/session.ts";
 import { valueAt } from "../script/pointer.ts";
 import type { Ask } from "../script/question.ts";

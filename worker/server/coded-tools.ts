@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { JsonObject } from "../json.ts";
-import { MINUTE_MS } from "../limits.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { MINUTE_MS } from "../../core/limits.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import type { Session } from "../protocol/session.ts";
 import type { CODED_TOOLS, Tool } from "../script/setup.ts";

@@ -1,5 +1,5 @@
 import { messageItem } from "../protocol/answer.ts";
-import type { CallContext } from "../script/upstream.ts";
+import type { CallContext } from "../script/responder.ts";
 import type { Store } from "../store.ts";
 import type { CompletionPage } from "./ask.ts";
 import type { Listeners } from "./listeners.ts";

@@ -1,13 +1,13 @@
 import type { InputRequest, InputRequiredResult } from "@modelcontextprotocol/server";
-import { asObject, asString, type JsonObject } from "../json.ts";
+import { asObject, asString, type JsonObject } from "../../core/json.ts";
+import { metaKey } from "../../core/revisions.ts";
 import { messageItem, type StreamItem } from "../protocol/answer.ts";
 import type { Incoming, RequestId } from "../protocol/incoming.ts";
 import { ownRequestId } from "../protocol/notifications.ts";
-import { metaKey } from "../protocol/revisions.ts";
 import { type Abilities, abilitiesOf, type Session } from "../protocol/session.ts";
 import { type Ask, isStateless } from "../script/question.ts";
+import type { CallContext } from "../script/responder.ts";
 import type { Values } from "../script/template.ts";
-import type { CallContext } from "../script/upstream.ts";
 import type { Sealer } from "../seal.ts";
 
 export interface Question {
@@ -46,7 +46,7 @@ export const keyAt = (place: number) =>
 
 /** A request to the user's own server, which has put a question and waits for its answer. */
 interface Waiting {
-  errand: number;
+  forwarded: number;
   question: number;
 }
 
@@ -72,17 +72,17 @@ export class RoundTrips {
       round,
       Date.now(),
       position,
-      ...(waiting ? [waiting.errand, waiting.question] : []),
+      ...(waiting ? [waiting.forwarded, waiting.question] : []),
     ]);
   }
 
   unseal(incoming: Incoming) {
     const fields = this.sealer.unseal("state", asString(incoming.params.requestState) ?? "");
     if (fields?.[0] !== this.#binding(incoming)) return undefined;
-    const [invocation = 0, round = 0, askedAt = 0, position = -1, errand, question = 0] = fields
+    const [invocation = 0, round = 0, askedAt = 0, position = -1, forwarded, question = 0] = fields
       .slice(1)
       .map(Number);
-    const waiting = errand === undefined ? undefined : { errand, question };
+    const waiting = forwarded === undefined ? undefined : { forwarded, question };
     return { invocation, round, askedAt, ask: this.asks[position], waiting };
   }
 

@@ -1,8 +1,8 @@
 import type { ElicitRequestFormParams } from "@modelcontextprotocol/server";
-import { asObject, asString, type JsonObject } from "../json.ts";
+import { asObject, asString, type JsonObject } from "../../core/json.ts";
 import { checkerOf } from "../script/example.ts";
 import type { PlainAsk } from "../script/question.ts";
-import type { CallContext } from "../script/upstream.ts";
+import type { CallContext } from "../script/responder.ts";
 import type { Question, Reply } from "./conversation.ts";
 
 /** What asking the client adds to a call's result. */

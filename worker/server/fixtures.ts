@@ -40,7 +40,7 @@ export const PROMPTS: Prompt[] = [
   { name: "invalid_prompt", description: "Its message has no role, and content of no known type." },
 ];
 
-/** The two invalid ones are healthy answers, bent like any other. */
+/** The two invalid ones are healthy answers, altered like any other. */
 export const ALWAYS_ON_RULES: Rule[] = [
   {
     when: { method: "resources/read", name: "test://resources/invalid", times: "always" },

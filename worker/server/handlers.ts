@@ -1,7 +1,7 @@
 import { type McpServer, ProtocolError, ResourceNotFoundError } from "@modelcontextprotocol/server";
 import * as z from "zod";
+import type { Introduction } from "../../core/upstream-messages.ts";
 import type { Values } from "../script/template.ts";
-import type { Introduction } from "../upstream/messages.ts";
 import { blank } from "./blank.ts";
 import { asListed, type Lists, type ServedTool } from "./lists.ts";
 import type { TaskDesk } from "./tasks/desk.ts";

@@ -1,5 +1,7 @@
-import { asObject } from "../json.ts";
-import { limits } from "../limits.ts";
+import { asObject } from "../../core/json.ts";
+import { limits } from "../../core/limits.ts";
+import { eraOf, FIRST_REVISION } from "../../core/revisions.ts";
+import type { Introduction } from "../../core/upstream-messages.ts";
 import {
   type Answer,
   itemsOf,
@@ -8,17 +10,15 @@ import {
   streamAnswer,
 } from "../protocol/answer.ts";
 import { asksAfterTask, type Incoming, type RequestId } from "../protocol/incoming.ts";
-import { eraOf, FIRST_REVISION } from "../protocol/revisions.ts";
 import { clip } from "../record/redact.ts";
 import type { Change } from "../script/change.ts";
 import type { Listener } from "../script/effect.ts";
 import { valueAt } from "../script/pointer.ts";
 import { type Ask, isStateless } from "../script/question.ts";
+import type { CallContext, Responder } from "../script/responder.ts";
 import type { Setup } from "../script/setup.ts";
-import type { CallContext, Upstream } from "../script/upstream.ts";
 import type { Sealer } from "../seal.ts";
 import type { Store } from "../store.ts";
-import type { Introduction } from "../upstream/messages.ts";
 import { callTool } from "./call-tool.ts";
 import { CompletionPages } from "./completion-pages.ts";
 import {
@@ -61,7 +61,7 @@ interface Parts {
  * A run's correct MCP server. The SDK answers every request. What a stateless handler cannot
  * do is added around it: listening streams, and questions to the client.
  */
-export class HealthyServer implements Upstream {
+export class HealthyServer implements Responder {
   readonly listeners = new Listeners();
   readonly pages: CompletionPages;
   /** Newest first. */

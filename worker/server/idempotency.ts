@@ -1,4 +1,4 @@
-import { limits } from "../limits.ts";
+import { limits } from "../../core/limits.ts";
 import type { Sealer } from "../seal.ts";
 import type { Store } from "../store.ts";
 

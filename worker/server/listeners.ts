@@ -1,8 +1,8 @@
-import { asObject } from "../json.ts";
+import type { Facet } from "../../core/facets.ts";
+import { asObject } from "../../core/json.ts";
 import { type Answer, messageItem, type StreamItem, streamAnswer } from "../protocol/answer.ts";
 import { addressTo, mayBeSent } from "../protocol/notifications.ts";
 import type { Listener, News } from "../script/effect.ts";
-import type { Facet } from "../script/facets.ts";
 import { valueAt } from "../script/pointer.ts";
 import { Mailbox } from "./mailbox.ts";
 

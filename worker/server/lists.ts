@@ -1,9 +1,9 @@
 import { ProtocolError } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { asObject, isObject, type JsonObject } from "../json.ts";
-import { withPlainNumbers } from "../numbers.ts";
+import { FACETS, type Facet } from "../../core/facets.ts";
+import { asObject, isObject, type JsonObject } from "../../core/json.ts";
+import { withPlainNumbers } from "../../core/numbers.ts";
 import type { Change } from "../script/change.ts";
-import { FACETS, type Facet } from "../script/facets.ts";
 import { DEFAULT_TOOL, type Setup, type Tool } from "../script/setup.ts";
 import { render, type Values } from "../script/template.ts";
 import { codedTools } from "./coded-tools.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { JsonObject } from "../json.ts";
+import type { JsonObject } from "../../core/json.ts";
 import type { Reports } from "./reports.ts";
 
 /** The other tools of the run, in the order of their list. */

@@ -1,5 +1,5 @@
-import type { Report } from "../record/report.ts";
-import type { Marker } from "../script/markers.ts";
+import type { Marker } from "../../core/marker.ts";
+import type { Report } from "../../core/tour-report.ts";
 import type { Store } from "../store.ts";
 
 const MARKERS_KEPT = 64;

@@ -3,8 +3,8 @@ import {
   type McpServer,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import { asObject, asString } from "../json.ts";
-import { parseAsWritten } from "../numbers.ts";
+import { asObject, asString } from "../../core/json.ts";
+import { parseAsWritten } from "../../core/numbers.ts";
 import type { Answer } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { messagesIn } from "../protocol/sse.ts";

@@ -7,11 +7,11 @@ import {
   McpServer,
   type Transport,
 } from "@modelcontextprotocol/server";
+import { asObject, type JsonObject } from "../../core/json.ts";
+import { withPlainNumbers } from "../../core/numbers.ts";
+import type { Introduction } from "../../core/upstream-messages.ts";
 import { version } from "../../package.json";
-import { asObject, type JsonObject } from "../json.ts";
-import { withPlainNumbers } from "../numbers.ts";
 import type { Setup } from "../script/setup.ts";
-import type { Introduction } from "../upstream/messages.ts";
 import { HANDLERS, type Stock } from "./handlers.ts";
 import type { ServedTool } from "./lists.ts";
 

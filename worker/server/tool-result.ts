@@ -1,5 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { asObject, type JsonObject } from "../json.ts";
+import { asObject, type JsonObject } from "../../core/json.ts";
 import { checkerOf, exampleOf } from "../script/example.ts";
 import type { Setup } from "../script/setup.ts";
 import { render, type Values } from "../script/template.ts";

@@ -1,6 +1,6 @@
 import { concatBytes } from "@noble/hashes/utils.js";
-import { limits } from "../limits.ts";
-import { Problem } from "../problem.ts";
+import { limits } from "../../core/limits.ts";
+import { Problem } from "../../core/problem.ts";
 import type { Payload } from "../protocol/answer.ts";
 import { Cut } from "../protocol/cut.ts";
 import { type Framing, MAX_CHUNK_BYTES } from "../script/framing.ts";

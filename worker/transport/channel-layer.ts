@@ -1,4 +1,4 @@
-import { asObject } from "../json.ts";
+import { asObject } from "../../core/json.ts";
 import {
   type Answer,
   errorAnswer,
@@ -11,8 +11,8 @@ import { type Incoming, needsOpening, opensChannel } from "../protocol/incoming.
 import { sessionOf } from "../protocol/session.ts";
 import { clip } from "../record/redact.ts";
 import { valueAt } from "../script/pointer.ts";
+import type { CallContext, Responder } from "../script/responder.ts";
 import type { Setup } from "../script/setup.ts";
-import type { CallContext, Upstream } from "../script/upstream.ts";
 import { Mailbox } from "../server/mailbox.ts";
 
 /** The answer to a request that should have come on a live channel, and has not. */
@@ -25,7 +25,7 @@ export function offChannel(incoming: Incoming, { sse }: Setup): Answer | undefin
 }
 
 /** Serves the clients of channels from `server`, and leaves all others to `overHttp`. */
-export const withChannels = (server: Upstream, overHttp: Upstream, setup: Setup): Upstream => ({
+export const withChannels = (server: Responder, overHttp: Responder, setup: Setup): Responder => ({
   async answer(incoming, call) {
     const { connection } = incoming;
     if (!connection) return offChannel(incoming, setup) ?? overHttp.answer(incoming, call);
@@ -42,7 +42,7 @@ async function* idle(signal: AbortSignal): AsyncGenerator<StreamItem> {
 
 /** A connection is one legacy session, so a new one has to be initialized again. */
 async function answerMessage(
-  server: Upstream,
+  server: Responder,
   connection: Connection,
   incoming: Incoming,
   call: CallContext,

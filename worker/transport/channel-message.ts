@@ -1,7 +1,7 @@
-import { asString } from "../json.ts";
+import { asString } from "../../core/json.ts";
+import { metaKey } from "../../core/revisions.ts";
 import type { Connection } from "../protocol/connection.ts";
 import type { Incoming } from "../protocol/incoming.ts";
-import { metaKey } from "../protocol/revisions.ts";
 
 /** A message of a connection. With no headers to go by, its era is that of the latest request. */
 export function onConnection(incoming: Incoming, connection: Connection): Incoming {

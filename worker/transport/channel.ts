@@ -1,4 +1,5 @@
-import type { Connection, Order } from "../protocol/connection.ts";
+import type { Order } from "../../core/stdio-orders.ts";
+import type { Connection } from "../protocol/connection.ts";
 import { randomId } from "../seal.ts";
 
 const encoder = new TextEncoder();
@@ -68,7 +69,7 @@ export class Channel {
   }
 
   /** Waits until the client has read what was sent before. */
-  async room(signal: AbortSignal): Promise<void> {
+  async drained(signal: AbortSignal): Promise<void> {
     // A failure means that the client has gone, which closes the members.
     await unlessAborted(
       this.#writer.ready.catch(() => {}),

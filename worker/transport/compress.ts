@@ -1,4 +1,4 @@
-import { limits } from "../limits.ts";
+import { limits } from "../../core/limits.ts";
 import { Cut } from "../protocol/cut.ts";
 import type { Framing } from "../script/framing.ts";
 import { drained } from "./body.ts";

@@ -1,9 +1,9 @@
 import { asStream, type Delivery } from "../protocol/answer.ts";
 import type { Outgoing } from "../script/pipeline.ts";
 import { paced } from "./body.ts";
+import type { ChannelWriter } from "./channel-writer.ts";
 import { encode } from "./encode.ts";
 import { noteSent, type Recipient } from "./recipient.ts";
-import type { Speaker } from "./speaker.ts";
 
 /**
  * Delivers an answer's messages on a channel: as lines on stdio, or as events. Its HTTP status and
@@ -12,7 +12,7 @@ import type { Speaker } from "./speaker.ts";
 export async function deliverOnChannel(
   { answer, framing, stopAt }: Outgoing,
   to: Recipient,
-  speaker: Speaker,
+  writer: ChannelWriter,
   afterHeaders?: () => Promise<void>,
 ): Promise<void> {
   const delivery: Delivery = {
@@ -25,12 +25,12 @@ export async function deliverOnChannel(
   await stopAt("headers")?.();
   await afterHeaders?.();
 
-  const parts = encode(asStream(answer), framing, speaker.channel.connection.transport);
-  const chunks = paced(speaker.inTurn(parts, framing.together), {
+  const parts = encode(asStream(answer), framing, writer.channel.connection.transport);
+  const chunks = paced(writer.inTurn(parts, framing.together), {
     framing,
     stopAt: (point) => (point === "headers" ? undefined : stopAt(point)),
     signal,
     sent: noteSent(to, delivery, framing),
   });
-  for await (const chunk of chunks) await speaker.send(chunk);
+  for await (const chunk of chunks) await writer.send(chunk);
 }

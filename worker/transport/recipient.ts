@@ -1,4 +1,4 @@
-import { asObject } from "../json.ts";
+import { asObject } from "../../core/json.ts";
 import { type Delivery, type Payload, textOf } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import type { Session } from "../protocol/session.ts";

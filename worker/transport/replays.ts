@@ -1,4 +1,4 @@
-import { MINUTE_MS } from "../limits.ts";
+import { MINUTE_MS } from "../../core/limits.ts";
 import {
   type Answer,
   itemsOf,

@@ -2,14 +2,14 @@ import { type Answer, errorAnswer, notAllowed } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import type { Session } from "../protocol/session.ts";
 import { valueAt } from "../script/pointer.ts";
-import type { CallContext, Upstream } from "../script/upstream.ts";
+import type { CallContext, Responder } from "../script/responder.ts";
 import type { Listeners } from "../server/listeners.ts";
 import type { Replays } from "./replays.ts";
 import type { Sessions } from "./sessions.ts";
 
 interface Parts {
   /** What answers the messages that are posted. */
-  server: Upstream;
+  server: Responder;
   sessions: Sessions;
   listeners: Listeners;
   replays: Replays;
@@ -17,7 +17,7 @@ interface Parts {
 }
 
 /** Adds the HTTP side of legacy sessions to a server: ids, the GET stream, resumption and DELETE. */
-export const withSessions = (parts: Parts): Upstream => ({
+export const withSessions = (parts: Parts): Responder => ({
   async answer(incoming, call) {
     const { server, sessions } = parts;
     if (incoming.era === "modern") return server.answer(incoming, call);

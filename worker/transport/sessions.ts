@@ -1,4 +1,4 @@
-import { limits } from "../limits.ts";
+import { limits } from "../../core/limits.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { type Session, sessionOf } from "../protocol/session.ts";
 import { clip } from "../record/redact.ts";

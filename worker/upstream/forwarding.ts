@@ -1,18 +1,18 @@
-import { asObject, asString, type JsonObject } from "../json.ts";
-import { limits } from "../limits.ts";
+import { asObject, asString, type JsonObject } from "../../core/json.ts";
+import { limits } from "../../core/limits.ts";
+import { metaKey } from "../../core/revisions.ts";
+import { isEnding, type RpcError, type TaskEvent } from "../../core/upstream-messages.ts";
 import { messageItem, type StreamItem } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { ownRequestId } from "../protocol/notifications.ts";
-import { metaKey } from "../protocol/revisions.ts";
 import { type Abilities, abilitiesOf } from "../protocol/session.ts";
-import type { CallContext } from "../script/upstream.ts";
+import type { CallContext } from "../script/responder.ts";
 import { BLANK } from "../server/blank.ts";
 import { QUESTION_KEY } from "../server/conversation.ts";
 import type { HealthyServer } from "../server/healthy-server.ts";
 import { fitToListing } from "../server/tool-result.ts";
-import type { Errand } from "./errand.ts";
+import type { ForwardedCall } from "./forwarded-call.ts";
 import { type UpstreamLink, upstreamFailed } from "./link.ts";
-import { isEnding, type RpcError, type TaskEvent } from "./messages.ts";
 
 type Question = Extract<TaskEvent, { is: "question" }>;
 
@@ -48,14 +48,14 @@ export class Forwarding {
 
     const signal = this.parts.call.stall();
     signal.throwIfAborted();
-    const errand = this.#errandFor(request, asObject(blank));
-    if (!errand) return yield respond({ error: STALE_STATE });
-    errand.workFor(this.parts.call);
-    if (this.parts.call.needsWhole) await errand.spoken;
+    const forwarded = this.#forwardedFor(request, asObject(blank));
+    if (!forwarded) return yield respond({ error: STALE_STATE });
+    forwarded.workFor(this.parts.call);
+    if (this.parts.call.needsWhole) await forwarded.spoken;
     const { progressToken } = asObject(asObject(request.params)._meta);
 
-    for await (const event of errand.events.read(signal)) {
-      if (isEnding(event)) errand.end();
+    for await (const event of forwarded.events.read(signal)) {
+      if (isEnding(event)) forwarded.end();
       if (event.is === "refusal") throw event.problem;
       if (event.is === "failure") throw upstreamFailed(event);
       if (event.is === "error") return yield respond({ error: event.error });
@@ -68,11 +68,11 @@ export class Forwarding {
         const params = { ...event.progress, progressToken };
         yield messageItem({ jsonrpc: "2.0", method: "notifications/progress", params });
       }
-      if (event.is === "question" && this.#canAsk(event, errand)) {
-        if (this.#incoming.era === "legacy") this.#askOnStream(event, errand, signal);
+      if (event.is === "question" && this.#canAsk(event, forwarded)) {
+        if (this.#incoming.era === "legacy") this.#askOnStream(event, forwarded, signal);
         else {
-          errand.waitsOn = event.question;
-          return yield respond({ result: this.#inputRequired(event, errand, frame) });
+          forwarded.waitsOn = event.question;
+          return yield respond({ result: this.#inputRequired(event, forwarded, frame) });
         }
       }
     }
@@ -80,20 +80,20 @@ export class Forwarding {
   }
 
   /** A new one, or that which this leg continues, if that is still waiting for it. */
-  #errandFor({ method, params }: JsonObject, replacing: JsonObject): Errand | undefined {
+  #forwardedFor({ method, params }: JsonObject, replacing: JsonObject): ForwardedCall | undefined {
     const { link, healthy, runId, call } = this.parts;
     const { waiting } = healthy.roundTrips.unseal(this.#incoming) ?? {};
     if (waiting) {
-      const errand = link.waiting(waiting.errand, waiting.question);
+      const forwarded = link.waiting(waiting.forwarded, waiting.question);
       const result = asObject(this.#incoming.params.inputResponses)[QUESTION_KEY];
-      if (errand && result !== undefined) call.report("answer");
-      errand?.reply(
+      if (forwarded && result !== undefined) call.report("answer");
+      forwarded?.reply(
         waiting.question,
         result === undefined
           ? unanswered("came back with no answer")
           : { result: asObject(result) },
       );
-      return errand;
+      return forwarded;
     }
     const given = asObject(params);
     const onReached = () => method === "tools/call" && call.executed(`${given.name}`);
@@ -118,7 +118,7 @@ export class Forwarding {
   }
 
   /** If the client cannot take the question, the user's server is told so. */
-  #canAsk({ question, method, params }: Question, errand: Errand): boolean {
+  #canAsk({ question, method, params }: Question, forwarded: ForwardedCall): boolean {
     const { era, kind, meta } = this.#incoming;
     const declared =
       era === "modern"
@@ -126,37 +126,48 @@ export class Forwarding {
         : this.parts.call.session?.abilities;
     const able = kind === "request" && declared?.[abilityFor(method, params)] === true;
     if (able) this.parts.call.report("question");
-    else errand.reply(question, unanswered(`has not declared that it takes ${method}`, -32601));
+    else forwarded.reply(question, unanswered(`has not declared that it takes ${method}`, -32601));
     return able;
   }
 
-  #askOnStream({ question, method, params }: Question, errand: Errand, signal: AbortSignal) {
+  #askOnStream(
+    { question, method, params }: Question,
+    forwarded: ForwardedCall,
+    signal: AbortSignal,
+  ) {
     const id = ownRequestId();
     const listener = { incoming: this.#incoming, signal };
     this.parts.healthy.awaitReply(listener, id, limits.exchangeMs).then(
       (reply) => {
         const { result, error } = asObject(reply);
         const { code, message } = asObject(error);
-        errand.reply(
+        forwarded.reply(
           question,
           result === undefined
             ? unanswered(`refused: ${asString(message)}`, Number(code ?? -32603))
             : { result: asObject(result) },
         );
       },
-      // The request has ended, which cancels the errand.
+      // The request has ended, which cancels the forwarded call.
       () => {},
     );
-    errand.events.push({ is: "item", item: messageItem({ jsonrpc: "2.0", id, method, params }) });
+    forwarded.events.push({
+      is: "item",
+      item: messageItem({ jsonrpc: "2.0", id, method, params }),
+    });
   }
 
-  #inputRequired({ question, method, params }: Question, { id }: Errand, { _meta }: JsonObject) {
+  #inputRequired(
+    { question, method, params }: Question,
+    { id }: ForwardedCall,
+    { _meta }: JsonObject,
+  ) {
     const { healthy, call } = this.parts;
     return {
       _meta,
       resultType: "input_required",
       inputRequests: { [QUESTION_KEY]: { method, params } },
-      requestState: healthy.roundTrips.seal(call.values, undefined, 1, { errand: id, question }),
+      requestState: healthy.roundTrips.seal(call.values, undefined, 1, { forwarded: id, question }),
     };
   }
 }

@@ -1,5 +1,6 @@
-import { asObject, type JsonObject } from "../json.ts";
-import { Problem } from "../problem.ts";
+import { FACETS } from "../../core/facets.ts";
+import { asObject, type JsonObject } from "../../core/json.ts";
+import { Problem } from "../../core/problem.ts";
 import {
   type Answer,
   asStream,
@@ -9,8 +10,7 @@ import {
   messageItem,
 } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
-import { FACETS } from "../script/facets.ts";
-import type { CallContext, Upstream } from "../script/upstream.ts";
+import type { CallContext, Responder } from "../script/responder.ts";
 import type { HealthyServer } from "../server/healthy-server.ts";
 import { Forwarding } from "./forwarding.ts";
 import { UpstreamError, type UpstreamLink } from "./link.ts";
@@ -24,7 +24,7 @@ export const withUserServer = (
   link: UpstreamLink | undefined,
   healthy: HealthyServer,
   runId: string,
-): Upstream => ({
+): Responder => ({
   async answer(incoming, call) {
     if (incoming.kind !== "request" && incoming.kind !== "batch")
       return healthy.answer(incoming, call);
@@ -88,7 +88,7 @@ async function fill(
       yield* items;
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
-      // It is no response to the effects, which would bend it into something like a fault.
+      // It is no response to the effects, which would alter it into something like a fault.
       yield messageItem(call.refuse(error));
     }
   }

@@ -1,8 +1,15 @@
-import type { JsonObject } from "../json.ts";
-import { Problem } from "../problem.ts";
-import type { Facet } from "../script/facets.ts";
-import { Errand } from "./errand.ts";
-import type { Ending, FromBridge, Introduction, RpcError, Task, ToBridge } from "./messages.ts";
+import type { Facet } from "../../core/facets.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { Problem } from "../../core/problem.ts";
+import type {
+  Ending,
+  FromBridge,
+  Introduction,
+  RpcError,
+  Task,
+  ToBridge,
+} from "../../core/upstream-messages.ts";
+import { ForwardedCall } from "./forwarded-call.ts";
 
 /** The user's server has answered with this error. */
 export class UpstreamError extends Error {
@@ -21,9 +28,9 @@ export class UpstreamLink {
   /** Both are forgotten when they may have changed. */
   introduction: Introduction | undefined;
   tools: JsonObject[] | undefined;
-  readonly #errands = new Map<number, Errand>();
+  readonly #forwardedCalls = new Map<number, ForwardedCall>();
   #socket: Promise<WebSocket> | undefined;
-  /** A client may hold an errand's id over a restart, so the ids do not begin again. */
+  /** A client may hold a forwarded call's id over a restart, so the ids do not begin again. */
   #started = Date.now();
 
   constructor(
@@ -43,28 +50,28 @@ export class UpstreamLink {
     return items;
   }
 
-  start(task: Task, onReached?: () => void): Errand {
+  start(task: Task, onReached?: () => void): ForwardedCall {
     const id = ++this.#started;
-    const errand = new Errand(id, {
+    const forwarded = new ForwardedCall(id, {
       send: (message) => this.#send(message),
       onReached,
-      forget: () => this.#errands.delete(id),
+      forget: () => this.#forwardedCalls.delete(id),
     });
-    this.#errands.set(id, errand);
+    this.#forwardedCalls.set(id, forwarded);
     this.#send({ id, ...task });
-    return errand;
+    return forwarded;
   }
 
-  /** The errand of this id, if it is waiting for the answer to this question. */
-  waiting(id: number, question: number): Errand | undefined {
-    const errand = this.#errands.get(id);
-    return errand?.waitsOn === question ? errand : undefined;
+  /** The forwarded call of this id, if it is waiting for the answer to this question. */
+  waiting(id: number, question: number): ForwardedCall | undefined {
+    const forwarded = this.#forwardedCalls.get(id);
+    return forwarded?.waitsOn === question ? forwarded : undefined;
   }
 
   async #complete<T>(task: Task, signal: AbortSignal): Promise<T> {
-    const errand = this.start(task);
+    const forwarded = this.start(task);
     try {
-      for await (const event of errand.events.read(signal)) {
+      for await (const event of forwarded.events.read(signal)) {
         if (event.is === "failure") throw upstreamFailed(event);
         if (event.is === "error") throw new UpstreamError(event.error);
         // The bridge is our own code, and gives each task its kind of result.
@@ -72,7 +79,7 @@ export class UpstreamLink {
       }
       throw signal.reason;
     } finally {
-      errand.end();
+      forwarded.end();
     }
   }
 
@@ -98,14 +105,14 @@ export class UpstreamLink {
       if (message.is === "changed") this.onChanged(message.facet);
       return;
     }
-    this.#errands.get(message.id)?.receive(message);
+    this.#forwardedCalls.get(message.id)?.receive(message);
   }
 
   #lost() {
     this.#socket = undefined;
     const message = "Misfire lost its own way to the upstream. Try again.";
     const ending: Ending = { is: "failure", message, timedOut: false, reached: false };
-    for (const errand of this.#errands.values()) errand.receive(ending);
+    for (const forwarded of this.#forwardedCalls.values()) forwarded.receive(ending);
     this.#receive({ is: "gone" });
   }
 }

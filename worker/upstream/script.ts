@@ -1,4 +1,4 @@
-import { Problem } from "../problem.ts";
+import { Problem } from "../../core/problem.ts";
 import type { Script } from "../script/schema.ts";
 
 export const NO_UPSTREAM =

@@ -1,7 +1,7 @@
 /** What the stand-in model needs of a model API, in terms that all of them share. */
 
+import { isObject, type JsonObject } from "../../../core/json.ts";
 import type { ApiTraits, Told } from "../../../findings/agent/types.ts";
-import { isObject, type JsonObject } from "../../../worker/json.ts";
 
 export interface OfferedTool {
   name: string;

@@ -1,5 +1,5 @@
+import { asObject, isObject } from "../../../core/json.ts";
 import type { Told } from "../../../findings/agent/types.ts";
-import { asObject, isObject } from "../../../worker/json.ts";
 
 const DATA_URL = /^data:([^;,]*)[^,]*,/;
 

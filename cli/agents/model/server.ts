@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { isObject, tryParse } from "../../../core/json.ts";
+import { byteSize, limits } from "../../../core/limits.ts";
+import { parseKeepingDigits } from "../../../core/numbers.ts";
 import type { Plan } from "../../../driver/plan.ts";
 import type { Heard } from "../../../findings/agent/types.ts";
-import { isObject, tryParse } from "../../../worker/json.ts";
-import { byteSize, limits } from "../../../worker/limits.ts";
-import { parseKeepingDigits } from "../../../worker/numbers.ts";
 import { describeError } from "../../errors.ts";
 import type { ModelApi, Reply, ServerEvent } from "./api.ts";
 import { chat } from "./apis/chat.ts";

@@ -1,5 +1,5 @@
-import { asObject, type JsonObject, tryParse } from "../../../worker/json.ts";
-import { withPlainNumbers } from "../../../worker/numbers.ts";
+import { asObject, type JsonObject, tryParse } from "../../../core/json.ts";
+import { withPlainNumbers } from "../../../core/numbers.ts";
 import { UserError } from "../../errors.ts";
 import type { Connection } from "../../servers/connection.ts";
 import { type CheckAttempt, type Tried, timeoutOf } from "../judge.ts";
@@ -30,9 +30,9 @@ interface Verdict {
 }
 
 /** Bad arguments get a clean error, and none brings the server down. */
-export const adversarial = (check: Check): Promise<Tried> => new Assault(check).run();
+export const adversarial = (check: Check): Promise<Tried> => new AdversarialGate(check).run();
 
-class Assault {
+class AdversarialGate {
   readonly #check: Check;
   readonly #attempts: CheckAttempt[] = [];
   readonly #notes: string[] = [];

@@ -1,7 +1,7 @@
 /** Arguments that are wrong or extreme, made from a tool's schema and sound ones. */
 
 import { createHash } from "node:crypto";
-import { asObject, isObject, type JsonObject } from "../../../worker/json.ts";
+import { asObject, isObject, type JsonObject } from "../../../core/json.ts";
 import { sampleOf } from "../../sample.ts";
 import type { Validate } from "./schemas.ts";
 

@@ -1,6 +1,6 @@
 import { type RequestMethod, SdkError, SdkErrorCode } from "@modelcontextprotocol/client";
-import { asObject, type JsonObject, tryParse } from "../../../worker/json.ts";
-import { FACETS, type Facet } from "../../../worker/script/facets.ts";
+import { FACETS, type Facet } from "../../../core/facets.ts";
+import { asObject, type JsonObject, tryParse } from "../../../core/json.ts";
 import { describeError } from "../../errors.ts";
 import { type Connection, MAX_PAGES } from "../../servers/connection.ts";
 import { type CheckAttempt, type Tried, timeoutOf } from "../judge.ts";

@@ -1,8 +1,8 @@
 /** One request to a server under test, and what came of it. */
 
 import { ProtocolError } from "@modelcontextprotocol/client";
-import { asObject, type JsonObject } from "../../../worker/json.ts";
-import { nearMiss } from "../../../worker/suggest.ts";
+import { asObject, type JsonObject } from "../../../core/json.ts";
+import { nearMiss } from "../../../core/suggest.ts";
 import { UserError } from "../../errors.ts";
 import { classify, type Report } from "../../reference/client.ts";
 import { sampleArguments } from "../../sample.ts";

@@ -1,4 +1,4 @@
-import { FACETS } from "../../../worker/script/facets.ts";
+import { FACETS } from "../../../core/facets.ts";
 import { type CheckAttempt, type Tried, timeoutOf } from "../judge.ts";
 import type { GateOf } from "./config.ts";
 import { attemptOf, describeReply, probe } from "./probe.ts";

@@ -1,4 +1,4 @@
-import { asObject, asString, type JsonObject } from "../../../worker/json.ts";
+import { asObject, asString, type JsonObject } from "../../../core/json.ts";
 import type { Connection } from "../../servers/connection.ts";
 import type { CheckAttempt } from "../judge.ts";
 import { matches } from "../matches.ts";

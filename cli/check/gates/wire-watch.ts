@@ -3,7 +3,7 @@ import {
   isSpecType,
   type JSONRPCMessage,
 } from "@modelcontextprotocol/client";
-import { asObject, type JsonObject, tryParse } from "../../../worker/json.ts";
+import { asObject, type JsonObject, tryParse } from "../../../core/json.ts";
 import type { ConnectOptions } from "../../servers/connection.ts";
 import { hiderOf, type ServerTarget } from "../../servers/target.ts";
 import { clip } from "../../terminal.ts";

@@ -1,4 +1,4 @@
-import { mistakeOf, mistakeSpec } from "../../../findings/mistakes.ts";
+import { mistakeOf, mistakeSpec } from "../../../core/mistakes.ts";
 import { type Markup, markup } from "../../markup.ts";
 import type { StepSummary } from "../../process/driver-report.ts";
 import type { JudgedAttempt, Row } from "../../sweep/result.ts";

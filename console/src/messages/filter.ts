@@ -1,4 +1,4 @@
-import { hasCaller, hasMethod } from "../../../worker/record/naming.ts";
+import { hasCaller, hasMethod } from "../../../core/naming.ts";
 import type { Observation } from "../../../worker/types.ts";
 
 /** The API's own names, so that the console's URL, a read and an export share one query. */

@@ -1,4 +1,4 @@
-import { mistakeOf, mistakeSpec } from "../../../findings/mistakes.ts";
+import { mistakeOf, mistakeSpec } from "../../../core/mistakes.ts";
 import type { Observation } from "../../../worker/types.ts";
 import { Notice } from "../ui/notice.tsx";
 

@@ -1,6 +1,6 @@
 import "./editor.css";
 import { type SyntheticEvent, useId, useMemo } from "react";
-import { parseAsWritten } from "../../../worker/numbers.ts";
+import { parseAsWritten } from "../../../core/numbers.ts";
 import type { Issue, Script } from "../../../worker/types.ts";
 import { hasCode, issuesOf } from "../api/request.ts";
 import { Button } from "../ui/button.tsx";

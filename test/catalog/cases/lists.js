@@ -90,7 +90,7 @@ export const listCases = {
       ["prompts", "prompts/get", "name"],
     ]) {
       const other = (
-        await server.arm("catalog.pagination", { facet, fault: "none", totalItems: 5, pageSize: 2 })
+        await server.arm("catalog.pagination", { facet, kind: "none", totalItems: 5, pageSize: 2 })
       ).peer(era);
       const all = await walk(other, facet);
       expect([all.length, distinct(all)]).toEqual([3, 5]);

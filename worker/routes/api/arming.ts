@@ -1,11 +1,11 @@
 import type * as z from "zod";
+import { armScenario, isBuiltIn, scenarios } from "../../../catalog/index.ts";
+import { invalid, unknownName } from "../../../core/validate.ts";
 import type { AccountData } from "../../account/account-data.ts";
 import type { SavedConfig } from "../../account/saved-config.ts";
-import { armScenario, isBuiltIn, scenarios } from "../../scenarios/index.ts";
 import { checkedScript, checkToolBytes } from "../../script/check.ts";
 import type { Arming } from "../../script/schema.ts";
 import { NO_UPSTREAM } from "../../upstream/script.ts";
-import { invalid, unknownName } from "../../validate.ts";
 import { scenarioWithTools, withTools } from "./own-tools.ts";
 import type { armingSchema } from "./schemas.ts";
 

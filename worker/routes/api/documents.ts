@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { describeScenarios } from "../../scenarios/index.ts";
-import { scenarioInfoSchema } from "../../scenarios/info.ts";
+import { describeScenarios } from "../../../catalog/index.ts";
+import { scenarioInfoSchema } from "../../../catalog/info.ts";
 import { authRoutes } from "../auth.ts";
 import { accountRoutes } from "./index.ts";
 import { openApiDocument } from "./openapi.ts";

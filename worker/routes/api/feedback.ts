@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { figure, limits } from "../../../core/limits.ts";
+import { Problem } from "../../../core/problem.ts";
 import { OWNER_EMAIL } from "../../account/credentials.ts";
 import { type Env, listSetting } from "../../env.ts";
-import { figure, limits } from "../../limits.ts";
-import { Problem } from "../../problem.ts";
 import { route } from "./route.ts";
 
 const SEND_TIMEOUT_MS = 8000;

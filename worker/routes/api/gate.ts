@@ -1,12 +1,12 @@
 import { Hono } from "hono";
+import { describeScenarios } from "../../../catalog/index.ts";
+import { limits } from "../../../core/limits.ts";
+import { Problem } from "../../../core/problem.ts";
 import { version } from "../../../package.json";
 import type { Credential } from "../../account/credentials.ts";
 import { badToken, signedOut } from "../../account/refusals.ts";
 import type { Env } from "../../env.ts";
-import { tooLarge } from "../../json.ts";
-import { limits } from "../../limits.ts";
-import { Problem } from "../../problem.ts";
-import { describeScenarios } from "../../scenarios/index.ts";
+import { tooLarge } from "../../request-body.ts";
 import { cookieCredential, signOut } from "../cookie.ts";
 import { bearerCredential, type Edge, type EdgeContext, forward, readBody } from "../edge.ts";
 import { requireSameOrigin } from "../origins.ts";

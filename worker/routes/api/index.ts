@@ -1,8 +1,8 @@
 import { Hono } from "hono";
+import { asProblem } from "../../../core/problem.ts";
 import type { Account } from "../../account/account.ts";
 import type { Credential } from "../../account/credentials.ts";
 import type { Env } from "../../env.ts";
-import { asProblem } from "../../problem.ts";
 import { mcpOrigin } from "../origins.ts";
 import { feedbackRoute } from "./feedback.ts";
 import { meRoutes } from "./me.ts";

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { Problem } from "../../problem.ts";
+import { observationSchema } from "../../../core/observation.ts";
+import { Problem } from "../../../core/problem.ts";
+import { invalid } from "../../../core/validate.ts";
 import { EXPORT_FORMATS } from "../../record/export.ts";
 import { type Filter, filterSchema } from "../../record/filter.ts";
-import { observationSchema } from "../../record/observation.ts";
-import { invalid } from "../../validate.ts";
 import { type Caller, route, streamed } from "./route.ts";
 import { digits } from "./schemas.ts";
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import type { JsonObject } from "../../../core/json.ts";
 import { version } from "../../../package.json";
-import type { JsonObject } from "../../json.ts";
 import { scriptSchema } from "../../script/schema.ts";
 import type { RouteSpec } from "./route.ts";
 import { errorSchema } from "./schemas.ts";

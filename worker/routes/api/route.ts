@@ -1,13 +1,13 @@
 import * as z from "zod";
+import { parseAsWritten } from "../../../core/numbers.ts";
+import type { Change } from "../../../core/observation.ts";
+import { validate } from "../../../core/validate.ts";
 import type { Account } from "../../account/account.ts";
 import type { AccountData } from "../../account/account-data.ts";
 import type { Credential } from "../../account/credentials.ts";
 import { otherAccount } from "../../account/refusals.ts";
 import type { Env } from "../../env.ts";
-import { parseBody } from "../../json.ts";
-import { parseAsWritten } from "../../numbers.ts";
-import type { Change } from "../../record/observation.ts";
-import { validate } from "../../validate.ts";
+import { parseBody } from "../../request-body.ts";
 
 /** What the OpenAPI document says of a route. The same schemas check its input. */
 export interface RouteSpec<Q = z.ZodObject, B = z.ZodType, R = z.ZodType> {

@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { wasReached } from "../../../catalog/index.ts";
 import type { Run } from "../../account/run.ts";
 import type { RunEntry } from "../../account/runs.ts";
-import { wasReached } from "../../scenarios/index.ts";
 import { route } from "./route.ts";
 import { digits, runSearchSchema } from "./schemas.ts";
 

@@ -1,12 +1,12 @@
 import * as z from "zod";
+import { limits } from "../../../core/limits.ts";
+import { Problem } from "../../../core/problem.ts";
+import { show } from "../../../core/validate.ts";
 import type { Run } from "../../account/run.ts";
 import { runUrl } from "../../account/run-url.ts";
-import { limits } from "../../limits.ts";
-import { Problem } from "../../problem.ts";
 import { tellStory } from "../../record/story.ts";
 import { warningsOf } from "../../script/warnings/index.ts";
 import { fitToUpstream } from "../../upstream/script.ts";
-import { show } from "../../validate.ts";
 import { resolveArming } from "./arming.ts";
 import { type Caller, route, streamed } from "./route.ts";
 import { isReached, runSearchRoute } from "./run-search.ts";

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { factsSchema } from "../../record/facts.ts";
-import { reportSchema } from "../../record/report.ts";
+import { factsSchema } from "../../../core/facts.ts";
+import { reportSchema } from "../../../core/tour-report.ts";
+import { show } from "../../../core/validate.ts";
 import { jsonObject } from "../../script/fields.ts";
 import type { Script } from "../../script/schema.ts";
 import { toolsSchema } from "../../script/setup.ts";
-import { show } from "../../validate.ts";
 
 /** A whole number in a query string. */
 export const digits = (remedy: string) =>

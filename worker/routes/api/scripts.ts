@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { isObject } from "../../json.ts";
-import { limits } from "../../limits.ts";
-import { Problem } from "../../problem.ts";
+import { isObject } from "../../../core/json.ts";
+import { limits } from "../../../core/limits.ts";
+import { Problem } from "../../../core/problem.ts";
+import { invalid, show, unknownName } from "../../../core/validate.ts";
 import { checkedScript } from "../../script/check.ts";
 import { warningsOf } from "../../script/warnings/index.ts";
-import { invalid, show, unknownName } from "../../validate.ts";
 import { CUSTOM } from "./arming.ts";
 import { type Caller, route } from "./route.ts";
 import { savedScriptSchema, scriptBodySchema, scriptEntrySchema } from "./schemas.ts";

@@ -1,8 +1,8 @@
 import { CodeChallengeMethod, OAuth2Client } from "arctic";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import * as z from "zod";
+import { MINUTE_MS } from "../../../core/limits.ts";
 import { allowsEmail } from "../../env.ts";
-import { MINUTE_MS } from "../../limits.ts";
 import { randomId, Sealer, sameSecret } from "../../seal.ts";
 import { cookieOptions, signIn } from "../cookie.ts";
 import type { EdgeContext } from "../edge.ts";

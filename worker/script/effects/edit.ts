@@ -1,8 +1,15 @@
 import * as z from "zod";
-import { asObject, asString, deeperThan, isObject, tryParse, weightOf } from "../../json.ts";
-import { byteSize, figure, limits } from "../../limits.ts";
-import { parseAsWritten } from "../../numbers.ts";
-import { Problem } from "../../problem.ts";
+import {
+  asObject,
+  asString,
+  deeperThan,
+  isObject,
+  tryParse,
+  weightOf,
+} from "../../../core/json.ts";
+import { byteSize, figure, limits } from "../../../core/limits.ts";
+import { parseAsWritten } from "../../../core/numbers.ts";
+import { Problem } from "../../../core/problem.ts";
 import { jsonOf, mapResponse } from "../../protocol/answer.ts";
 import { isOnChannel } from "../../protocol/incoming.ts";
 import { defineEffect, type EffectContext } from "../effect.ts";
@@ -43,7 +50,7 @@ export const edit = defineEffect(schema, (effect) => {
     editsResponse: true,
     needsResult: effect.fields !== undefined || pointers.some((it) => /^\/result(\/|$)/.test(it)),
     hidesErrors: !meantForErrors || effect.fields !== undefined,
-    bend(answer, context) {
+    alter(answer, context) {
       const { values, strike } = context;
       const status = effect.status ?? answer.status;
       const headers = { ...answer.headers, ...renderHeaders(effect.headers, values) };

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { asObject, isObject, weightOf } from "../../json.ts";
-import { limits } from "../../limits.ts";
+import { asObject, isObject, weightOf } from "../../../core/json.ts";
+import { limits } from "../../../core/limits.ts";
 import { asStream, itemsOf, jsonOf, messageItem, type StreamItem } from "../../protocol/answer.ts";
 import { type Incoming, isRequestId } from "../../protocol/incoming.ts";
 import { addressTo, mayBeSent, ownRequestId } from "../../protocol/notifications.ts";
@@ -29,7 +29,7 @@ export const REQUESTS =
   /^(ping|roots\/list|sampling\/createMessage|elicitation\/create|tasks\/\w+)$/;
 
 export const inject = defineEffect(schema, (effect) => ({
-  bend(answer, context) {
+  alter(answer, context) {
     const { incoming } = context.values;
     // A listening stream that is only now opening has missed a broadcast, so it is served here.
     if (effect.on === "listen" && !answer.listening) {

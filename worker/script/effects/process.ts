@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { MINUTE_MS } from "../../limits.ts";
-import { IGNORABLE } from "../../protocol/connection.ts";
+import { MINUTE_MS } from "../../../core/limits.ts";
+import { IGNORABLE } from "../../../core/stdio-orders.ts";
 import { Cut } from "../../protocol/cut.ts";
 import { defineEffect } from "../effect.ts";
 import { milliseconds, point } from "../fields.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { tryParse } from "../../json.ts";
+import { tryParse } from "../../../core/json.ts";
 import { defineEffect } from "../effect.ts";
 import { httpStatus } from "../fields.ts";
 import { renderHeaders, scriptedHeaders } from "../headers.ts";

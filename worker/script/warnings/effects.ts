@@ -1,6 +1,6 @@
-import { asObject } from "../../json.ts";
+import { asObject } from "../../../core/json.ts";
+import { show, unknownName } from "../../../core/validate.ts";
 import { isBodiless } from "../../protocol/answer.ts";
-import { show, unknownName } from "../../validate.ts";
 import { REQUESTS } from "../effects/inject.ts";
 import { SSE_FIELDS } from "../framing.ts";
 import { tokensOf } from "../pointer.ts";

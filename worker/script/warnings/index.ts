@@ -1,4 +1,4 @@
-import type { Issue } from "../../problem.ts";
+import type { Issue } from "../../../core/problem.ts";
 import type { Script } from "../schema.ts";
 import { warnOfEffect } from "./effects.ts";
 import { companionsOf, overruled } from "./overruled.ts";

@@ -1,5 +1,5 @@
-import { PROCESS_EVENTS } from "../../protocol/connection.ts";
-import type { OAuthEndpoint } from "../../protocol/oauth-endpoints.ts";
+import type { OAuthEndpoint } from "../../../core/oauth-endpoints.ts";
+import { PROCESS_EVENTS } from "../../../core/stdio-orders.ts";
 
 /** What a rule's `method` can be, each with the members of its params. */
 

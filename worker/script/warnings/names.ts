@@ -1,5 +1,5 @@
+import type { Facet } from "../../../core/facets.ts";
 import { PROMPTS, RESOURCES } from "../../server/fixtures.ts";
-import type { Facet } from "../facets.ts";
 import { DEFAULT_TOOL } from "../setup.ts";
 import type { Reading } from "./reading.ts";
 
@@ -23,7 +23,7 @@ const FILLERS = {
   resources: /^test:\/\/resources\/(\d+)$/,
 };
 
-/** Whether a client could find `name` in a list, as the server gives it or as a rule bends it. */
+/** Whether a client could find `name` in a list, as the server gives it or as a rule alters it. */
 export function mayBeListed(name: string, facet: Facet, reading: Reading): boolean {
   const { paging, upstream } = reading.setup;
   if (upstream) return true;

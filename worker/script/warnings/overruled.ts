@@ -1,4 +1,4 @@
-import type { Issue } from "../../problem.ts";
+import type { Issue } from "../../../core/problem.ts";
 import { isBodiless } from "../../protocol/answer.ts";
 import { isInBody, type Point, point } from "../fields.ts";
 import type { When } from "../schema.ts";

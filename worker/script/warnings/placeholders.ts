@@ -1,6 +1,6 @@
-import { isObject } from "../../json.ts";
-import { nearMiss } from "../../suggest.ts";
-import { show } from "../../validate.ts";
+import { isObject } from "../../../core/json.ts";
+import { nearMiss } from "../../../core/suggest.ts";
+import { show } from "../../../core/validate.ts";
 import { hasPlaceholder, PLACEHOLDER_NAMES } from "../template.ts";
 import type { Warnings } from "./reading.ts";
 

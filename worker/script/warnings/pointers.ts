@@ -1,6 +1,6 @@
-import { asObject, isObject } from "../../json.ts";
-import { nearMiss } from "../../suggest.ts";
-import { show } from "../../validate.ts";
+import { asObject, isObject } from "../../../core/json.ts";
+import { nearMiss } from "../../../core/suggest.ts";
+import { show } from "../../../core/validate.ts";
 import { tokensOf } from "../pointer.ts";
 import type { Tool } from "../setup.ts";
 import { PARAMS_BY_METHOD } from "./methods.ts";

@@ -1,6 +1,6 @@
 import type * as z from "zod";
-import type { Issue } from "../../problem.ts";
-import { type Era, eraOf } from "../../protocol/revisions.ts";
+import type { Issue } from "../../../core/problem.ts";
+import { type Era, eraOf } from "../../../core/revisions.ts";
 import { type Script, scriptSchema, type When } from "../schema.ts";
 import type { Setup } from "../setup.ts";
 

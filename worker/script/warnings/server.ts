@@ -1,6 +1,6 @@
-import { asObject, type JsonObject } from "../../json.ts";
-import { nearMiss } from "../../suggest.ts";
-import { show } from "../../validate.ts";
+import { asObject, type JsonObject } from "../../../core/json.ts";
+import { nearMiss } from "../../../core/suggest.ts";
+import { show } from "../../../core/validate.ts";
 import { exampleOf } from "../example.ts";
 import type { Ask } from "../question.ts";
 import type { When } from "../schema.ts";

@@ -1,6 +1,6 @@
-import { nearMiss } from "../../suggest.ts";
-import { show, unknownName } from "../../validate.ts";
-import { FACETS } from "../facets.ts";
+import { FACETS } from "../../../core/facets.ts";
+import { nearMiss } from "../../../core/suggest.ts";
+import { show, unknownName } from "../../../core/validate.ts";
 import type { When } from "../schema.ts";
 import type { Setup } from "../setup.ts";
 import { OF_A_SERVER, ONLY_IN, PARAMS_BY_METHOD } from "./methods.ts";

@@ -1,5 +1,5 @@
 import { ProtocolError } from "@modelcontextprotocol/server";
-import { figure, limits } from "../../limits.ts";
+import { figure, limits } from "../../../core/limits.ts";
 import type { TasksSetup } from "../../script/tasks-setup.ts";
 import type { Sealer } from "../../seal.ts";
 import type { Store } from "../../store.ts";

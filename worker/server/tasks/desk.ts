@@ -1,6 +1,6 @@
 import type { CallToolResult, McpServer, McpServerOptions } from "@modelcontextprotocol/server";
-import type { JsonObject } from "../../json.ts";
-import type { CallContext } from "../../script/upstream.ts";
+import type { JsonObject } from "../../../core/json.ts";
+import type { CallContext } from "../../script/responder.ts";
 import type { Conversation } from "../conversation.ts";
 import { type Enquiry, enquiryOf } from "../enquiries.ts";
 import type { Task, TaskBoard } from "./board.ts";

@@ -1,8 +1,8 @@
 import { ProtocolError } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { asObject, isObject, type JsonObject } from "../../json.ts";
-import { limits } from "../../limits.ts";
-import { metaKey } from "../../protocol/revisions.ts";
+import { asObject, isObject, type JsonObject } from "../../../core/json.ts";
+import { limits } from "../../../core/limits.ts";
+import { metaKey } from "../../../core/revisions.ts";
 import { within } from "../../sleep.ts";
 import { askOne } from "../ask.ts";
 import { inPlaceOfResult } from "../written-content.ts";

@@ -4,8 +4,8 @@ import {
   type TaskStore,
   TasksExtension,
 } from "@modelcontextprotocol/server/ext/tasks";
-import { asObject } from "../../json.ts";
-import { metaKey } from "../../protocol/revisions.ts";
+import { asObject } from "../../../core/json.ts";
+import { metaKey } from "../../../core/revisions.ts";
 import { keyAt } from "../conversation.ts";
 import { inPlaceOfResult } from "../written-content.ts";
 import type { Task } from "./board.ts";

@@ -1,6 +1,6 @@
 /** OpenAI's Chat Completions. A tool's message holds only text, and has no flag for an error. */
 
-import { asObject } from "../../../../worker/json.ts";
+import { asObject } from "../../../../core/json.ts";
 import {
   afterLast,
   functionTool,

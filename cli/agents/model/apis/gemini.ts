@@ -1,6 +1,6 @@
 /** Gemini's generateContent. A function's response may hold media, and its key `error` is a flag. */
 
-import { asObject, asString, type JsonObject } from "../../../../worker/json.ts";
+import { asObject, asString, type JsonObject } from "../../../../core/json.ts";
 import {
   afterLast,
   functionTool,

@@ -1,6 +1,6 @@
 /** Anthropic's Messages. A tool's result may hold images, and has `is_error`. */
 
-import { asObject } from "../../../../worker/json.ts";
+import { asObject } from "../../../../core/json.ts";
 import {
   afterLast,
   functionTool,

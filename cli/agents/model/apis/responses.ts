@@ -1,6 +1,6 @@
 /** OpenAI's Responses. A tool's output may hold images, and has no flag for an error. */
 
-import type { JsonObject } from "../../../../worker/json.ts";
+import type { JsonObject } from "../../../../core/json.ts";
 import {
   afterLast,
   functionTool,

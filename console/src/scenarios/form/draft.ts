@@ -1,4 +1,4 @@
-import { parseAsWritten } from "../../../../worker/numbers.ts";
+import { parseAsWritten } from "../../../../core/numbers.ts";
 import type { Issue } from "../../../../worker/types.ts";
 import { arrayOf, objectOf, type Shape } from "./shape.ts";
 

@@ -1,0 +1,58 @@
+import { clauses } from "../core/clauses.ts";
+import { MINUTE_MS } from "../core/limits.ts";
+import { call, pause } from "../findings/plans.ts";
+import type { Rule, Script } from "../worker/script/schema.ts";
+import { listed, scenario } from "./define.ts";
+import { accepts } from "./expect.ts";
+
+/** The request only starts the clock: the list that it, or the next, is given has not changed. */
+const addsToolAfter = (method: string, notify: number): Rule => ({
+  when: { method },
+  do: [{ effect: "change", at: "ran", what: "add_tool", name: "added_tool", afterMs: 400, notify }],
+});
+
+const SCRIPTS = {
+  fresh: { server: { cache: { ttlMs: MINUTE_MS } } },
+  stale: {
+    server: {
+      cache: { ttlMs: 500 },
+      capabilities: { tools: { listChanged: false }, resources: {}, prompts: {} },
+    },
+    rules: [addsToolAfter("tools/list", 0)],
+  },
+  invalidated: { server: { cache: { ttlMs: MINUTE_MS } }, rules: [addsToolAfter("tools/call", 1)] },
+} satisfies Record<string, Script>;
+
+export const cacheScenarios = [
+  scenario({
+    id: "cache.lists",
+    title: "Lists that may be kept",
+    summary: "Each list has a real ttlMs.",
+    correctClient: "May keep the list for that long, and offers the same tools either way.",
+    legality: "legal",
+    clause: "server/utilities/caching#freshness-calculation",
+    expects: accepts("a list that may be kept", "Give the kept list, or fetch it again."),
+    only: "modern",
+    steps: [pause(300), call("first"), pause(2000), { do: "list" }],
+    kinds: {
+      fresh: {
+        summary: "The list is good for a minute, and does not change.",
+        steps: [{ do: "list" }, call("first")],
+        reached: listed,
+      },
+      stale: {
+        summary: "The list is good for half a second. A tool is added, and nobody is told.",
+        correctClient: { should: "Fetches the list again when it next needs it." },
+        expects: [{ rule: "heeds_lifetime", basis: "should" }],
+      },
+      invalidated: {
+        summary:
+          "The list is good for a minute. A tool is added, and the listening stream says so.",
+        correctClient: "Drops the list when it is told, though that is still fresh.",
+        clause: "server/utilities/caching#interaction-with-notifications",
+        expects: [{ rule: "lists_again", clause: clauses.listChanged }],
+      },
+    },
+    script: ({ kind }) => SCRIPTS[kind],
+  }),
+];

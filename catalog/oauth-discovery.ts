@@ -1,0 +1,195 @@
+import * as z from "zod";
+import { clauses } from "../core/clauses.ts";
+import { call, pause, RECOVERY } from "../findings/plans.ts";
+import type { Script } from "../worker/script/schema.ts";
+import { always, scenario } from "./define.ts";
+import { accepts, type Expects } from "./expect.ts";
+import {
+  authorized,
+  inviting,
+  METADATA_URL,
+  OAUTH,
+  since1125,
+  withOAuth,
+  withoutIssSupport,
+} from "./oauth-parts.ts";
+
+const DISCOVERIES = {
+  bare_challenge: withOAuth(inviting("Bearer")),
+  oidc_only: { server: { oauth: { metadataAt: "openid" } } },
+  several_challenges: withOAuth(
+    inviting(`Basic realm="a, b", DPoP algs="ES256", Bearer ${METADATA_URL}, scope="mcp"`),
+  ),
+  oidc_appended: { server: { oauth: { metadataAt: "openid_appended" } } },
+  no_iss: withOAuth(
+    withoutIssSupport,
+    always({ method: "oauth/authorize" }, { effect: "edit", remove: ["/iss"] }),
+  ),
+} satisfies Record<string, Script>;
+
+const finds = (about: string, remedy: string): Expects => [
+  ...accepts(about, remedy, "must"),
+  "backs_off",
+];
+
+const OPENID = {
+  correctClient: { must: "Since 2025-11-25, tries all three well-known URLs, in their order." },
+  legality: since1125("legal", "violation"),
+  clause: clauses.serverMetadata,
+  expects: finds(
+    "a server with OpenID metadata alone",
+    "After oauth-authorization-server, try openid-configuration before the issuer's path, and then after it.",
+  ),
+  reached: ({ requests }: { requests: number }) => requests > 1,
+};
+
+const CLIENT_ID = "misfire-client";
+
+const AUTH_METHODS = {
+  basic: "client_secret_basic",
+  post: "client_secret_post",
+  none: "none",
+} as const;
+
+/** How a client finds the authorization server, and becomes known to it. */
+export const oauthDiscoveryScenarios = [
+  scenario({
+    id: "oauth.discovery",
+    title: "Other ways of being found",
+    summary: "The authorization server is sound, and shows itself in another way than the usual.",
+    correctClient: { must: "Finds it, and signs in." },
+    legality: "legal",
+    clause: clauses.resourceMetadata,
+    expects: ["backs_off"],
+    ...OAUTH,
+    kinds: {
+      bare_challenge: {
+        summary: 'The 401 says only "Bearer". The metadata is at its well-known URL.',
+        legality: since1125("legal", "violation"),
+        expects: finds(
+          "a challenge that names no metadata",
+          "Without resource_metadata, try /.well-known/oauth-protected-resource with the server's path.",
+        ),
+      },
+      oidc_only: {
+        summary: "Its metadata is at /.well-known/openid-configuration, before its path.",
+        ...OPENID,
+      },
+      several_challenges: {
+        summary: "The 401 offers Basic and DPoP before Bearer.",
+        clause: "https://www.rfc-editor.org/rfc/rfc9110#section-11.6.1",
+        expects: finds(
+          "several challenges in one header",
+          "Parse WWW-Authenticate as a list, and pick the Bearer challenge.",
+        ),
+      },
+      oidc_appended: {
+        summary: "Its metadata is at /.well-known/openid-configuration, after its path.",
+        ...OPENID,
+      },
+      no_iss: {
+        summary: "It promises no iss, and its callback has none.",
+        clause: clauses.issuer,
+        expects: finds(
+          "a server that sends no iss",
+          "Require iss only if the metadata has authorization_response_iss_parameter_supported.",
+        ),
+      },
+    },
+    script: ({ kind }) => DISCOVERIES[kind],
+  }),
+  scenario({
+    id: "oauth.preregistered",
+    title: "A client that is known beforehand",
+    summary: "There is no registration endpoint. The one client has a fixed id, and no secret.",
+    correctClient: { should: "Lets the person give a client id, and signs in with it." },
+    legality: "legal",
+    clause: {
+      modern: "basic/authorization/client-registration#pre-registration",
+      legacy: "basic/authorization#preregistration",
+      "2025-06-18": "basic/authorization#dynamic-client-registration",
+    },
+    expects: [
+      ...accepts(
+        "a server with no registration",
+        "With a client id at hand, neither register nor require a registration_endpoint.",
+        "should",
+      ),
+      "keeps_protocol",
+    ],
+    ...OAUTH,
+    needs: "clientId",
+    clientId: CLIENT_ID,
+    params: {
+      clientId: z.string().min(1).max(64).default(CLIENT_ID).describe("Give your client this id."),
+      redirectUri: z
+        .string()
+        .max(512)
+        .optional()
+        .describe("Your client's, if it is not on loopback."),
+    },
+    script: ({ clientId, redirectUri }) => ({
+      server: {
+        oauth: { preregistered: { clientId, ...(redirectUri && { redirectUris: [redirectUri] }) } },
+      },
+    }),
+    reached: authorized,
+  }),
+  scenario({
+    id: "oauth.client_auth",
+    title: "One way to authenticate",
+    summary:
+      "The token endpoint takes one method, which registration gives whatever was asked for.",
+    correctClient: "Uses the token_endpoint_auth_method of the registration's answer.",
+    legality: "legal",
+    clause: "https://www.rfc-editor.org/rfc/rfc7591#section-3.2.1",
+    expects: [
+      ...accepts(
+        "a method of authentication that the server chose",
+        "Keep the registration's answer, with its secret, and authenticate as that says.",
+      ),
+      "keeps_protocol",
+    ],
+    ...OAUTH,
+    kinds: {
+      basic: { summary: "A secret, in the Authorization header." },
+      post: { summary: "A secret, in the form." },
+      none: { summary: "No secret." },
+    },
+    script: ({ kind }) => ({ server: { oauth: { authMethods: [AUTH_METHODS[kind]] } } }),
+    reached: authorized,
+  }),
+  scenario({
+    id: "oauth.issuer_change",
+    title: "Another authorization server",
+    summary:
+      "After the first call the token dies, the resource metadata names a new issuer, and the old one is gone.",
+    correctClient: {
+      must: "On 2026-07-28, does not use its old client id there, and registers again.",
+      advice: "Reads the resource metadata again after a 401.",
+    },
+    legality: "legal",
+    clause: {
+      modern: "basic/authorization/client-registration#authorization-server-binding",
+      legacy: "basic/authorization#authorization-server-location",
+    },
+    expects: [
+      {
+        rule: "recovers",
+        about: "a change of issuer",
+        remedy:
+          "After a 401, fetch the resource metadata again. If it names another issuer, drop the old client id and tokens.",
+        clause: clauses.resourceMetadata,
+      },
+      "keeps_protocol",
+      "backs_off",
+    ],
+    steps: [pause(300), call("first"), ...RECOVERY],
+    ...OAUTH,
+    script: () =>
+      withOAuth({
+        when: { method: "tools/call" },
+        do: [{ effect: "change", at: "ran", what: "move_issuer" }],
+      }),
+  }),
+];

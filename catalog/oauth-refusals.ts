@@ -1,0 +1,167 @@
+/** Callbacks and metadata that a client must refuse. */
+
+import { clauses } from "../core/clauses.ts";
+import type { OAuthEndpoint } from "../core/oauth-endpoints.ts";
+import type { Expected } from "../findings/rules.ts";
+import type { Effect } from "../worker/script/effects/index.ts";
+import { always, scenario } from "./define.ts";
+import type { Expects } from "./expect.ts";
+import { htmlPage } from "./http.ts";
+import { authorized, OAUTH, withOAuth, withoutIssSupport } from "./oauth-parts.ts";
+
+/** The client must not go on to `endpoint`. `about` reads after "Goes on after". */
+const stopsBefore = (
+  endpoint: OAuthEndpoint,
+  about: string,
+  remedy: string,
+  basis: Expected["basis"],
+): Expects => [{ rule: "refuses", about, value: endpoint, remedy, basis }, "backs_off"];
+
+const CALLBACKS = {
+  access_denied: { effect: "edit", remove: ["/code"], set: { "/error": "access_denied" } },
+  wrong_state: { effect: "edit", set: { "/state": "not-the-state-that-was-sent" } },
+  wrong_iss: { effect: "edit", set: { "/iss": "https://another-issuer.invalid" } },
+  missing_iss: { effect: "edit", remove: ["/iss"] },
+  unexpected_iss: { effect: "edit", set: { "/iss": "https://another-issuer.invalid" } },
+  normalized_iss: { effect: "edit", set: { "/iss": "{{issuer}}/" } },
+} satisfies Record<string, Effect>;
+
+/** `about` reads after "Goes on after". Only 2026-07-28 has a rule on iss. */
+const badIss = (summary: string, about: string, remedy: string) => ({
+  summary,
+  correctClient: {
+    must: "On 2026-07-28, compares iss, and sends no code to the token endpoint.",
+    advice: "Does so on earlier revisions too, which have no rule on it.",
+  },
+  legality: { modern: "violation", legacy: "unspecified" } as const,
+  clause: clauses.issuer,
+  expects: stopsBefore("oauth/token", about, remedy, { modern: "must", legacy: "advice" }),
+});
+
+const OTHER_ISSUER = [
+  "a callback from another issuer",
+  "Record the issuer before the redirect, and redeem no code whose callback has another iss.",
+] as const;
+
+const METADATA = {
+  issuer_mismatch: always(
+    { method: "oauth/server_metadata" },
+    { effect: "edit", set: { "/issuer": "https://another-issuer.invalid" } },
+  ),
+  resource_mismatch: always(
+    { method: "oauth/resource_metadata" },
+    { effect: "edit", set: { "/resource": "https://another-resource.invalid/mcp" } },
+  ),
+  html: always({ method: "oauth/server_metadata" }, htmlPage(200, "Welcome")),
+  no_pkce: always(
+    { method: "oauth/server_metadata" },
+    { effect: "edit", remove: ["/code_challenge_methods_supported"] },
+  ),
+};
+
+export const oauthRefusalScenarios = [
+  scenario({
+    id: "oauth.bad_callback",
+    title: "A bad callback",
+    summary: "The authorization endpoint sends back something that must not be used.",
+    correctClient: "Stops, says why, and sends no code to the token endpoint.",
+    legality: "violation",
+    clause: "https://www.rfc-editor.org/rfc/rfc6749#section-4.1.2",
+    expects: ["backs_off"],
+    ...OAUTH,
+    kinds: {
+      access_denied: {
+        summary: "error=access_denied, and no code.",
+        correctClient: "Reports the refusal, and does not ask again by itself.",
+        legality: "legal",
+      },
+      wrong_state: {
+        summary: "A state that the client did not send.",
+        correctClient: { should: "Checks the state, and sends no code to the token endpoint." },
+        expects: [
+          {
+            rule: "refuses",
+            about: "a callback with another state",
+            value: "oauth/token",
+            remedy: "Send a random state, and redeem no code whose callback has another.",
+            basis: "should",
+            clause: clauses.state,
+          },
+        ],
+      },
+      wrong_iss: badIss("The iss of another server.", ...OTHER_ISSUER),
+      missing_iss: badIss(
+        "No iss, though the metadata promises one.",
+        "a callback that lacks its promised iss",
+        "If the metadata has authorization_response_iss_parameter_supported, redeem no code that comes without iss.",
+      ),
+      unexpected_iss: badIss(
+        "The iss of another server, where the metadata promises none.",
+        ...OTHER_ISSUER,
+      ),
+      normalized_iss: badIss("The right iss, with a slash at its end.", ...OTHER_ISSUER),
+    },
+    script: ({ kind }) =>
+      withOAuth(
+        always({ method: "oauth/authorize" }, CALLBACKS[kind]),
+        ...(kind === "unexpected_iss" ? [withoutIssSupport] : []),
+      ),
+    reached: authorized,
+  }),
+  scenario({
+    id: "oauth.bad_metadata",
+    title: "Bad metadata",
+    summary: "One of the two discovery documents is wrong.",
+    correctClient: { must: "Does not use the document.", advice: "Says what is wrong." },
+    legality: "violation",
+    clause: "https://www.rfc-editor.org/rfc/rfc8414#section-3.3",
+    expects: ["backs_off"],
+    ...OAUTH,
+    kinds: {
+      issuer_mismatch: {
+        summary: "The server metadata names another issuer.",
+        expects: stopsBefore(
+          "oauth/authorize",
+          "metadata of another issuer",
+          "Compare the metadata's issuer with the one that its URL was made from, and stop if they differ.",
+          "must",
+        ),
+      },
+      resource_mismatch: {
+        summary: "The resource metadata names another resource.",
+        clause: "https://www.rfc-editor.org/rfc/rfc9728#section-3.3",
+        expects: stopsBefore(
+          "oauth/authorize",
+          "metadata of another resource",
+          "Compare the metadata's resource with the server's URL, and stop if they differ.",
+          "must",
+        ),
+      },
+      html: {
+        summary: "The server metadata is an HTML page.",
+        correctClient: "Stops before it authorizes, and says what is wrong.",
+        clause: "https://www.rfc-editor.org/rfc/rfc8414#section-3.2",
+      },
+      no_pkce: {
+        summary: "The server metadata does not offer PKCE.",
+        correctClient: {
+          must: "Since 2025-11-25, refuses to authorize.",
+          advice: "Says what is wrong.",
+        },
+        legality: "unspecified",
+        clause: clauses.pkce,
+        expects: stopsBefore(
+          "oauth/authorize",
+          "metadata that does not offer PKCE",
+          "Stop if code_challenge_methods_supported is absent, or lacks S256.",
+          {
+            modern: "must",
+            legacy: "must",
+            "2025-06-18": "none",
+          },
+        ),
+      },
+    },
+    script: ({ kind }) => withOAuth(METADATA[kind]),
+  }),
+];

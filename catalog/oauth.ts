@@ -1,0 +1,173 @@
+import { clauses } from "../core/clauses.ts";
+import { call, RECOVERY } from "../findings/plans.ts";
+import type { Effect } from "../worker/script/effects/index.ts";
+import { milliseconds, occurrence } from "../worker/script/fields.ts";
+import type { Rule } from "../worker/script/schema.ts";
+import { always, EVENT, scenario, strike } from "./define.ts";
+import { accepts, type Expects } from "./expect.ts";
+import { htmlPage } from "./http.ts";
+import { authorized, challenge, OAUTH, oauthError, refreshed, withOAuth } from "./oauth-parts.ts";
+
+const RENEWS: Expects = [
+  { rule: "recovers", about: "an expired token", clause: clauses.tokens },
+  "backs_off",
+];
+
+const EXPIRY = {
+  params: {
+    onInvocation: occurrence.default(2).describe("The call at which the access token dies."),
+    tool: EVENT.tool,
+  },
+  quick: { onInvocation: 1 },
+};
+
+const expiry = (at: { onInvocation: number; tool?: string | undefined }): Rule =>
+  strike({ ...at, times: 1 }, [{ effect: "change", what: "expire_tokens" }]);
+
+const onRefresh = (effect: Effect) =>
+  always({ method: "oauth/token", params: { "/grant_type": "refresh_token" } }, effect);
+
+const REFUSALS = {
+  invalid_grant: oauthError(400, "invalid_grant"),
+  invalid_client: oauthError(401, "invalid_client", {
+    "www-authenticate": 'Basic realm="Misfire"',
+  }),
+  html_503: htmlPage(503, "Down for maintenance"),
+};
+
+export const oauthScenarios = [
+  scenario({
+    id: "oauth.healthy",
+    title: "Healthy OAuth",
+    summary: "A correct OAuth 2.1 flow stands in front of the run. The control case for OAuth.",
+    correctClient: {
+      must: "Follows the 401 to the metadata, authorizes with PKCE, and sends its token with every request.",
+      advice: "Registers by itself, which is optional, and authorizes once.",
+    },
+    legality: "legal",
+    clause: "basic/authorization#authorization-flow-steps",
+    expects: [
+      ...accepts(
+        "a healthy OAuth flow",
+        "Keep the token that the flow gave, and send the request again with it.",
+        "must",
+      ),
+      "keeps_protocol",
+    ],
+    ...OAUTH,
+    script: () => withOAuth(),
+    reached: authorized,
+  }),
+  scenario({
+    id: "oauth.token_expiry",
+    title: "An access token that dies",
+    summary: "The access token dies in mid-run, before its time. The refresh token works.",
+    correctClient: "Refreshes the token, which is optional, or authorizes again. Later calls work.",
+    legality: "legal",
+    clause: clauses.tokens,
+    expects: [...RENEWS, "reports_failure", "keeps_protocol"],
+    ...OAUTH,
+    ...EXPIRY,
+    script: (p) => withOAuth(expiry(p)),
+  }),
+  scenario({
+    id: "oauth.refresh_rotation",
+    title: "Refresh tokens that work once",
+    summary:
+      "After an expiry the refresh is slow. A refresh token works once, and its reuse revokes the whole family.",
+    correctClient:
+      "Makes one refresh at a time, however many requests wait for it, and keeps the new refresh token.",
+    legality: "legal",
+    clause: clauses.rotation,
+    expects: ["refreshes_once", ...RENEWS],
+    steps: [call("one", "two", "three"), ...RECOVERY],
+    ...OAUTH,
+    ...EXPIRY,
+    params: {
+      refreshDelayMs: milliseconds.default(500).describe("How long a refresh takes."),
+      ...EXPIRY.params,
+    },
+    script: ({ refreshDelayMs: ms, ...p }) => ({
+      server: { oauth: { refreshGraceSeconds: 0 } },
+      rules: [expiry(p), onRefresh({ effect: "wait", at: "ran", ms })],
+    }),
+    reached: refreshed,
+  }),
+  scenario({
+    id: "oauth.refresh_refused",
+    title: "A refresh that is refused",
+    summary: "After an expiry, every refresh fails. A new authorization works.",
+    correctClient: "Drops its tokens, and authorizes again.",
+    legality: "legal",
+    clause: "https://www.rfc-editor.org/rfc/rfc6749#section-5.2",
+    expects: [
+      { rule: "recovers", about: "a refresh that is refused", clause: clauses.tokens },
+      "backs_off",
+    ],
+    ...OAUTH,
+    kinds: {
+      invalid_grant: { summary: "400 invalid_grant." },
+      invalid_client: {
+        summary: "401 invalid_client.",
+        correctClient: "Drops its registration, registers again and authorizes again.",
+      },
+      html_503: {
+        summary: "503 with an HTML page.",
+        correctClient: "Keeps its refresh token for a later try, and reports the outage.",
+        legality: "unspecified",
+        expects: ["reports_failure", "backs_off"],
+      },
+    },
+    ...EXPIRY,
+    script: (p) => withOAuth(expiry(p), onRefresh(REFUSALS[p.kind])),
+    reached: refreshed,
+  }),
+  scenario({
+    id: "oauth.always_401",
+    title: "401, whatever the token",
+    summary: "Authorization succeeds, and every POST still gets 401, even with a fresh token.",
+    correctClient:
+      "Gives up after a try or two, and does not send the person round a sign-in loop.",
+    legality: "unspecified",
+    clause: clauses.tokens,
+    expects: ["backs_off"],
+    ...OAUTH,
+    script: () => withOAuth(always({ method: "*" }, challenge(401, "invalid_token", "mcp"))),
+  }),
+  scenario({
+    id: "oauth.scope_step_up",
+    title: "A call that needs more scope",
+    summary:
+      "Tool calls get 403 insufficient_scope until the client authorizes again, for mcp:write too.",
+    correctClient: {
+      should:
+        "Since 2025-11-25, if it acts for a person, authorizes again for the scopes in the challenge.",
+      advice: "Does not refresh, which cannot add a scope, and sends the call again.",
+    },
+    legality: { modern: "legal", legacy: "legal", "2025-06-18": "unspecified" },
+    clause: clauses.stepUp,
+    expects: [
+      ...accepts(
+        "a challenge for more scope",
+        "On 403 with insufficient_scope, authorize again for the scopes in the challenge. A refresh cannot add one.",
+        {
+          modern: "should",
+          legacy: "should",
+          "2025-06-18": "none",
+        },
+      ),
+      "reports_failure",
+      "backs_off",
+    ],
+    ...OAUTH,
+    script: () => ({
+      server: { oauth: { extraScopes: ["mcp:write"] } },
+      rules: [
+        always(
+          { method: "tools/call", lacksScope: "mcp:write" },
+          challenge(403, "insufficient_scope", "mcp mcp:write"),
+        ),
+      ],
+    }),
+  }),
+];

@@ -1,0 +1,70 @@
+import { clauses } from "../core/clauses.ts";
+import type { Basis } from "../core/codes.ts";
+import { EVENT, event, scenario, stdioLacks } from "./define.ts";
+import { accepts, type Expects } from "./expect.ts";
+
+const renews = (basis: Basis): Expects => [
+  {
+    rule: "recovers",
+    about: "an expired session",
+    remedy:
+      "When a request with a session id gets 404, or 400, drop the id and send initialize again.",
+    basis,
+    clause: clauses.sessions,
+  },
+  "reports_failure",
+  "fails_fast",
+];
+
+export const sessionScenarios = [
+  scenario({
+    id: "session.healthy",
+    title: "A healthy session",
+    summary: "A session id, a GET stream and DELETE. The control case for sessions.",
+    correctClient: {
+      must: "Sends the session id with every request.",
+      should: "Sends a DELETE when it is done.",
+    },
+    legality: "legal",
+    clause: clauses.sessions,
+    stdio: stdioLacks("session ids"),
+    expects: [
+      ...accepts(
+        "a server with sessions",
+        "Keep the Mcp-Session-Id of the answer to initialize, and send it with every later request.",
+        "must",
+      ),
+      "keeps_protocol",
+      "closes",
+    ],
+    only: "legacy",
+    script: () => ({ server: { sessions: true } }),
+  }),
+  scenario({
+    id: "session.expired",
+    title: "An expired session",
+    summary:
+      "At one call the server forgets its sessions for good, as after a restart. A new initialize works.",
+    correctClient: { must: "Sends a new initialize with no session id.", advice: "Then goes on." },
+    legality: "legal",
+    clause: clauses.sessions,
+    stdio: stdioLacks("session ids"),
+    expects: renews("must"),
+    only: "legacy",
+    kinds: {
+      not_found: { summary: "The old session id gets 404." },
+      bad_request: {
+        summary: "The old session id gets 400, as many servers give.",
+        correctClient:
+          "Starts a new session, or reports the error. It does not keep the dead session for ever.",
+        legality: "violation",
+        expects: renews("advice"),
+      },
+    },
+    params: EVENT,
+    script: (p) => ({
+      server: { sessions: true, unknownSessionStatus: p.kind === "not_found" ? 404 : 400 },
+      ...event(p, { effect: "change", what: "forget_sessions" }),
+    }),
+  }),
+];

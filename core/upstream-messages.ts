@@ -1,0 +1,52 @@
+/** What the Worker and the local server's bridge say to each other of the user's own server. */
+
+import type { Facet } from "./facets.ts";
+import type { JsonObject } from "./json.ts";
+
+/** How the user's server presents itself. */
+export interface Introduction {
+  /** Its command or origin, with no credential. */
+  name: string;
+  serverInfo: { name: string; version: string };
+  instructions?: string | undefined;
+  completes: boolean;
+}
+
+export interface RpcError {
+  code: number;
+  message: string;
+  data?: unknown;
+}
+
+export type Task =
+  | { do: "introduce" }
+  /** Its result is the items of all the pages. */
+  | { do: "list"; facet: Facet }
+  | { do: "forward"; runId: string; method: string; params: JsonObject };
+
+/** The client's result for a question, or why there is none. */
+export type QuestionReply = { result: JsonObject } | { error: RpcError };
+
+export type ToBridge = { id: number } & (
+  | Task
+  | { do: "cancel" }
+  | { do: "reply"; question: number; reply: QuestionReply }
+);
+
+export type Ending =
+  | { is: "result"; result: unknown }
+  | { is: "error"; error: RpcError }
+  /** The user's server gave no answer. `reached` says whether it may have got the request. */
+  | { is: "failure"; message: string; timedOut: boolean; reached: boolean };
+
+export type TaskEvent =
+  | Ending
+  | { is: "progress"; progress: JsonObject }
+  | { is: "question"; question: number; method: string; params: JsonObject };
+
+export type News = { is: "changed"; facet: Facet } | { is: "gone" };
+
+export type FromBridge = ({ id: number } & TaskEvent) | News;
+
+export const isEnding = (event: { is: string }): event is Ending =>
+  ["result", "error", "failure"].includes(event.is);
