@@ -47,6 +47,8 @@ export const limits = {
   feedBytes: 8 * MIB,
   observations: 100_000,
   retentionMs: 7 * DAY_MS,
+  /** How long a cookie lasts. */
+  signInMs: 30 * DAY_MS,
   feedbackCharacters: 2000,
 } as const;
 

@@ -2,7 +2,7 @@ import { DurableObject } from "cloudflare:workers";
 import { armScenario } from "../catalog/index.ts";
 import { asProblem } from "../core/problem.ts";
 import { Account } from "./account/account.ts";
-import type { Credential } from "./account/credentials.ts";
+import type { CookieCredential, Credential } from "./account/credentials.ts";
 import type { Env } from "./env.ts";
 import { openEnvelope } from "./exchange/envelope.ts";
 import { serveRun } from "./exchange/serve.ts";
@@ -29,6 +29,10 @@ export class AccountObject extends DurableObject<Env> {
 
   signIn(id: string, email: string): string {
     return this.#account.signIn(id, email);
+  }
+
+  signOut(cookie: CookieCredential): void {
+    this.#account.signOut(cookie);
   }
 
   /** Somebody has opened the page of a URL elicitation. */

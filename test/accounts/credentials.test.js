@@ -18,6 +18,17 @@ const server = sharedServer(
 );
 const join = () => member(server, standIns);
 
+function copyOf({ cookies }) {
+  return Object.assign(new Visitor(server.url), { cookies: new Map(cookies) });
+}
+
+async function feedOf(browser) {
+  const feed = liveFeed(server.url, { cookie: browser.cookie(), origin: server.url });
+  onTestFinished(feed.close);
+  expect(await feed.opened).toBe(true);
+  return feed;
+}
+
 describe("the owner's token", () => {
   const signIn = (browser, body, headers) => browser.request("POST", "/auth/token", body, headers);
 
@@ -63,10 +74,36 @@ describe("the owner's token", () => {
 });
 
 describe("the cookie", () => {
-  test("goes with signing out", async () => {
-    const { browser } = await join();
+  test("ends with signing out, as do its copies and its feed, but no other browser's", async () => {
+    const { browser, me } = await join();
+    const other = (await member(server, standIns, me.email)).browser;
+    const copy = copyOf(browser);
+    const [copysFeed, othersFeed] = [await feedOf(copy), await feedOf(other)];
     expect((await browser.request("POST", "/auth/logout")).status).toBe(204);
-    expect((await browser.get("/api/me")).json.error.code).toBe("signed_out");
+
+    expect(browser.cookie()).toBe("");
+    expect((await copy.get("/api/me")).json.error.code).toBe("signed_out");
+    expect((await copy.erase()).status).toBe(401);
+    await expect.poll(copysFeed.isOpen).toBe(false);
+    expect([await other.email(), othersFeed.isOpen()]).toEqual([me.email, true]);
+  });
+
+  test("is different for each of many sign-ins at once", async () => {
+    const { me } = await join();
+    const members = await Promise.all(
+      Array.from({ length: 10 }, () => member(server, standIns, me.email)),
+    );
+    expect(new Set(members.map(({ browser }) => browser.cookie())).size).toBe(10);
+  });
+
+  test("can be signed out twice, or after erasure, with no effect on a later sign-in", async () => {
+    const { browser, me } = await join();
+    const [first, second] = [copyOf(browser), copyOf(browser)];
+    await browser.erase();
+    expect((await first.request("POST", "/auth/logout")).status).toBe(204);
+    const later = await member(server, standIns, me.email);
+    expect((await second.request("POST", "/auth/logout")).status).toBe(204);
+    expect(await later.browser.email()).toBe(me.email);
   });
 
   test("stops working when it expires, or if its expiry is changed", async () => {
@@ -140,6 +177,28 @@ describe("replacing the tokens", () => {
     await replace(browser);
     expect((await waiting).headers["misfire-refused"]).toBe("bad_token");
     await expect.poll(feed.isOpen).toBe(false);
+  });
+
+  test("can sign out all other browsers, and copies of the caller's own cookie", async () => {
+    const { browser, me } = await join();
+    const other = (await member(server, standIns, me.email)).browser;
+    const copy = copyOf(browser);
+    const feed = await feedOf(other);
+    await replace(browser);
+    expect([await other.email(), await copy.email()]).toEqual([me.email, me.email]);
+
+    const answer = await browser.request("POST", "/api/me/token?signOutOthers=true");
+    expect([...answer.headers.values()].filter((value) => value.startsWith("mfc"))).toEqual([]);
+    expect((await browser.get("/api/me")).json).toEqual(answer.json);
+    expect([await other.email(), await copy.email()]).toEqual([undefined, undefined]);
+    await expect.poll(feed.isOpen).toBe(false);
+    expect((await member(server, standIns, me.email)).me).toEqual(answer.json);
+  });
+
+  test("changes nothing if signOutOthers is invalid", async () => {
+    const { browser, me } = await join();
+    expect((await browser.request("POST", "/api/me/token?signOutOthers=maybe")).status).toBe(400);
+    expect((await browser.get("/api/me")).json).toEqual(me);
   });
 
   test("leaves OWNER_TOKEN as it is", async () => {

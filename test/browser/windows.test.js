@@ -9,6 +9,7 @@ import {
   browserTest,
   button,
   copied,
+  expectAccessible,
   expectText,
   field,
   goTo,
@@ -90,6 +91,37 @@ browserTest("new tokens and a cleared record reach another window", async () => 
   await expectText(rowsOf(page), /tools\/call/);
   await server.fetch("/api/observations", { method: "DELETE" });
   await expect.poll(() => rowsOf(page).count()).toBe(0);
+});
+
+browserTest("replacing the tokens signs out other browsers, unless that is declined", async () => {
+  const person = await member(server, standIns);
+  const elsewhere = await member(server, standIns, person.me.email);
+  const page = await open("/account", { signedIn: false, prepare: (it) => become(it, person) });
+  const other = await open("/", { signedIn: false, prepare: (it) => become(it, elsewhere) });
+  await barOf(other).waitFor();
+  async function replace(signOutOthers) {
+    await button(page, "Replace all three").click();
+    await field(page, "Sign out all other browsers").setChecked(signOutOthers);
+    await expectAccessible(page);
+    await button(page, "Replace").click();
+    await page.getByRole("dialog").waitFor({ state: "detached" });
+    await page.getByText("Replaced.").waitFor();
+  }
+  await replace(false);
+  expect(await elsewhere.browser.email()).toBe(person.me.email);
+
+  // The new cookie is held back until the page has been refused with its old one.
+  await page.route(/\/api\/me\/token/, async (route) => {
+    const refused = page.waitForResponse((it) => it.status() === 401);
+    const response = await person.browser.request("POST", route.request().url());
+    await refused;
+    await become(page, person);
+    await route.fulfill({ json: response.json });
+  });
+  await replace(true);
+  await other.getByRole("heading", { name: "Sign in" }).waitFor();
+  await page.reload();
+  await page.getByText(person.me.email).waitFor();
 });
 
 browserTest(

@@ -5,9 +5,10 @@ import type { Arming } from "../script/schema.ts";
 import { randomId, Sealer } from "../seal.ts";
 import { Store } from "../store.ts";
 import { AccountData } from "./account-data.ts";
-import { type Credential, issue, OWNER_EMAIL } from "./credentials.ts";
+import { type CookieCredential, type Credential, issue, OWNER_EMAIL } from "./credentials.ts";
 import { Housekeeping } from "./housekeeping.ts";
 import { badKey, badToken, signedOut } from "./refusals.ts";
+import { SignIns } from "./sign-ins.ts";
 import { Throttles } from "./throttles.ts";
 
 interface Identity {
@@ -24,6 +25,7 @@ interface Identity {
 interface SignedIn {
   identity: Identity;
   data: AccountData;
+  signIns: SignIns;
   /** What a cookie, and a replaceable credential, must carry. */
   stamps: { cookie: string; token: string };
   /** False once the address has left ALLOWED_EMAILS. A change of settings restarts this object. */
@@ -59,23 +61,38 @@ export class Account {
     if (identity) this.#open(identity);
   }
 
-  /** Creates the account if it is new or was erased. Gives the stamp for its cookie. */
+  /** Creates the account if it is new or was erased. Gives the value of a new cookie. */
   signIn(id: string, email: string): string {
-    if (this.#signedIn) return this.#signedIn.stamps.cookie;
-    const identity: Identity = {
-      format: 1,
-      id,
-      email,
-      generation: randomId(10),
-      tokenStamp: randomId(),
-    };
-    this.#identities.put("", identity);
-    return this.#open(identity).stamps.cookie;
+    return this.#newCookie(this.#signedIn ?? this.#create(id, email));
+  }
+
+  /** Ends one sign-in, for every copy of its cookie. */
+  signOut(cookie: CookieCredential): void {
+    if (!this.#signedIn || !belongsTo(this.#signedIn, cookie)) return;
+    this.#signedIn.signIns.end(cookie.expiresAt);
+    this.feed.close("You have signed out", signInTag(cookie));
+  }
+
+  /**
+   * Ends every sign-in, and gives the caller a new cookie. Keeping the caller's old one
+   * would also keep any stolen copy of it.
+   */
+  signOutOthers(): string {
+    const signedIn = this.#require();
+    signedIn.signIns.endAll();
+    this.feed.close("All browsers have been signed out", "cookie");
+    return this.#newCookie(signedIn);
+  }
+
+  /** Opens the live feed, for as long as `credential` stays valid. */
+  follow(credential: Credential, hearsChanges: boolean): Response {
+    return this.feed.accept(feedTags(credential), hearsChanges);
   }
 
   /** What a credential opens, unless it is no longer this account's. */
   dataOf(credential: Credential): AccountData | undefined {
-    if (credential.kind === "owner") this.signIn(credential.account, OWNER_EMAIL);
+    if (credential.kind === "owner" && !this.#signedIn)
+      this.#create(credential.account, OWNER_EMAIL);
     const signedIn = this.#signedIn;
     return signedIn?.allowed && belongsTo(signedIn, credential) ? signedIn.data : undefined;
   }
@@ -143,10 +160,27 @@ export class Account {
     await this.housekeeping.run(data.outbox.idle());
   }
 
+  #create(id: string, email: string): SignedIn {
+    const identity: Identity = {
+      format: 1,
+      id,
+      email,
+      generation: randomId(10),
+      tokenStamp: randomId(),
+    };
+    this.#identities.put("", identity);
+    return this.#open(identity);
+  }
+
+  #newCookie({ identity, stamps, signIns }: SignedIn): string {
+    return issue(Sealer.of(this.env.SECRET), "cookie", identity.id, stamps.cookie, signIns.begin());
+  }
+
   #open(identity: Identity): SignedIn {
     const { env, feed, initial } = this;
     const wake = () => this.housekeeping.wake();
-    const data = new AccountData(this.#storeOf(identity), identity, {
+    const store = this.#storeOf(identity);
+    const data = new AccountData(store, identity, {
       env,
       sql: this.state.storage.sql,
       feed,
@@ -154,7 +188,8 @@ export class Account {
       wake,
     });
     const allowed = identity.email === OWNER_EMAIL || allowsEmail(env, identity.email);
-    this.#signedIn = { identity, data, stamps: this.#stampsOf(identity), allowed };
+    const signIns = new SignIns(store.within("signIns"));
+    this.#signedIn = { identity, data, signIns, stamps: this.#stampsOf(identity), allowed };
     return this.#signedIn;
   }
 
@@ -181,9 +216,15 @@ export class Account {
   }
 }
 
-function belongsTo({ identity, stamps }: SignedIn, credential: Credential): boolean {
+const signInTag = ({ expiresAt }: CookieCredential) => `cookie:${expiresAt}`;
+
+const feedTags = (credential: Credential): string[] =>
+  credential.kind === "cookie" ? [credential.kind, signInTag(credential)] : [credential.kind];
+
+function belongsTo({ identity, stamps, signIns }: SignedIn, credential: Credential): boolean {
   if (credential.kind === "owner") return true;
-  if (credential.kind === "cookie") return credential.stamp === stamps.cookie;
+  if (credential.kind === "cookie")
+    return credential.stamp === stamps.cookie && !signIns.hasEnded(credential.expiresAt);
   const stamp = REPLACEABLE.has(credential.kind) ? stamps.token : identity.generation;
   return credential.stamp === stamp;
 }

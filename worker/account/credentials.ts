@@ -7,10 +7,19 @@ import { type Sealer, sameSecret } from "../seal.ts";
  */
 export type Credential =
   | { kind: "owner"; account: string }
-  | { kind: "token" | "api" | "link" | "cookie"; account: string; stamp: string }
+  | { kind: "token" | "api" | "link"; account: string; stamp: string }
+  | CookieCredential
   | { kind: "run" | "page"; account: string; stamp: string; run: string; page?: number }
   /** `moves` tells the issuers of one run apart. */
   | { kind: "issuer"; account: string; stamp: string; run: string; moves: number };
+
+/** Its expiry time also identifies the sign-in: see `SignIns`. */
+export type CookieCredential = {
+  kind: "cookie";
+  account: string;
+  stamp: string;
+  expiresAt: number;
+};
 
 type SealedKind = Exclude<Credential["kind"], "owner">;
 
@@ -52,7 +61,9 @@ export function unseal(
   if (kind === "run") return { kind, account, stamp, run: detail };
   if (kind === "issuer") return { kind, account, stamp, run: detail, moves: Number(page ?? 0) };
   if (kind === "page") return { kind, account, stamp, run: detail, page: Number(page) };
-  return kind === "cookie" && Number(detail) < Date.now() ? undefined : { kind, account, stamp };
+  if (kind !== "cookie") return { kind, account, stamp };
+  const expiresAt = Number(detail);
+  return expiresAt < Date.now() ? undefined : { kind, account, stamp, expiresAt };
 }
 
 export function ownerCredential(

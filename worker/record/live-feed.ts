@@ -15,10 +15,10 @@ export class LiveFeed {
     state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
   }
 
-  /** `tag` names the credential that the socket was opened with, so that it can be closed with it. */
-  accept(tag: string, hearsChanges: boolean): Response {
+  /** `tags` name the credential that the socket was opened with, so that it can be closed with it. */
+  accept(tags: string[], hearsChanges: boolean): Response {
     const { 0: client, 1: server } = new WebSocketPair();
-    this.state.acceptWebSocket(server, hearsChanges ? [tag, HEARS_CHANGES] : [tag]);
+    this.state.acceptWebSocket(server, hearsChanges ? [...tags, HEARS_CHANGES] : tags);
     this.#knownEmpty = false;
     return new Response(null, { status: 101, webSocket: client });
   }

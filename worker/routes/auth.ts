@@ -34,10 +34,10 @@ export const authRoutes: AuthRoute[] = [
   {
     method: "POST",
     path: "/auth/logout",
-    summary: "Take the cookie out of this browser",
-    handle(c) {
+    summary: "Sign out: the cookie, and any copy of it, stops working",
+    async handle(c) {
       requireSameOrigin(c.req.raw, c.env);
-      signOut(c);
+      await signOut(c);
       return c.body(null, 204);
     },
   },

@@ -1,12 +1,11 @@
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import { DAY_MS } from "../../core/limits.ts";
-import { accountId, type Credential, issue, unseal } from "../account/credentials.ts";
+import { limits } from "../../core/limits.ts";
+import { accountId, type Credential, unseal } from "../account/credentials.ts";
 import { Sealer } from "../seal.ts";
 import { accountStub, type EdgeContext } from "./edge.ts";
 import { ownOrigin } from "./origins.ts";
 
 const NAME = "misfire";
-const LIFETIME_MS = 30 * DAY_MS;
 
 /**
  * A browser sends a host's cookies to all its ports, where local servers would overwrite each
@@ -27,23 +26,32 @@ export const cookieOptions = ({ req, env }: EdgeContext) =>
 
 /** Signs a verified address in, and creates its account if it has none. */
 export async function signIn(c: EdgeContext, email: string): Promise<void> {
-  const sealer = Sealer.of(c.env.SECRET);
-  const id = accountId(sealer, email);
-  const generation = await accountStub(c.env, id).signIn(id, email.toLowerCase());
-  const value = issue(sealer, "cookie", id, generation, Date.now() + LIFETIME_MS);
-  for (const name of namesAt(c).reverse())
-    setCookie(c, name, value, { ...cookieOptions(c), maxAge: LIFETIME_MS / 1000 });
+  const id = accountId(Sealer.of(c.env.SECRET), email);
+  giveCookie(c, await accountStub(c.env, id).signIn(id, email.toLowerCase()));
 }
 
-export function signOut(c: EdgeContext): void {
+/** Ends the browser's sign-in on the server, so that a copy of its cookie stops working too. */
+export async function signOut(c: EdgeContext): Promise<void> {
+  for (const value of new Set(cookieValues(c))) {
+    const cookie = credentialIn(c, value);
+    if (cookie?.kind === "cookie") await accountStub(c.env, cookie.account).signOut(cookie);
+  }
+  takeCookie(c);
+}
+
+export function giveCookie(c: EdgeContext, value: string): void {
+  for (const name of namesAt(c).reverse())
+    setCookie(c, name, value, { ...cookieOptions(c), maxAge: limits.signInMs / 1000 });
+}
+
+export function takeCookie(c: EdgeContext): void {
   for (const name of namesAt(c).reverse()) deleteCookie(c, name, cookieOptions(c));
 }
 
 export const cookieCredential = (c: EdgeContext): Credential | undefined =>
-  unseal(
-    Sealer.of(c.env.SECRET),
-    namesAt(c)
-      .map((name) => getCookie(c, name))
-      .find(Boolean) ?? "",
-    ["cookie"],
-  );
+  credentialIn(c, cookieValues(c)[0] ?? "");
+
+const cookieValues = (c: EdgeContext) => namesAt(c).flatMap((name) => getCookie(c, name) || []);
+
+const credentialIn = ({ env }: EdgeContext, value: string) =>
+  unseal(Sealer.of(env.SECRET), value, ["cookie"]);

@@ -2,7 +2,7 @@ import "./account.css";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { Me } from "../../../worker/types.ts";
-import { healthQuery, meQuery, queryClient } from "../api/queries.ts";
+import { healthQuery, meQuery, queryClient, REPLACING_TOKENS } from "../api/queries.ts";
 import { request, send } from "../api/request.ts";
 import { Button } from "../ui/button.tsx";
 import { CopyField } from "../ui/copy.tsx";
@@ -65,8 +65,10 @@ function Part(props: { title: string; about: ReactNode; children: ReactNode }) {
 
 function Credentials({ me }: { me: Me }) {
   const [asking, setAsking] = useState(false);
+  const [signOutOthers, setSignOutOthers] = useState(true);
   const replace = useMutation({
-    mutationFn: () => request<Me>("POST", "/api/me/token"),
+    ...REPLACING_TOKENS,
+    mutationFn: () => request<Me>("POST", `/api/me/token?signOutOthers=${signOutOthers}`),
     onSuccess(replaced) {
       queryClient.setQueryData(meQuery.queryKey, replaced);
       setAsking(false);
@@ -101,6 +103,15 @@ function Credentials({ me }: { me: Me }) {
             The old ones stop working at once, and requests that are using them end. Your runs,
             scripts and messages stay.
           </p>
+          <label className="row">
+            <input
+              type="checkbox"
+              checked={signOutOthers}
+              onChange={({ target }) => setSignOutOthers(target.checked)}
+            />
+            Sign out all other browsers
+          </label>
+          <p className="hint">A browser that stays signed in can read the new tokens.</p>
           {isOwner(me) && <OwnerTokenLivesOn />}
         </Confirm>
       )}

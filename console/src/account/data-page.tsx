@@ -14,7 +14,11 @@ const STORES = [
     where: "Your Durable Object",
     howLong: "7 days after a run's last request",
   },
-  { what: "Your email.", where: "Your Durable Object", howLong: "Until you erase it" },
+  {
+    what: "Your email, and the times of your sign-ins.",
+    where: "Your Durable Object",
+    howLong: "Until you erase it",
+  },
   { what: "Your saved scenario and your scripts.", where: "KV", howLong: "Until you erase them" },
   { what: "A sign-in cookie.", where: "Your browser", howLong: "30 days, or until you sign out" },
   {

@@ -49,14 +49,18 @@ export const healthQuery = queryOptions({
   staleTime: Number.POSITIVE_INFINITY,
 });
 
+/** While this mutation runs, the old cookie may have ended before the new one has arrived. */
+export const REPLACING_TOKENS = { mutationKey: ["replace tokens"] };
+
 /** Null when nobody is signed in. */
 export const meQuery = queryOptions({
   queryKey: ["me"],
-  queryFn: () =>
+  queryFn: ({ queryKey }) =>
     request<Me>("GET", "/api/me", { anyone: true })
       .catch((error: unknown) => {
-        if (hasCode(error, "signed_out")) return null;
-        throw error;
+        if (!hasCode(error, "signed_out")) throw error;
+        if (!queryClient.isMutating(REPLACING_TOKENS)) return null;
+        return queryClient.getQueryData<Me>(queryKey) ?? null;
       })
       .then(adopt),
 });

@@ -7,13 +7,14 @@ import type { Credential } from "../../account/credentials.ts";
 import { badToken, signedOut } from "../../account/refusals.ts";
 import type { Env } from "../../env.ts";
 import { tooLarge } from "../../request-body.ts";
-import { cookieCredential, signOut } from "../cookie.ts";
+import { cookieCredential, giveCookie, takeCookie } from "../cookie.ts";
 import { bearerCredential, type Edge, type EdgeContext, forward, readBody } from "../edge.ts";
 import { requireSameOrigin } from "../origins.ts";
 import { appOf, providers } from "../providers/index.ts";
 import { DOCUMENTS } from "./documents.ts";
 import { feedbackSettings } from "./feedback.ts";
 import { accountRoutes } from "./index.ts";
+import { NEW_COOKIE } from "./me.ts";
 import type { Health } from "./schemas.ts";
 
 /** The Worker's side of the API: public routes, and the check on the way to an account's. */
@@ -47,7 +48,12 @@ for (const { method, path, access, maxBodyBytes = limits.apiBodyBytes } of accou
     }
     if (body === undefined) throw tooLarge(maxBodyBytes);
     c.res = await forward(c.req.raw, c.env, { to: "api", credential, url: c.req.url }, body);
-    if (method === "DELETE" && path === "/api/me" && c.res.ok) signOut(c);
+    if (method === "DELETE" && path === "/api/me" && c.res.ok) takeCookie(c);
+    const cookie = c.res.headers.get(NEW_COOKIE);
+    if (cookie) {
+      c.res.headers.delete(NEW_COOKIE);
+      giveCookie(c, cookie);
+    }
     return c.res;
   });
 }

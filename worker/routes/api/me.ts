@@ -2,6 +2,9 @@ import * as z from "zod";
 import { type Caller, route } from "./route.ts";
 import { meSchema } from "./schemas.ts";
 
+/** In this header the account hands a cookie's value to the gate, which sets the cookie. */
+export const NEW_COOKIE = "misfire-new-cookie";
+
 export const meRoutes = [
   route(
     {
@@ -19,11 +22,22 @@ export const meRoutes = [
       summary: "Replace both tokens and the link",
       changes: "tokens",
       access: "cookie",
+      query: z.strictObject({
+        signOutOthers: z
+          .stringbool()
+          .default(false)
+          .describe(
+            "Also end every cookie of the account. The answer sets a new one for the caller.",
+          ),
+      }),
       response: meSchema,
     },
-    (caller) => {
+    (caller, { query }) => {
+      const { signOutOthers } = query();
       caller.account.replaceTokens();
-      return describe(caller);
+      if (!signOutOthers) return describe(caller);
+      const headers = { [NEW_COOKIE]: caller.account.signOutOthers() };
+      return Response.json(describe(caller), { headers });
     },
   ),
   route(

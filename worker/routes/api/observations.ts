@@ -94,7 +94,7 @@ export const observationRoutes = [
     },
     ({ request, account, credential }, { query }) => {
       if (request.headers.get("upgrade")?.toLowerCase() === "websocket")
-        return account.feed.accept(credential.kind, query().changes);
+        return account.follow(credential, query().changes);
       throw new Problem(
         426,
         "upgrade_required",
