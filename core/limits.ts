@@ -16,6 +16,7 @@ export const limits = {
   exchangeBytes: 32 * MIB,
   /** Of one message from the user's own server. */
   upstreamBytes: 16 * MIB,
+  upstreamDepth: 500,
   /** Of its progress for one request that the client has not read, by `weightOf`. */
   progressBytes: MIB,
   /** The names under which one run numbers the calls of that server's tools. */

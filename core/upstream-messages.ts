@@ -12,15 +12,19 @@ export interface Introduction {
   completes: boolean;
 }
 
-export interface RpcError {
-  code: number;
-  message: string;
-  data?: unknown;
+/** As it was sent, with any other fields. Its code may be a number that is held as written. */
+export type RpcError = JsonObject & { message: string };
+
+export interface Listing {
+  /** Those of all the pages. */
+  items: JsonObject[];
+  /** What the pages have beside their items and cursors, such as `_meta`. */
+  fields: JsonObject;
 }
 
 export type Task =
   | { do: "introduce" }
-  /** Its result is the items of all the pages. */
+  /** Its result is a `Listing`. */
   | { do: "list"; facet: Facet }
   | { do: "forward"; runId: string; method: string; params: JsonObject };
 

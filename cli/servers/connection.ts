@@ -13,10 +13,12 @@ import * as z from "zod";
 import { failWhenStreamEnds, failWithoutStream } from "../../clients/careful/no-answer.ts";
 import type { Facet } from "../../core/facets.ts";
 import { asObject, type JsonObject, tryParse } from "../../core/json.ts";
+import type { Listing } from "../../core/upstream-messages.ts";
 import { describeError, UserError } from "../errors.ts";
 import { classify, MODERN_REVISION, speaking } from "../reference/client.ts";
 import { clip } from "../terminal.ts";
 import { version } from "../version.ts";
+import { rewriteResponses } from "./rewrite-responses.ts";
 import { headersOf, hiderOf, type ServerTarget } from "./target.ts";
 import { TreeTransport } from "./tree-transport.ts";
 
@@ -36,6 +38,8 @@ export interface ConnectOptions extends Pick<ClientOptions, "capabilities"> {
   /** Sees each line of a process's stdout. */
   onLine?(line: string): void;
   onMessage?(message: JSONRPCMessage): void;
+  /** Changes the text of each message of the server's before the client reads it. */
+  rewrite?(text: string): string;
 }
 
 /** The server could not be started or reached, or would not do the handshake. */
@@ -133,15 +137,27 @@ export class Connection {
 
   /** The items of all pages, and none if the server does not advertise the facet. */
   async list(facet: Facet, options: RequestOptions): Promise<JsonObject[]> {
-    if (!this.advertises(facet)) return [];
-    const items: JsonObject[] = [];
+    const send = (method: string, params: JsonObject) => this.request(method, params, options);
+    return (await this.listing(facet, send)).items;
+  }
+
+  /** As `list`, with the pages' other fields. `send` makes each request. */
+  async listing(
+    facet: Facet,
+    send: (method: string, params: JsonObject) => Promise<JsonObject>,
+  ): Promise<Listing> {
+    let listing: Listing = { items: [], fields: {} };
+    if (!this.advertises(facet)) return listing;
     for (let cursor: unknown, pages = 0; pages < MAX_PAGES; pages++) {
-      const page = await this.request(`${facet}/list`, pages > 0 ? { cursor } : {}, options);
-      const listed = page[facet];
+      const page = await send(`${facet}/list`, pages > 0 ? { cursor } : {});
+      const { [facet]: listed, nextCursor, ...fields } = page;
       if (!Array.isArray(listed)) throw new Error(`Its ${facet}/list has no list of ${facet}`);
-      items.push(...listed.map(asObject));
-      cursor = page.nextCursor;
-      if (typeof cursor !== "string") return items;
+      listing = {
+        items: listing.items.concat(listed.map(asObject)),
+        fields: { ...fields, ...listing.fields },
+      };
+      cursor = nextCursor;
+      if (typeof cursor !== "string") return listing;
     }
     throw new Error(`Its ${facet}/list has not ended after ${MAX_PAGES} pages`);
   }
@@ -179,10 +195,14 @@ async function transportTo(target: ServerTarget, options: ConnectOptions) {
     return Object.assign(await TreeTransport.start(target), {
       online: options.onLine,
       onmessage: options.onMessage,
+      rewrite: options.rewrite,
     });
+  const { rewrite } = options;
   const transport = new StreamableHTTPClientTransport(new URL(target.url), {
     requestInit: { headers: headersOf(target) },
-    fetch: failWithoutStream(fetchWithMethodErrors),
+    fetch: failWithoutStream(
+      rewrite ? rewriteResponses(fetchWithMethodErrors, rewrite) : fetchWithMethodErrors,
+    ),
   });
   transport.onmessage = options.onMessage;
   failWhenStreamEnds(transport);

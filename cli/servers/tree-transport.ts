@@ -10,9 +10,10 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { tryParse } from "../../core/json.ts";
+import { byteSize } from "../../core/limits.ts";
 import { UserError } from "../errors.ts";
 import { watchComplaint } from "../process/last-line.ts";
-import { watchLines } from "../process/lines.ts";
+import { MAX_CHARACTERS, watchLines } from "../process/lines.ts";
 import { startTree, type Tree } from "../process/tree.ts";
 import type { CommandTarget } from "./target.ts";
 
@@ -26,6 +27,8 @@ export class TreeTransport implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
   /** Sees each line of stdout, whether it is a message or not. */
   online?: (line: string) => void;
+  /** Changes the text of a line before it is parsed. */
+  rewrite?: (line: string) => string;
   readonly lastComplaint: () => string;
   /** By these two the SDK knows stdio, where a server that ignores a probe is a legacy one. */
   readonly pid: number | undefined;
@@ -33,6 +36,7 @@ export class TreeTransport implements Transport {
   readonly #tree: Tree;
   /** As over HTTP, a response is delivered in the async context in which its request was sent. */
   readonly #contexts = new Map<unknown, (deliver: () => void) => void>();
+  #lineTooLong = false;
 
   static async start({ command, env, cwd }: CommandTarget): Promise<TreeTransport> {
     if (cwd !== undefined && !existsSync(cwd))
@@ -50,6 +54,8 @@ export class TreeTransport implements Transport {
 
   /** How the process has ended, if it has. */
   get ending(): string | undefined {
+    if (this.#lineTooLong)
+      return `was stopped, since it wrote a line of more than ${byteSize(MAX_CHARACTERS)}, which is too long to read`;
     const { exitCode, signalCode } = this.#tree.child;
     if (exitCode !== null) return `exited with ${exitCode}`;
     return signalCode === null ? undefined : `was ended by ${signalCode}`;
@@ -60,6 +66,7 @@ export class TreeTransport implements Transport {
     child.once("exit", kill).once("close", () => this.onclose?.());
     // A write to a server that has gone fails the request by way of `onclose`.
     child.stdin?.on("error", () => {});
+    this.#stopAtLongLine();
     const finish = watchLines(child.stdout, (line) => this.#deliver(line));
     child.stdout?.once("end", finish);
   }
@@ -80,10 +87,26 @@ export class TreeTransport implements Transport {
     kill();
   }
 
+  /** Which request such a line answers is not known, so all that are open fail at once. */
+  #stopAtLongLine() {
+    const { child, kill } = this.#tree;
+    let length = 0;
+    child.stdout?.on("data", (chunk: string) => {
+      const end = chunk.indexOf("\n");
+      length += end === -1 ? chunk.length : end;
+      if (length > MAX_CHARACTERS && !this.#lineTooLong) {
+        this.#lineTooLong = true;
+        kill();
+      }
+      if (end !== -1) length = chunk.length - chunk.lastIndexOf("\n") - 1;
+    });
+  }
+
   #deliver(line: string) {
+    if (this.#lineTooLong) return;
     this.online?.(line);
     try {
-      const message = parseJSONRPCMessage(tryParse(line));
+      const message = parseJSONRPCMessage(tryParse(this.rewrite?.(line) ?? line));
       const id = "method" in message ? undefined : message.id;
       const inContext = this.#contexts.get(id) ?? ((deliver) => deliver());
       this.#contexts.delete(id);

@@ -1,10 +1,13 @@
 import { type Request, Response, type WebSocket, WebSocketPair } from "miniflare";
+import { asObject, deeperThan } from "../../core/json.ts";
 import { byteSize, limits } from "../../core/limits.ts";
+import { parseAsWritten, withPlainNumbers } from "../../core/numbers.ts";
 import type { FromBridge, Task, TaskEvent, ToBridge } from "../../core/upstream-messages.ts";
 import type { UpstreamOptions } from "../local/options.ts";
 import { parseTarget } from "../servers/target.ts";
 import { ForwardedCall } from "./forwarded-call.ts";
 import { UserServer } from "./user-server.ts";
+import { TOO_DEEP } from "./verbatim.ts";
 
 const DEFAULT_TIMEOUT_S = 60;
 
@@ -38,7 +41,7 @@ export class Bridge {
     const forwardedCalls = new Map<number, ForwardedCall>();
     this.#sockets.set(socket, forwardedCalls);
     socket.addEventListener("message", ({ data }) => {
-      const { id, ...message }: ToBridge = JSON.parse(`${data}`);
+      const { id, ...message }: ToBridge = parseAsWritten(`${data}`);
       if (message.do === "cancel")
         forwardedCalls.get(id)?.end("The client has cancelled the request");
       else if (message.do === "reply")
@@ -64,7 +67,8 @@ export class Bridge {
     const tell = (event: TaskEvent) => this.#send(socket, { id, ...event });
     const forwarded = new ForwardedCall(task, this.#timeoutMs, tell);
     forwardedCalls.set(id, forwarded);
-    if (task.do === "forward") this.#onForward?.(task);
+    if (task.do === "forward")
+      this.#onForward?.({ ...task, params: asObject(withPlainNumbers(task.params)) });
     const ending = await this.#server.carryOut(forwarded);
     forwardedCalls.delete(id);
     forwarded.end("It has been answered");
@@ -73,18 +77,19 @@ export class Bridge {
 
   #send(socket: WebSocket, message: FromBridge): void {
     if (!this.#sockets.has(socket)) return;
-    const text = JSON.stringify(message);
-    if ("id" in message && Buffer.byteLength(text) > limits.upstreamBytes) {
-      const why = `The upstream ${this.#server.name} sent more than ${byteSize(limits.upstreamBytes)} in one message. Ask it for less.`;
+    const text = deeperThan(message, limits.upstreamDepth) ? undefined : JSON.stringify(message);
+    if (text && Buffer.byteLength(text) <= limits.upstreamBytes) socket.send(text);
+    else if ("id" in message) {
+      const what = text ? `more than ${byteSize(limits.upstreamBytes)} in one message` : TOO_DEEP;
       this.#send(socket, {
         id: message.id,
         is: "failure",
-        message: why,
+        message: `The upstream ${this.#server.name} sent ${what}. Ask it for less.`,
         timedOut: false,
         reached: true,
       });
       this.#sockets.get(socket)?.get(message.id)?.end("It sent too large a message");
-    } else socket.send(text);
+    }
   }
 
   #forget(socket: WebSocket) {

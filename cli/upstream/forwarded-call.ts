@@ -1,4 +1,3 @@
-import { ProtocolError } from "@modelcontextprotocol/client";
 import type { JsonObject } from "../../core/json.ts";
 import { limits } from "../../core/limits.ts";
 import type { QuestionReply, Task, TaskEvent } from "../../core/upstream-messages.ts";
@@ -46,15 +45,13 @@ export class ForwardedCall {
     this.#tell({ is: "progress", progress });
   }
 
-  async ask(method: string, params: JsonObject): Promise<JsonObject> {
+  ask(method: string, params: JsonObject): Promise<QuestionReply> {
     const question = ++this.#asked;
-    const reply = await new Promise<QuestionReply>((resolve) => {
+    return new Promise((resolve) => {
       this.#questions.set(question, resolve);
       this.restartClock();
       this.#tell({ is: "question", question, method, params });
     });
-    if ("result" in reply) return reply.result;
-    throw new ProtocolError(reply.error.code, reply.error.message);
   }
 
   reply(question: number, reply: QuestionReply): void {

@@ -4,15 +4,18 @@ import {
   ProtocolError,
   type RequestOptions,
   SdkHttpError,
+  type Transport,
 } from "@modelcontextprotocol/client";
 import * as z from "zod";
-import { asObject, type JsonObject } from "../../core/json.ts";
+import { asObject, isObject, type JsonObject } from "../../core/json.ts";
 import type { Ending, Introduction, News } from "../../core/upstream-messages.ts";
 import { describeError } from "../errors.ts";
 import { Connection, NotConnected } from "../servers/connection.ts";
 import { headersOf, nameOf, type ServerTarget } from "../servers/target.ts";
 import type { ForwardedCall } from "./forwarded-call.ts";
 import { hearChanges, listenForChanges } from "./news.ts";
+import { completeRoundTrips } from "./round-trips.ts";
+import { asThrown, pack, packIncoming, refusalIn, unpack, unpackOutgoing } from "./verbatim.ts";
 
 const QUESTIONS = ["elicitation/create", "sampling/createMessage", "roots/list"];
 /** Any client may turn up, so the server is told that all can be asked. */
@@ -29,7 +32,7 @@ export class UserServer {
   readonly #target: ServerTarget;
   readonly #timeoutMs: number;
   readonly #tell: (news: News) => void;
-  /** A question that comes on a request's own stream or in its result finds its call here. */
+  /** A question that comes on a request's own stream finds its call here. */
   readonly #context = new AsyncLocalStorage<ForwardedCall | undefined>();
   /** Each with the connection that it went out on. */
   readonly #open = new Map<ForwardedCall, Connection>();
@@ -72,7 +75,10 @@ export class UserServer {
     } catch (error) {
       if (error instanceof ProtocolError) {
         const { code, message, data } = error;
-        return { is: "error", error: { code, message: connection.hide(message), data } };
+        const refused = refusalIn(data);
+        if (refused) return this.#failure(forwarded, `sent ${refused}, which cannot be passed on.`);
+        const sent = unpack(data) ?? { code, data };
+        return { is: "error", error: { ...sent, message: connection.hide(message) } };
       }
       if (forwarded.timedOut) {
         const silence = `gave no answer in ${this.#timeoutMs / 1000} s. If it needs longer, raise --upstream-timeout.`;
@@ -108,16 +114,24 @@ export class UserServer {
     const options: RequestOptions = { signal, timeout: NO_TIMEOUT };
     if (task.do === "introduce") return this.#introduce(connection);
     if (task.do === "list") {
-      const items = await connection.list(task.facet, options);
-      if (task.facet === "tools") this.#tools = items;
-      return items;
+      const listing = await connection.listing(task.facet, (method, params) =>
+        connection.request(method, params, options).then(unpacked),
+      );
+      if (task.facet === "tools") this.#tools = listing.items;
+      return listing;
     }
     const { method, params } = task;
     if (method === "resources/templates/list" && !connection.advertises("resources")) return {};
     const tool =
       method === "tools/call" ? this.#tools.find(({ name }) => name === params.name) : undefined;
-    const onprogress = (progress: JsonObject) => forwarded.progress(progress);
-    return connection.request(method, params, { ...options, onprogress }, tool);
+    const onprogress = ({ _meta }: JsonObject) => forwarded.progress(unpacked(_meta));
+    // The client copies some arguments into headers, and for that it needs plain numbers.
+    const args = isObject(params.arguments) && { arguments: pack(params.arguments) };
+    const send = (more: JsonObject) =>
+      connection
+        .request(method, { ...params, ...args, ...more }, { ...options, onprogress }, tool)
+        .then(unpacked);
+    return connection.isModern ? completeRoundTrips(forwarded, send) : send({});
   }
 
   #introduce({ client }: Connection): Introduction {
@@ -145,11 +159,18 @@ export class UserServer {
   }
 
   async #handshake(): Promise<Connection> {
+    // The handshake is the client's own business, so it reads those answers as they are.
+    let isOpen = false;
     const connection = await Connection.open(this.#target, {
       timeoutMs: this.#timeoutMs,
       capabilities: CAPABILITIES,
       prepare: (client) => this.#prepare(client),
+      rewrite: (text) => (isOpen ? packIncoming(text) : text),
     });
+    isOpen = true;
+    const transport: Transport = connection.transport;
+    const send = transport.send.bind(transport);
+    transport.send = (message, options) => send(unpackOutgoing(message), options);
     await listenForChanges(connection);
     return connection;
   }
@@ -157,9 +178,11 @@ export class UserServer {
   #prepare(client: Client) {
     hearChanges(client, (facet) => this.#tell({ is: "changed", facet }));
     for (const method of QUESTIONS) {
-      client.setRequestHandler(method, { params: ANY_PARAMS }, (params) =>
-        this.#asker().ask(method, asObject(params)),
-      );
+      client.setRequestHandler(method, { params: ANY_PARAMS }, async (params) => {
+        const reply = await this.#asker().ask(method, unpacked(params));
+        if ("result" in reply) return pack(reply.result);
+        throw asThrown(reply.error);
+      });
     }
   }
 
@@ -192,6 +215,8 @@ export class UserServer {
     if (![...this.#open.values()].includes(connection)) connection.client.close().catch(() => {});
   }
 }
+
+const unpacked = (value: unknown): JsonObject => unpack(value) ?? asObject(value);
 
 /** Its request cannot have been carried out. */
 function wasTurnedAway(error: unknown): boolean {

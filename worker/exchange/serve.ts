@@ -1,5 +1,6 @@
 import { COPIES, weightOf } from "../../core/json.ts";
 import { MINUTE_MS } from "../../core/limits.ts";
+import { parseAsWritten } from "../../core/numbers.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Account } from "../account/account.ts";
 import type { AccountData } from "../account/account-data.ts";
@@ -60,6 +61,7 @@ export async function serveRun(
   const hasKey = credential.kind === "link" || "run" in credential;
   const url = hasKey ? runUrl(origin, account, data, run) : `${origin}/mcp`;
   const { incoming: sent, problem: malformed } = parse(request, text, envelope);
+  if (run.hasUpstream && !oauth && sent.body !== undefined) sent.exactBody = parseAsWritten(text);
   const { incoming, channel } = findChannel(run, sent, envelope);
   const weight = COPIES * Math.max(text.length, weightOf(incoming.body));
   const problem =

@@ -1,4 +1,5 @@
 import { asObject, asString, isObject, type JsonObject } from "../../core/json.ts";
+import { withPlainNumbers } from "../../core/numbers.ts";
 import type { OAuthEndpoint } from "../../core/oauth-endpoints.ts";
 import { Problem } from "../../core/problem.ts";
 import { type Era, eraOf, metaKey } from "../../core/revisions.ts";
@@ -30,6 +31,8 @@ export interface Incoming {
   httpMethod: string;
   headers: Headers;
   body: unknown;
+  /** In front of a user's server: the body with its numbers as written, which is what is passed on. */
+  exactBody?: unknown;
   method: string | null;
   id: RequestId | null;
   params: JsonObject;
@@ -86,6 +89,12 @@ export function readIncoming(request: Request, text: string): Incoming {
   for (const message of body) readMessage(request, message);
   return { ...bare(request, "batch"), body, method: "batch" };
 }
+
+/** The request as an `edit` has left it. */
+export const withBody = (incoming: Incoming, body: unknown): Incoming =>
+  incoming.exactBody === undefined
+    ? { ...incoming, body }
+    : { ...incoming, body: withPlainNumbers(body), exactBody: body };
 
 export const isListening = ({ kind, method }: Incoming) =>
   kind === "listen" || (kind === "request" && method === "subscriptions/listen");

@@ -3,6 +3,7 @@ import { limits } from "../../core/limits.ts";
 import type { Marker } from "../../core/marker.ts";
 import { type Answer, asStream, mapResponse } from "../protocol/answer.ts";
 import type { Incoming } from "../protocol/incoming.ts";
+import { withBody } from "../protocol/incoming.ts";
 import type { EffectContext, RunControls } from "./effect.ts";
 import { isInBody, type Point } from "./fields.ts";
 import { changesBytes, type Framing, forChannel, wantsSse } from "./framing.ts";
@@ -76,10 +77,12 @@ export class Pipeline {
 
   async #healthyAnswer(): Promise<Answer> {
     const { incoming } = this.call.values;
+    const sent = incoming.exactBody ?? incoming.body;
     const body = this.firings.reduce(
       (body, firing) => firing.rewrite?.(body, this.#contextOf(firing)) ?? body,
-      incoming.body,
+      sent,
     );
+
     const asking = this.firings.find(({ ask }) => ask);
     const takeQuestion = () => {
       if (asking) this.log.struck(asking);
@@ -89,9 +92,12 @@ export class Pipeline {
       ({ replace, stop }) => replace || (stop && stop.at !== "start"),
     );
     const call = { ...this.call, takeQuestion, needsWhole };
-    const answer = await this.run.responder.answer({ ...incoming, body }, call);
+    const answer = await this.run.responder.answer(
+      body === sent ? incoming : withBody(incoming, body),
+      call,
+    );
     const aimedAt = this.firings.some(({ altersChallenge }) => altersChallenge);
-    if (body === incoming.body && !aimedAt && isRejection(answer)) this.#rejection = answer;
+    if (body === sent && !aimedAt && isRejection(answer)) this.#rejection = answer;
     return answer;
   }
 

@@ -72,7 +72,7 @@ export class HealthyServer implements Responder {
   introduction: Introduction | undefined;
   readonly #keys: IdempotencyKeys;
   readonly #tasks: TaskBoard | undefined;
-  readonly #replies = new Rendezvous<unknown>();
+  readonly #replies = new Rendezvous<Incoming>();
 
   constructor(private readonly parts: Parts) {
     const { setup, memory, store } = parts;
@@ -136,7 +136,11 @@ export class HealthyServer implements Responder {
   }
 
   /** Waits for the POST that answers a request of ours. */
-  awaitReply({ incoming, signal }: Listener, id: RequestId, timeoutMs: number): Promise<unknown> {
+  awaitReply(
+    { incoming, signal }: Listener,
+    id: RequestId,
+    timeoutMs: number,
+  ): Promise<Incoming | undefined> {
     return this.#replies.wait(replyKey(incoming, id), timeoutMs, signal);
   }
 
@@ -186,7 +190,7 @@ export class HealthyServer implements Responder {
   /** The answer is JSON, unless the tool asks a question first: then it becomes a stream. */
   #answerLegacy(incoming: Incoming, call: CallContext): Promise<Answer> {
     if (incoming.kind === "response" && incoming.id !== null) {
-      const awaited = this.#replies.deliver(replyKey(incoming, incoming.id), incoming.body);
+      const awaited = this.#replies.deliver(replyKey(incoming, incoming.id), incoming);
       if (awaited) call.report("answer");
       if (awaited && "error" in asObject(incoming.body)) call.report("refusal");
     }
@@ -198,7 +202,9 @@ export class HealthyServer implements Responder {
           mistake: call.mistake,
           expectReply: (id, timeoutMs) => {
             call.report("question");
-            return this.awaitReply({ incoming, signal: call.stall() }, id, timeoutMs);
+            return this.awaitReply({ incoming, signal: call.stall() }, id, timeoutMs).then(
+              (reply) => reply?.body,
+            );
           },
           send(item) {
             if (!stream) {

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { FACETS, type Facet } from "../../core/facets.ts";
 import { asObject, isObject, type JsonObject } from "../../core/json.ts";
 import { withPlainNumbers } from "../../core/numbers.ts";
+import type { Listing } from "../../core/upstream-messages.ts";
 import type { Change } from "../script/change.ts";
 import { DEFAULT_TOOL, type Setup, type Tool } from "../script/setup.ts";
 import { render, type Values } from "../script/template.ts";
@@ -16,7 +17,7 @@ export interface ServedTool
   extends Pick<Tool, "name" | "result" | "use" | "options" | "idempotencyKey" | "ignoreArguments"> {
   inputSchema: JsonObject;
   outputSchema: JsonObject | undefined;
-  /** The rest of what tools/list says of it. */
+  /** The rest of what tools/list says of it. For a tool of the user's own server, all of that. */
   listed: JsonObject;
   /** Its inputSchema holds no placeholders. */
   verbatim: boolean;
@@ -51,6 +52,13 @@ const REPORT_INPUT_SCHEMA = jsonSchemaOf(REPORT_INPUT);
 /** A tool as tools/list gives it, without the fields that say how it behaves here. */
 export function asListed(tool: ServedTool, values: Values): JsonObject {
   const { name, listed, verbatim, inputSchema, outputSchema } = tool;
+  // The user's own server lists it, so only what the script changes is put in.
+  if (tool.upstreamName !== undefined)
+    return {
+      ...listed,
+      ...(name !== tool.upstreamName && { name }),
+      ...(tool.structured && { outputSchema }),
+    };
   return {
     name,
     ...listed,
@@ -67,6 +75,7 @@ export class Lists {
   #tools: ServedTool[] = [];
   /** What the user's own server lists, which comes first. */
   readonly #theirs: Record<Facet, JsonObject[]> = { tools: [], resources: [], prompts: [] };
+  readonly #theirFields: Partial<Record<Facet, JsonObject>> = {};
 
   constructor(
     private readonly setup: Setup,
@@ -76,8 +85,11 @@ export class Lists {
   }
 
   /** Takes a list of the user's own server. */
-  stock(facet: Facet, items: JsonObject[]): void {
+  stock(facet: Facet, { items, fields }: Listing): void {
     if (items === this.#theirs[facet]) return;
+    const { ttlMs, cacheScope, ...others } = fields;
+    // A script's own cache hints take the place of the server's.
+    this.#theirFields[facet] = this.setup.cache ? others : fields;
     this.#theirs[facet] = items;
     this.#build(facet);
   }
@@ -176,7 +188,10 @@ export class Lists {
     }
     return {
       items: items.slice((number - 1) * size, number * size),
-      more: number * size < items.length ? { nextCursor: `page-${number + 1}` } : {},
+      more: {
+        ...this.#theirFields[facet],
+        ...(number * size < items.length && { nextCursor: `page-${number + 1}` }),
+      },
     };
   }
 
@@ -207,7 +222,8 @@ export class Lists {
   }
 
   /** A `structured` script breaks the schema of the report, and the tool's own might allow that. */
-  #passOn({ name, inputSchema, outputSchema, ...listed }: JsonObject): ServedTool {
+  #passOn(listed: JsonObject): ServedTool {
+    const { name, inputSchema, outputSchema } = listed;
     const { structured } = this.setup;
     const own = isObject(outputSchema) ? outputSchema : undefined;
     return {

@@ -85,7 +85,7 @@ export class Forwarding {
     const { waiting } = healthy.roundTrips.unseal(this.#incoming) ?? {};
     if (waiting) {
       const forwarded = link.waiting(waiting.forwarded, waiting.question);
-      const result = asObject(this.#incoming.params.inputResponses)[QUESTION_KEY];
+      const result = asObject(asObject(params).inputResponses)[QUESTION_KEY];
       if (forwarded && result !== undefined) call.report("answer");
       forwarded?.reply(
         waiting.question,
@@ -139,12 +139,12 @@ export class Forwarding {
     const listener = { incoming: this.#incoming, signal };
     this.parts.healthy.awaitReply(listener, id, limits.exchangeMs).then(
       (reply) => {
-        const { result, error } = asObject(reply);
-        const { code, message } = asObject(error);
+        const { result, error } = asObject(reply?.exactBody);
+        const message = asString(asObject(error).message) ?? "The client gave no answer.";
         forwarded.reply(
           question,
           result === undefined
-            ? unanswered(`refused: ${asString(message)}`, Number(code ?? -32603))
+            ? { error: { code: -32603, ...asObject(error), message } }
             : { result: asObject(result) },
         );
       },

@@ -1,11 +1,12 @@
 import { FACETS } from "../../core/facets.ts";
 import { asObject, type JsonObject } from "../../core/json.ts";
+import { withPlainNumbers } from "../../core/numbers.ts";
 import { Problem } from "../../core/problem.ts";
 import {
   type Answer,
   asStream,
-  errorAnswer,
   itemsOf,
+  jsonAnswer,
   jsonOf,
   messageItem,
 } from "../protocol/answer.ts";
@@ -32,7 +33,8 @@ export const withUserServer = (
     try {
       await stock(link, healthy, incoming, call);
     } catch (error) {
-      if (error instanceof UpstreamError) return errorAnswer(200, incoming.id, error.error);
+      if (error instanceof UpstreamError)
+        return jsonAnswer(200, { jsonrpc: "2.0", id: incoming.id, error: error.error });
       throw error;
     }
     const checked = await healthy.answer(incoming, call);
@@ -68,7 +70,7 @@ async function stock(
 /** The answer is JSON, unless progress or a question comes before the response. */
 async function fill(
   checked: Answer,
-  { body }: Incoming,
+  { exactBody }: Incoming,
   forwarding: Forwarding,
   call: CallContext,
 ): Promise<Answer> {
@@ -76,7 +78,7 @@ async function fill(
   async function* filled() {
     for await (const item of itemsOf(checked)) {
       if (item.kind !== "response") yield item;
-      else yield* forwarding.complete(asObject(body), asObject(jsonOf(item.payload)));
+      else yield* forwarding.complete(asObject(exactBody), asObject(jsonOf(item.payload)));
     }
   }
   const items = filled();
@@ -96,12 +98,13 @@ async function fill(
 }
 
 /** A batch has one JSON answer, so its progress is dropped and nothing can be asked. */
-async function fillBatch(checked: Answer, { body }: Incoming, forwarding: Forwarding) {
+async function fillBatch(checked: Answer, { exactBody }: Incoming, forwarding: Forwarding) {
   const responses = checked.body && jsonOf(checked.body);
   if (responses === undefined) return checked;
-  const requests = [body].flat().map(asObject);
+  const requests = [exactBody].flat().map(asObject);
   const complete = async (response: JsonObject) => {
-    const request = requests.find(({ id, method }) => method && id === response.id) ?? {};
+    const request =
+      requests.find(({ id, method }) => method && withPlainNumbers(id) === response.id) ?? {};
     for await (const item of forwarding.complete(request, response))
       if (item.kind === "response") return jsonOf(item.payload);
     return response;

@@ -1,10 +1,11 @@
 import type { Facet } from "../../core/facets.ts";
-import type { JsonObject } from "../../core/json.ts";
+import { parseAsWritten } from "../../core/numbers.ts";
 import { Problem } from "../../core/problem.ts";
 import type {
   Ending,
   FromBridge,
   Introduction,
+  Listing,
   RpcError,
   Task,
   ToBridge,
@@ -27,7 +28,7 @@ export const upstreamFailed = ({ message, timedOut }: { message: string; timedOu
 export class UpstreamLink {
   /** Both are forgotten when they may have changed. */
   introduction: Introduction | undefined;
-  tools: JsonObject[] | undefined;
+  tools: Listing | undefined;
   readonly #forwardedCalls = new Map<number, ForwardedCall>();
   #socket: Promise<WebSocket> | undefined;
   /** A client may hold a forwarded call's id over a restart, so the ids do not begin again. */
@@ -44,10 +45,10 @@ export class UpstreamLink {
     return this.introduction;
   }
 
-  async list(facet: Facet, signal: AbortSignal): Promise<JsonObject[]> {
-    const items = await this.#complete<JsonObject[]>({ do: "list", facet }, signal);
-    if (facet === "tools") this.tools = items;
-    return items;
+  async list(facet: Facet, signal: AbortSignal): Promise<Listing> {
+    const listing = await this.#complete<Listing>({ do: "list", facet }, signal);
+    if (facet === "tools") this.tools = listing;
+    return listing;
   }
 
   start(task: Task, onReached?: () => void): ForwardedCall {
@@ -92,7 +93,7 @@ export class UpstreamLink {
     const headers = { upgrade: "websocket", authorization: this.secret };
     const { webSocket } = await this.bridge.fetch("http://bridge/", { headers });
     if (!webSocket) throw new Error("The bridge gave no socket");
-    webSocket.addEventListener("message", ({ data }) => this.#receive(JSON.parse(`${data}`)));
+    webSocket.addEventListener("message", ({ data }) => this.#receive(parseAsWritten(`${data}`)));
     webSocket.addEventListener("close", () => this.#lost());
     webSocket.accept();
     return webSocket;

@@ -14,7 +14,7 @@ export const upstreamRoute = route(
     if (!upstream) throw noUpstream(404);
     const { name } = await upstream.introduce(signal);
     try {
-      return { name, tools: await upstream.list("tools", signal) };
+      return { name, tools: (await upstream.list("tools", signal)).items };
     } catch (error) {
       if (!(error instanceof UpstreamError)) throw error;
       const message = `The upstream ${name} would not list its tools: ${error.message}`;
