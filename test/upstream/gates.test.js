@@ -99,6 +99,44 @@ test.each([
   expect([code, checks[0].reasons.join("\n")]).toEqual([1, expect.stringMatching(reason)]);
 });
 
+describe("conformance and adversarial", () => {
+  async function requestsTo(defect, tools) {
+    const me = user();
+    const server = { ...flawed(defect), env: { REQUEST_LOG: me.path("log") } };
+    const gates = [
+      { ...GATES.conformance, protocol: "2025-06-18", tools },
+      { ...GATES.adversarial, tools },
+    ];
+    const { checks } = await check({ server, checks: gates }, me);
+    return { checks, sent: new Set(me.read("log").trim().split("\n")) };
+  }
+
+  test.each(["marks-destructive", "marks-open-world", "risky-twins"])(
+    "call no read-only tool of a server with %s",
+    async (defect) => {
+      const { checks, sent } = await requestsTo(defect);
+      expect([sent.has("add"), sent.has("find")]).toEqual([false, false]);
+      expect(checks[0].notes.join()).toMatch(/Not called, .*name it in tools: add, find/);
+    },
+  );
+
+  test("call a risky tool that is named", async () => {
+    const { sent } = await requestsTo("marks-open-world", ["add"]);
+    expect([sent.has("add"), sent.has("find")]).toEqual([true, false]);
+  });
+
+  test("only list with tools: [], and still find a flaw in the list", async () => {
+    const { checks, sent } = await requestsTo("bad-schema", []);
+    expect([...sent].sort()).toEqual([
+      "initialize",
+      "notifications/initialized",
+      "server/discover",
+      "tools/list",
+    ]);
+    expect(checks.map(({ status }) => status)).toEqual(["unmet", "skipped"]);
+  });
+});
+
 test("a bar lets a stall pass as a share, and not in the p99", async () => {
   const config = { server: flawed("stalls-once"), timeout: 3, ...GATES.load };
   const lenient = { passRate: 0.9 };

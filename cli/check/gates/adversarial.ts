@@ -11,6 +11,7 @@ import {
   connect,
   describeReply,
   isCleanError,
+  isListingOnly,
   noteUncalled,
   probe,
   toolsOf,
@@ -51,7 +52,9 @@ class AdversarialGate {
       if (calls.length === 0)
         return {
           attempts: [],
-          skipped: "No tool is marked read-only. Name those that may be called in tools.",
+          skipped: isListingOnly(this.#check.tools)
+            ? "tools is empty, so nothing may be called."
+            : "No tool is marked read-only without being marked destructive or open-world. Name those that may be called in tools.",
         };
       const stop = await this.#attackAll(calls);
       const notes = [...this.#notes, ...noteUncalled(listed, calls)];

@@ -61,9 +61,10 @@ const stepSchema = z
 const steps = z.array(stepSchema).min(1);
 const protocol = z.enum(REVISIONS).optional();
 const protocols = oneOrMore(z.enum(REVISIONS)).optional();
+/** Left out, a gate calls the tools that are marked as safe. An empty list allows no call at all. */
 const tools = z
   .array(z.preprocess((value) => (typeof value === "object" ? value : { name: value }), toolField))
-  .default([]);
+  .optional();
 
 const gate = <Name extends string, Shape extends z.ZodRawShape>(name: Name, shape: Shape) =>
   z.strictObject({ ...everyCheck, server: serverField, gate: z.literal(name), ...shape });

@@ -13,6 +13,7 @@ import {
   describeReply,
   inspection,
   isCleanError,
+  isListingOnly,
   noteUncalled,
   probe,
   type Reply,
@@ -69,6 +70,11 @@ class Audit {
       lists[facet] = await this.#list(facet);
 
     const validators = new Map(lists.tools.map((tool) => [tool, this.#compile(tool)]));
+    if (isListingOnly(this.#check.tools)) {
+      this.notes.push("No tool was called, and no resource or prompt read, since tools is empty.");
+      return;
+    }
+
     const calls = callable(lists.tools, this.#check.tools);
     const unseen = new Set(calls.filter(({ tool }) => tool.outputSchema).map(({ name }) => name));
     for (const call of calls)

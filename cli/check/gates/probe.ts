@@ -97,19 +97,29 @@ export interface Callable {
   arguments: JsonObject;
 }
 
-/** The tools that a gate may call: those that the file names, and the others that are read-only. */
-export function callable(listed: JsonObject[], named: NamedTool[]): Callable[] {
+export const isListingOnly = (named: NamedTool[] | undefined) => named?.length === 0;
+
+/** A read-only tool can still do harm, as when each call of an outside API is billed. */
+function isSafe({ annotations }: JsonObject): boolean {
+  const { readOnlyHint, destructiveHint, openWorldHint } = asObject(annotations);
+  return readOnlyHint === true && !destructiveHint && !openWorldHint;
+}
+
+/** The tools that a gate may call: those that the file names, and the others that are safe. */
+export function callable(listed: JsonObject[], named?: NamedTool[]): Callable[] {
+  if (isListingOnly(named)) return [];
+  // A call goes by name, so one risky tool rules out any other of the same name.
+  const risky = new Set(listed.filter((tool) => !isSafe(tool)).map(({ name }) => name));
   const names = listed.map(({ name }) => `${name}`);
-  const unknown = named.find(({ name }) => !names.includes(name))?.name;
+  const unknown = named?.find(({ name }) => !names.includes(name))?.name;
   if (unknown !== undefined) {
     const meant = nearMiss(unknown, names);
     const remedy = meant ? `Did you mean "${meant}"?` : "Remove it from tools.";
     throw new UserError(`The server lists no tool "${unknown}". ${remedy}`);
   }
   return listed.flatMap((tool) => {
-    const own = named.filter(({ name }) => name === tool.name).map((it) => it.arguments);
-    const isReadOnly = asObject(tool.annotations).readOnlyHint === true;
-    return (own.length === 0 && isReadOnly ? [undefined] : own).map((given) => ({
+    const own = named?.filter(({ name }) => name === tool.name).map((it) => it.arguments) ?? [];
+    return (own.length === 0 && !risky.has(tool.name) ? [undefined] : own).map((given) => ({
       tool,
       name: `${tool.name}`,
       arguments: given ?? sampleArguments(tool.inputSchema),
@@ -123,6 +133,6 @@ export function noteUncalled(listed: JsonObject[], called: Callable[]): string[]
     .map(({ name }) => name);
   if (names.length === 0) return [];
   return [
-    `Not called, since they are not marked read-only or named in tools: ${names.join(", ")}.`,
+    `Not called, since they are not marked read-only, or are marked destructive or open-world. To call one, name it in tools: ${names.join(", ")}.`,
   ];
 }
