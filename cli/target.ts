@@ -47,7 +47,7 @@ export async function withServer<T>(
   const hasUpstream = needsOwnServer(options);
   const folder = options.data ?? defaultDataFolder();
   const wantsLocal = !hasUpstream && (fallback !== "private" || options.data !== undefined);
-  const address = givenAddress(options) ?? (wantsLocal ? await runningServer(folder) : undefined);
+  const address = givenAddress(options) ?? (wantsLocal ? runningServer(folder) : undefined);
   if (address) {
     // Some of the API is public, so a missing token is a mistake only once the server says so.
     return work({ api: new Api(address), started: false }).catch((error) => {

@@ -48,7 +48,7 @@ export const serve = withUpstreamFlags(new Command("serve"))
       settings,
       ...(token && { token }),
     });
-    const withdraw = await leaveWord(home, server);
+    const withdraw = leaveWord(home, server);
 
     // The handlers in place would exit at once. Under npm, one Ctrl-C arrives more than once.
     const stopped = new Promise((resolve) => {
@@ -80,9 +80,9 @@ ${me.link}
   });
 
 /** Other commands look in the default folder, so a server with another one leaves word there. */
-async function leaveWord(home: string, { url, token, data }: Address & { data: string }) {
+function leaveWord(home: string, { url, token, data }: Address & { data: string }) {
   try {
-    return (await runningServer(home)) ? undefined : announce(home, { url, token, data });
+    return runningServer(home) ? undefined : announce(home, { url, token, data });
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     note(`${home} cannot be written, so give other commands --data ${data} to find this server.`);

@@ -46,7 +46,7 @@ async function serve(options: Options): Promise<number> {
   }
 
   const data = options.data ?? defaultDataFolder();
-  const running = givenAddress(options) ?? (isPrivate ? undefined : await runningServer(data));
+  const running = givenAddress(options) ?? (isPrivate ? undefined : runningServer(data));
   if (url && !givenToken(options))
     throw new UserError("Give --token or MISFIRE_TOKEN, or a run's own URL as --url.");
   if (running && !arms) return runServerProcess(await joinCurrent(running));

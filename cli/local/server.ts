@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import {
@@ -13,7 +13,7 @@ import { packageRoot } from "../package-root.ts";
 import { atExit } from "../process/exit.ts";
 import type { Bridge } from "../upstream/bridge.ts";
 import { serveAsset } from "./assets.ts";
-import { announce, runningServer } from "./data-folder.ts";
+import { announce, lockFolder } from "./data-folder.ts";
 import "./guard-runtime.ts";
 import { migrate, migratorFor } from "./migrate.ts";
 import type { ServerOptions, UpstreamOptions } from "./options.ts";
@@ -50,7 +50,7 @@ export async function startLocalServer(
     if (!options.data) {
       cleanUps.push(atExit(() => rmSync(data, { recursive: true, force: true, maxRetries: 3 })));
     }
-    await refuseSecondServer(data);
+    cleanUps.push(await lockFolder(data));
     const { secret, ownerToken } = loadSecrets(data);
     const token = options.token ?? ownerToken;
 
@@ -60,8 +60,6 @@ export async function startLocalServer(
     const relay = await openRelay(host, port);
     cleanUps.push(relay.close);
     const url = `http://${hostInUrl(host)}:${relay.port}`;
-    // Again, for one that began to start at the same time.
-    await refuseSecondServer(data);
     cleanUps.push(atExit(announce(data, { url, token, data })));
 
     const secrets = { SECRET: secret, OWNER_TOKEN: token };
@@ -103,15 +101,6 @@ function explainFailedStart(error: unknown): never {
   if (!text.includes("No CA certificates")) throw error;
   throw new UserError(
     "workerd, which runs the server, does not start on a machine with no CA certificates. Install them, as with apt-get install ca-certificates.",
-  );
-}
-
-async function refuseSecondServer(data: string) {
-  const other = await runningServer(data);
-  // The default folder also has word of a server that runs from elsewhere.
-  if (!other || !existsSync(other.data) || realpathSync(other.data) !== realpathSync(data)) return;
-  throw new UserError(
-    `Misfire is already running from ${data}, at ${other.url}. Use that one, or choose another folder with --data.`,
   );
 }
 

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, statSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -111,19 +111,46 @@ test("it takes its address, folder, token and limits from the flags and MISFIRE_
   expect(status).toBe(429);
 });
 
-test("what a killed server left does not stop the next, even if its process id is taken", async () => {
+test("after kill -9 the next server starts on the same port, whoever has the process id", async () => {
   const me = user();
-  const { port, release } = await takePort();
-  await release();
+  const { command, url } = await me.serve();
+  const family = descendantsOf(command.pid);
+  await command.stop("SIGKILL");
+  await expect.poll(() => survivorsOf(family)).toEqual([]);
+  // Earlier releases stored a process id, which a restarted container gives out again.
+  me.write("data/server.json", { ...me.readJson("data/server.json"), pid: process.pid });
+  expect((await me.serve("--port", new URL(url).port)).url).toBe(url);
+});
+
+test("a command does not take another program on a killed server's port for that server", async () => {
+  const me = user();
+  const { port } = await takePort();
   mkdirSync(me.path("data"));
-  me.write("data/server.json", {
-    url: `http://127.0.0.1:${port}`,
-    token: "old",
-    data: me.path("data"),
-    pid: process.pid,
+  me.write("data/server.lock", "");
+  const address = { url: `http://127.0.0.1:${port}`, token: "old" };
+  me.write("data/server.json", { ...address, data: me.path("data"), pid: process.pid });
+  expect((await me.run("use", "errors.tool_error")).code).toBe(0);
+});
+
+test("of three servers that start at once in one folder, one runs", async () => {
+  const me = user();
+  const commands = [1, 2, 3].map(() => me.start("serve", "--port", "0"));
+  const said = await Promise.all(commands.map((it) => it.prints(/is (already )?running/)));
+  expect(said.map(([words]) => words).sort()).toEqual([
+    "is already running",
+    "is already running",
+    "is running",
+  ]);
+});
+
+test("a running server keeps its folder, even if its server.json is deleted", async () => {
+  const me = user();
+  await me.serve();
+  rmSync(me.path("data/server.json"));
+  expect(await me.run("serve", "--port", "0")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(`already running from ${me.path("data")}.`),
   });
-  const { url } = await me.serve();
-  expect(me.readJson("data/server.json").url).toBe(url);
 });
 
 test("a connection that both ends close at once does not keep it from exiting", async () => {
