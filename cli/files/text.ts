@@ -1,15 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import {
-  accessSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { describeError, errorCode, UserError } from "../errors.ts";
+import { writerFor } from "./write-whole.ts";
 
 /** Reads UTF-8, or the UTF-16 that Windows PowerShell writes, with any line endings. */
 export function readText(path: string): string {
@@ -28,22 +21,27 @@ export function readText(path: string): string {
   throw new UserError(`${path}, line ${line}: This is not UTF-8 text. Save the file as UTF-8.`);
 }
 
-/** Makes sure that a report can be written before the work that it reports on is done. */
+/**
+ * Makes sure that a report can be written before the work that it reports on is done. The function
+ * that it gives writes the report whole, or leaves the file as it was.
+ */
 export function reportFile(path: string | undefined): ((text: string) => void) | undefined {
   if (path === undefined) return undefined;
-  const attempt = (action: () => void) => {
+  const attempt = <T>(action: () => T): T => {
     try {
-      action();
+      return action();
     } catch (error) {
-      throw new UserError(`Cannot write ${path} (${describeError(error)}). Choose another path.`);
+      const remedy = errorCode(error) === "ENOSPC" ? "Free some disk space, or choose" : "Choose";
+      throw new UserError(
+        `Cannot write ${path} (${describeError(error)}). ${remedy} another path.`,
+      );
     }
   };
-  attempt(() => {
+  const write = attempt(() => {
     mkdirSync(dirname(path), { recursive: true });
-    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Error("it is a folder");
-    accessSync(existsSync(path) ? path : dirname(path), constants.W_OK);
+    return writerFor(path);
   });
-  return (text) => attempt(() => writeFileSync(path, text));
+  return (text) => attempt(() => write(text));
 }
 
 export const asJson = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
