@@ -14,6 +14,8 @@ export type StreamItem =
 export interface Answer {
   status: number;
   headers: Record<string, string>;
+  /** Set if an `edit` chose the content-type, which then stays when the body becomes a stream. */
+  onTypeKept?: () => void;
   /** The whole body. Absent if it is empty, or if there is a `stream`. */
   body?: Payload;
   /** Server-sent events. Nothing is produced until the client is ready for it. */
@@ -99,9 +101,10 @@ export function asStream(
   items: AsyncIterable<StreamItem> = itemsOf(answer),
 ): Answer {
   const { body: _, ...rest } = answer;
-  const headers = answer.stream
-    ? answer.headers
-    : { ...answer.headers, "content-type": "text/event-stream" };
+  const type = "text/event-stream";
+  if (answer.headers["content-type"] !== type) answer.onTypeKept?.();
+  const keepsType = answer.stream || answer.onTypeKept;
+  const headers = keepsType ? answer.headers : { ...answer.headers, "content-type": type };
   return { ...rest, headers, stream: items };
 }
 

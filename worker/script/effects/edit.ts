@@ -53,10 +53,13 @@ export const edit = defineEffect(schema, (effect) => {
     alter(answer, context) {
       const { values, strike } = context;
       const status = effect.status ?? answer.status;
-      const headers = { ...answer.headers, ...renderHeaders(effect.headers, values) };
+      const scripted = renderHeaders(effect.headers, values);
+      const headers = { ...answer.headers, ...scripted };
       const changesHead = status !== answer.status || differ(headers, answer.headers);
-      if (changesHead && !isOnChannel(values.incoming)) strike();
-      return mapResponse({ ...answer, status, headers }, (payload) => {
+      const hasHead = !isOnChannel(values.incoming);
+      if (changesHead && hasHead) strike();
+      const typed = hasHead && "content-type" in scripted && { onTypeKept: strike };
+      return mapResponse({ ...answer, status, headers, ...typed }, (payload) => {
         const response = jsonOf(payload);
         if (response === undefined) return payload;
         const json = withinLimits(patch(response, effect, { ...values, response }), context);
