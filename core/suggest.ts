@@ -44,8 +44,12 @@ export function remedyForField(key: string, here: z.ZodObject, root: z.ZodType):
 
   const homes = homesOf(key, root);
   const variants = new Set(homes.flatMap(({ variant }) => variant ?? []));
-  if (variants.size > 0) return `It goes with ${[...variants].join(" or ")}.`;
-  if (homes[0]) return `It goes at "${homes[0].path}".`;
+  const places = homes.filter(({ variant }) => !variant);
+  const isVariant = Object.values(here.shape).some((field) => field instanceof z.ZodLiteral);
+  if (variants.size > 0 && (isVariant || places.length === 0))
+    return `It goes with ${[...variants].join(" or ")}.`;
+  // For a field with several homes, such as "name", any one of them would be a guess.
+  if (places[0] && places.length === 1) return `It goes at "${places[0].path}".`;
   return `The fields here are ${known.join(", ")}.`;
 }
 
