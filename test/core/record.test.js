@@ -241,6 +241,16 @@ describe("reading the record", () => {
     expect(csv).toContain(`,"'=HYPERLINK(""x"",""y"")",baseline,POST,"'@sum\nnext",,-1,`);
   });
 
+  test("CSV has a client's control characters as escapes", async () => {
+    const run = await server.arm("baseline");
+    await run.peer("legacy").call({ name: "a\u001b[2J\u009b\u0007b" });
+    const csv = await (
+      await server.fetch(`/api/observations/export?run=${run.id}&format=csv`)
+    ).text();
+    expect(csv).toContain(",a\\u001b[2J\\u009b\\u0007b,");
+    expect(csv.replaceAll("\r\n", "")).not.toMatch(/\p{Cc}/u);
+  });
+
   test("the live feed has a row on arrival, and again when it settles", async () => {
     const socket = new WebSocket(`${server.url.replace("http", "ws")}/api/observations/live`, {
       headers: { authorization: `Bearer ${server.token}` },
