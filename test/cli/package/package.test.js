@@ -138,6 +138,14 @@ describe.each(WAYS)("installed from %s, on %s", (source, node) => {
     expect(stdout).toContain("1 case: 1 clean");
   });
 
+  test("every file that the README links to is there", () => {
+    const inPackage = (file) => join(project, "node_modules/mcp-misfire", file);
+    const readme = readFileSync(inPackage("README.md"), "utf8");
+    const links = Array.from(readme.matchAll(/\]\((?!\w+:)([^)#]+)/g), ([, link]) => link);
+    expect(links).not.toEqual([]);
+    expect(links.filter((link) => !existsSync(inPackage(link)))).toEqual([]);
+  });
+
   test("the files that are meant to be copied are there", () => {
     for (const file of ["driver/misfire_driver.py", "clients/careful/retry-after.ts"]) {
       expect(existsSync(join(project, "node_modules/mcp-misfire", file)), file).toBe(true);
