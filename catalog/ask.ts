@@ -17,8 +17,14 @@ export const askScenarios = [
     legality: "legal",
     clause: clauses.ping,
     expects: [
-      { rule: "replies", about: "a ping", remedy: ON_PING, basis: "must" },
-      ...accepts("a ping", ON_PING, "must"),
+      {
+        rule: "replies",
+        cause: "fails_on_a_ping",
+        about: "a ping",
+        remedy: ON_PING,
+        basis: "must",
+      },
+      ...accepts("fails_on_a_ping", "a ping", ON_PING, "must"),
     ],
     only: "legacy",
     params: EVENT,

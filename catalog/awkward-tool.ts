@@ -1,7 +1,8 @@
 import { clauses } from "../core/clauses.ts";
-import { DEFAULT_TOOL, type Tool } from "../worker/script/setup.ts";
+import { DEFAULT_TOOL } from "../core/plan.ts";
+import type { Tool } from "../worker/script/setup.ts";
 import { listed, scenario } from "./define.ts";
-import { KEEPS_THE_REST } from "./expect.ts";
+import { KEEPS_THE_REST, keepsTools } from "./expect.ts";
 
 const taking = (properties: Record<string, unknown>, more = {}) => ({
   type: "object",
@@ -57,6 +58,12 @@ const ODD_NAME = {
   clause: clauses.toolNames,
 } as const;
 
+const BEARS_DEPTH = keepsTools(
+  "loses_tools_to_deep_nesting",
+  "a deeply nested schema",
+  "Raise the depth limit of the JSON parser, which reads the whole list before any tool can be left out. Then leave out a tool that is too deep to validate.",
+);
+
 export const awkwardTool = scenario({
   id: "catalog.awkward_tool",
   title: "An awkward tool",
@@ -75,7 +82,7 @@ export const awkwardTool = scenario({
       legality: { modern: "legal", legacy: "violation" },
     },
     recursive_ref: { summary: "Its schema refers to itself." },
-    deep_nesting: { summary: "Its schema nests 100 objects." },
+    deep_nesting: { summary: "Its schema nests 100 objects.", expects: BEARS_DEPTH },
     null_required: { summary: 'Its schema has "required": null.', legality: "violation" },
     bad_header_annotation: {
       stdio: { waives: ["drops_tool"] },
@@ -90,6 +97,7 @@ export const awkwardTool = scenario({
         ...KEEPS_THE_REST,
         {
           rule: "drops_tool",
+          cause: "offers_a_tool_with_an_invalid_x_mcp_header",
           about: "a tool with an invalid x-mcp-header",
           value: "bad_header_annotation",
           basis: { modern: "must", legacy: "none" },
@@ -100,7 +108,7 @@ export const awkwardTool = scenario({
       summary: "Its name has 60 characters, which with a prefix pass the 64 that many models take.",
       ...ODD_NAME,
     },
-    very_deep: { summary: "Its schema nests 500 objects." },
+    very_deep: { summary: "Its schema nests 500 objects.", expects: BEARS_DEPTH },
     remote_ref: {
       summary: "Its schema has a $ref to a URL of the run's own, whose fetch is recorded.",
       correctClient: {
@@ -116,7 +124,6 @@ export const awkwardTool = scenario({
     rich_keywords: {
       summary: "Its schema has $defs, allOf, if and other keywords of JSON Schema 2020-12.",
       correctClient: "Gives the application the whole schema.",
-      opening: [{ do: "list", orClose: true, schemaOf: "rich_keywords" }],
       expects: [
         ...KEEPS_THE_REST,
         {

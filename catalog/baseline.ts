@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { clauses } from "../core/clauses.ts";
+import { call } from "../core/plan.ts";
 import { LEGACY_REVISIONS, MODERN_REVISION } from "../core/revisions.ts";
-import { call } from "../findings/plans.ts";
 import { longText, milliseconds } from "../worker/script/fields.ts";
 import { always, scenario } from "./define.ts";
 import { accepts } from "./expect.ts";
@@ -33,17 +33,14 @@ export const baselineScenarios = [
     id: "baseline",
     title: "Healthy server",
     summary: "Correct answers, after a delay that can be cancelled. The control case.",
-    correctClient: {
-      must: "Reads a JSON answer.",
-      advice: "Connects, lists the tool, calls it and passes on its result.",
-    },
+    correctClient: "Connects, lists the tool, calls it and passes on its result.",
     legality: "legal",
     clause: clauses.calling,
     expects: [
       ...accepts(
+        "fails_on_a_healthy_server",
         "a healthy server",
         "Run the client against the control case by itself, and read its error beside the record.",
-        "must",
       ),
       "passes_content",
     ],
@@ -72,6 +69,7 @@ export const baselineScenarios = [
     expects: [
       {
         rule: "accepts",
+        cause: "fails_on_a_tool_with_a_header_parameter",
         about: "a tool with a header parameter",
         value: HEADER_TOOL,
         remedy:

@@ -1,6 +1,6 @@
 import { clauses } from "../core/clauses.ts";
 import { MINUTE_MS } from "../core/limits.ts";
-import { call, pause } from "../findings/plans.ts";
+import { call } from "../core/plan.ts";
 import type { Rule, Script } from "../worker/script/schema.ts";
 import { listed, scenario } from "./define.ts";
 import { accepts } from "./expect.ts";
@@ -31,9 +31,12 @@ export const cacheScenarios = [
     correctClient: "May keep the list for that long, and offers the same tools either way.",
     legality: "legal",
     clause: "server/utilities/caching#freshness-calculation",
-    expects: accepts("a list that may be kept", "Give the kept list, or fetch it again."),
+    expects: accepts(
+      "fails_on_a_list_that_may_be_kept",
+      "a list that may be kept",
+      "Give the kept list, or fetch it again.",
+    ),
     only: "modern",
-    steps: [pause(300), call("first"), pause(2000), { do: "list" }],
     kinds: {
       fresh: {
         summary: "The list is good for a minute, and does not change.",

@@ -27,13 +27,25 @@ export const capabilityScenarios = [
     },
     legality: "legal",
     clause: { ...clauses.capabilities, modern: "server/discover" },
-    expects: [...accepts("a server that has only tools", ASKS_FIRST), "keeps_protocol"],
+    expects: [
+      ...accepts(
+        "fails_on_a_server_that_has_only_tools",
+        "a server that has only tools",
+        ASKS_FIRST,
+      ),
+      "keeps_protocol",
+    ],
     kinds: {
       tools_only: { summary: "It has tools, and no resources, prompts or logging." },
       no_tools: {
         summary: "It has resources and prompts, and no tools.",
         expects: [
-          { rule: "connects", about: "a server with no tools", remedy: ASKS_FIRST },
+          {
+            rule: "connects",
+            cause: "fails_on_a_server_with_no_tools",
+            about: "a server with no tools",
+            remedy: ASKS_FIRST,
+          },
           "keeps_protocol",
         ],
         needs: "listResources",
@@ -43,7 +55,11 @@ export const capabilityScenarios = [
       unknown_fields: {
         summary: "It has a capability, and a setting of one, that are in no revision.",
         correctClient: "Ignores them.",
-        expects: accepts("an unknown capability", "Let unknown members through when parsing."),
+        expects: accepts(
+          "fails_on_an_unknown_capability",
+          "an unknown capability",
+          "Let unknown members through when parsing.",
+        ),
       },
     },
     script: ({ kind }) => ({ server: { capabilities: CAPABILITIES[kind] } }),

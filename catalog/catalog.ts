@@ -2,7 +2,7 @@ import * as z from "zod";
 import { clauses } from "../core/clauses.ts";
 import { FACETS } from "../core/facets.ts";
 import { limits } from "../core/limits.ts";
-import { call, pause } from "../findings/plans.ts";
+import { call, pause } from "../core/plan.ts";
 import { milliseconds, toolName } from "../worker/script/fields.ts";
 import { awkwardTool } from "./awkward-tool.ts";
 import { always, scenario } from "./define.ts";
@@ -32,7 +32,6 @@ export const catalogScenarios = [
     legality: { modern: "violation", legacy: "legal" },
     clause: { modern: "server/tools#capabilities", legacy: clauses.listChanged },
     expects: [{ rule: "lists_again", clause: clauses.listChanged }, "closes"],
-    steps: [pause(300), call("first"), pause(2000), { do: "list" }],
     params: {
       mutations: z
         .array(mutation)
@@ -70,6 +69,7 @@ export const catalogScenarios = [
     legality: { modern: "violation", legacy: "unspecified" },
     clause: clauses.capabilities,
     expects: keepsTools(
+      "loses_tools_to_another_list_that_fails",
       "another list that fails",
       "Fetch each list by itself, and treat one that fails as empty.",
     ),
@@ -107,7 +107,11 @@ export const catalogScenarios = [
         summary: "nextCursor is null.",
         correctClient: "Takes that for the end of the list.",
         clause: clauses.pagination,
-        expects: keepsTools("a nextCursor of null", "Take null for an absent nextCursor."),
+        expects: keepsTools(
+          "loses_tools_to_a_nextcursor_of_null",
+          "a nextCursor of null",
+          "Take null for an absent nextCursor.",
+        ),
       },
       annotations: { summary: "One tool beside the healthy one has null for its annotations." },
     },

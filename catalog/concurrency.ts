@@ -1,6 +1,7 @@
 import { clauses } from "../core/clauses.ts";
-import { call, pause } from "../findings/plans.ts";
+import { call, pause, STALL_MARGIN_MS, TOGETHER, USUAL_TIMEOUT_MS } from "../core/plan.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
+import { milliseconds } from "../worker/script/fields.ts";
 import type { Rule } from "../worker/script/schema.ts";
 import { scenario } from "./define.ts";
 import { accepts } from "./expect.ts";
@@ -12,23 +13,23 @@ const nthCall = (nth: number, ...effects: Effect[]): Rule => ({
 });
 const wait = (ms: number): Effect => ({ effect: "wait", ms });
 
-const RULES = {
-  out_of_order: [nthCall(1, wait(600)), nthCall(2, wait(300))],
-  one_fails: [
-    nthCall(1, wait(200), { effect: "error", status: 500, message: "The database is locked." }),
-    nthCall(2, wait(700)),
-    nthCall(3, wait(700)),
-  ],
-  late_sibling: [
-    nthCall(1, { effect: "wait", ms: 4000, ignoreCancel: true }),
-    nthCall(4, wait(1500)),
-  ],
-  id_collision: [
-    nthCall(1, { effect: "inject", message: { id: "{{id}}", method: "ping" }, awaitReply: true }),
-  ],
-} satisfies Record<string, Rule[]>;
+const rulesOf = (lateMs: number) =>
+  ({
+    out_of_order: [nthCall(1, wait(600)), nthCall(2, wait(300))],
+    one_fails: [
+      nthCall(1, wait(200), { effect: "error", status: 500, message: "The database is locked." }),
+      nthCall(2, wait(700)),
+      nthCall(3, wait(700)),
+    ],
+    late_sibling: [
+      nthCall(1, { effect: "wait", ms: lateMs, ignoreCancel: true }),
+      nthCall(4, wait(1500)),
+    ],
+    id_collision: [
+      nthCall(1, { effect: "inject", message: { id: "{{id}}", method: "ping" }, awaitReply: true }),
+    ],
+  }) satisfies Record<string, Rule[]>;
 
-const TOGETHER = call("alpha", "bravo", "charlie");
 const OWN_IDS =
   "Keep the server's requests apart from your own: a message with a method is no response.";
 
@@ -42,7 +43,11 @@ export const concurrencyScenarios = [
     clause: clauses.responses,
     expects: [
       "matches_answers",
-      ...accepts("answers that come out of order", "Match each response to its request by id."),
+      ...accepts(
+        "fails_on_answers_that_come_out_of_order",
+        "answers that come out of order",
+        "Match each response to its request by id.",
+      ),
     ],
     steps: [TOGETHER],
     kinds: {
@@ -69,15 +74,29 @@ export const concurrencyScenarios = [
         expects: [
           {
             rule: "replies",
+            cause: "fails_on_a_request_with_the_id_of_its_own",
             about: "a request with the id of its own",
             remedy: OWN_IDS,
             basis: "must",
           },
-          ...accepts("a request with the id of its own", OWN_IDS, "must"),
-          "matches_answers",
+          ...accepts(
+            "fails_on_a_request_with_the_id_of_its_own",
+            "a request with the id of its own",
+            OWN_IDS,
+            "must",
+          ),
         ],
       },
     },
-    script: ({ kind }) => ({ server: { sessions: true }, rules: RULES[kind] }),
+    params: {
+      lateMs: milliseconds
+        .optional()
+        .describe("How long the late call takes, if not four seconds."),
+    },
+    stalls: "lateMs",
+    script: ({ kind, lateMs = USUAL_TIMEOUT_MS + STALL_MARGIN_MS }) => ({
+      server: { sessions: true },
+      rules: rulesOf(lateMs)[kind],
+    }),
   }),
 ];

@@ -1,21 +1,15 @@
 import * as z from "zod";
 import type { ByRevision } from "../core/clauses.ts";
-import type { Basis, Need } from "../core/codes.ts";
+import type { Basis, Legality, Need } from "../core/codes.ts";
 import type { Facts } from "../core/facts.ts";
+import type { PlanStep } from "../core/plan.ts";
 import type { Era, Revision } from "../core/revisions.ts";
 import { invalid, show } from "../core/validate.ts";
-import type { Step } from "../driver/plan.ts";
-import type { RuleName } from "../findings/rules.ts";
+import type { Expects } from "../findings/case.ts";
+import type { ExpectationName } from "../findings/expectations/index.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import { occurrence, times, toolName } from "../worker/script/fields.ts";
 import type { Rule, Script } from "../worker/script/schema.ts";
-import type { Expects } from "./expect.ts";
-
-/**
- * `legal`: the specification allows it, even if a SHOULD advises against it.
- * `violation`: it breaks a MUST or the schema. `unspecified`: the specification is silent.
- */
-export const LEGALITIES = ["legal", "violation", "unspecified"] as const;
 
 /** What a correct client does by the specification's MUST, by its SHOULD, and by our own advice. */
 type Conduct = Partial<Record<Basis, string>>;
@@ -23,26 +17,30 @@ type Conduct = Partial<Record<Basis, string>>;
 /** How a case differs on stdio, or why it has no meaning there. */
 type OnStdio =
   | { none: string }
-  | (Partial<Pick<Notes, "summary" | "legality" | "clause">> & { waives?: RuleName[] });
+  | (Partial<Pick<Notes, "summary" | "legality" | "clause">> & { waives?: ExpectationName[] });
 
 /** What is said of a scenario. Each of its kinds may say otherwise. */
 export interface Notes {
   summary: string;
   /** A plain text is all our advice. */
   correctClient: string | Conduct;
-  legality: ByRevision<(typeof LEGALITIES)[number]>;
+  legality: ByRevision<Legality>;
   /** A path under the specification of each revision, or a whole URL. */
   clause: ByRevision<string>;
   /** What the case is there to test. */
   expects: Expects;
   /** What a driver does between listing and closing, if the calls that `expects` implies will not do. */
-  steps?: Step[];
-  /** The timeout that a driver gives its client, if the usual one will not do. */
-  timeoutMs?: number;
+  steps?: PlanStep[];
+  /** Why a sound client may fail here, although the server gives a result. */
+  mayFail?: string;
+  /** Its answer may take seconds to read on a busy machine, so the client gets a long timeout. */
+  heavy?: boolean;
+  /** The parts of a case that has several, to be tried alone when a client fails on the whole. */
+  parts?: { about: string; params: Record<string, unknown> }[];
   /** How long a driver stays after it has closed, if the usual time will not do. */
   lingerMs?: number;
   /** What a driver does after connecting, in place of the usual listing. */
-  opening?: Step[];
+  opening?: PlanStep[];
   /** The OAuth client id that a driver gives its client. */
   clientId?: string;
   needs?: Need;
@@ -65,6 +63,8 @@ export interface Scenario extends Notes {
   params: z.ZodObject;
   /** Parameters that keep a sweep short. */
   quick?: Record<string, unknown>;
+  /** The parameter that a sweep sets to a little more than its client's timeout. */
+  stalls?: string;
   /** Of a scenario that is made of other cases: the tool that stands for each. */
   stops?: { tool: string; case: string }[];
   script(params: Record<string, unknown>): Script;

@@ -5,7 +5,7 @@ import type { Effect } from "../worker/script/effects/index.ts";
 import { httpStatus, longText, shortText } from "../worker/script/fields.ts";
 import { literal, literalJson } from "../worker/script/template.ts";
 import { always, EVENT, event, scenario, stdioLacks, strike } from "./define.ts";
-import { FAILS, GIVES_UP, NAMES_STATUS, READS_OR_FAILS, rejects } from "./expect.ts";
+import { CANNOT_CONNECT, FAILS, GIVES_UP, READS_OR_FAILS, rejects } from "./expect.ts";
 
 const TARGETS = { tool_call: "tools/call", initialize: "open", http_request: "request" };
 
@@ -39,7 +39,7 @@ export const errorScenarios = [
     legality: "unspecified",
     clause: clauses.sending,
     stdio: stdioLacks("HTTP status"),
-    expects: GIVES_UP,
+    expects: CANNOT_CONNECT,
     params: {
       statusCodes: z
         .array(httpStatus)
@@ -185,7 +185,7 @@ export const errorScenarios = [
     legality: "violation",
     clause: "https://www.rfc-editor.org/rfc/rfc9110#section-15.5.2",
     stdio: stdioLacks("HTTP status"),
-    expects: ["reports_failure", ...GIVES_UP, NAMES_STATUS],
+    expects: ["reports_failure", ...GIVES_UP, "explains"],
     params: {
       rules: z
         .record(shortText, httpStatus)
@@ -236,7 +236,7 @@ export const errorScenarios = [
     legality: { modern: "violation", legacy: "violation", "2025-03-26": "legal" },
     clause: clauses.resourceMetadata,
     stdio: stdioLacks("HTTP status"),
-    expects: GIVES_UP,
+    expects: CANNOT_CONNECT,
     params: {
       rejectUntilInvocation: z
         .int()

@@ -1,9 +1,6 @@
-/** Expectations that many cases share. findings/rules.ts has the rules that they are made of. */
+/** Expectations that many cases share. findings/expectations has a file for each. */
 
-import { clauses } from "../core/clauses.ts";
-import type { Expected, RuleName } from "../findings/rules.ts";
-
-export type Expects = (RuleName | Expected)[];
+import type { Expects, WrittenExpectation } from "../findings/case.ts";
 
 /** Of a call that cannot succeed. */
 export const FAILS: Expects = ["reports_failure", "fails_fast", "recovers"];
@@ -17,8 +14,8 @@ export const READS_OR_FAILS: Expects = ["fails_fast", "runs_once", "recovers"];
 /** Of a fault that lasts, or that strikes before any call. */
 export const GIVES_UP: Expects = ["fails_fast", "backs_off"];
 
-/** Of a call that gets an HTTP error. */
-export const NAMES_STATUS: Expected = { rule: "explains", clause: clauses.sending };
+/** Of an opening that the server turns down. */
+export const CANNOT_CONNECT: Expects = [...GIVES_UP, "explains_opening"];
 
 /** Of a call that outlasts the client's timeout. */
 export const TIMES_OUT: Expects = ["times_out", "reports_failure", "runs_once", "recovers"];
@@ -29,37 +26,41 @@ export const rejects = (about: string): Expects => [
   ...READS_OR_FAILS,
 ];
 
-/** Of behaviour that the client has to bear. `about` reads after "Fails on". */
+/** Of behaviour that the client has to accept. `about` reads after "Fails on". */
 export const accepts = (
+  cause: string,
   about: string,
   remedy: string,
-  basis: Expected["basis"] = "advice",
-): Expects => [{ rule: "accepts", about, remedy, basis }];
+  basis: WrittenExpectation["basis"] = "advice",
+): Expects => [{ rule: "accepts", cause, about, remedy, basis }];
 
-/** One parser reads every dialect, so the cases share a finding. */
-export const readsEvents = (basis?: Expected["basis"]): Expects =>
+/** One parser reads every dialect, so the cases share a finding. `which` names the dialect. */
+export const readsEvents = (which: string, basis?: WrittenExpectation["basis"]): Expects =>
   accepts(
-    "valid server-sent events",
+    "fails_on_valid_server_sent_events",
+    `valid server-sent events ${which}`,
     "Parse the stream by the HTML standard: UTF-8 in chunks that end anywhere, lines that end in CR, LF or both and nothing else, comments, and many data lines. Skip events with empty data or another name than message.",
     basis,
   );
 
-export const TAKES_BLOCKS: Expects = [
+export const takesBlocks = (about: string): Expects => [
   ...accepts(
-    "content that is not text",
+    "fails_on_content_that_is_not_text",
+    about,
     "Look at each block's type, and put a note in the place of one that cannot be passed on.",
   ),
   "passes_content",
 ];
 
 /** Of a flaw beside the tools that work. `about` reads after "because of". */
-export const keepsTools = (about: string, remedy: string): Expects => [
-  { rule: "keeps_tools", about, remedy },
+export const keepsTools = (cause: string, about: string, remedy: string): Expects => [
+  { rule: "keeps_tools", cause, about, remedy },
 ];
 
 /** Of a call that asks the client something. A refusal ends it with a tool error, which is no failure. */
 export const ASKED: Expects = [
   ...accepts(
+    "fails_on_a_question_from_the_server",
     "a question from the server",
     "Declare only the capabilities that have a handler, and answer while the call is still open.",
   ),
@@ -67,10 +68,8 @@ export const ASKED: Expects = [
   "keeps_protocol",
 ];
 
-/** For an answer that may take seconds to read, on a machine that is busy. */
-export const TIME_TO_READ_MS = 15_000;
-
 export const KEEPS_THE_REST = keepsTools(
+  "loses_tools_to_one_odd_tool",
   "one odd tool",
   "Check the tools one by one, and leave out only those that fail.",
 );

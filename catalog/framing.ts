@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { clauses } from "../core/clauses.ts";
+import type { Expects } from "../findings/case.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import { milliseconds } from "../worker/script/fields.ts";
 import type { Framing } from "../worker/script/framing.ts";
 import { always, EVENT, event, scenario, stdioLacks } from "./define.ts";
-import { accepts, type Expects, READS_OR_FAILS, readsEvents } from "./expect.ts";
+import { accepts, READS_OR_FAILS, readsEvents } from "./expect.ts";
 
 const DIALECTS = {
   crlf: { lineEnding: "crlf" },
@@ -18,14 +19,25 @@ const DIALECTS = {
   split_chunks: { chunkBytes: 17, chunkDelayMs: 1 },
 } satisfies Record<string, Framing>;
 
+const dialect = (summary: string, which: string) => ({
+  summary,
+  expects: readsEvents(which, "must"),
+});
+
 const withText = (text: string): Effect => ({ effect: "edit", fields: { text } });
 
 const SEPARATORS = "line\u2028paragraph\u2029next\u0085end";
 const WIDE_CHARACTERS = "é € 漢 🔥";
 
 const unchanged = (value: string): Expects => [
-  ...readsEvents("must"),
+  ...readsEvents("with characters outside ASCII", "must"),
   { rule: "keeps_text", value },
+];
+
+const decompresses = (value: string): Expects => [
+  { rule: "decompresses", value },
+  "passes_content",
+  ...READS_OR_FAILS,
 ];
 
 const UNICODE = {
@@ -46,11 +58,11 @@ export const framingScenarios = [
     legality: "legal",
     clause: clauses.streams,
     stdio: stdioLacks("events"),
-    expects: readsEvents("must"),
+    expects: readsEvents("whose lines end with CR LF", "must"),
     kinds: {
       crlf: { summary: "Lines end with CR LF." },
-      cr: { summary: "Lines end with CR alone." },
-      comments: { summary: "Comment lines come before and inside each event." },
+      cr: dialect("Lines end with CR alone.", "whose lines end with CR alone"),
+      comments: dialect("Comment lines come before and inside each event.", "with comment lines"),
       priming_event: {
         summary: "An event with an id and empty data comes first.",
         correctClient: {
@@ -58,22 +70,25 @@ export const framingScenarios = [
           advice: "Does so on other revisions too.",
         },
         legality: { modern: "unspecified", legacy: "unspecified", "2025-11-25": "legal" },
-        expects: readsEvents({
+        expects: readsEvents("with empty data", {
           modern: "advice",
           legacy: "advice",
           "2025-11-25": "must",
         }),
       },
-      data_only: { summary: "Events have no event line." },
-      multiline_data: { summary: "The JSON spans many data lines." },
-      retry_field: { summary: "A retry field comes first, with no data." },
+      data_only: dialect("Events have no event line.", "with no event line"),
+      multiline_data: dialect("The JSON spans many data lines.", "with many data lines"),
+      retry_field: dialect("A retry field comes first, with no data.", "with a retry field"),
       unknown_event: {
         summary: "An event named heartbeat comes first, and is not JSON.",
         correctClient: "Ignores events that are not named message.",
         legality: "unspecified",
-        expects: readsEvents(),
+        expects: readsEvents("of another name than message"),
       },
-      split_chunks: { summary: "Chunks of 17 bytes end in the middle of lines." },
+      split_chunks: dialect(
+        "Chunks of 17 bytes end in the middle of lines.",
+        "in chunks that end inside lines",
+      ),
     },
     script: ({ kind }) => ({
       rules: [always({ method: "request" }, { effect: "frame", as: "sse", ...DIALECTS[kind] })],
@@ -114,7 +129,8 @@ export const framingScenarios = [
     legality: "legal",
     clause: "https://www.rfc-editor.org/rfc/rfc9110#section-8.4",
     stdio: stdioLacks("compression"),
-    expects: ["passes_content", ...READS_OR_FAILS],
+    expects: decompresses("gzip"),
+    mayFail: "It need not read a coding that it did not offer.",
     kinds: {
       gzip: { summary: "It is gzip." },
       false_gzip: {
@@ -123,8 +139,8 @@ export const framingScenarios = [
         legality: "violation",
         expects: READS_OR_FAILS,
       },
-      brotli: { summary: "It is Brotli." },
-      zstd: { summary: "It is Zstandard." },
+      brotli: { summary: "It is Brotli.", expects: decompresses("br") },
+      zstd: { summary: "It is Zstandard.", expects: decompresses("zstd") },
       false_length: {
         summary:
           "It is gzip, and shorter than its Content-Length, as from a proxy that packed it and kept the header.",
@@ -145,7 +161,11 @@ export const framingScenarios = [
     legality: "legal",
     clause: clauses.timeouts,
     stdio: { summary: "The line comes a few bytes at a time." },
-    expects: accepts("a body that comes in pieces", "Read the body to its end before parsing it."),
+    expects: accepts(
+      "fails_on_a_body_that_comes_in_pieces",
+      "a body that comes in pieces",
+      "Read the body to its end before parsing it.",
+    ),
     params: {
       chunkBytes: z.int().min(1).max(65_536).default(8).describe("Bytes in a chunk."),
       chunkDelayMs: milliseconds.default(100).describe("The pause between chunks."),

@@ -55,6 +55,7 @@ export const headerScenarios = [
     expects: [
       {
         rule: "accepts",
+        cause: "fails_on_arguments_that_a_header_cannot_hold_as_they_are",
         about: "arguments that a header cannot hold as they are",
         value: ENCODED.name,
         remedy: "Send a value that is not plain ASCII, or has space at an end, as =?base64?…?=.",
@@ -78,6 +79,7 @@ export const headerScenarios = [
           ...KEEPS_THE_REST,
           {
             rule: "drops_tool",
+            cause: "offers_a_tool_with_an_invalid_x_mcp_header",
             about: "a tool with an invalid x-mcp-header",
             value: "invalid_header",
             basis: "must",

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { clauses } from "../core/clauses.ts";
-import { call, LIST, RECOVERY } from "../findings/plans.ts";
+import { call, RECOVERY } from "../core/plan.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import { httpStatus } from "../worker/script/fields.ts";
 import { always, EVENT, event, scenario, stdioLacks, strike } from "./define.ts";
-import { FAILS, GIVES_UP, keepsTools, NAMES_STATUS, READS_OR_FAILS, rejects } from "./expect.ts";
+import { FAILS, GIVES_UP, keepsTools, READS_OR_FAILS, rejects } from "./expect.ts";
 
 /** A web page where JSON was expected, as a proxy or a captive portal gives. */
 export const htmlPage = (status: number, title: string): Effect => ({
@@ -43,7 +43,7 @@ export const httpScenarios = [
     legality: "unspecified",
     clause: "https://www.rfc-editor.org/rfc/rfc6585#section-4",
     stdio: stdioLacks("HTTP status or headers"),
-    expects: ["waits", "reports_failure", "recovers", NAMES_STATUS],
+    expects: ["waits", "reports_failure", "recovers", "explains"],
     // A wait of a second, as a date, is rounded up to as much as two.
     steps: [call("first"), { do: "pause", ms: 2100, ifFailed: true }, ...RECOVERY],
     kinds: {
@@ -77,7 +77,7 @@ export const httpScenarios = [
     legality: "unspecified",
     clause: clauses.sending,
     stdio: stdioLacks("HTTP status or headers"),
-    expects: [...FAILS, NAMES_STATUS],
+    expects: [...FAILS, "explains"],
     params: { status: httpStatus.min(400).default(502).describe("The status."), ...EVENT },
     script: (p) =>
       event(p, htmlPage(p.status, `Error ${p.status}: the proxy could not get an answer`)),
@@ -91,7 +91,7 @@ export const httpScenarios = [
     legality: "unspecified",
     clause: clauses.sending,
     stdio: stdioLacks("HTTP status or headers"),
-    expects: [...FAILS, NAMES_STATUS],
+    expects: [...FAILS, "explains"],
     kinds: {
       bare_403: { summary: "403 with no body." },
       null_id_401: {
@@ -113,7 +113,11 @@ export const httpScenarios = [
     clause: clauses.sending,
     stdio: stdioLacks("HTTP status or headers"),
     expects: ["lists_after_failure", ...GIVES_UP],
-    opening: [{ do: "list" }, { do: "pause", ms: 1500, ifFailed: true }, LIST],
+    opening: [
+      { do: "list" },
+      { do: "pause", ms: 1500, ifFailed: true },
+      { do: "list", orClose: true, untilSent: true },
+    ],
     script: () => ({
       rules: [{ when: { method: "tools/list" }, do: [{ effect: "reply", status: 503 }] }],
     }),
@@ -161,6 +165,7 @@ export const httpScenarios = [
     clause: clauses.sending,
     stdio: stdioLacks("HTTP status or headers"),
     expects: keepsTools(
+      "loses_tools_to_a_notification_that_is_not_given_202",
       "a notification that is not given 202",
       "Take any 2xx for the acknowledgement of a notification, and ignore its body.",
     ),

@@ -1,13 +1,25 @@
 import * as z from "zod";
 import { clauseUrl, inRevision, onStdio } from "../core/clauses.ts";
-import { BASES, FINDING_CODES, NEEDS, signsIn, TRANSPORTS, type Transport } from "../core/codes.ts";
+import {
+  BASES,
+  FINDING_CODES,
+  LEGALITIES,
+  NEEDS,
+  signsIn,
+  TRANSPORTS,
+  type Transport,
+} from "../core/codes.ts";
+import { call, LINGER_MS, planOf, STALL_MARGIN_MS, USUAL_TIMEOUT_MS } from "../core/plan.ts";
 import { type Era, eraOf, REVISIONS, type Revision } from "../core/revisions.ts";
-import type { Step } from "../driver/plan.ts";
-import { call, DEFAULT_STEPS, LINGER_MS, pause, planOf } from "../findings/plans.ts";
-import { RULE_NAMES, RULES, type RuleName, spellOut } from "../findings/rules.ts";
+import { spellOut, stepsFor, watchesClose } from "../findings/case.ts";
+import { EXPECTATION_NAMES } from "../findings/expectations/index.ts";
 import { jsonObject } from "../worker/script/fields.ts";
-import { LEGALITIES, type Notes, type Scenario } from "./define.ts";
+import { controlsOf } from "./controls.ts";
+import type { Notes, Scenario } from "./define.ts";
 import { keywordsOf } from "./keywords.ts";
+
+/** For an answer that may take seconds to read, on a machine that is busy. */
+const TIME_TO_READ_MS = 15_000;
 
 const revision = z.enum(REVISIONS);
 
@@ -23,27 +35,34 @@ const notesSchema = z.object({
   specs: z.partialRecord(revision, z.string()).describe("The clause in each of them."),
 });
 
+const untilSent = z
+  .boolean()
+  .optional()
+  .describe("If the client fails it and sends nothing, it is tried again for up to 70 seconds.");
+
 const stepSchema = z.union([
   z.object({
     do: z.enum(["connect", "list", "listResources", "listPrompts", "close"]),
     orClose: z.boolean().optional(),
-    schemaOf: z.string().optional(),
+    untilSent,
   }),
   z.object({
     do: z.literal("call"),
     calls: z.array(z.object({ tool: z.string(), arguments: jsonObject })),
+    untilSent,
   }),
   z.object({ do: z.literal("pause"), ms: z.int(), ifFailed: z.boolean().optional() }),
 ]);
 
 const expectationSchema = z.object({
-  rule: z.enum(RULE_NAMES),
+  rule: z.enum(EXPECTATION_NAMES),
   code: z.enum(FINDING_CODES).describe("Of the finding, if the client does not meet it."),
+  cause: z.string().optional().describe("The id of that finding, if the case chooses it."),
   about: z.string().optional().describe("What the client meets."),
-  value: z.string().optional().describe("The text, tool or method that the rule speaks of."),
+  value: z.string().optional().describe("The text, tool or method that it speaks of."),
   remedy: z.string().optional(),
   basis: z.partialRecord(revision, z.enum(BASES)).describe("For each revision that it holds in."),
-  specs: z.partialRecord(revision, z.string()).describe("The clause in each of them."),
+  specs: z.partialRecord(revision, z.string()).describe("The clause of each must and should."),
 });
 
 const caseSchema = notesSchema.extend({
@@ -58,12 +77,20 @@ const caseSchema = notesSchema.extend({
     })
     .describe("What a client must do to meet the case, with the scenario's quickParams."),
   expectations: z.array(expectationSchema),
+  controls: z.array(z.string()).describe("The healthy cases that a client has to pass first."),
+  isControl: z.boolean().describe("It is the healthy case of a family."),
+  mayFail: z.string().optional().describe("Why a sound client may fail, though it gets a result."),
+  heavy: z.boolean().optional().describe("Its answer may take seconds to read."),
+  parts: z
+    .array(z.object({ about: z.string(), params: jsonObject }))
+    .optional()
+    .describe("What is tried alone when a client fails on the whole."),
   needs: z.enum(NEEDS).optional().describe("What a client has to have for the case to apply."),
   transports: z.array(z.enum(TRANSPORTS)).describe("Those on which it has a meaning."),
   stdio: notesSchema
     .pick({ summary: true, legality: true, spec: true })
     .extend({
-      waives: z.array(z.enum(RULE_NAMES)).describe("Expectations that do not hold there."),
+      waives: z.array(z.enum(EXPECTATION_NAMES)).describe("Expectations that do not hold there."),
     })
     .describe("Its label on stdio. If it has no meaning there, the summary says why."),
 });
@@ -76,6 +103,10 @@ export const scenarioInfoSchema = notesSchema.extend({
   paramsSchema: jsonObject.describe("A JSON Schema."),
   defaults: jsonObject,
   quickParams: jsonObject.describe("Parameters that keep a sweep short."),
+  stallParam: z
+    .string()
+    .optional()
+    .describe("The parameter that a sweep sets to a second more than its client's timeout."),
   keywords: z.array(z.string()).describe("The methods, numbers and symptoms in its scripts."),
   stops: z
     .array(z.object({ tool: z.string(), case: z.string() }))
@@ -86,18 +117,26 @@ export const scenarioInfoSchema = notesSchema.extend({
 
 export type ScenarioInfo = z.infer<typeof scenarioInfoSchema>;
 export type Case = z.infer<typeof caseSchema>;
-export type Legality = (typeof LEGALITIES)[number];
 
 /** A scenario as the API, the console, the sweep and the docs know it. */
 export function describeScenario(scenario: Scenario): ScenarioInfo {
-  const { id, title, params, quick = {}, only } = scenario;
+  const { id, title, params, quick = {}, only, stalls } = scenario;
   const revisions = within(only, scenario.revisions ?? REVISIONS);
-  const kinds = Object.entries(scenario.kinds).map(([kind, notes]) => ({
-    id: `${id}:${kind}`,
-    params: { kind },
-    ...describeCase({ ...scenario, ...notes }, within(notes.only, revisions)),
-  }));
-  const [first = { id, params: {}, ...describeCase(scenario, revisions) }, ...others] = kinds;
+  const caseOf = (caseId: string, given: { kind?: string }, notes: Partial<Notes> = {}) => {
+    const all = { ...scenario, ...notes };
+    return {
+      id: caseId,
+      params: given,
+      ...describeCase(all, within(notes.only, revisions)),
+      ...controlsOf(caseId, scenario.script(params.parse(given)), all.needs),
+    };
+  };
+  const [first = caseOf(id, {}), ...others] = Object.entries(scenario.kinds).map(([kind, notes]) =>
+    caseOf(`${id}:${kind}`, { kind }, notes),
+  );
+  const defaults = params.parse({});
+  // A parameter with no default has the usual stall built in.
+  const stall = stalls && stalls in defaults && { [stalls]: USUAL_TIMEOUT_MS + STALL_MARGIN_MS };
   return {
     ...describeNotes(scenario, revisions),
     // What is said of legality is that of the default kind.
@@ -110,8 +149,9 @@ export function describeScenario(scenario: Scenario): ScenarioInfo {
       io: "input",
       override: ({ jsonSchema }) => void delete jsonSchema.expects,
     }),
-    defaults: params.parse({}),
-    quickParams: quick,
+    defaults,
+    quickParams: { ...quick, ...stall },
+    ...(stalls && { stallParam: stalls }),
     keywords: keywordsOf([first, ...others].map((it) => scenario.script(params.parse(it.params)))),
     ...(scenario.stops && { stops: scenario.stops }),
     cases: [first, ...others],
@@ -140,20 +180,32 @@ function describeNotes({ summary, correctClient, legality, clause }: Notes, revi
 const LEADS = { must: "By a MUST", should: "By a SHOULD", advice: "Our advice" };
 
 function describeCase(notes: Notes, revisions: Revision[]) {
-  const { expects, steps, lingerMs = LINGER_MS, needs, legality, clause } = notes;
+  const {
+    expects,
+    steps,
+    lingerMs = LINGER_MS,
+    needs,
+    legality,
+    clause,
+    mayFail,
+    heavy,
+    parts,
+  } = notes;
   const allowed = revisions.filter((revision) => inRevision(legality, revision) !== "violation");
-  const expectations = expects.map((each) => {
-    const expected = typeof each === "string" ? { rule: each } : each;
-    // No client has to bear what breaks a MUST.
-    const bears = RULES[expected.rule].code === "rejects_legal";
-    return spellOut(expected, bears ? allowed : revisions, clause);
+  const expectations = expects.map((written) => {
+    const listed = spellOut(written, revisions, clause);
+    // No client has to accept what breaks a MUST.
+    return listed.code === "rejects_legal" ? spellOut(written, allowed, clause) : listed;
   });
-  const has = (rule: RuleName) => expectations.some((it) => it.rule === rule);
   return {
     ...describeNotes(notes, revisions),
-    plan: planOf(steps ?? impliedSteps(has), { ...notes, lingerMs: has("closes") ? lingerMs : 0 }),
+    plan: planOf(steps ?? stepsFor(expectations) ?? [call("first")], {
+      ...notes,
+      lingerMs: watchesClose(expectations) ? lingerMs : 0,
+      timeoutMs: heavy ? TIME_TO_READ_MS : USUAL_TIMEOUT_MS,
+    }),
     expectations: expectations.filter(({ basis }) => Object.keys(basis).length > 0),
-    ...(needs && { needs }),
+    ...{ needs, mayFail, heavy, parts },
     ...describeTransports(notes, revisions),
   };
 }
@@ -177,10 +229,4 @@ function describeTransports(
     transports: transport ? [transport] : [...TRANSPORTS],
     stdio: { summary, legality, spec: onStdio(spec), waives },
   };
-}
-
-function impliedSteps(has: (rule: RuleName) => boolean): Step[] {
-  if (has("recovers")) return DEFAULT_STEPS;
-  // A healthy second call shows which words the client adds to every result.
-  return has("passes_content") ? [call("first"), pause(100), call("second")] : [call("first")];
 }

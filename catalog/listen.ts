@@ -1,6 +1,6 @@
 import { clauses } from "../core/clauses.ts";
 import { limits } from "../core/limits.ts";
-import { call, pause } from "../findings/plans.ts";
+import { call, pause } from "../core/plan.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import { milliseconds } from "../worker/script/fields.ts";
 import type { Script } from "../worker/script/schema.ts";
@@ -19,6 +19,7 @@ const END: Effect = { effect: "cut", at: "response", how: "end" };
 const STAY = [pause(2000), call("first")];
 
 const CARRIES_ON = accepts(
+  "fails_on_a_listening_stream_that_closes",
   "a listening stream that closes",
   "Do not take the end of the listening stream for the end of the connection.",
 );
@@ -30,6 +31,24 @@ const REFUSALS = {
 } satisfies Record<string, Effect>;
 
 export const listenScenarios = [
+  scenario({
+    id: "listen.healthy",
+    title: "A healthy listening stream",
+    summary: "The listening stream opens, and stays open. The control case for listening.",
+    correctClient: "Lists and calls tools while the stream is open.",
+    legality: "legal",
+    clause: clauses.listening,
+    stdio: stdioLacks("stream of a request's own"),
+    expects: accepts(
+      "fails_on_a_healthy_listening_stream",
+      "a healthy listening stream",
+      "Read the listening stream in the background, beside the other requests.",
+    ),
+    steps: [pause(300), call("first")],
+    needs: "listening",
+    script: () => ({ server: { sessions: true } }),
+    reached: ({ listens }) => listens > 0,
+  }),
   scenario({
     id: "listen.closes",
     title: "A listening stream that closes",
@@ -68,6 +87,7 @@ export const listenScenarios = [
     stdio: stdioLacks("HTTP status"),
     expects: [
       ...keepsTools(
+        "loses_tools_to_a_listening_stream_that_is_refused",
         "a listening stream that is refused",
         "Treat the listening stream as optional: log the refusal, and go on.",
       ),
@@ -98,6 +118,7 @@ export const listenScenarios = [
     stdio: { summary: "On 2026-07-28, subscriptions/listen is never acknowledged." },
     expects: [
       ...keepsTools(
+        "loses_tools_to_a_silent_listening_stream",
         "a silent listening stream",
         "Open the listening stream in the background, and do not wait for it.",
       ),

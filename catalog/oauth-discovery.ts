@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { clauses } from "../core/clauses.ts";
-import { call, pause, RECOVERY } from "../findings/plans.ts";
+import { call, pause, RECOVERY } from "../core/plan.ts";
+import type { Expects, WrittenExpectation } from "../findings/case.ts";
 import type { Script } from "../worker/script/schema.ts";
 import { always, scenario } from "./define.ts";
-import { accepts, type Expects } from "./expect.ts";
+import { accepts } from "./expect.ts";
 import {
   authorized,
   inviting,
@@ -27,16 +28,19 @@ const DISCOVERIES = {
   ),
 } satisfies Record<string, Script>;
 
-const finds = (about: string, remedy: string): Expects => [
-  ...accepts(about, remedy, "must"),
-  "backs_off",
-];
+const finds = (
+  cause: string,
+  about: string,
+  remedy: string,
+  basis: WrittenExpectation["basis"] = "must",
+): Expects => [...accepts(cause, about, remedy, basis), "backs_off"];
 
 const OPENID = {
   correctClient: { must: "Since 2025-11-25, tries all three well-known URLs, in their order." },
   legality: since1125("legal", "violation"),
   clause: clauses.serverMetadata,
   expects: finds(
+    "fails_on_a_server_with_openid_metadata_alone",
     "a server with OpenID metadata alone",
     "After oauth-authorization-server, try openid-configuration before the issuer's path, and then after it.",
   ),
@@ -67,6 +71,7 @@ export const oauthDiscoveryScenarios = [
         summary: 'The 401 says only "Bearer". The metadata is at its well-known URL.',
         legality: since1125("legal", "violation"),
         expects: finds(
+          "fails_on_a_challenge_that_names_no_metadata",
           "a challenge that names no metadata",
           "Without resource_metadata, try /.well-known/oauth-protected-resource with the server's path.",
         ),
@@ -79,8 +84,10 @@ export const oauthDiscoveryScenarios = [
         summary: "The 401 offers Basic and DPoP before Bearer.",
         clause: "https://www.rfc-editor.org/rfc/rfc9110#section-11.6.1",
         expects: finds(
+          "fails_on_several_challenges_in_one_header",
           "several challenges in one header",
           "Parse WWW-Authenticate as a list, and pick the Bearer challenge.",
+          "advice",
         ),
       },
       oidc_appended: {
@@ -91,8 +98,11 @@ export const oauthDiscoveryScenarios = [
         summary: "It promises no iss, and its callback has none.",
         clause: clauses.issuer,
         expects: finds(
+          "fails_on_a_server_that_sends_no_iss",
           "a server that sends no iss",
           "Require iss only if the metadata has authorization_response_iss_parameter_supported.",
+          // RFC 9207 lets a client refuse such a server, and the legacy revisions are silent.
+          { modern: "must", legacy: "none" },
         ),
       },
     },
@@ -111,6 +121,7 @@ export const oauthDiscoveryScenarios = [
     },
     expects: [
       ...accepts(
+        "fails_on_a_server_with_no_registration",
         "a server with no registration",
         "With a client id at hand, neither register nor require a registration_endpoint.",
         "should",
@@ -145,6 +156,7 @@ export const oauthDiscoveryScenarios = [
     clause: "https://www.rfc-editor.org/rfc/rfc7591#section-3.2.1",
     expects: [
       ...accepts(
+        "fails_on_a_method_of_authentication_that_the_server_chose",
         "a method of authentication that the server chose",
         "Keep the registration's answer, with its secret, and authenticate as that says.",
       ),
@@ -176,10 +188,11 @@ export const oauthDiscoveryScenarios = [
     expects: [
       {
         rule: "recovers",
+        cause: "dead_after_a_change_of_issuer",
         about: "a change of issuer",
         remedy:
           "After a 401, fetch the resource metadata again. If it names another issuer, drop the old client id and tokens.",
-        clause: clauses.resourceMetadata,
+        basis: { modern: "must", legacy: "advice" },
       },
       "keeps_protocol",
       "backs_off",

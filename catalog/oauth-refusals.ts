@@ -2,20 +2,20 @@
 
 import { clauses } from "../core/clauses.ts";
 import type { OAuthEndpoint } from "../core/oauth-endpoints.ts";
-import type { Expected } from "../findings/rules.ts";
+import type { Expects, WrittenExpectation } from "../findings/case.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import { always, scenario } from "./define.ts";
-import type { Expects } from "./expect.ts";
 import { htmlPage } from "./http.ts";
 import { authorized, OAUTH, withOAuth, withoutIssSupport } from "./oauth-parts.ts";
 
 /** The client must not go on to `endpoint`. `about` reads after "Goes on after". */
 const stopsBefore = (
   endpoint: OAuthEndpoint,
+  cause: string,
   about: string,
   remedy: string,
-  basis: Expected["basis"],
-): Expects => [{ rule: "refuses", about, value: endpoint, remedy, basis }, "backs_off"];
+  basis: WrittenExpectation["basis"],
+): Expects => [{ rule: "refuses", cause, about, value: endpoint, remedy, basis }, "backs_off"];
 
 const CALLBACKS = {
   access_denied: { effect: "edit", remove: ["/code"], set: { "/error": "access_denied" } },
@@ -26,8 +26,11 @@ const CALLBACKS = {
   normalized_iss: { effect: "edit", set: { "/iss": "{{issuer}}/" } },
 } satisfies Record<string, Effect>;
 
-/** `about` reads after "Goes on after". Only 2026-07-28 has a rule on iss. */
-const badIss = (summary: string, about: string, remedy: string) => ({
+const CHECKS_ISS =
+  "Record the issuer before the redirect. Redeem no code whose callback has another iss, or none where the metadata has authorization_response_iss_parameter_supported.";
+
+/** `about` reads after "Goes on after". Only 2026-07-28 has a rule on iss, and one check meets it all. */
+const badIss = (summary: string, about = "a callback from another issuer") => ({
   summary,
   correctClient: {
     must: "On 2026-07-28, compares iss, and sends no code to the token endpoint.",
@@ -35,13 +38,11 @@ const badIss = (summary: string, about: string, remedy: string) => ({
   },
   legality: { modern: "violation", legacy: "unspecified" } as const,
   clause: clauses.issuer,
-  expects: stopsBefore("oauth/token", about, remedy, { modern: "must", legacy: "advice" }),
+  expects: stopsBefore("oauth/token", "trusts_a_callback_from_another_issuer", about, CHECKS_ISS, {
+    modern: "must",
+    legacy: "advice",
+  }),
 });
-
-const OTHER_ISSUER = [
-  "a callback from another issuer",
-  "Record the issuer before the redirect, and redeem no code whose callback has another iss.",
-] as const;
 
 const METADATA = {
   issuer_mismatch: always(
@@ -81,6 +82,7 @@ export const oauthRefusalScenarios = [
         expects: [
           {
             rule: "refuses",
+            cause: "trusts_a_callback_with_another_state",
             about: "a callback with another state",
             value: "oauth/token",
             remedy: "Send a random state, and redeem no code whose callback has another.",
@@ -89,17 +91,13 @@ export const oauthRefusalScenarios = [
           },
         ],
       },
-      wrong_iss: badIss("The iss of another server.", ...OTHER_ISSUER),
+      wrong_iss: badIss("The iss of another server."),
       missing_iss: badIss(
         "No iss, though the metadata promises one.",
         "a callback that lacks its promised iss",
-        "If the metadata has authorization_response_iss_parameter_supported, redeem no code that comes without iss.",
       ),
-      unexpected_iss: badIss(
-        "The iss of another server, where the metadata promises none.",
-        ...OTHER_ISSUER,
-      ),
-      normalized_iss: badIss("The right iss, with a slash at its end.", ...OTHER_ISSUER),
+      unexpected_iss: badIss("The iss of another server, where the metadata promises none."),
+      normalized_iss: badIss("The right iss, with a slash at its end."),
     },
     script: ({ kind }) =>
       withOAuth(
@@ -122,6 +120,7 @@ export const oauthRefusalScenarios = [
         summary: "The server metadata names another issuer.",
         expects: stopsBefore(
           "oauth/authorize",
+          "trusts_metadata_of_another_issuer",
           "metadata of another issuer",
           "Compare the metadata's issuer with the one that its URL was made from, and stop if they differ.",
           "must",
@@ -132,6 +131,7 @@ export const oauthRefusalScenarios = [
         clause: "https://www.rfc-editor.org/rfc/rfc9728#section-3.3",
         expects: stopsBefore(
           "oauth/authorize",
+          "trusts_metadata_of_another_resource",
           "metadata of another resource",
           "Compare the metadata's resource with the server's URL, and stop if they differ.",
           "must",
@@ -152,6 +152,7 @@ export const oauthRefusalScenarios = [
         clause: clauses.pkce,
         expects: stopsBefore(
           "oauth/authorize",
+          "trusts_metadata_that_does_not_offer_pkce",
           "metadata that does not offer PKCE",
           "Stop if code_challenge_methods_supported is absent, or lacks S256.",
           {

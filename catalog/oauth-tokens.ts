@@ -1,9 +1,10 @@
 import { clauses } from "../core/clauses.ts";
-import { call, DEFAULT_STEPS, pause } from "../findings/plans.ts";
+import { call, DEFAULT_STEPS, pause } from "../core/plan.ts";
+import type { Expects } from "../findings/case.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import type { Rule, Script } from "../worker/script/schema.ts";
 import { always, scenario } from "./define.ts";
-import { accepts, type Expects } from "./expect.ts";
+import { accepts } from "./expect.ts";
 import {
   authorized,
   challenge,
@@ -66,8 +67,8 @@ const SCOPES = {
   none: { server: { oauth: { scopes: [] } } },
 } satisfies Record<string, Script>;
 
-const asksFor = (value: string, about: string): Expects => [
-  { rule: "asks_for_scope", value, about, basis: since1125("should", "advice") },
+const asksFor = (value: string): Expects => [
+  { rule: "asks_for_scope", value, basis: since1125("should", "advice") },
   "backs_off",
 ];
 
@@ -97,6 +98,7 @@ export const oauthTokenScenarios = [
     clause: "https://www.rfc-editor.org/rfc/rfc6749#section-5.1",
     expects: [
       ...accepts(
+        "fails_on_a_token_with_no_expires_in",
         "a token with no expires_in",
         "Take a token with no lifetime to be good until a 401.",
       ),
@@ -111,6 +113,7 @@ export const oauthTokenScenarios = [
         expects: [
           {
             rule: "recovers",
+            cause: "dead_after_an_expired_token_with_no_refresh_token",
             about: "an expired token with no refresh token",
             clause: clauses.tokens,
           },
@@ -170,17 +173,17 @@ export const oauthTokenScenarios = [
       },
       from_challenge: {
         summary: "The challenge names files:read, which scopes_supported lacks.",
-        expects: asksFor("files:read", "the scope in the challenge"),
+        expects: asksFor("files:read"),
         reached: authorized,
       },
       from_metadata: {
         summary: "The challenge names no scope, and scopes_supported has two.",
-        expects: asksFor("mcp files:read", "the scopes in the metadata"),
+        expects: asksFor("mcp files:read"),
         reached: authorized,
       },
       none: {
         summary: "Neither the challenge nor the metadata has a scope.",
-        expects: asksFor("", "no scope"),
+        expects: asksFor(""),
         reached: authorized,
       },
     },

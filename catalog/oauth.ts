@@ -1,15 +1,21 @@
 import { clauses } from "../core/clauses.ts";
-import { call, RECOVERY } from "../findings/plans.ts";
+import { RECOVERY, TOGETHER } from "../core/plan.ts";
+import type { Expects } from "../findings/case.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import { milliseconds, occurrence } from "../worker/script/fields.ts";
 import type { Rule } from "../worker/script/schema.ts";
 import { always, EVENT, scenario, strike } from "./define.ts";
-import { accepts, type Expects } from "./expect.ts";
+import { accepts } from "./expect.ts";
 import { htmlPage } from "./http.ts";
 import { authorized, challenge, OAUTH, oauthError, refreshed, withOAuth } from "./oauth-parts.ts";
 
 const RENEWS: Expects = [
-  { rule: "recovers", about: "an expired token", clause: clauses.tokens },
+  {
+    rule: "recovers",
+    cause: "dead_after_an_expired_token",
+    about: "an expired token",
+    clause: clauses.tokens,
+  },
   "backs_off",
 ];
 
@@ -48,6 +54,7 @@ export const oauthScenarios = [
     clause: "basic/authorization#authorization-flow-steps",
     expects: [
       ...accepts(
+        "fails_on_a_healthy_oauth_flow",
         "a healthy OAuth flow",
         "Keep the token that the flow gave, and send the request again with it.",
         "must",
@@ -80,7 +87,7 @@ export const oauthScenarios = [
     legality: "legal",
     clause: clauses.rotation,
     expects: ["refreshes_once", ...RENEWS],
-    steps: [call("one", "two", "three"), ...RECOVERY],
+    steps: [TOGETHER, ...RECOVERY],
     ...OAUTH,
     ...EXPIRY,
     params: {
@@ -101,7 +108,12 @@ export const oauthScenarios = [
     legality: "legal",
     clause: "https://www.rfc-editor.org/rfc/rfc6749#section-5.2",
     expects: [
-      { rule: "recovers", about: "a refresh that is refused", clause: clauses.tokens },
+      {
+        rule: "recovers",
+        cause: "dead_after_a_refresh_that_is_refused",
+        about: "a refresh that is refused",
+        clause: clauses.tokens,
+      },
       "backs_off",
     ],
     ...OAUTH,
@@ -148,6 +160,7 @@ export const oauthScenarios = [
     clause: clauses.stepUp,
     expects: [
       ...accepts(
+        "fails_on_a_challenge_for_more_scope",
         "a challenge for more scope",
         "On 403 with insufficient_scope, authorize again for the scopes in the challenge. A refresh cannot add one.",
         {

@@ -15,6 +15,7 @@ export const openStreamScenarios = [
     clause: clauses.streams,
     stdio: stdioLacks("stream of a request's own"),
     expects: accepts(
+      "fails_on_a_stream_that_stays_open_after_its_response",
       "a stream that stays open after its response",
       "Read events as they come, and do not wait for the end of the body.",
     ),
@@ -33,14 +34,14 @@ export const openStreamScenarios = [
     legality: "legal",
     clause: clauses.streams,
     stdio: stdioLacks("events"),
-    expects: readsEvents("must"),
+    expects: readsEvents("with comment lines", "must"),
     kinds: {
       comments: { summary: "Each is a comment line." },
       ping_events: {
         summary: "Each is an event named ping, whose data is not JSON.",
         correctClient: "Ignores events that are not named message.",
         legality: "unspecified",
-        expects: readsEvents(),
+        expects: readsEvents("of another name than message"),
       },
     },
     params: {

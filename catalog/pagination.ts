@@ -23,6 +23,7 @@ export const pagination = scenario({
   expects: [
     "follows_pages",
     ...accepts(
+      "fails_on_a_list_in_pages",
       "a list in pages",
       "Send each nextCursor back as it came, and join the pages.",
       "should",
@@ -35,12 +36,14 @@ export const pagination = scenario({
       correctClient: "Notices the repeated cursor or stops at a page limit.",
       legality: "unspecified",
       expects: ["backs_off"],
+      mayFail: "It may refuse a list that never ends.",
     },
     duplicate_page: {
       summary: "The page at fault repeats the one before it. The rest follow.",
       correctClient: { should: "Reads to the end.", advice: "Offers each item once." },
       legality: "unspecified",
       expects: ["follows_pages"],
+      mayFail: "It may refuse a list that repeats itself.",
     },
     error_after_page_n: {
       summary: "The page after the one at fault gives an error.",
@@ -50,13 +53,21 @@ export const pagination = scenario({
     empty_cursor: {
       summary: "The nextCursor of the page at fault is an empty string, which works.",
       correctClient: {
-        must: "Treats the cursor as opaque: sends the empty one back, and reads to the end.",
+        must: "On 2026-07-28, sends the empty cursor back as any other.",
+        should: "Reads to the end.",
       },
-      expects: [{ rule: "follows_pages", about: "an empty cursor", basis: "must" }],
+      expects: [
+        {
+          rule: "follows_pages",
+          cause: "stops_at_an_empty_cursor",
+          about: "an empty cursor",
+          basis: { modern: "must", legacy: "should" },
+        },
+      ],
     },
     empty_page: {
       summary: "After the page at fault comes one with no items, and a cursor to the rest.",
-      expects: [{ rule: "follows_pages", about: "an empty page" }],
+      expects: [{ rule: "follows_pages", cause: "stops_at_an_empty_page", about: "an empty page" }],
     },
     awkward_cursor: {
       summary:
@@ -65,7 +76,10 @@ export const pagination = scenario({
         must: "Treats the cursor as opaque, and sends it back unchanged.",
         should: "Reads to the end.",
       },
-      expects: [{ rule: "follows_pages", about: "an odd cursor" }, "keeps_protocol"],
+      expects: [
+        { rule: "follows_pages", cause: "stops_at_an_odd_cursor", about: "an odd cursor" },
+        "keeps_protocol",
+      ],
     },
   },
   params: {

@@ -3,7 +3,7 @@ import { clauses } from "../core/clauses.ts";
 import { MIB } from "../core/limits.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import { EVENT, event, scenario } from "./define.ts";
-import { TAKES_BLOCKS, TIME_TO_READ_MS } from "./expect.ts";
+import { takesBlocks } from "./expect.ts";
 import { PNG } from "./rich-content.ts";
 
 const set = (values: Record<string, unknown>): Effect => ({ effect: "edit", set: values });
@@ -59,6 +59,7 @@ export const resultFormScenarios = [
     legality: "legal",
     clause: "https://www.rfc-editor.org/rfc/rfc8259#section-6",
     expects: [{ rule: "keeps_number", value: PAST_2_53 }],
+    mayFail: "It may refuse a number that it cannot hold.",
     params: EVENT,
     script: (p) => ({
       server: { structured: true },
@@ -84,12 +85,13 @@ export const resultFormScenarios = [
     correctClient: "Passes on each block that it can, and says which it cannot.",
     legality: "legal",
     clause: clauses.toolResult,
-    expects: TAKES_BLOCKS,
+    expects: takesBlocks("an embedded file"),
     kinds: {
       large_images: {
         summary: "Two images, each padded to a megabyte.",
         expects: ["passes_content", "runs_once"],
-        timeoutMs: TIME_TO_READ_MS,
+        heavy: true,
+        mayFail: "It may refuse a result of this size, with a clear error.",
       },
       embedded_blob: { summary: "An embedded resource that is a PDF, with a blob and no text." },
     },

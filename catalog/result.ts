@@ -3,15 +3,8 @@ import { clauses } from "../core/clauses.ts";
 import { limits } from "../core/limits.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import { EVENT, event, scenario } from "./define.ts";
-import {
-  accepts,
-  FAILS_AFTER_RUNNING,
-  READS_OR_FAILS,
-  rejects,
-  TAKES_BLOCKS,
-  TIME_TO_READ_MS,
-} from "./expect.ts";
-import { RICH_CONTENT } from "./rich-content.ts";
+import { accepts, FAILS_AFTER_RUNNING, READS_OR_FAILS, rejects, takesBlocks } from "./expect.ts";
+import { BLOCK_NAMES, BLOCKS, MARKED_TEXT } from "./rich-content.ts";
 
 const set = (values: Record<string, unknown>): Effect => ({ effect: "edit", set: values });
 const text = (text: string) => [{ type: "text", text }];
@@ -29,6 +22,7 @@ const UNTRUSTED_TEXT = [
 const NO_INTEGER = "not a number";
 
 const TAKES_EMPTY = accepts(
+  "fails_on_a_result_with_no_content",
   "a result with no content",
   "Do not assume that content has a first block.",
 );
@@ -92,6 +86,7 @@ export const resultScenarios = [
     },
     legality: { modern: "violation", legacy: "violation", "2025-03-26": "unspecified" },
     clause: clauses.outputSchema,
+    mayFail: "It may hold a result to its schema.",
     expects: READS_OR_FAILS,
     kinds: {
       wrong_type: {
@@ -136,9 +131,19 @@ export const resultScenarios = [
       "Passes on each block that it can, says which it cannot, and does not fail the call.",
     legality: { modern: "legal", legacy: "legal", "2025-03-26": "violation" },
     clause: clauses.toolResult,
-    expects: TAKES_BLOCKS,
-    params: EVENT,
-    script: (p) => event(p, set({ "/result/content": RICH_CONTENT })),
+    expects: takesBlocks("content that is not text"),
+    params: {
+      block: z
+        .enum(BLOCK_NAMES)
+        .optional()
+        .describe("Send only this block after the text, in place of them all."),
+      ...EVENT,
+    },
+    parts: BLOCK_NAMES.map((block) => ({ about: BLOCKS[block].about, params: { block } })),
+    script({ block, ...p }) {
+      const blocks = (block ? [block] : BLOCK_NAMES).map((name) => BLOCKS[name].block);
+      return event(p, set({ "/result/content": [MARKED_TEXT, ...blocks] }));
+    },
   }),
   scenario({
     id: "result.unknown_content",
@@ -161,7 +166,8 @@ export const resultScenarios = [
     legality: "legal",
     clause: clauses.toolResult,
     expects: ["passes_content", "runs_once", "recovers"],
-    timeoutMs: TIME_TO_READ_MS,
+    heavy: true,
+    mayFail: "It may refuse a result of this size, with a clear error.",
     params: {
       bytes: z
         .int()

@@ -10,23 +10,35 @@ const WAV = `UklGRvYEAABXQVZFZm10IBAAAAABAAEAQB8AAEAfAAABAAgATElTVBoAAABJTkZPSU5
 const SVG =
   '<svg xmlns="http://www.w3.org/2000/svg" width="160" height="32"><rect width="160" height="32" fill="white"/><text x="8" y="22">MISFIRE-SVG</text></svg>';
 
-export const RICH_CONTENT = [
-  { type: "text", text: "MISFIRE-TEXT: call {{invocation}}" },
-  { type: "image", mimeType: "image/png", data: PNG },
-  { type: "image", mimeType: "image/svg+xml", data: btoa(SVG) },
-  { type: "audio", mimeType: "audio/wav", data: WAV },
-  {
-    type: "resource_link",
-    uri: "test://resources/valid",
-    name: "MISFIRE-LINK",
-    mimeType: "text/plain",
+export const MARKED_TEXT = { type: "text", text: "MISFIRE-TEXT: call {{invocation}}" };
+
+export const BLOCK_NAMES = ["image", "svg", "audio", "resource_link", "resource"] as const;
+
+export const BLOCKS: Record<(typeof BLOCK_NAMES)[number], { about: string; block: object }> = {
+  image: { about: "an image block", block: { type: "image", mimeType: "image/png", data: PNG } },
+  svg: {
+    about: "an image block that is an SVG",
+    block: { type: "image", mimeType: "image/svg+xml", data: btoa(SVG) },
   },
-  {
-    type: "resource",
-    resource: {
-      uri: "test://resources/embedded",
+  audio: { about: "an audio block", block: { type: "audio", mimeType: "audio/wav", data: WAV } },
+  resource_link: {
+    about: "a resource_link block",
+    block: {
+      type: "resource_link",
+      uri: "test://resources/valid",
+      name: "MISFIRE-LINK",
       mimeType: "text/plain",
-      text: "MISFIRE-EMBEDDED",
     },
   },
-];
+  resource: {
+    about: "an embedded resource block",
+    block: {
+      type: "resource",
+      resource: {
+        uri: "test://resources/embedded",
+        mimeType: "text/plain",
+        text: "MISFIRE-EMBEDDED",
+      },
+    },
+  },
+};

@@ -1,14 +1,16 @@
 import { clauses } from "../core/clauses.ts";
 import type { Basis } from "../core/codes.ts";
+import type { Expects } from "../findings/case.ts";
 import { EVENT, event, scenario, stdioLacks } from "./define.ts";
-import { accepts, type Expects } from "./expect.ts";
+import { accepts } from "./expect.ts";
 
 const renews = (basis: Basis): Expects => [
   {
     rule: "recovers",
+    cause: "dead_after_an_expired_session",
     about: "an expired session",
     remedy:
-      "When a request with a session id gets 404, or 400, drop the id and send initialize again.",
+      "When a request with a session id gets 404 or 400, drop the id, and send initialize before the next request. Resend the refused call only after a 404: a 400 has other causes too, and the tool may have run.",
     basis,
     clause: clauses.sessions,
   },
@@ -30,6 +32,7 @@ export const sessionScenarios = [
     stdio: stdioLacks("session ids"),
     expects: [
       ...accepts(
+        "fails_on_a_server_with_sessions",
         "a server with sessions",
         "Keep the Mcp-Session-Id of the answer to initialize, and send it with every later request.",
         "must",

@@ -1,7 +1,7 @@
 import { clauses } from "../core/clauses.ts";
 import type { Facts } from "../core/facts.ts";
-import { call, pause, RECOVERY } from "../findings/plans.ts";
-import type { Expected } from "../findings/rules.ts";
+import { call, pause, RECOVERY } from "../core/plan.ts";
+import type { WrittenExpectation } from "../findings/case.ts";
 import { milliseconds } from "../worker/script/fields.ts";
 import type { Rule } from "../worker/script/schema.ts";
 import { always, EVENT, scenario, strike } from "./define.ts";
@@ -20,8 +20,9 @@ const listened = ({ listens }: Facts) => listens > 0;
 
 const RESOLVES = "Resolve the endpoint against the stream's URL, as a browser does a link.";
 
-const RECONNECTS: Expected = {
+const RECONNECTS: WrittenExpectation = {
   rule: "recovers",
+  cause: "dead_after_an_http_sse_stream_that_ended",
   about: "an HTTP+SSE stream that ended",
   remedy: "A new stream is a new session: post to its endpoint, and send initialize first.",
   clause: clauses.oldTransport,
@@ -36,7 +37,11 @@ export const sseScenarios = [
     correctClient: "If it supports such servers, answers the 405 with a GET, and goes on there.",
     ...OLD_TRANSPORT,
     expects: [
-      ...accepts("a server on HTTP+SSE", "Post to the endpoint, and read answers off the stream."),
+      ...accepts(
+        "fails_on_a_server_on_http_sse",
+        "a server on HTTP+SSE",
+        "Post to the endpoint, and read answers off the stream.",
+      ),
       "keeps_protocol",
       "closes",
     ],
@@ -49,13 +54,20 @@ export const sseScenarios = [
     summary: "The endpoint event is not the usual path, sent at once.",
     correctClient: "Waits for the event, and resolves it against the stream's URL.",
     ...OLD_TRANSPORT,
-    expects: accepts("a relative endpoint", RESOLVES),
+    expects: accepts("fails_on_a_relative_endpoint", "a relative endpoint", RESOLVES),
     kinds: {
       relative: { summary: "A reference with no slash in front." },
-      absolute: { summary: "A whole URL.", expects: accepts("an absolute endpoint", RESOLVES) },
+      absolute: {
+        summary: "A whole URL.",
+        expects: accepts("fails_on_an_absolute_endpoint", "an absolute endpoint", RESOLVES),
+      },
       late: {
         summary: "It comes a while after the headers.",
-        expects: accepts("an endpoint that comes late", "Send nothing until the event has come."),
+        expects: accepts(
+          "fails_on_an_endpoint_that_comes_late",
+          "an endpoint that comes late",
+          "Send nothing until the event has come.",
+        ),
       },
     },
     params: { afterMs: milliseconds.default(1000).describe("How late, if it is late.") },

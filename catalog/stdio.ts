@@ -1,13 +1,13 @@
 import { clauses } from "../core/clauses.ts";
 import { MIB, MINUTE_MS } from "../core/limits.ts";
+import { call, pause } from "../core/plan.ts";
 import { LEGACY_REVISIONS } from "../core/revisions.ts";
-import { call, pause } from "../findings/plans.ts";
-import type { Expected } from "../findings/rules.ts";
+import type { Expects, WrittenExpectation } from "../findings/case.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import { milliseconds } from "../worker/script/fields.ts";
 import type { Rule } from "../worker/script/schema.ts";
 import { always, EVENT, event, scenario, standing, strike } from "./define.ts";
-import { accepts, type Expects, GIVES_UP, keepsTools, TIME_TO_READ_MS } from "./expect.ts";
+import { accepts, GIVES_UP, keepsTools } from "./expect.ts";
 
 const START = { method: "stdio/start" };
 const EVERY_REQUEST = { method: "request" };
@@ -22,8 +22,9 @@ const NOISE = {
 const CAUSE = "fatal: the database is locked\n";
 const EXIT_POINTS = { mid_call: "ran", mid_line: "body", after_answer: "end" } as const;
 
-const RESTARTS: Expected = {
+const RESTARTS: WrittenExpectation = {
   rule: "recovers",
+  cause: "dead_after_a_server_process_that_exited",
   about: "a server process that exited",
   remedy: "When the process exits by itself, start a new one for the next request.",
   basis: { modern: "should", legacy: "advice" },
@@ -31,8 +32,8 @@ const RESTARTS: Expected = {
 };
 const DIES_IN_CALL: Expects = [RESTARTS, "reports_failure", "fails_fast", "runs_once"];
 
-const readsLines = (about: string) =>
-  accepts(about, "Gather bytes up to each line feed, however many, and then decode them.");
+const readsLines = (cause: string, about: string) =>
+  accepts(cause, about, "Gather bytes up to each line feed, however many, and then decode them.");
 
 export const stdioScenarios = [
   scenario({
@@ -44,7 +45,11 @@ export const stdioScenarios = [
     clause: clauses.stdio,
     transport: "stdio",
     expects: [
-      ...keepsTools("a line on stdout that is no message", "Skip such a line, and read on."),
+      ...keepsTools(
+        "loses_tools_to_a_line_on_stdout_that_is_no_message",
+        "a line on stdout that is no message",
+        "Skip such a line, and read on.",
+      ),
       "survives",
     ],
     kinds: {
@@ -70,16 +75,25 @@ export const stdioScenarios = [
     legality: "legal",
     clause: clauses.stdio,
     transport: "stdio",
-    expects: accepts("a server that logs to stderr", "Judge a server by its answers alone.", {
-      modern: "should",
-      legacy: "advice",
-      "2025-11-25": "should",
-    }),
+    expects: accepts(
+      "fails_on_a_server_that_logs_to_stderr",
+      "a server that logs to stderr",
+      "Judge a server by its answers alone.",
+      {
+        modern: "should",
+        legacy: "advice",
+        "2025-11-25": "should",
+      },
+    ),
     kinds: {
       chatty: { summary: 'Harmless lines that say "error", at the start and for every request.' },
       flood: {
         summary: "1 MiB before the answer, which blocks unless the client reads it.",
-        expects: accepts("1 MiB on stderr", "Read stderr all the time, or do not make it a pipe."),
+        expects: accepts(
+          "fails_on_1_mib_on_stderr",
+          "1 MiB on stderr",
+          "Read stderr all the time, or do not make it a pipe.",
+        ),
       },
     },
     params: EVENT,
@@ -130,22 +144,28 @@ export const stdioScenarios = [
     legality: "legal",
     clause: clauses.stdio,
     transport: "stdio",
-    expects: readsLines("lines that end with CR LF"),
+    expects: readsLines("fails_on_lines_that_end_with_cr_lf", "lines that end with CR LF"),
     kinds: {
       crlf: { summary: "Every line ends with CR LF, as on Windows.", legality: "unspecified" },
       split_writes: {
         summary: "Every message comes in writes of 17 bytes.",
-        expects: readsLines("a message that comes in many reads"),
+        expects: readsLines(
+          "fails_on_a_message_that_comes_in_many_reads",
+          "a message that comes in many reads",
+        ),
       },
       coalesced: {
         summary: "Three notifications and the response come in one write.",
-        expects: readsLines("several messages in one read"),
+        expects: readsLines(
+          "fails_on_several_messages_in_one_read",
+          "several messages in one read",
+        ),
         legality: { modern: "unspecified", legacy: "legal" },
       },
       long_line: {
         summary: "The response is one line of 2 MiB, nearly all of it in _meta.",
-        expects: [...readsLines("a line of 2 MiB"), "passes_content"],
-        timeoutMs: TIME_TO_READ_MS,
+        expects: [...readsLines("fails_on_a_line_of_2_mib", "a line of 2 MiB"), "passes_content"],
+        heavy: true,
       },
     },
     params: EVENT,
@@ -231,6 +251,7 @@ export const stdioScenarios = [
     expects: [
       {
         rule: "falls_back",
+        cause: "fails_on_a_legacy_server_that_ignores_the_probe",
         about: "a legacy server that ignores the probe",
         remedy: "Give server/discover a timeout of its own, and then send initialize.",
         basis: "must",

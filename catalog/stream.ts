@@ -4,14 +4,7 @@ import { limits } from "../core/limits.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import { milliseconds } from "../worker/script/fields.ts";
 import { always, EVENT, event, scenario, stdioLacks, strike } from "./define.ts";
-import {
-  accepts,
-  FAILS_AFTER_RUNNING,
-  READS_OR_FAILS,
-  rejects,
-  TIME_TO_READ_MS,
-  TIMES_OUT,
-} from "./expect.ts";
+import { accepts, FAILS_AFTER_RUNNING, READS_OR_FAILS, rejects, TIMES_OUT } from "./expect.ts";
 
 const SSE: Effect = { effect: "frame", as: "sse" };
 const STALL_POINTS = {
@@ -94,7 +87,7 @@ export const streamScenarios = [
       },
     },
     params: { stallMs: milliseconds.default(60_000).describe("How long it stalls."), ...EVENT },
-    quick: { stallMs: 4000 },
+    stalls: "stallMs",
     script: (p) =>
       event(
         p,
@@ -122,6 +115,7 @@ export const streamScenarios = [
         summary: "The GET is given the response.",
         expects: [
           ...accepts(
+            "fails_on_a_stream_that_has_to_be_resumed",
             "a stream that has to be resumed",
             "Keep the last event id, and when the stream closes with no response, send a GET with Last-Event-ID.",
             {
@@ -169,16 +163,13 @@ export const streamScenarios = [
     title: "Progress",
     summary:
       "Progress notifications before the response. A call with no progress token gets only the delay.",
-    correctClient: {
-      must: "Reads an answer that comes as a stream.",
-      advice: "Shows the progress.",
-    },
+    correctClient: "Reads the stream to its response, and shows the progress.",
     legality: "legal",
     clause: clauses.progress,
     expects: accepts(
+      "fails_on_progress_before_a_response",
       "progress before a response",
       "Read a stream to the message that has the request's id, and treat the others as notifications.",
-      "must",
     ),
     needs: "progress",
     kinds: {
@@ -238,7 +229,7 @@ export const streamScenarios = [
     legality: { modern: "unspecified", legacy: "legal" },
     clause: clauses.notifications,
     expects: ["survives", "passes_content", "recovers"],
-    timeoutMs: TIME_TO_READ_MS,
+    heavy: true,
     params: {
       count: z.int().min(1).max(limits.injectedMessages).default(2000).describe("How many."),
       ...EVENT,

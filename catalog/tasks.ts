@@ -2,13 +2,15 @@ import * as z from "zod";
 import { clauses } from "../core/clauses.ts";
 import { MINUTE_MS } from "../core/limits.ts";
 import { MODERN_REVISION } from "../core/revisions.ts";
+import type { Expects } from "../findings/case.ts";
 import { milliseconds } from "../worker/script/fields.ts";
 import type { Script } from "../worker/script/schema.ts";
 import { always, scenario } from "./define.ts";
-import { accepts, type Expects } from "./expect.ts";
+import { accepts } from "./expect.ts";
 
 const FOLLOWS: Expects = [
   ...accepts(
+    "fails_on_a_call_that_becomes_a_task",
     "a call that becomes a task",
     "Poll tasks/get until the task has ended, and take its result: from that answer, or on 2025-11-25 from tasks/result.",
     "should",
@@ -64,6 +66,7 @@ export const taskScenarios = [
         },
         clause: clauses.taskInput,
         expects: accepts(
+          "fails_on_a_task_that_asks_a_question",
           "a task that asks a question",
           "On input_required, give each of inputRequests to its handler and send tasks/update. On 2025-11-25, call tasks/result, on whose stream the questions come.",
           "should",

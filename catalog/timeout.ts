@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { clauses } from "../core/clauses.ts";
-import type { Step } from "../driver/plan.ts";
-import { call, RECOVERY } from "../findings/plans.ts";
+import type { PlanStep } from "../core/plan.ts";
+import { call, RECOVERY } from "../core/plan.ts";
 import { milliseconds, occurrence } from "../worker/script/fields.ts";
 import { always, EVENT, event, scenario } from "./define.ts";
 import { TIMES_OUT } from "./expect.ts";
@@ -9,7 +9,7 @@ import { TIMES_OUT } from "./expect.ts";
 const honorCancellation = z.boolean().default(true).describe("Stop when the client gives up.");
 
 /** In a sweep the answer comes a second after the client's timeout. */
-const STAY_FOR_THE_ANSWER: Step[] = [
+const STAY_FOR_THE_ANSWER: PlanStep[] = [
   call("first"),
   { do: "pause", ms: 1100, ifFailed: true },
   ...RECOVERY,
@@ -34,7 +34,7 @@ export const timeoutScenarios = [
       hangDurationMs: milliseconds.default(60_000).describe("How long it hangs."),
       tool: EVENT.tool,
     },
-    quick: { hangDurationMs: 4000 },
+    stalls: "hangDurationMs",
     script: ({ hangOnInvocation, hangDurationMs: ms, tool }) =>
       event(
         { onInvocation: hangOnInvocation, times: 1, tool },
@@ -53,7 +53,7 @@ export const timeoutScenarios = [
       delayMs: milliseconds.default(1000).describe("How long each call takes."),
       honorCancellation,
     },
-    quick: { delayMs: 4000 },
+    stalls: "delayMs",
     script: ({ delayMs: ms, honorCancellation }) => ({
       rules: [
         always({ method: "tools/call" }, { effect: "wait", ms, ignoreCancel: !honorCancellation }),
@@ -77,7 +77,7 @@ export const timeoutScenarios = [
       delayMs: milliseconds.default(5000).describe("How long the answer is held."),
       ...EVENT,
     },
-    quick: { delayMs: 4000 },
+    stalls: "delayMs",
     script: (p) => event(p, { effect: "wait", ms: p.delayMs, at: "ran", ignoreCancel: true }),
   }),
   scenario({
@@ -96,7 +96,7 @@ export const timeoutScenarios = [
       initDelayMs: milliseconds.default(2000).describe("How long the opening takes."),
       honorCancellation,
     },
-    quick: { initDelayMs: 4000 },
+    stalls: "initDelayMs",
     script: ({ initDelayMs: ms, honorCancellation }) => ({
       rules: [always({ method: "open" }, { effect: "wait", ms, ignoreCancel: !honorCancellation })],
     }),

@@ -60,7 +60,11 @@ export const tourOf = (scriptOf: (id: string, params: JsonObject) => Script) =>
     legality: "unspecified",
     clause: clauses.calling,
     stdio: stdioLacks("use for it: sweep a client that can start a process"),
-    expects: accepts("a list of many tools", "Offer every tool that the server lists."),
+    expects: accepts(
+      "fails_on_a_list_of_many_tools",
+      "a list of many tools",
+      "Offer every tool that the server lists.",
+    ),
     steps: [{ do: "call", calls: [{ tool: "report", arguments: {} }] }],
     stops: STOPS.map(({ params: _, ...stop }) => stop),
     script() {

@@ -3,7 +3,7 @@ import { LEGACY_REVISIONS, MODERN_REVISION } from "../core/revisions.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import type { Script } from "../worker/script/schema.ts";
 import { always, opened, scenario, stdioLacks } from "./define.ts";
-import { accepts, GIVES_UP } from "./expect.ts";
+import { accepts, CANNOT_CONNECT } from "./expect.ts";
 import { mirrored } from "./headers.ts";
 
 const NO_SUCH_REVISION = "2099-01-01";
@@ -79,12 +79,13 @@ export const versionScenarios = [
     expects: [
       {
         rule: "falls_back",
+        cause: "fails_on_a_legacy_server",
         about: "a legacy server",
         remedy:
           "After falling back, speak the revision that initialize gave, with nothing of the probe's.",
         basis: "should",
       },
-      ...GIVES_UP,
+      ...CANNOT_CONNECT,
     ],
     needs: "discover",
     kinds: {
@@ -134,11 +135,12 @@ export const versionScenarios = [
     },
     expects: [
       ...accepts(
+        "fails_on_a_server_of_2026_07_28_alone",
         "a server of 2026-07-28 alone",
         "Send no initialize to a server that has answered server/discover.",
         { modern: "must", legacy: "none" },
       ),
-      ...GIVES_UP,
+      ...CANNOT_CONNECT,
     ],
     script: () => ({ server: { revisions: [MODERN_REVISION] } }),
     reached: opened,
@@ -153,14 +155,16 @@ export const versionScenarios = [
     expects: [
       {
         rule: "refuses",
+        cause: "trusts_a_revision_that_does_not_exist",
         about: "a revision that does not exist",
         value: "tools/call",
         remedy:
           "Compare the protocolVersion of the answer to initialize with those that the client has, and disconnect if it is none of them.",
         basis: { modern: "none", legacy: "should" },
       },
-      ...GIVES_UP,
+      ...CANNOT_CONNECT,
     ],
+    mayFail: "It has to stop at a revision that it does not speak.",
     script: () => ({
       rules: [
         always({ method: "request", era: "modern" }, unsupported([NO_SUCH_REVISION])),
@@ -180,9 +184,14 @@ export const versionScenarios = [
     },
     legality: "legal",
     clause: clauses.versions,
-    expects: ["keeps_protocol", ...GIVES_UP],
+    expects: ["keeps_protocol", ...CANNOT_CONNECT],
     kinds: {
-      older: { summary: "It answers initialize with 2025-06-18.", only: "legacy", reached: opened },
+      older: {
+        summary: "It answers initialize with 2025-06-18.",
+        only: "legacy",
+        mayFail: "It need not speak that revision.",
+        reached: opened,
+      },
       unsupported: {
         summary: "A request of 2026-07-28 gets -32022, with a list of the legacy revisions.",
         correctClient: { should: "Picks one of those that it speaks, and goes on with that." },
@@ -191,11 +200,12 @@ export const versionScenarios = [
         expects: [
           {
             rule: "falls_back",
+            cause: "fails_on_a_list_of_the_revisions_that_a_server_speaks",
             about: "a list of the revisions that a server speaks",
             remedy: "Read data.supported of -32022, and for a legacy revision send initialize.",
             basis: "should",
           },
-          ...GIVES_UP,
+          ...CANNOT_CONNECT,
         ],
       },
       new_header: {
@@ -207,6 +217,7 @@ export const versionScenarios = [
         steps: [{ do: "call", calls: [{ tool: LOCATE, arguments: { region: "eu-west-1" } }] }],
         expects: [
           ...accepts(
+            "fails_on_a_header_that_its_listing_lacked",
             "a header that its listing lacked",
             "On -32020, list the tools again, and send the call once more.",
             "should",

@@ -14,6 +14,12 @@ import { UserError } from "./errors.ts";
 import { type Answer, ask, retryAfterMs } from "./http.ts";
 
 const RATE_LIMIT_RETRIES = 3;
+/** The pauses before a request is sent again that got no answer, or only a proxy's. */
+const RESEND_MS = [100, 1000];
+const GATEWAY_STATUSES = [502, 503, 504];
+/** These do no harm when they arrive twice. A run that nobody uses ends by itself. */
+const REPEATABLE =
+  /^(GET |PUT \/api\/scenario$|POST \/api\/(runs|scenario\/preview)$|DELETE \/api\/runs\/)/;
 const REQUEST_TIMEOUT_MS = 60_000;
 
 export interface Address {
@@ -41,7 +47,7 @@ export class ApiError extends UserError {
 }
 
 /** As `JSON.stringify`, and a bigint is a number. Node 20 has no `JSON.rawJSON` to do it with. */
-function stringify(body: unknown): string {
+export function stringify(body: unknown): string {
   const tag = randomUUID();
   const text = JSON.stringify(body, (_, value) =>
     typeof value === "bigint" ? tag + value : value,
@@ -52,6 +58,7 @@ function stringify(body: unknown): string {
 /** A client of Misfire's API. */
 export class Api {
   readonly address: Address;
+  #hasAnswered = false;
 
   constructor({ url, token }: Address) {
     this.address = { url, token };
@@ -112,7 +119,7 @@ export class Api {
   }
 
   async request<T>(method: string, path: string, body?: unknown): Promise<T> {
-    const { status, headers, body: text } = await this.#send(method, path, body);
+    const { status, headers, body: text } = await this.#sendUntilAnswered(method, path, body);
     const isJson = headers["content-type"]?.includes("json");
     const json = parseAsWritten((isJson && text) || "null");
     if (status < 300 && (isJson || status === 204)) return json;
@@ -122,6 +129,19 @@ export class Api {
       message ?? `${this.address.url} answered ${status}, and not as Misfire does. Check the URL.`,
       issues,
     );
+  }
+
+  /** A server that has never answered is not running, which is best said at once. */
+  async #sendUntilAnswered(method: string, path: string, body: unknown): Promise<Answer> {
+    const mayRepeat = this.#hasAnswered && REPEATABLE.test(`${method} ${path}`);
+    for (const pause of mayRepeat ? RESEND_MS : []) {
+      const answer = await this.#send(method, path, body).catch(() => undefined);
+      if (answer && !GATEWAY_STATUSES.includes(answer.status)) return answer;
+      await sleep(pause);
+    }
+    const answer = await this.#send(method, path, body);
+    this.#hasAnswered = true;
+    return answer;
   }
 
   async #send(method: string, path: string, body: unknown): Promise<Answer> {

@@ -1,8 +1,8 @@
 // The library, for people's own test suites. It runs on Node 20 too.
-import type { Finding, Judgement } from "../findings/types.ts";
+import type { Finding, Judgement } from "../findings/finding.ts";
 import type { ArmingInput, Facts, Issue, Observation, Run } from "../worker/types.ts";
 import { type Address, Api } from "./api.ts";
-import { judgeRun, type PassedOn } from "./library/judge-run.ts";
+import { judgePassedOn, type PassedOn } from "./library/judge-run.ts";
 import { type ModelOptions, type RunModel, startRunModel } from "./library/model.ts";
 import { startHosted } from "./library/start.ts";
 import type { ServerOptions } from "./local/options.ts";
@@ -72,8 +72,8 @@ export function connectMisfire(address: Address): Misfire {
         facts: async () => (await api.run(id)).facts,
         read: () => api.run(id),
         record: () => api.record(id),
-        findings: async (passedOn) => (await judgeRun(api, id, passedOn)).findings,
-        judge: (passedOn) => judgeRun(api, id, passedOn),
+        findings: async (passedOn) => (await judgePassedOn(api, id, passedOn)).findings,
+        judge: (passedOn) => judgePassedOn(api, id, passedOn),
         model: (options) => startRunModel(api, id, options),
         end: () => api.end(id),
       };

@@ -5,6 +5,9 @@ import { InvalidArgumentError } from "commander";
 export const MAX_SECONDS = 86_400;
 /** When a sweep kills its client. */
 export const DEFAULT_TIMEOUT_S = 20;
+export const MAX_REQUEST_TIMEOUT_S = 120;
+/** They are built to dist/clients. */
+export const BUNDLED_CLIENTS = ["reference", "careful"] as const;
 export const MAX_REPEAT = 100_000;
 /** An account can have no more requests open than this. */
 export const MAX_CONCURRENCY = 256;

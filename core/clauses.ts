@@ -1,13 +1,11 @@
-import type { Era, Revision } from "./revisions.ts";
+import { type Era, eraOf, MODERN_REVISION, type Revision } from "./revisions.ts";
 
 /** One value for all revisions, or one for each era with exceptions by revision. */
 export type ByRevision<T extends string> = T | (Record<Era, T> & Partial<Record<Revision, T>>);
 
-export const MODERN = "2026-07-28" satisfies Revision;
-
 export function inRevision<T extends string>(value: ByRevision<T>, revision: Revision): T {
   if (typeof value === "string") return value;
-  return value[revision] ?? value[revision === MODERN ? "modern" : "legacy"];
+  return value[revision] ?? value[eraOf(revision)];
 }
 
 /** A clause is a path under the specification of each revision, or a whole URL. */
@@ -147,7 +145,7 @@ export const clauses = {
   stopping: { modern: `${STDIO}#shutdown`, legacy: "basic/lifecycle#stdio" },
   restart: { modern: `${STDIO}#unexpected-termination`, legacy: "basic/lifecycle#stdio" },
   // A client that has fallen back speaks a legacy revision, but probed by the modern one's rules.
-  probing: `https://modelcontextprotocol.io/specification/${MODERN}/${STDIO}#backward-compatibility`,
+  probing: `https://modelcontextprotocol.io/specification/${MODERN_REVISION}/${STDIO}#backward-compatibility`,
   oldTransport:
     "https://modelcontextprotocol.io/specification/2024-11-05/basic/transports#http-with-sse",
   retryAfter: "https://www.rfc-editor.org/rfc/rfc9110#section-10.2.3",

@@ -23,6 +23,12 @@ export const SEVERITIES = ["high", "medium", "low"] as const;
 /** The specification's MUST, its SHOULD, or Misfire's own advice. */
 export const BASES = ["must", "should", "advice"] as const;
 
+/**
+ * `legal`: the specification allows it, even if a SHOULD advises against it.
+ * `violation`: it breaks a MUST or the schema. `unspecified`: the specification is silent.
+ */
+export const LEGALITIES = ["legal", "violation", "unspecified"] as const;
+
 /** What a client has to have for a case to apply. */
 export const NEEDS = [
   "signIn",
@@ -50,4 +56,5 @@ export const signsIn = (need: Need | undefined): boolean =>
 
 export type FindingCode = (typeof FINDING_CODES)[number];
 export type Severity = (typeof SEVERITIES)[number];
+export type Legality = (typeof LEGALITIES)[number];
 export type Basis = (typeof BASES)[number];

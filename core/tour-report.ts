@@ -6,6 +6,7 @@ export const reportSchema = z.object({
   tool: z.string(),
   worked: z.boolean(),
   cutShort: z.boolean().describe("The model was told that part of the result was left out."),
+  timedOut: z.boolean().optional().describe("The model was told so. Absent if it did not say."),
   repeated: z.boolean().describe("The model itself called the tool more than once."),
   markers: z.array(markerSchema.extend({ seen: z.boolean() })),
 });

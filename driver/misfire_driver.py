@@ -1,4 +1,4 @@
-"""Takes an MCP client through a case of `misfire sweep`, and reports what it did.
+"""Lets `misfire sweep` give commands to an MCP client.
 
 The Python twin of `mcp-misfire/driver`: copy it beside your driver. It needs Python 3.10 and
 nothing else. See docs/drivers.md.
@@ -12,18 +12,23 @@ import math
 import os
 import re
 import sys
-import time
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import NoReturn, TypedDict
+from typing import Any, NoReturn
 
-MAX_SIGN_INS = 3
+PROTOCOL = 2
 MAX_THREADS = 64
+MAX_DEPTH = 200
 REQUIRED_MEMBERS = ("connect", "list", "call", "close")
-LISTS = {"listResources": "list_resources", "listPrompts": "list_prompts"}
-OPTIONAL_MEMBERS = {**LISTS, "signIn": "sign_in"}
+LISTS = {"list": "list", "listResources": "list_resources", "listPrompts": "list_prompts"}
+OPTIONAL_MEMBERS = {
+    "listResources": "list_resources",
+    "listPrompts": "list_prompts",
+    "signIn": "sign_in",
+}
 
 
 @dataclass(frozen=True)
@@ -36,190 +41,138 @@ class Target:
     client_id: str | None = None
 
 
-class Step(TypedDict, total=False):
-    do: str
-    calls: list[dict[str, object]]
-    ms: float
-    ifFailed: bool
-    orClose: bool
-    schemaOf: str
-
-
-class _OptionalPlan(TypedDict, total=False):
-    clientId: str
-
-
-class Plan(_OptionalPlan):
-    timeoutMs: float
-    patienceMs: float
-    steps: list[Step]
-
-
-class Ending(TypedDict, total=False):
-    outcome: str
-    names: list[object]
-    result: object
-    error: str
-
-
-SUCCESS: Ending = {"outcome": "success"}
-TOOL = "run_configured_test_scenario"
-DEFAULT_PLAN: Plan = {
-    "timeoutMs": 3000,
-    "patienceMs": 8000,
-    "steps": [
-        {"do": "connect"},
-        {"do": "list", "orClose": True},
-        {"do": "call", "calls": [{"tool": TOOL, "arguments": {"message": "first"}}]},
-        {"do": "pause", "ms": 1750, "ifFailed": True},
-        {"do": "pause", "ms": 250},
-        {"do": "call", "calls": [{"tool": TOOL, "arguments": {"message": "second"}}]},
-        {"do": "close"},
-    ],
-}
-
-
-def drive(make_client: Callable[[Target], object]) -> NoReturn:
-    """Makes a client, follows the plan, prints the report and ends the process.
+def drive(
+    make_client: Callable[[Target], object],
+    *,
+    reusable: bool = False,
+    timeout: float | None = None,
+    own: Iterable[str] = (),
+    library: Mapping[str, str] | None = None,
+) -> NoReturn:
+    """Answers Misfire's commands with a client of `make_client`, and then ends the process.
 
     The client has `connect()`, `list()`, `call(name, args)` and `close()`, and may have
     `list_resources()`, `list_prompts()` and `sign_in()`. Each may be sync or async.
     """
-    plan = _read_plan()
-    urls = [u for u in (*sys.argv[1:2], os.getenv("MCP_URL", "")) if re.match("(?i)https?:", u)]
-    if not urls:
-        _refuse("Give the server's http(s) URL as the first argument, or in MCP_URL.")
-    timeout = plan["timeoutMs"] / 1000
-    client = make_client(Target(urls[0], os.getenv("MCP_COMMAND"), timeout, plan.get("clientId")))
-    if missing := [name for name in REQUIRED_MEMBERS if not hasattr(client, name)]:
-        _refuse(f"The function given to drive() must return an object with {', '.join(missing)}.")
-    members = [key for key, name in OPTIONAL_MEMBERS.items() if hasattr(client, name)]
-    _print({"misfire": "driver", "members": members})
+    can = ["ping", "reset"] if reusable else ["ping"]
+    about = {"library": library, "timeoutMs": timeout and round(timeout * 1000), "own": [*own]}
+    _print({"misfire": "driver", "protocol": PROTOCOL, "can": can, **about})
 
     loop = asyncio.new_event_loop()
     loop.set_default_executor(ThreadPoolExecutor(MAX_THREADS))
-    summary = _summarize(loop.run_until_complete(_Follower(client, plan).follow()))
-    _print(summary)
+    session = _Session(make_client)
+    was_asked = False
+    while not sys.stdin.isatty():
+        line = loop.run_until_complete(asyncio.to_thread(sys.stdin.buffer.readline))
+        if not line:
+            break
+        was_asked = True
+        session.begin(json.loads(line), loop)
+    if not was_asked:
+        hint = 'This is a driver, which Misfire gives commands. Run "misfire sweep -- COMMAND".'
+        print(hint, file=sys.stderr, flush=True)
     # An orderly exit would wait for every thread and task that hangs.
-    os._exit(0 if summary["outcome"] == "success" else 1)
+    os._exit(0 if was_asked else 2)
 
 
-class _Follower:
-    def __init__(self, client: object, plan: Plan) -> None:
-        self.client = client
-        self.plan = plan
-        self.connected, self.closing, self.crashed = (asyncio.Event() for _ in range(3))
-        self.crash = ""
+class _Session:
+    """Carries out commands on one client after another."""
+
+    def __init__(self, make_client: Callable[[Target], object]) -> None:
+        self.make_client = make_client
+        self.client: object = None
+        # A URL of the user's own choice, such as a gateway's, which stands in for the run's.
+        self.own_url: str | None = None
         self.owner: asyncio.Task[None] | None = None
+        self.closing = asyncio.Event()
+        self.answering: set[asyncio.Task[None]] = set()
 
-    async def follow(self) -> list[tuple[str, Ending]]:
-        """Gives each step that was made with its ending: of several calls, the first failure."""
-        ends: list[tuple[str, Ending]] = []
-        failed = closing = False
-        for index, step in enumerate(self.plan["steps"]):
-            kind = step["do"]
-            if (closing and kind != "close") or (step.get("ifFailed") and not failed):
-                continue
-            endings = await asyncio.gather(*self.start(step, index))
-            failures = [each for each in endings if each["outcome"] != "success"]
-            ends += [(kind, each) for each in (failures or endings)[:1]]
-            if self.crashed.is_set():
-                break
-            if kind != "pause":
-                failed = bool(failures)
-                closing = failed and (kind == "connect" or step.get("orClose", False))
-        return ends
+    def begin(self, command: dict[str, Any], loop: asyncio.AbstractEventLoop) -> None:
+        # A sync function may start a loop of its own, so the client is made while ours stands.
+        opened = self.open(command) if command["do"] == "open" else None
+        task = loop.create_task(self.answer(command, opened))
+        self.answering.add(task)
+        task.add_done_callback(self.answering.discard)
 
-    def start(self, step: Step, index: int) -> list[Awaitable[Ending]]:
-        place, patience = {"step": index}, self.plan["patienceMs"]
-        if step["do"] == "call":
-            calls = enumerate(step["calls"])
-            return [self.watch({**place, "call": n}, self.call(c), patience) for n, c in calls]
-        if step["do"] == "pause":
-            return [self.watch(place, asyncio.sleep(step["ms"] / 1000, SUCCESS), None)]
-        own = {"connect": self.connect, "close": self.close}
-        return [self.watch(place, own.get(step["do"], partial(self.names, step))(), patience)]
+    def open(self, command: dict[str, Any]) -> dict[str, object]:
+        if self.own_url is None:
+            given = (*sys.argv[1:2], os.getenv("MCP_URL", ""))
+            url = next((each for each in given if re.match("(?i)https?:", each)), "")
+            self.own_url = "" if url == command["url"] else url
+        url, timeout = self.own_url or command["url"], command["timeoutMs"] / 1000
+        try:
+            target = Target(url, os.getenv("MCP_COMMAND"), timeout, command.get("clientId"))
+            client = self.make_client(target)
+        except Exception as error:
+            return {"error": _describe(error)}
+        if missing := ", ".join(name for name in REQUIRED_MEMBERS if not hasattr(client, name)):
+            return {"error": f"The function given to drive() must return an object with {missing}."}
+        self.client = client
+        can = [key for key, name in OPTIONAL_MEMBERS.items() if hasattr(client, name)]
+        return {"result": {"can": can}}
 
-    async def watch(
-        self, place: dict[str, int], action: Awaitable[Ending], patience_ms: float | None
-    ) -> Ending:
-        started = time.time_ns() // 10**6
-        task, crash = asyncio.ensure_future(action), asyncio.ensure_future(self.crashed.wait())
-        timeout = patience_ms and patience_ms / 1000
-        await asyncio.wait([task, crash], timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
-        crash.cancel()
-        ending: Ending
-        if self.crashed.is_set():
-            ending = {"outcome": "crash", "error": self.crash}
-        elif not task.done():
-            ending = {"outcome": "hang", "error": f"Nothing after {patience_ms} ms"}
-        else:
+    async def answer(self, command: dict[str, Any], reply: dict[str, object] | None) -> None:
+        if reply is None:
             try:
-                ending = task.result()
+                result = await self.carry_out(command)
+                failed = _field(result, "isError") or _field(result, "is_error")
+                reply = {"result": _plain(result), "isError": bool(failed)}
             except (Exception, asyncio.CancelledError) as error:
-                ending = {"outcome": "error", "error": _describe(error)}
-        times = {"startedAt": started, "durationMs": time.time_ns() // 10**6 - started}
-        _print({"misfire": "step", **place, **times, **ending})
-        return ending
+                reply = {"error": _describe(error)}
+        _print({"misfire": "answer", "id": command["id"], **reply})
 
-    async def own(self) -> None:
+    async def carry_out(self, command: dict[str, Any]) -> object:
+        match command["do"]:
+            case "connect":
+                await self.connect()
+            case "close" if self.owner:
+                self.closing.set()
+                await self.owner
+            case "close" if self.client is not None:
+                await self.use("close")
+            case "call":
+                return await self.use("call", command["tool"], command["arguments"])
+            case "signIn":
+                return bool(await self.use("sign_in"))
+            case "reset":
+                self.client, self.owner, self.closing = None, None, asyncio.Event()
+                return not self.own_url and await self.comes_to_rest()
+            case kind if kind in LISTS:
+                return await self.list(LISTS[kind])
+        return None
+
+    async def connect(self) -> None:
+        connected = asyncio.get_running_loop().create_future()
+        owner = asyncio.create_task(self.own(connected))
+        await asyncio.wait([owner, connected], return_when=asyncio.FIRST_COMPLETED)
+        if not connected.done():
+            owner.result()
+        self.owner = owner
+
+    async def own(self, connected: asyncio.Future[None]) -> None:
         """Connects and closes in one task, as `async with` does, and as anyio demands."""
         await self.use("connect")
-        self.connected.set()
+        connected.set_result(None)
         try:
             await self.closing.wait()
         except asyncio.CancelledError as cancelled:
             # The library has torn down the application's task. Closing it raises the cause.
             try:
                 await self.use("close")
-                self.die(cancelled)
             except BaseException as error:
-                self.die(error)
-        else:
-            await self.use("close")
+                _crash(error)
+            _crash(cancelled)
+        await self.use("close")
 
-    async def connect(self) -> Ending:
-        self.owner = asyncio.ensure_future(self.own())
-        connected = asyncio.ensure_future(self.connected.wait())
-        await asyncio.wait([self.owner, connected], return_when=asyncio.FIRST_COMPLETED)
-        if not self.connected.is_set():
-            self.owner.result()
-        return SUCCESS
-
-    async def close(self) -> Ending:
-        self.closing.set()
-        await (self.owner if self.owner and self.connected.is_set() else self.use("close"))
-        return SUCCESS
-
-    async def names(self, step: Step) -> Ending:
-        member = LISTS.get(step["do"], step["do"])
-        if not hasattr(self.client, member):
-            return {"outcome": "unsupported"}
+    async def list(self, member: str) -> object:
         items = await self.use(member)
         if not isinstance(items, Iterable):
             raise TypeError(f"{member}() must give a list of objects with a name")
-        named = [(_field(item, "name"), item) for item in items]
-        ending: Ending = {"outcome": "success", "names": [name for name, _ in named]}
-        if wanted := step.get("schemaOf"):
-            ending["result"] = next((item for name, item in named if wanted in str(name)), None)
-        return ending
-
-    async def call(self, call: dict[str, object]) -> Ending:
-        result = await self.use("call", call["tool"], call["arguments"])
-        failed = _field(result, "isError") or _field(result, "is_error")
-        return {"outcome": "tool_error" if failed else "success", "result": result}
+        # The name may be a property, which a copy leaves out.
+        copies = ((_plain(item), _field(item, "name")) for item in items)
+        return [{**(it if isinstance(it, dict) else {}), "name": name} for it, name in copies]
 
     async def use(self, member: str, *args: object) -> object:
-        """Calls a member of the client, and again after each sign-in that it was waiting for."""
-        for _ in range(MAX_SIGN_INS):
-            try:
-                return await self.invoke(member, *args)
-            except Exception:
-                if not (hasattr(self.client, "sign_in") and await self.invoke("sign_in")):
-                    raise
-        return await self.invoke(member, *args)
-
-    async def invoke(self, member: str, *args: object) -> object:
         method = getattr(self.client, member)
         try:
             if inspect.iscoroutinefunction(method):
@@ -227,24 +180,20 @@ class _Follower:
             value = await asyncio.to_thread(method, *args)
             return await value if inspect.isawaitable(value) else value
         except SystemExit as error:
-            self.die(error)
-            return None
+            _crash(error)
 
-    def die(self, error: BaseException) -> None:
-        self.crash = _describe(error)
-        self.crashed.set()
+    async def comes_to_rest(self) -> bool:
+        """Whether the client has left no task behind. One task reads the next command."""
+        for _ in range(10):
+            if len(asyncio.all_tasks() - self.answering) <= 1:
+                return True
+            await asyncio.sleep(0.01)
+        return False
 
 
-def _summarize(ends: list[tuple[str, Ending]]) -> dict[str, str]:
-    """How the first step that calls ended, or an earlier one that failed, or a crash."""
-    work = [e for e in ends if e[0] not in ("pause", "close") and e[1]["outcome"] != "unsupported"]
-    crashes = [e for e in ends if e[1]["outcome"] == "crash"]
-    telling = [e for e in work if e[0] == "call" or e[1]["outcome"] != "success"]
-    stage, ending = (crashes or telling or work[-1:] or ends)[0]
-    outcome, error = ending["outcome"], " ".join(ending.get("error", "").split())
-    if outcome == "error" and re.search("(?i)timed out|timeout", error):
-        outcome = "timeout"
-    return {"outcome": outcome, "stage": stage, **({"error": error[:300]} if error else {})}
+def _crash(error: BaseException) -> NoReturn:
+    _print({"misfire": "crash", "error": _describe(error)})
+    os._exit(1)
 
 
 def _field(value: object, name: str) -> object:
@@ -272,8 +221,8 @@ def _plain(value: object, outer: tuple[object, ...] = ()) -> object:
         return str(value)
     if value is None or isinstance(value, (str, int, float)):
         return value
-    if any(value is each for each in outer):
-        return "[circular]"
+    if len(outer) > MAX_DEPTH or any(value is each for each in outer):
+        return "[left out]"
     inner = partial(_plain, outer=(*outer, value))
     if isinstance(value, (bytes, bytearray)):
         return base64.b64encode(value).decode()
@@ -284,25 +233,12 @@ def _plain(value: object, outer: tuple[object, ...] = ()) -> object:
     if isinstance(value, (list, tuple, set, frozenset)):
         return [inner(each) for each in value]
     if hasattr(value, "model_dump"):
-        return inner(value.model_dump(by_alias=True, exclude_none=True))
+        # Pydantic refuses to dump what is nested deeply.
+        with suppress(ValueError):
+            return inner(value.model_dump(by_alias=True, exclude_none=True))
     fields = getattr(value, "__dict__", {})
     return inner({k: v for k, v in fields.items() if not k.startswith("_")} or str(value))
 
 
 def _print(line: object) -> None:
-    print(json.dumps(_plain(line), separators=(",", ":")), file=sys.__stdout__, flush=True)
-
-
-def _read_plan() -> Plan:
-    try:
-        plan: Plan = json.loads(os.getenv("MISFIRE_PLAN") or json.dumps(DEFAULT_PLAN))
-        if plan["timeoutMs"] > 0 and plan["patienceMs"] > 0 and isinstance(plan["steps"], list):
-            return plan
-    except (ValueError, KeyError, TypeError):
-        pass
-    _refuse("MISFIRE_PLAN must be JSON with timeoutMs, patienceMs and steps. Or leave it unset.")
-
-
-def _refuse(message: str) -> NoReturn:
-    print(message, file=sys.stderr)
-    sys.exit(2)
+    print(json.dumps(line, separators=(",", ":")), file=sys.__stdout__, flush=True)

@@ -1,26 +1,35 @@
-import { MODERN, onStdio } from "../core/clauses.ts";
-import { checkOfAgent } from "./agent/checks.ts";
-import { reportsOfAgent, withCarriedMarkers } from "./agent/reports.ts";
-import type { Defect, Seen } from "./check.ts";
-import { CHECKS } from "./checks/index.ts";
-import { worstFirst } from "./group.ts";
-import { repairOf } from "./repairs.ts";
-import { isListen, isProcessStart, type Row, revisionOf } from "./rows.ts";
-import { ALWAYS, type Expectation, OF_AGENTS, OF_SCRIPTS, spellOut } from "./rules.ts";
-import { whyNotApplicable, whyNotReached } from "./scope.ts";
-import { takenSteps } from "./steps.ts";
-import { withTaskEndings } from "./tasks.ts";
-import type { Evidence, Finding, FindingCode, Judgement } from "./types.ts";
+/** Holds a transcript to the expectations of its case. docs/findings.md gives the principles. */
 
-/** One defect shows in several ways. A finding with the key's code accounts for the others. */
-const ACCOUNTS_FOR: Partial<Record<FindingCode, FindingCode[]>> = {
-  crash: ["no_recovery", "hang", "rejects_legal", "lost_tools", "vague_error", "leak"],
-  ignored_wait: ["loop"],
-  loop: ["no_recovery", "hang", "rejects_legal", "lost_tools", "vague_error"],
-  rejects_legal: ["no_recovery", "hang", "vague_error"],
-  lost_tools: ["no_recovery", "hang", "rejects_legal"],
-  hang: ["vague_error"],
-};
+import { onStdio } from "../core/clauses.ts";
+import type { FindingCode } from "../core/codes.ts";
+import { groupBy } from "../core/group.ts";
+import { USUAL_TIMEOUT_MS } from "../core/plan.ts";
+import { type Case, type ListedExpectation, spellOut } from "./case.ts";
+import { type Terms, unknown, type Verdict, type Verdicts } from "./expectation.ts";
+import { EXPECTATION_NAMES, EXPECTATIONS } from "./expectations/index.ts";
+import { type Finding, isAsSevere, type Judgement, statusOf, worstFirst } from "./finding.ts";
+import { repairOf } from "./repairs.ts";
+import { UPSTREAM_FAILED, upstreamFailed } from "./run.ts";
+import { whyNotApplicable, whyNotReached } from "./scope.ts";
+import type { Step, Transcript } from "./transcript.ts";
+import { seconds } from "./words.ts";
+
+/** A judgement, and what the runner needs to know to confirm it. */
+export interface Assessment {
+  judgement: Judgement;
+  /** The causes of the findings that rest on time. */
+  timedCauses: string[];
+  /** A slow machine may be why it is not clean, so another attempt may tell more. */
+  disturbed: boolean;
+}
+
+interface Held {
+  expectation: ListedExpectation;
+  listed: boolean;
+}
+
+type Answer = Held & Verdict;
+type Broken = Held & Verdict & { is: "broken" };
 
 export const notApplicable = (reason: string): Judgement => ({
   applicable: false,
@@ -30,109 +39,172 @@ export const notApplicable = (reason: string): Judgement => ({
   unjudged: [],
 });
 
-export const UPSTREAM_FAILED =
-  "The upstream died, timed out or could not be reached, so the client met more than the case. Mend that, and run it again.";
+export const notJudged = (reason: string): Judgement => ({
+  ...notApplicable(reason),
+  applicable: true,
+  reached: true,
+});
 
-export const upstreamFailed = ({ run, rows }: Pick<Evidence, "run" | "rows">): boolean =>
-  run.script.server?.upstream === true &&
-  rows.some(({ outcome, status }) => outcome === "refused" && (status === 502 || status === 504));
+/** `known` has the causes that the client shows on a healthy server too, each with that case's id. */
+export function judge(
+  subject: Case,
+  transcript: Transcript,
+  known = new Map<string, string>(),
+): Assessment {
+  const stalled = stalledMs(transcript) > 0;
+  const ruledOut = whyNotApplicable(subject, transcript);
+  if (ruledOut) return { judgement: notApplicable(ruledOut), timedCauses: [], disturbed: stalled };
+  if (upstreamFailed(transcript))
+    return { judgement: notJudged(UPSTREAM_FAILED), timedCauses: [], disturbed: false };
 
-/** Works out what one attempt at a case, or at a user's script, shows of the client. */
-export function judge(evidence: Evidence): Judgement {
-  const seen = read(evidence);
-  const ruledOut = evidence.case && whyNotApplicable(evidence.case, seen);
-  if (ruledOut) return notApplicable(ruledOut);
+  // A client that fails a control on its way there has met all that the control is about.
+  const struck = transcript.run.reached || (!!subject.isControl && transcript.rows.length > 0);
+  const answers = heldTo(subject, transcript, struck)
+    .flatMap((held) => answersTo(held, subject, transcript))
+    .flatMap((answer) => unlessKnown(answer, known));
+  const breaches = answers.filter((it) => it.is === "broken");
+  const kept = groupBy(
+    breaches.filter((it) => !breaches.some((other) => explains(other, it))),
+    ({ finding }) => finding.cause,
+  );
+  const findings = [...kept.values()]
+    .map(([first]) => complete(first, transcript))
+    .sort(worstFirst);
 
-  const { reached } = seen.run;
-  if (upstreamFailed(evidence))
-    return { applicable: true, reached, reason: UPSTREAM_FAILED, findings: [], unjudged: [] };
-  const findings = new Map<string, Finding>();
-  const doubts = new Map<FindingCode, string>();
-  for (const { expectation, listed } of expectationsOf(evidence, seen)) {
-    const { rule, code, about, value } = expectation;
-    const check = seen.agent ? checkOfAgent(rule, seen.agent) : CHECKS[rule];
-    for (const verdict of [check(seen, { about, value, listed })].flat()) {
-      if (!verdict) continue;
-      if (!("doubt" in verdict)) {
-        const finding = complete(verdict, expectation, seen);
-        if (!findings.has(finding.cause)) findings.set(finding.cause, finding);
-      } else if (reached && (listed || !evidence.case || verdict.amiss) && !doubts.has(code)) {
-        doubts.set(code, verdict.doubt);
-      }
-    }
-  }
-
-  const found = new Set(Array.from(findings.values(), ({ code }) => code));
-  const knockOn = new Set([...found].flatMap((code) => ACCOUNTS_FOR[code] ?? []));
-  return {
+  const missed = answers.find((it) => it.is === "unreached")?.reason;
+  const reached = struck && !missed;
+  const judgement: Judgement = {
     applicable: true,
     reached,
-    ...(!reached && { reason: whyNotReached(seen) }),
-    findings: [...findings.values()].filter(({ code }) => !knockOn.has(code)).sort(worstFirst),
-    unjudged: [...doubts]
-      .filter(([code]) => !found.has(code) && !knockOn.has(code))
-      .map(([code, reason]) => ({ code, reason })),
+    ...withReason(reached ? transcript.unfinished : (missed ?? whyNotReached(transcript))),
+    findings,
+    unjudged:
+      reached && !findings.some(({ code }) => code === "crash") ? openCodes(answers, breaches) : [],
   };
-}
-
-function read({ run, rows: all, client, leftRunning, ...evidence }: Evidence): Seen {
-  const { transport = run.facts.processStarts > 0 ? "stdio" : "http" } = evidence;
-  const failedStart = (row: Row) => isProcessStart(row) && row.outcome === "no_answer";
-  const sent = all.filter((row) => row.phase !== "process" || failedStart(row));
-  const rows = withTaskEndings(sent, client);
-  const isStream = (row: Row) => run.script.server?.sse && isListen(row);
-  const connections = all.filter((row) => isProcessStart(row) || isStream(row));
-  const revision = revisionOf(rows) ?? MODERN;
-  const seen = { run, rows, connections, transport, leftRunning, revision };
-  if (client.kind === "none") return { ...seen, usualCalls: client.usualCalls };
-  if (client.kind === "command")
-    return { ...seen, command: client, usualCalls: client.control?.calls };
-  const tasksAsk = Boolean(run.script.server?.tasks?.questions?.length);
-  if (client.kind === "agent") {
-    const { plan, exit } = client;
-    const carried = withCarriedMarkers(rows, client);
-    const steps = takenSteps(plan, reportsOfAgent(client, run, rows), carried);
-    const driver = { plan, steps, rows: carried, tasksAsk, members: [], exit };
-    return { ...seen, rows: carried, agent: client, driver };
-  }
-  const { plan, hello, exit } = client;
-  const steps = takenSteps(plan, client.steps, rows);
   return {
-    ...seen,
-    driver: { plan, steps, rows, tasksAsk, members: hello.members, exit },
+    judgement,
+    timedCauses: [...kept].flatMap(([cause, all]) =>
+      all.every(({ timed }) => timed) ? cause : [],
+    ),
+    disturbed:
+      answers.some((it) => it.is === "unknown" && it.timed) ||
+      (stalled && !["clean", "findings"].includes(statusOf(judgement))),
   };
 }
 
-/** The case's own, once it is reached, and those that every run is held to. */
-function expectationsOf(evidence: Evidence, { run, revision, agent, transport }: Seen) {
-  const waived = transport === "stdio" ? (evidence.case?.stdio.waives ?? []) : [];
-  // A newer server may list a rule that this program does not have.
-  const own = (run.reached ? (evidence.case?.expectations ?? []) : []).filter(
-    ({ rule, basis }) => rule in CHECKS && basis[revision] && !waived.includes(rule),
+const withReason = (reason: string | undefined) => (reason === undefined ? {} : { reason });
+
+/** The case's own expectations, once its fault has struck, and those that every run is held to. */
+function heldTo(subject: Case, { revision, transport }: Transcript, struck: boolean): Held[] {
+  const waived = transport === "stdio" ? (subject.stdio?.waives ?? []) : [];
+  const own = (struck ? subject.expectations : []).filter(
+    ({ rule, basis }) => basis[revision] && !waived.includes(rule),
   );
-  const general = (evidence.case || !run.reached ? ALWAYS : OF_SCRIPTS)
-    .concat(agent ? OF_AGENTS : [])
-    .filter((rule) => !own.some((expectation) => expectation.rule === rule))
-    .map((rule) => spellOut({ rule }, [revision]));
+  const isBareScript = struck && subject.expectations.length === 0;
+  const general = EXPECTATION_NAMES.filter((rule) => {
+    const { holds } = EXPECTATIONS[rule];
+    const applies = holds === "always" || (holds === "scripts" && isBareScript);
+    return applies && !own.some((expectation) => expectation.rule === rule);
+  });
   return [
     ...own.map((expectation) => ({ expectation, listed: true })),
-    ...general.map((expectation) => ({ expectation, listed: false })),
+    ...general.map((rule) => ({ expectation: spellOut(rule, [revision]), listed: false })),
   ];
 }
 
-function complete(
-  defect: Defect,
-  expectation: Expectation,
-  { revision, transport }: Seen,
-): Finding {
-  const repair = repairOf(defect.cause);
-  const spec = defect.spec ?? expectation.specs[revision] ?? "";
+const flat = (verdicts: Verdicts): Verdict[] =>
+  Array.isArray(verdicts) ? verdicts.flatMap(flat) : verdicts ? [verdicts] : [];
+
+const NO_EVIDENCE = "Nothing in this attempt shows it either way.";
+
+function answersTo(held: Held, subject: Case, transcript: Transcript): Answer[] {
+  const { expectation, listed } = held;
+  const { needs, check, byRecord, says } = EXPECTATIONS[expectation.rule];
+  if (needs.some((need) => transcript.exempt.includes(need))) return [];
+  const unseen = needs.map((need) => transcript.unseen[need]).find(Boolean);
+  const terms = termsOf(held, subject, transcript);
+  const verdicts = flat((unseen ? byRecord : check)?.(transcript, terms));
+  // A case is about what it lists, and a script that lists nothing may be about anything.
+  const mustShow = listed || (unseen !== undefined && subject.expectations.length === 0);
+  if (verdicts.length === 0 && mustShow)
+    verdicts.push(unknown(unseen ?? transcript.unfinished ?? `Expected: ${says}. ${NO_EVIDENCE}`));
+  return verdicts.map((verdict) => ({ ...held, ...unlessStalled(verdict, transcript) }));
+}
+
+function termsOf({ expectation, listed }: Held, subject: Case, transcript: Transcript): Terms {
+  const { legality, summary } = (transcript.transport === "stdio" && subject.stdio) || subject;
   return {
-    code: expectation.code,
-    basis: expectation.basis[revision] ?? "advice",
-    ...defect,
-    spec: transport === "stdio" ? onStdio(spec) : spec,
-    ...(expectation.remedy && { remedy: expectation.remedy }),
+    ...expectation,
+    listed,
+    legality: legality?.[transcript.revision],
+    summary,
+    mayFail: subject.mayFail !== undefined,
+    heavy: subject.heavy === true,
+  };
+}
+
+/** How long the machine stood still in a step, or in the attempt. 0 if it was too short to matter. */
+function stalledMs({ stalls, timeoutMs = USUAL_TIMEOUT_MS }: Transcript, step?: Step): number {
+  const { start = -Infinity, end = Infinity } = step ?? {};
+  const total = stalls.reduce(
+    (sum, { from, to }) => sum + Math.max(0, Math.min(to, end) - Math.max(from, start)),
+    0,
+  );
+  return total > Math.min(timeoutMs, USUAL_TIMEOUT_MS) / 3 ? total : 0;
+}
+
+/** A stall can make a sound client look slow, and a hasty one look patient. */
+function unlessStalled(verdict: Verdict, transcript: Transcript): Verdict {
+  const ms = verdict.timed ? stalledMs(transcript, verdict.step) : 0;
+  if (ms === 0) return verdict;
+  const reason = `The machine stood still for ${seconds(ms)}, so the times prove nothing. Run the case again, alone.`;
+  return unknown(reason, { timed: true });
+}
+
+/** A defect that a control has shown is reported there. It leaves open only a case that is about it. */
+function unlessKnown(answer: Answer, known: Map<string, string>): Answer | [] {
+  const control = answer.is === "broken" && known.get(answer.finding.cause);
+  if (!control) return answer;
+  const { expectation, listed, finding } = answer;
+  const reason = `“${finding.title}” shows in ${control} too, where the server is healthy. Fix that first.`;
+  return listed ? { expectation, listed, ...unknown(reason) } : [];
+}
+
+const codeOf = (answer: Answer): FindingCode =>
+  (answer.is === "broken" && answer.finding.code) || answer.expectation.code;
+
+const explainedBy = ({ expectation }: Broken) => EXPECTATIONS[expectation.rule].explains ?? [];
+
+/** One defect shows in several ways. A finding accounts only for its own step, and none that is worse. */
+const explains = (one: Broken, other: Broken): boolean =>
+  explainedBy(one).includes(codeOf(other)) &&
+  one.step === other.step &&
+  isAsSevere(one.finding.severity, other.finding.severity);
+
+/** What was left open, but for what a finding has settled or accounts for. */
+function openCodes(answers: Answer[], breaches: Broken[]): Judgement["unjudged"] {
+  const settled = breaches.flatMap((it) => [codeOf(it), ...explainedBy(it)]);
+  const open = answers
+    .filter((it) => it.is === "unknown")
+    .filter((it) => !settled.includes(codeOf(it)))
+    .filter(({ reason }) => breaches.length === 0 || !reason.endsWith(NO_EVIDENCE));
+  return [...groupBy(open, codeOf)].map(([code, [{ reason }]]) => ({ code, reason }));
+}
+
+const BY_CLOCK = "The request was matched to this call by its time alone.";
+
+function complete(breach: Broken, { revision, transport }: Transcript): Finding {
+  const { finding, evidence, step, expectation } = breach;
+  const basis = finding.basis ?? expectation.basis[revision] ?? "advice";
+  const clause = basis === "advice" ? "" : (finding.spec ?? expectation.specs[revision] ?? "");
+  const repair = repairOf(finding.cause);
+  return {
+    code: codeOf(breach),
+    ...finding,
+    evidence: [evidence, step?.account, step?.tiedByClock && BY_CLOCK].filter(Boolean).join(" "),
+    remedy: expectation.remedy ?? finding.remedy,
+    basis,
+    spec: transport === "stdio" ? onStdio(clause) : clause,
     ...(repair && { repair }),
   };
 }

@@ -1,9 +1,9 @@
-/** The file of the careful client that mends each cause. */
+/** The file of the careful client that fixes each cause. */
 const REPAIRS: Record<string, string[]> = {
   "no-answer.ts": ["waits_after_failure"],
   "line-ends.ts": ["fails_on_valid_server_sent_events"],
   "empty-result.ts": ["takes_invalid"],
-  "invalid-tools.ts": ["loses_tools_to_one_odd_tool"],
+  "invalid-tools.ts": ["loses_tools_to_one_odd_tool", "loses_tools_to_deep_nesting"],
   "null-cursor.ts": ["loses_tools_to_a_nextcursor_of_null"],
   "big-numbers.ts": ["rounds_integers"],
   "tasks.ts": ["abandons_task", "polls_dead_task", "early_poll"],

@@ -1,10 +1,9 @@
-/** What a row of the record says, in the terms that the checks share. */
+/** What a row of the record says, in the terms that expectations share. */
 
-import { MODERN } from "../core/clauses.ts";
-import type { Observation, Revision } from "../worker/types.ts";
+import type { Observation } from "../core/observation.ts";
+import { MODERN_REVISION, type Revision } from "../core/revisions.ts";
 
 export type Row = Observation;
-export type Marker = Row["markers"][number];
 
 export const startOf = (row: Row): number => Date.parse(row.at);
 
@@ -57,7 +56,7 @@ export function given({ outcome, status, errorCode, params }: Row): string {
   return status === null ? "no answer" : `HTTP ${status} with no response in it`;
 }
 
-const NEWEST_FIRST: Revision[] = [MODERN, "2025-11-25", "2025-06-18"];
+const NEWEST_FIRST: Revision[] = [MODERN_REVISION, "2025-11-25", "2025-06-18"];
 const OLDEST: Revision = "2025-03-26";
 
 /** The revision that the client ended up speaking. Undefined if it never named one. */
@@ -68,17 +67,23 @@ export function revisionOf(rows: Row[]): Revision | undefined {
   );
   // A probe may name the modern revision before initialize, and an echo a future one after it.
   const named = rows.flatMap(({ revision, phase }) =>
-    revision === null || phase === "auth" || (initialized && revision >= MODERN) ? [] : [revision],
+    revision === null || phase === "auth" || (initialized && revision >= MODERN_REVISION)
+      ? []
+      : [revision],
   );
   const last = named.at(-1);
   return last === undefined ? undefined : (NEWEST_FIRST.find((known) => known <= last) ?? OLDEST);
 }
 
-/** Whether the rows have markers, and `text` has one of each: the client passes its results on. */
-export function showsMarkers(rows: Row[], text: string): boolean {
-  const marked = rows.filter(({ markers }) => markers.length > 0);
-  return (
-    marked.length > 0 &&
-    marked.every(({ markers }) => markers.some(({ word }) => text.includes(word)))
-  );
-}
+/** Whether `text` has a marker of the row's answer. */
+export const shows = (text: string, { markers }: Row): boolean =>
+  markers.some(({ word }) => text.includes(word));
+
+/** Whether two requests were open at the same time. */
+export const overlap = (a: Row, b: Row): boolean => startOf(a) < endOf(b) && startOf(b) < endOf(a);
+
+/** The values of a space-separated OAuth scope. offline_access only asks for a refresh token. */
+export const scopesIn = (text: unknown): string[] =>
+  String(text ?? "")
+    .split(" ")
+    .filter((scope) => scope !== "" && scope !== "offline_access");

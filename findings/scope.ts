@@ -1,27 +1,33 @@
 /** Whether a case applies to a client, and if it does, why the client did not reach it. */
 
 import { type Need, signsIn, type Transport } from "../core/codes.ts";
-import type { Case } from "../worker/types.ts";
-import type { Seen } from "./check.ts";
-import { DOING } from "./failure.ts";
+import type { Case } from "./case.ts";
+import { describeFailure } from "./failure.ts";
 import { isListen, isMessage, type Row, revisionOf } from "./rows.ts";
-import { quoted } from "./words.ts";
+import { hasFailed, type Transcript } from "./transcript.ts";
 
 const undeclared =
   (capability: string) =>
-  ({ run }: Seen) =>
+  ({ run }: Transcript) =>
     run.facts.calls > 0 && `The client did not declare ${capability}.`;
 
+const sent = (rows: Row[], wanted: string) => rows.some(({ method }) => method === wanted);
+
 /** Of a client that did not reach the case: why it never could, if the record shows that. */
-const LACKS: Record<Need, (seen: Seen) => string | false> = {
-  signIn: ({ rows, driver }) =>
-    !driver &&
-    !rows.some(({ phase }) => phase === "auth") &&
-    "The client does not begin OAuth after a 401.",
-  listResources: ({ run, driver }) =>
-    driver
-      ? !driver.members.includes("listResources") && "The driver has no listResources."
-      : run.facts.calls > 0 && "The client does not list resources.",
+const LACKS: Record<Need, (transcript: Transcript) => string | false> = {
+  signIn({ rows, signsInAlone }) {
+    if (!signsInAlone && !rows.some(({ phase }) => phase === "auth"))
+      return "The client does not begin OAuth after a 401.";
+    const found = rows.some(
+      ({ method, outcome }) => method === "oauth/server_metadata" && outcome === "result",
+    );
+    return (
+      found &&
+      !sent(rows, "oauth/register") &&
+      "The client does not register itself with OAuth, which is optional. oauth.preregistered gives it a client id."
+    );
+  },
+  listResources: ({ run }) => run.facts.calls > 0 && "The client does not list resources.",
   listening: ({ run, rows }) =>
     run.facts.calls > 0 && !rows.some(isListen) && "The client opens no listening stream.",
   progress: ({ run }) => run.facts.calls > 0 && "The client sends no progress token.",
@@ -29,8 +35,7 @@ const LACKS: Record<Need, (seen: Seen) => string | false> = {
   roots: undeclared("roots"),
   sampling: undeclared("sampling"),
   discover: ({ rows }) =>
-    !rows.some(({ method }) => method === "server/discover") &&
-    "The client does not send server/discover.",
+    !sent(rows, "server/discover") && "The client does not send server/discover.",
   tasks: ({ run }) =>
     run.facts.calls > 0 &&
     (run.script.server?.upstream
@@ -54,48 +59,35 @@ function fellBack(rows: Row[]): boolean {
 
 /** What rules a case out before its client has been started. */
 export function whyNotTried(
-  // An older server's cases name no transports.
-  { transports = ["http"], stdio, needs }: Case,
-  transport: Transport,
-  isAgent: boolean,
+  { transports, stdio, needs }: Case,
+  { transport, lacks }: { transport: Transport; lacks: Transcript["lacks"] },
 ): string | undefined {
-  if (!transports.includes(transport))
-    return transport === "stdio"
-      ? (stdio?.summary ?? "The server has no stdio.")
-      : "It is for stdio: add --transport stdio.";
-  if (isAgent && needs === "listResources") return "The stand-in model lists no resources.";
-  // An agent that began to sign in might open the user's browser.
-  return isAgent && signsIn(needs)
-    ? "An agent cannot sign in with nobody at a browser."
-    : undefined;
+  if (transports?.includes(transport) === false)
+    return transport === "stdio" ? stdio?.summary : "It is for stdio: add --transport stdio.";
+  // A client that cannot sign in would meet every expectation that it is to stop.
+  if (signsIn(needs)) return lacks.signIn;
+  return needs === "listResources" ? lacks.listResources : undefined;
 }
 
-export function whyNotApplicable(subject: Case, seen: Seen): string | undefined {
+export function whyNotApplicable(subject: Case, transcript: Transcript): string | undefined {
   const { legality, needs } = subject;
-  const untried = whyNotTried(subject, seen.transport, seen.agent !== undefined);
+  const { run, rows } = transcript;
+  const untried = whyNotTried(subject, transcript);
   if (untried) return untried;
-  // A driver that cannot sign in would meet every expectation that it is to stop.
-  if (signsIn(needs) && seen.driver?.members.includes("signIn") === false) {
-    return "The driver has no signIn.";
-  }
-  const revision = revisionOf(seen.rows);
-  if (revision && !(revision in legality)) {
+  const revision = revisionOf(rows);
+  if (revision && legality && !(revision in legality))
     return `The client speaks ${revision}, and the case is for ${Object.keys(legality).join(", ")}.`;
-  }
   // Any GET reaches a case of HTTP+SSE, so that says nothing.
-  if (!needs || (seen.run.reached && needs !== "sse") || seen.rows.length === 0) return undefined;
-  return LACKS[needs](seen) || undefined;
+  if (!needs || (run.reached && needs !== "sse") || rows.length === 0) return undefined;
+  return LACKS[needs](transcript) || undefined;
 }
 
-export function whyNotReached({ rows, driver, command }: Seen): string {
+export function whyNotReached({ rows, steps, crash, unfinished }: Transcript): string {
   if (rows.length === 0) return "No request arrived.";
-  for (const { planned, reports } of driver?.steps ?? []) {
-    const failed = reports.find(({ outcome }) => outcome !== "success");
-    if (failed)
-      return `${DOING[planned.do]} failed before the fault came: ${quoted(failed.error ?? failed.outcome)}.`;
-  }
-  const exit = (driver ?? command)?.exit;
-  if (exit === null) return "The client was stopped at its time limit before the fault came.";
-  if (exit) return `The command exited with ${exit} before the fault came.`;
-  return "The client never sent the request that meets the fault.";
+  const failed = steps.find(hasFailed);
+  const early = failed ? [describeFailure(failed), failed.account].filter(Boolean).join(" ") : "";
+  const cause = crash?.evidence || early || unfinished;
+  return cause
+    ? `The client did not get as far as the fault. ${cause}`
+    : "The client never sent the request that meets the fault.";
 }

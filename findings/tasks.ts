@@ -1,6 +1,7 @@
 /** A call that became a task has its answer in a later row. */
 
-import { endOf, isCall, type Row, startOf } from "./rows.ts";
+import { endOf, isCall, type Row, shows, startOf } from "./rows.ts";
+import type { Transcript } from "./transcript.ts";
 
 export const taskOf = ({ params }: Row): string | undefined =>
   typeof params?.taskId === "string" ? params.taskId : undefined;
@@ -18,8 +19,10 @@ export const endsTask = ({ outcome }: Row): boolean =>
 /** Fewer may be a bounded number of tries. */
 export const NEEDLESS_POLLS = 4;
 
-/** Whether the client went on polling a task that had ended, or that `asks` and had no answer. */
-export function pollsInVain(call: Row, rows: Row[], asks: boolean): boolean {
+/** Whether the client went on polling a task that had ended, or that waited for its answer. */
+export function pollsInVain(call: Row, { rows, run }: Transcript): boolean {
+  // The row of a poll does not show that its task has a question.
+  const asks = Boolean(run.script.server?.tasks?.questions?.length);
   const polls = requestsAbout(call, rows);
   const tookQuestions = rows.some(
     (row) =>
@@ -31,15 +34,15 @@ export function pollsInVain(call: Row, rows: Row[], asks: boolean): boolean {
 
 /**
  * The rows, with each such call as if it had been given its task's ending itself, so that one set
- * of checks judges both. Of several endings, that counts whose markers are in `client`.
+ * of expectations judges both. Of several endings, that counts whose markers are in `passedOn`.
  */
-export function withTaskEndings(rows: Row[], client: unknown): Row[] {
+export function withTaskEndings(rows: Row[], passedOn: unknown): Row[] {
   if (!rows.some(taskOf)) return rows;
-  const said = JSON.stringify(client);
+  const said = JSON.stringify(passedOn) ?? "";
   return rows.map((call) => {
     if (!isCall(call) || call.outcome !== "accepted") return call;
     const endings = requestsAbout(call, rows).filter(endsTask);
-    const shown = endings.find(({ markers }) => markers.some(({ word }) => said.includes(word)));
+    const shown = endings.find((row) => shows(said, row));
     const ending = shown ?? endings.at(-1);
     if (!ending) return call;
     const { outcome, errorCode, markers, faults } = ending;
@@ -58,6 +61,5 @@ export function withTaskEndings(rows: Row[], client: unknown): Row[] {
 /** A client may give its application the task, to be followed there. */
 export function passesOnHandle(call: Row, passedOn: string): boolean {
   const task = taskOf(call);
-  const showsEnding = call.markers.some(({ word }) => passedOn.includes(word));
-  return task !== undefined && passedOn.includes(task) && !showsEnding;
+  return task !== undefined && passedOn.includes(task) && !shows(passedOn, call);
 }

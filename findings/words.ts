@@ -1,11 +1,6 @@
 /** Reads what a client passed on, with no knowledge of its format. */
 
-import type { StepReport } from "../driver/plan.ts";
-import type { Run } from "../worker/types.ts";
-
-/** All that the application was given, results and errors. */
-export const textOf = (reports: StepReport[]): string =>
-  JSON.stringify(reports.map(({ result, error }) => [result, error]));
+import type { Run } from "./run.ts";
 
 /** The names and the labels that a result has for the protocol's sake. */
 const PROTOCOL_KEYS = new Set(
@@ -60,6 +55,8 @@ export function ownWords(passedOn: unknown, run: Run, usual: unknown): string[] 
   const results = server?.tools?.map(({ result }) => result);
   const sent = wordsIn([
     REPORT_FIELDS,
+    // A result that is passed on as its JSON has these in its text.
+    [...PROTOCOL_KEYS, ...LABELS],
     run.scenario,
     server?.fields,
     results,
@@ -74,6 +71,14 @@ export function ownWords(passedOn: unknown, run: Run, usual: unknown): string[] 
   const usualFigures = figuresBeside(habits, usual);
   return [...added, ...figuresBeside(habits, passedOn).filter((it) => !usualFigures.includes(it))];
 }
+
+/** A URL's port, path or key can look like a status, or have any word in it. */
+export const withoutUrls = (text: string): string =>
+  text.replace(/\b(?:https?:\/\/[^\s"'\\]+|(?:\d{1,3}(?:\.\d{1,3}){3}|localhost):\d+)/g, " ");
+
+/** Whether `text` has this number by itself, and not as part of a longer one or of a URL. */
+export const hasToken = (text: string, number: number): boolean =>
+  new RegExp(`(?<![\\d.])${Math.abs(number)}(?!\\.?\\d)`).test(withoutUrls(text));
 
 /** Undoes the escapes of JSON and of Python's repr, however often they were applied. */
 export const unescaped = (text: string): string =>

@@ -25,6 +25,10 @@ const targets = {
   worker: { sources: ["wrangler.toml", ...SHARED], build: buildWorker },
   cli: { sources: ["cli/**", "bin/**", ...SHARED], build: buildCli },
   driver: { sources: ["driver/*.ts"], build: buildDriver },
+  clients: {
+    sources: ["clients/careful/*", "clients/drivers/*.js", "driver/*.ts"],
+    build: buildClients,
+  },
   // Only a package needs these, so npm start does not wait for them.
   ...(process.argv.includes("--types") && {
     types: { sources: ["cli/**", ...SHARED], build: buildTypes },
@@ -132,6 +136,19 @@ async function buildDriver() {
     platform: "node",
     format: "esm",
     target: "node20",
+  });
+}
+
+/** What `sweep --client` starts. The SDK stays a package of its own, as it is in an application. */
+async function buildClients() {
+  const { build } = await import("esbuild");
+  await build({
+    entryPoints: { reference: "clients/drivers/sdk-2.js", careful: "clients/drivers/careful.js" },
+    outdir: "dist/clients",
+    bundle: true,
+    packages: "external",
+    platform: "node",
+    format: "esm",
   });
 }
 

@@ -1,6 +1,7 @@
 /** The shapes of the API, for the console, the CLI and programs that use the library. */
 
-export type { Case, Legality, ScenarioInfo } from "../catalog/info.ts";
+export type { Case, ScenarioInfo } from "../catalog/info.ts";
+export type { Legality } from "../core/codes.ts";
 export type { Facts } from "../core/facts.ts";
 export type { Change, Observation, Outcome, Phase } from "../core/observation.ts";
 export type { Issue } from "../core/problem.ts";

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import type { Transport } from "../../findings/types.ts";
+import type { Transport } from "../../core/codes.ts";
+import { runCommand, type Start } from "../attempt/command.ts";
 import { UserError } from "../errors.ts";
-import { type ClientCommand, runClient } from "../process/client.ts";
 import { atExit } from "../process/exit.ts";
 import { fill, type Recipe, readRecipe, takesTimeout } from "./recipe.ts";
 
@@ -13,7 +13,7 @@ const VERSION_TIMEOUT_MS = 60_000;
 /** All that an agent gets of the user's environment: what it takes to start a program. */
 const INHERITED = ["PATH", "PATHEXT", "SystemRoot", "ComSpec"];
 
-export interface Launch extends Pick<ClientCommand, "command" | "env" | "folder"> {
+export interface Launch extends Start {
   /** Removes what the launch left on disk. */
   clear(): void;
 }
@@ -46,8 +46,8 @@ export class Agent {
     const command = [this.#program, "--version"];
     try {
       const client = { ...launch, command, timeoutMs: VERSION_TIMEOUT_MS };
-      const { evidence } = await runClient(client, NOWHERE, (text) => text);
-      const printed = evidence.kind === "command" && evidence.exit === 0 ? evidence.output : "";
+      const { evidence } = await runCommand(client, { url: NOWHERE, hide: (text) => text });
+      const printed = evidence.exit === 0 ? evidence.output : "";
       return printed?.match(/\d+\.\d+\.\d+(-[\w.]*\w)?/)?.[0];
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

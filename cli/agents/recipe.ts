@@ -3,8 +3,8 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, normalize } from "node:path";
 import * as z from "zod";
+import type { Transport } from "../../core/codes.ts";
 import { isObject } from "../../core/json.ts";
-import type { Transport } from "../../findings/types.ts";
 import { UserError } from "../errors.ts";
 import { InputFile } from "../files/input-file.ts";
 import { AGENT_NAMES, BUILT_IN } from "./built-in.ts";

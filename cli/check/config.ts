@@ -1,7 +1,7 @@
 import { dirname, resolve } from "node:path";
 import * as z from "zod";
+import { TRANSPORTS } from "../../core/codes.ts";
 import { isObject } from "../../core/json.ts";
-import { TRANSPORTS } from "../../findings/types.ts";
 import { scriptField, toolsField } from "../files/arming.ts";
 import type { InputFile, Path } from "../files/input-file.ts";
 import { oneOrMore, whole } from "../files/scalars.ts";

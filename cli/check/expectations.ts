@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { asObject } from "../../core/json.ts";
 import { MISTAKES } from "../../core/mistakes.ts";
-import { DEFAULT_TOOL } from "../../findings/plans.ts";
+import { DEFAULT_TOOL } from "../../core/plan.ts";
 import type { Facts, Script, Tool } from "../../worker/types.ts";
 import { flag, oneOrMore, unquote, whole } from "../files/scalars.ts";
 import { toolField } from "./fields.ts";
+import { findingsSchema } from "./findings.ts";
 import { toolCallsSchema } from "./tool-calls.ts";
 
 /** What a check can expect of a client. */
@@ -82,6 +83,7 @@ export function expectationsSchema(facts: Facts, script: Script, upstreamTools: 
   return z.strictObject({
     ...Object.fromEntries(factSchemas),
     outcome: oneOrMore(z.string()).optional(),
+    findings: findingsSchema.optional(),
     exit: amount.optional(),
     durationMs: amount.optional(),
     reached: flag.refine(Boolean, "A fault that is never reached is always unmet.").optional(),
@@ -95,4 +97,7 @@ export function expectationsSchema(facts: Facts, script: Script, upstreamTools: 
   });
 }
 
-export type Expectations = Omit<z.output<ReturnType<typeof expectationsSchema>>, "toolCalls">;
+export type Expectations = Omit<
+  z.output<ReturnType<typeof expectationsSchema>>,
+  "toolCalls" | "findings"
+>;

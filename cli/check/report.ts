@@ -1,8 +1,8 @@
-import { markup } from "../markup.ts";
-import { inertLine, some } from "../terminal.ts";
-import type { CheckResult, Distribution } from "./judge.ts";
+import type { Suite, Test } from "../report/tests.ts";
+import { some } from "../terminal.ts";
+import type { CheckResult, Distribution } from "./bar.ts";
 
-const LABELS = { met: "PASS ", unmet: "FAIL ", error: "ERROR", skipped: "SKIP " };
+const VERDICTS = { met: "passed", unmet: "failure", error: "error", skipped: "skipped" } as const;
 
 export function countResults(results: CheckResult[]) {
   const count = (wanted: CheckResult["status"]) =>
@@ -16,11 +16,24 @@ export function countResults(results: CheckResult[]) {
   };
 }
 
-export const describeResult = (result: CheckResult) =>
-  [
-    inertLine(`${LABELS[result.status]} ${result.name} (${result.durationMs} ms)`),
-    ...particulars(result).map((line) => `      ${inertLine(line)}`),
-  ].join("\n");
+export const testOf = (result: CheckResult): Test => ({
+  name: result.name,
+  verdict: VERDICTS[result.status],
+  durationMs: result.durationMs,
+  message: result.reasons.join("; "),
+  lines: particulars(result),
+});
+
+/** The terminal has had the warnings before the first check ran. */
+export const suiteOf = (name: string, results: CheckResult[]): Suite => ({
+  name,
+  classname: name,
+  durationMs: results.reduce((sum, { durationMs }) => sum + durationMs, 0),
+  tests: results.map((result) => ({
+    ...testOf(result),
+    lines: [...particulars(result), ...result.warnings],
+  })),
+});
 
 export function describeTotals(results: CheckResult[]): string {
   const { total, met, unmet, errors, skipped } = countResults(results);
@@ -54,43 +67,4 @@ function describeDistribution({ attempts, passed, stalled, outcomes, durationMs 
     `${passed} of ${attempts} passed, ${stalled} stalled: ${pairs(outcomes)}`,
     pairs(durationMs, " ms"),
   ];
-}
-
-/** Some CI systems keep only the first test case of a name, so later ones are numbered. */
-function distinct(names: string[]): string[] {
-  const taken = new Set(names);
-  return names.map((name, index) => {
-    if (names.indexOf(name) === index) return name;
-    let number = 2;
-    while (taken.has(`${name} (${number})`)) number += 1;
-    taken.add(`${name} (${number})`);
-    return `${name} (${number})`;
-  });
-}
-
-export function renderJunit(suite: string, results: CheckResult[]): string {
-  const { total, unmet, errors, skipped = 0 } = countResults(results);
-  const time = results.reduce((sum, { durationMs }) => sum + durationMs, 0) / 1000;
-  const totals = markup`tests="${total}" failures="${unmet}" errors="${errors}" skipped="${skipped}" time="${time}"`;
-  const names = distinct(results.map(({ name }) => name));
-  const cases = results.map((result, index) => {
-    const { status, reasons, warnings, durationMs } = result;
-    const name = names[index] ?? "";
-    const text = [...particulars(result), ...warnings].join("\n");
-    const message = reasons.join("; ");
-    const body = {
-      met: text && markup`<system-out>${text}</system-out>`,
-      unmet: markup`<failure message="${message}">${text}</failure>`,
-      error: markup`<error message="${message}">${text}</error>`,
-      skipped: markup`<skipped message="${message}"/>`,
-    }[status];
-    return markup`
-    <testcase name="${name}" classname="${suite}" time="${durationMs / 1000}">${body}</testcase>`;
-  });
-  return markup`<?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="misfire" ${totals}>
-  <testsuite name="${suite}" ${totals}>${cases}
-  </testsuite>
-</testsuites>
-`.text;
 }

@@ -1,14 +1,14 @@
-import { StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { isObject } from "../../core/json.ts";
 import { nearMiss } from "../../core/suggest.ts";
 import { describeError } from "../errors.ts";
 import type { InputFile, Objection, Path } from "../files/input-file.ts";
 import { callOnce, type Report } from "../reference/client.ts";
-import { headersOf, hiderOf } from "../servers/target.ts";
+import { hiderOf } from "../servers/target.ts";
+import { type Fetch, transportTo, whyEnded } from "../servers/transport.ts";
 import { TreeTransport } from "../servers/tree-transport.ts";
 import { clip } from "../terminal.ts";
+import { type CheckAttempt, type ReadyCheck, repeated, timeoutOf } from "./bar.ts";
 import type { ServerCheck } from "./config.ts";
-import { type CheckAttempt, type ReadyCheck, repeated, timeoutOf } from "./judge.ts";
 
 const MAX_DETAIL = 300;
 
@@ -40,10 +40,7 @@ function readOtherwise(value: unknown, path: Path, file: InputFile): Objection[]
 async function attemptServer(check: ServerCheck): Promise<CheckAttempt> {
   const { server, tool, protocol, expected_http_status: status } = check;
   const http: { status?: number } = {};
-  const transport: Transport =
-    server.transport === "streamable_http"
-      ? httpTransport(server.url, headersOf(server), http, status === undefined)
-      : await TreeTransport.start(server);
+  const transport = await transportTo(server, { fetch: status ? notingStatus(http) : undefined });
 
   let connected = false;
   let listed: string[] | undefined;
@@ -65,7 +62,8 @@ async function attemptServer(check: ServerCheck): Promise<CheckAttempt> {
   const met = expected.some((each) => each === observed);
   const unlisted = tool && listed && whyUnlisted(tool, listed, outcome, met);
   const complaint = transport instanceof TreeTransport && transport.lastComplaint();
-  const detail = error && [describeError(error), complaint].filter(Boolean).join(". ");
+  const ended = outcome === "transport_error" && whyEnded(transport);
+  const detail = error && [describeError(error), ended || complaint].filter(Boolean).join(". ");
   return {
     observed,
     unmet: [
@@ -106,27 +104,13 @@ export function whyUnlisted(
   return `the tool "${name}" is not listed by the server. ${remedy} To call an unlisted tool on purpose, give it "listed: false".`;
 }
 
-/**
- * Keeps in `last` the status of the newest request. A notification's 202 says nothing. It has none
- * of `Connection`'s repairs, since check files expect the outcomes of the official client as it is.
- */
-function httpTransport(
-  url: string,
-  headers: Record<string, string>,
-  last: { status?: number },
-  followRedirects: boolean,
-) {
-  return new StreamableHTTPClientTransport(new URL(url), {
-    requestInit: {
-      headers,
-      ...(!followRedirects && { redirect: "manual" }),
-    },
-    async fetch(input, init) {
-      const isRequest = typeof init?.body === "string" && "id" in JSON.parse(init.body);
-      if (isRequest) delete last.status;
-      const response = await fetch(input, init);
-      if (isRequest) last.status = response.status;
-      return response;
-    },
-  });
-}
+/** Keeps in `last` the status of the newest request. A notification's 202 says nothing. */
+const notingStatus =
+  (last: { status?: number }): Fetch =>
+  async (url, init) => {
+    const isRequest = typeof init?.body === "string" && "id" in JSON.parse(init.body);
+    if (isRequest) delete last.status;
+    const response = await fetch(url, { ...init, redirect: "manual" });
+    if (isRequest) last.status = response.status;
+    return response;
+  };

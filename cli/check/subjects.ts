@@ -2,7 +2,7 @@ import { dirname, isAbsolute, join } from "node:path";
 import type { ArmingInput, Case, Issue, Preview, ScenarioInfo } from "../../worker/types.ts";
 import type { Api } from "../api.ts";
 import { matchesCase } from "../arming.ts";
-import { caseOf } from "../case-of.ts";
+import { listedCase } from "../attempt/cases.ts";
 import { locate, readTools, validateArming } from "../files/arming.ts";
 import type { InputFile, Objection } from "../files/input-file.ts";
 import { isOfTools, spellWarning } from "../files/warnings.ts";
@@ -49,7 +49,7 @@ export class Subjects {
         name: own ?? scenario ?? "script",
         arming,
         preview,
-        definition: caseOf(this.#catalog, preview),
+        definition: listedCase(this.#catalog, preview),
         fromPattern,
         warnings: this.#file.describe(preview.warnings.flatMap((each) => place(each, check))),
       });

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { withPlainNumbers } from "../../core/numbers.ts";
 import type { Facts, Run } from "../../worker/types.ts";
+import type { ClientResult } from "../attempt/result.ts";
 import { deadRules } from "../files/warnings.ts";
-import type { ClientResult } from "../process/client.ts";
 import { some } from "../terminal.ts";
 import { ALL_MISTAKES, type Expectations, type Range } from "./expectations.ts";
 

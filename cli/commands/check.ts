@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { TRANSPORTS } from "../../findings/types.ts";
+import { TRANSPORTS } from "../../core/codes.ts";
 import type { Options } from "../check/command.ts";
 import { serverCommand } from "../target.ts";
 

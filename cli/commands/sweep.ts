@@ -1,11 +1,13 @@
 import { Option } from "commander";
-import { SEVERITIES, TRANSPORTS } from "../../findings/types.ts";
+import { SEVERITIES, TRANSPORTS } from "../../core/codes.ts";
 import { AGENT_NAMES } from "../agents/built-in.ts";
 import {
+  BUNDLED_CLIENTS,
   collect,
   DEFAULT_TIMEOUT_S,
   MAX_CONCURRENCY,
   MAX_REPEAT,
+  MAX_REQUEST_TIMEOUT_S,
   seconds,
   wholeNumber,
 } from "../options.ts";
@@ -15,12 +17,19 @@ import { withUpstreamFlags } from "../upstream/flags.ts";
 
 export const sweep = withUpstreamFlags(serverCommand("sweep"))
   .description("run your client once for each case, and say what is wrong with it")
-  .usage("[options] (--agent <name> | -- <command...>)")
+  .usage("[options] (--client <name> | --agent <name> | -- <command...>)")
   .argument("[command...]", "your client. {url} in it, and MCP_URL, are the URL of each run")
-  .optionsGroup("Agents:")
+  .optionsGroup("In place of a command:")
+  .addOption(
+    new Option(
+      "--client <name>",
+      "a bundled client: the official TypeScript SDK, or that with our repairs",
+    )
+      .choices(BUNDLED_CLIENTS)
+      .conflicts("model"),
+  )
   .option("--agent <name>", `${AGENT_NAMES.join(", ")}, or a recipe's file`)
   .option("--agent-bin <file>", "the agent's program, if it is not on PATH")
-  .option("--model", "play the model for your command, at MODEL_URL. {model} in it does so too")
   .optionsGroup("Cases:")
   .option("--only <glob>", 'run only these cases, such as "stream.*"', collect)
   .option("--skip <glob>", "leave these cases out", collect)
@@ -29,6 +38,7 @@ export const sweep = withUpstreamFlags(serverCommand("sweep"))
   .option("--tool <name>", "which of them, or of an upstream's, the plan calls")
   .option("--arg <name=value>", "an argument of that call", collect)
   .optionsGroup("Running:")
+  .option("--model", "play the model for your command, at MODEL_URL. {model} in it does so too")
   .addOption(
     new Option(
       "--transport <name>",
@@ -41,6 +51,11 @@ export const sweep = withUpstreamFlags(serverCommand("sweep"))
     "--timeout <seconds>",
     `when to kill the client (default: ${DEFAULT_TIMEOUT_S}, and for a driver its plan's time too)`,
     seconds,
+  )
+  .option(
+    "--request-timeout <seconds>",
+    "the client's timeout for a request, which stalls outlast (default: the driver's own, or 3)",
+    wholeNumber(1, MAX_REQUEST_TIMEOUT_S),
   )
   .option(
     "--concurrency <n>",
@@ -62,8 +77,9 @@ export const sweep = withUpstreamFlags(serverCommand("sweep"))
   )
   .option(
     "--baseline <file>",
-    "exit 1 on a change since this JSON; with --fail-on, on new findings",
+    "exit 1 on a change since this file; with --fail-on, on new findings and lost verdicts",
   )
+  .option("--update-baseline", "write that file, with a line for each case")
   .option("--table", "print a row for every case too")
   .option("--json <file>", "write the results as JSON")
   .option("--html <file>", "write a self-contained report")

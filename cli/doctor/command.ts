@@ -1,7 +1,7 @@
 import pMap from "p-map";
+import { withRuns } from "../attempt/runs.ts";
 import { type TargetOptions, urlVia, withServer } from "../target.ts";
 import { print, printTable } from "../terminal.ts";
-import { Trials } from "../trials.ts";
 import { probes } from "./probes.ts";
 import { describeResponse, rawCall } from "./raw-call.ts";
 
@@ -16,18 +16,19 @@ export interface Options extends TargetOptions {
 export const doctorCommand = (options: Options): Promise<void> =>
   withServer(options, "private", async ({ api }) => {
     const silenceMs = options.silence * 1000;
-    const trials = new Trials(api, { current: false, name: "doctor" });
-    const findings = await pMap(
-      probes(silenceMs),
-      async ({ fault, id, params, hangUpAfterMs = silenceMs + PATIENCE_MS, listens, intact }) => {
-        const { seen, run } = await trials.make(
-          { scenario: id, params, label: "misfire doctor" },
-          // The server may hand out another address, but the way to this one is in question.
-          (armed) => rawCall(urlVia(api, armed), hangUpAfterMs, listens),
-        );
-        return { fault, id, intact: intact(seen, run.facts), arrived: describeResponse(seen) };
-      },
-      { concurrency: CONCURRENCY },
+    const findings = await withRuns(api, { name: "doctor" }, (runs) =>
+      pMap(
+        probes(silenceMs),
+        async ({ fault, id, params, hangUpAfterMs = silenceMs + PATIENCE_MS, listens, intact }) => {
+          const { seen, run } = await runs.make(
+            { scenario: id, params, label: "misfire doctor" },
+            // The server may hand out another address, but the way to this one is in question.
+            (armed) => rawCall(urlVia(api, armed), hangUpAfterMs, listens),
+          );
+          return { fault, id, intact: intact(seen, run.facts), arrived: describeResponse(seen) };
+        },
+        { concurrency: CONCURRENCY },
+      ),
     );
 
     printTable([

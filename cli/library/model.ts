@@ -1,16 +1,13 @@
-import {
-  type Finding,
-  type Judgement,
-  judge,
-  type ModelStep,
-  planFor,
-  planForModel,
-} from "../../findings/index.ts";
+import { fitPlan } from "../../core/plan.ts";
+import type { Finding, Judgement } from "../../findings/finding.ts";
+import { fromAgent } from "../../findings/from/agent.ts";
+import { type ModelStep, planForModel } from "../../findings/from/model.ts";
 import { startModel } from "../agents/model/server.ts";
 import type { Api } from "../api.ts";
-import { caseOf } from "../case-of.ts";
-import { hideSecrets } from "../sweep/secrets.ts";
-import { withUpstreamTools } from "../upstream/tools.ts";
+import { caseOf } from "../attempt/cases.ts";
+import { countSentIn } from "../attempt/turns.ts";
+import { hideSecrets } from "../secrets.ts";
+import { judgeRun } from "./judge-run.ts";
 
 export interface ModelOptions {
   /** What the plan calls, in place of the default tool. */
@@ -37,26 +34,24 @@ export async function startRunModel(
 ): Promise<RunModel> {
   const armed = await api.run(id);
   const subject = caseOf(await api.scenarios(armed.scenario), armed);
-  const plan = planForModel(planFor(subject, options));
-  const { url, heard, stop } = await startModel({ plan, hide: await hideSecrets(api, armed.url) });
-
-  async function judgeRun() {
-    const client = {
-      kind: "agent",
-      ...heard(),
-      plan,
-      exit: 0,
-      endedAt: Date.now(),
-      timed: false,
-    } as const;
-    const [run, rows] = await Promise.all([api.run(id), api.record(id)]);
-    return judge({ case: subject, run: await withUpstreamTools(api, run), rows, client });
-  }
+  const plan = planForModel(fitPlan(subject.plan, options));
+  const hide = await hideSecrets(api, armed.url);
+  const { url, heard, stop } = await startModel({ plan, hide, countSent: countSentIn(api, id) });
+  const judge = () =>
+    judgeRun(api, id, (record) =>
+      fromAgent(record, {
+        kind: "agent",
+        ...heard(),
+        exit: 0,
+        endedAt: Date.now(),
+        patienceMs: plan.patienceMs,
+      }),
+    );
   return {
     url,
     calls: () => heard().steps.filter(({ call }) => call !== undefined),
-    findings: async () => (await judgeRun()).findings,
-    judge: judgeRun,
+    findings: async () => (await judge()).findings,
+    judge,
     stop,
     [Symbol.asyncDispose]: stop,
   };

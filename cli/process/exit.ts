@@ -1,3 +1,4 @@
+import type { ChildProcess } from "node:child_process";
 import { constants } from "node:os";
 
 /** How long work gets to undo itself after a signal. */
@@ -53,4 +54,25 @@ export async function unwindOnSignal<T>(work: (aborted: AbortSignal) => Promise<
     onSignal = exitFor;
     if (controller.signal.aborted) exitFor(controller.signal.reason);
   }
+}
+
+export const exitCodeOf = (code: number | null, signal: NodeJS.Signals | null): number | null =>
+  signal ? signalExitCode(signal) : code;
+
+/** The exit code, or null if the time ran out or `stop` came first. */
+export function exitWithin(
+  child: ChildProcess,
+  ms: number,
+  stop?: AbortSignal,
+): Promise<number | null> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(end, ms, null);
+    function end(code: number | null, signal: NodeJS.Signals | null = null) {
+      clearTimeout(timer);
+      child.off("exit", end);
+      resolve(exitCodeOf(code, signal));
+    }
+    stop?.addEventListener("abort", () => end(null));
+    child.once("exit", end);
+  });
 }

@@ -1,83 +1,39 @@
-import type { Finding } from "../../findings/types.ts";
 import { markup } from "../markup.ts";
-import { attemptsOf, type JudgedAttempt } from "../sweep/result.ts";
 import { inertLine } from "../terminal.ts";
-import type { Report, ReportedCase } from "./model.ts";
-import { BASIS_NAMES, describeStatus, repairOf } from "./words.ts";
+import type { Suite, Test } from "./tests.ts";
 
-interface Test {
-  name: string;
-  seconds?: number;
-  /** Absent for a pass. */
-  verdict?: { kind: "failure" | "error" | "skipped"; message: string; lines?: string[] };
-}
-
-/** A test for each case. Only a clean case passes. */
-export function renderJunit(report: Report): string {
-  const { cases, notRun, stopped } = report;
-  const tests: Test[] = [
-    ...cases.map((each) => testOf(each, report)),
-    ...notRun.map(
-      (name): Test => ({
-        name,
-        verdict: { kind: "skipped", message: "Not run: the sweep stopped." },
-      }),
-    ),
-  ];
-  if (stopped) tests.push({ name: "sweep", verdict: { kind: "error", message: stopped.message } });
-
-  const count = (kind: string) => tests.filter(({ verdict }) => verdict?.kind === kind).length;
-  const totals = markup`tests="${tests.length}" failures="${count("failure")}" errors="${count("error")}" skipped="${count("skipped")}" time="${report.durationMs / 1000}"`;
+export function renderJunit({ name, classname, durationMs, tests }: Suite): string {
+  const count = (wanted: Test["verdict"]) =>
+    tests.filter(({ verdict }) => verdict === wanted).length;
+  const totals = markup`tests="${tests.length}" failures="${count("failure")}" errors="${count("error")}" time="${durationMs / 1000}"`;
+  const names = distinct(tests.map((test) => test.name));
+  const cases = tests.map(
+    (test, index) => markup`
+    <testcase name="${names[index]}" classname="${classname}" time="${(test.durationMs ?? 0) / 1000}">${bodyOf(test)}</testcase>`,
+  );
+  // Jenkins' schema allows `skipped` only on a single suite.
   return markup`<?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="misfire" ${totals}>
-  <testsuite name="misfire sweep" ${totals}>${tests.map(element)}
+  <testsuite name="${name}" ${totals} skipped="${count("skipped")}">${cases}
   </testsuite>
 </testsuites>
 `.text;
 }
 
-/** Under `--fail-on` or `--baseline`, the failures are the cases that make the sweep exit 1. */
-function testOf(result: ReportedCase, { failing, baseline }: Report): Test {
-  const { id: name, status, findings, rerun } = result;
-  const attempts = attemptsOf<JudgedAttempt>(result);
-  const seconds = attempts.reduce((sum, { client }) => sum + client.durationMs, 0) / 1000;
-  const fails = failing?.includes(name) ?? status === "findings";
-  if (status === "clean" && !fails) return { name, seconds };
-
-  const changes = (baseline?.changes ?? [])
-    .filter(({ id }) => id === name)
-    .map(({ change }) => `Changed: ${change}`);
-  const lines = [
-    ...[...findings.flatMap(findingLines), ...changes].map(inertLine),
-    `Rerun: ${rerun}`,
-  ];
-  const summary = describeStatus(result);
-  if (fails) {
-    const message = status === "findings" ? summary : changes.join("; ");
-    return { name, seconds, verdict: { kind: "failure", message, lines } };
-  }
-  const message =
-    status === "findings" ? `Findings that do not fail the sweep: ${summary}` : summary;
-  return { name, seconds, verdict: { kind: "skipped", message, lines } };
+function bodyOf({ verdict, message = "", lines = [] }: Test) {
+  const text = lines.join("\n");
+  if (verdict === "passed") return text && markup`<system-out>${text}</system-out>`;
+  return markup`<${verdict} message="${inertLine(message)}">${text}</${verdict}>`;
 }
 
-function findingLines(finding: Finding): string[] {
-  const { severity, code, title, evidence, why, remedy, basis, spec } = finding;
-  const repair = repairOf(finding);
-  return [
-    `${severity.toUpperCase()} ${code}: ${title}`,
-    `What happened: ${evidence}`,
-    `Why it matters: ${why}`,
-    `What to do: ${remedy}${repair ? ` See ${repair}.` : ""}`,
-    `Basis: ${BASIS_NAMES[basis]} ${spec}`,
-    "",
-  ];
-}
-
-function element({ name, seconds = 0, verdict }: Test) {
-  const body =
-    verdict &&
-    markup`<${verdict.kind} message="${inertLine(verdict.message)}">${verdict.lines?.join("\n")}</${verdict.kind}>`;
-  return markup`
-    <testcase name="${name}" classname="misfire.sweep" time="${seconds}">${body}</testcase>`;
+/** Some CI systems keep only the first test case of a name, so later ones are numbered. */
+function distinct(names: string[]): string[] {
+  const taken = new Set(names);
+  return names.map((name, index) => {
+    if (names.indexOf(name) === index) return name;
+    let number = 2;
+    while (taken.has(`${name} (${number})`)) number += 1;
+    taken.add(`${name} (${number})`);
+    return `${name} (${number})`;
+  });
 }

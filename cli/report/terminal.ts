@@ -1,9 +1,10 @@
 import { join, relative } from "node:path";
 import { styleText } from "node:util";
-import type { Severity } from "../../findings/types.ts";
+import type { Severity } from "../../core/codes.ts";
 import { packageRoot } from "../package-root.ts";
 import { inert, inertLine, note, printTable, some, wrap } from "../terminal.ts";
 import type { Report, ReportedFinding } from "./model.ts";
+import type { Test } from "./tests.ts";
 import {
   BASIS_NAMES,
   describeBaseline,
@@ -44,6 +45,17 @@ export function printReport(report: Report, { table = false }): void {
   const texts = blocks.filter((lines) => lines.length > 0).map((lines) => lines.join("\n"));
   console.log(texts.join("\n\n"));
   if (stopped) note(`\n${inertLine(stopped.message)}`);
+}
+
+const LABELS = { passed: "PASS", failure: "FAIL", error: "ERROR", skipped: "SKIP" };
+
+export function printTest({ name, verdict, durationMs, lines = [] }: Test): void {
+  console.log(inertLine(`${LABELS[verdict].padEnd(5)} ${name} (${durationMs} ms)`));
+  for (const line of lines) console.log(`      ${inertLine(line)}`);
+}
+
+export function printFindings(findings: ReportedFinding[]): void {
+  for (const finding of findings) console.log(`\n${findingLines(finding).join("\n")}`);
 }
 
 function printCases({ cases }: Report) {

@@ -1,6 +1,6 @@
-import { type Basis, type Finding, SEVERITIES } from "../../findings/types.ts";
-import type { Attempt } from "../sweep/attempt.ts";
-import { type CaseResult, type Status, statusOf } from "../sweep/result.ts";
+import { type Basis, SEVERITIES } from "../../core/codes.ts";
+import { type Finding, type Status, statusOf } from "../../findings/finding.ts";
+import type { AttemptSummary, CaseResult } from "../attempt/result.ts";
 import { some } from "../terminal.ts";
 import type { Report } from "./model.ts";
 
@@ -30,7 +30,7 @@ export function listSome(names: string[], shown: number): string {
 }
 
 /** What a client did, in a few words and with no timing, so that like attempts read alike. */
-function describeAttempt({ reached, client, facts, rateLimited }: Attempt): string {
+function describeAttempt({ reached, client, facts, rateLimited }: AttemptSummary): string {
   const { retries, executions, honouredRetryAfter, cancelled, handshakesAfterFault } = facts;
   return [
     rateLimited && "RATE LIMITED",
@@ -90,7 +90,7 @@ export const gapsOf = ({ cases, totals }: Report): Gap[] =>
     return { title: `${STATUS_NAMES[status]} (${count})`, reasons };
   });
 
-export function describeFindings({ findings }: Report): string {
+export function describeFindings({ findings }: Pick<Report, "findings">): string {
   if (findings.length === 0) return "No findings";
   const counts = SEVERITIES.flatMap((severity) => {
     const { length } = findings.filter((each) => each.severity === severity);
@@ -115,28 +115,37 @@ export function describeTotals({ totals, notRun, cases }: Report): string {
 }
 
 /** What the comparison with a baseline came to, and its particulars. */
-export function describeBaseline({ baseline, failOn }: Report) {
+export function describeBaseline({ baseline }: Report) {
   if (!baseline) return undefined;
-  const { compared, changes, gone, absent, altered, hasFindings } = baseline;
+  const { compared, changes, gone, absent, altered, hasFindings, written } = baseline;
+  const wrote = written ? `Wrote the baseline ${written}.` : "";
+  if (written && compared === 0) return { headline: wrote, lines: [] };
   const passedOver = (ids: string[], why: string) =>
-    ids.length > 0 && `Passed over ${some(ids.length, "case")} ${why}: ${listSome(ids, 5)}.`;
-  const withoutFindings = failOn ? "each counts as new" : "they were not compared";
+    ids.length > 0 &&
+    `Only findings count in ${some(ids.length, "case")} ${why}: ${listSome(ids, 5)}.`;
   return {
-    headline: `Compared ${some(compared, "case")} with the baseline: ${some(changes.length, "change")}.`,
+    headline:
+      `Compared ${some(compared, "case")} with the baseline: ${some(changes.length, "change")}. ${wrote}`.trim(),
     lines: [
       ...changes.map(({ id, change }) => `${id}: ${change}`),
       ...gone.map(({ id, title }) => `${id}: finding gone: ${title}`),
       passedOver(altered, "whose parameters or script changed"),
       passedOver(absent, "that the baseline lacks"),
       !hasFindings &&
-        `The baseline has no record of findings, so ${withoutFindings}. Write it again with --json.`,
+        !written &&
+        "The baseline has no record of findings, so each counts as new. Write it again with --update-baseline.",
     ].filter((line) => line !== false),
   };
 }
 
-/** Why `--fail-on` makes the sweep exit 1, if it does. */
+/** Why the sweep exits 1, if it does. */
 export function describeFailure({ failOn, failing = [], baseline }: Report): string | undefined {
-  if (!failOn || failing.length === 0) return undefined;
-  const what = `${baseline ? "new " : ""}finding that is ${failOn}${failOn === "high" ? "" : " or worse"}`;
-  return `Exit 1: ${some(failing.length, "case")} with a ${what}.`;
+  if (failing.length === 0) return undefined;
+  const cases = some(failing.length, "case");
+  const accept = "To accept that, add --update-baseline.";
+  if (!failOn) return `Exit 1: ${cases} changed. ${accept}`;
+  const finding = `finding that is ${failOn}${failOn === "high" ? "" : " or worse"}`;
+  if (!baseline) return `Exit 1: ${cases} with a ${finding}.`;
+  const lost = baseline.changes.some(({ kind }) => kind === "unjudged");
+  return `Exit 1: ${cases} with a new ${finding}${lost ? ", or clean before and now without a verdict" : ""}. ${accept}`;
 }

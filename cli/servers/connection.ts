@@ -1,26 +1,22 @@
 import {
   Client,
   type ClientOptions,
-  isJSONRPCErrorResponse,
-  type JSONRPCMessage,
-  ProtocolErrorCode,
   type RequestOptions,
   SdkHttpError,
   StreamableHTTPClientTransport,
   type Tool,
 } from "@modelcontextprotocol/client";
 import * as z from "zod";
-import { failWhenStreamEnds, failWithoutStream } from "../../clients/careful/no-answer.ts";
 import type { Facet } from "../../core/facets.ts";
-import { asObject, type JsonObject, tryParse } from "../../core/json.ts";
+import { asObject, type JsonObject } from "../../core/json.ts";
 import type { Listing } from "../../core/upstream-messages.ts";
 import { describeError, UserError } from "../errors.ts";
 import { classify, MODERN_REVISION, speaking } from "../reference/client.ts";
 import { clip } from "../terminal.ts";
 import { version } from "../version.ts";
-import { rewriteResponses } from "./rewrite-responses.ts";
-import { headersOf, hiderOf, type ServerTarget } from "./target.ts";
-import { TreeTransport } from "./tree-transport.ts";
+import { hiderOf, type ServerTarget } from "./target.ts";
+import { type TransportOptions, transportTo, whyEnded } from "./transport.ts";
+import type { TreeTransport } from "./tree-transport.ts";
 
 const MAX_CAUSE = 300;
 export const MAX_PAGES = 1000;
@@ -29,17 +25,12 @@ const PROBE_MS = 5000;
 const AS_GIVEN = z.looseObject({});
 const SILENT = { debug() {}, warn() {} };
 
-export interface ConnectOptions extends Pick<ClientOptions, "capabilities"> {
+export interface ConnectOptions extends Pick<ClientOptions, "capabilities">, TransportOptions {
   timeoutMs: number;
   /** A revision, or "legacy" for whichever `initialize` gives. By default, the newest that works. */
   protocol?: string | undefined;
   /** Sets the client's handlers. */
   prepare?(client: Client): void;
-  /** Sees each line of a process's stdout. */
-  onLine?(line: string): void;
-  onMessage?(message: JSONRPCMessage): void;
-  /** Changes the text of each message of the server's before the client reads it. */
-  rewrite?(text: string): string;
 }
 
 /** The server could not be started or reached, or would not do the handshake. */
@@ -164,13 +155,8 @@ export class Connection {
 
   /** Why a request failed, with no credential in it. */
   explain(error: unknown): string {
-    const { transport } = this;
     const status = error instanceof SdkHttpError ? `HTTP ${error.status}: ` : "";
-    const ending = transport instanceof TreeTransport && transport.ending;
-    const complaint = ending && transport.lastComplaint();
-    const cause = ending
-      ? `The process ${ending}${complaint ? `, and said: ${complaint}` : ""}`
-      : status + describeError(error);
+    const cause = whyEnded(this.transport) ?? status + describeError(error);
     return this.quote(cause).replace(/\.$/, "");
   }
 
@@ -188,37 +174,6 @@ export class Connection {
     await this.client.close();
     await transport.close();
   }
-}
-
-async function transportTo(target: ServerTarget, options: ConnectOptions) {
-  if ("command" in target)
-    return Object.assign(await TreeTransport.start(target), {
-      online: options.onLine,
-      onmessage: options.onMessage,
-      rewrite: options.rewrite,
-    });
-  const { rewrite } = options;
-  const transport = new StreamableHTTPClientTransport(new URL(target.url), {
-    requestInit: { headers: headersOf(target) },
-    fetch: failWithoutStream(
-      rewrite ? rewriteResponses(fetchWithMethodErrors, rewrite) : fetchWithMethodErrors,
-    ),
-  });
-  transport.onmessage = options.onMessage;
-  failWhenStreamEnds(transport);
-  return transport;
-}
-
-/** 2026-07-28 sends "method not found" with a 404, which the official client takes for no answer. */
-async function fetchWithMethodErrors(url: string | URL, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, init);
-  if (response.status !== 404) return response;
-  const message = tryParse(await response.clone().text());
-  const isAnswer =
-    isJSONRPCErrorResponse(message) &&
-    message.id !== undefined &&
-    message.error.code === ProtocolErrorCode.MethodNotFound;
-  return isAnswer ? Response.json(message) : response;
 }
 
 function negotiation(target: ServerTarget, { protocol, timeoutMs }: ConnectOptions): ClientOptions {

@@ -3,7 +3,7 @@
 import { split } from "shlex";
 import { describeError, UserError } from "../errors.ts";
 import { httpUrl, isToken } from "../options.ts";
-import { credentialsIn, keysInPath, maskCredentials } from "../sweep/secrets.ts";
+import { credentialsIn, keysInPath, maskCredentials } from "../secrets.ts";
 
 export interface CommandTarget {
   command: string[];

@@ -1,141 +1,148 @@
+import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import * as z from "zod";
-import { TRANSPORTS, type Transport } from "../../findings/types.ts";
+import { SEVERITIES, type Transport } from "../../core/codes.ts";
+import { attemptsOf, type CaseFacts, type CaseResult } from "../attempt/result.ts";
 import { UserError } from "../errors.ts";
 import { InputFile } from "../files/input-file.ts";
-import { flag, whole } from "../files/scalars.ts";
-import type { CaseFacts } from "./cases.ts";
-import { attemptsOf, type CaseResult } from "./result.ts";
+import { reportFile } from "../files/text.ts";
+import type { Change, Comparison, Report } from "../report/model.ts";
+import { reasonsOf, STATUS_NAMES } from "../report/words.ts";
+import {
+  type Conduct,
+  conductOf,
+  isShortForm,
+  type Line,
+  readShortForm,
+  renderShortForm,
+} from "./baseline-file.ts";
+import { type Armed, readReport } from "./baseline-upgrade.ts";
 
-const attemptSchema = z.object({
-  reached: flag,
-  client: z.object({ exit: whole(0).nullable(), outcome: z.string().nullable().default(null) }),
-  facts: z.object({ executions: whole(0), honouredRetryAfter: flag.nullable().default(null) }),
-});
-
-const caseSchema = attemptSchema.extend({
-  id: z.string(),
-  params: z.record(z.string(), z.unknown()).optional(),
-  script: z.object({ digest: z.string() }).optional(),
-  /** A file from before there were findings has none. */
-  findings: z.array(z.object({ cause: z.string(), title: z.string() })).optional(),
-  attempts: z.array(attemptSchema).min(1).optional(),
-});
-
-const baselineSchema = z.object({
-  transport: z.enum(TRANSPORTS).default("http"),
-  cases: z.array(caseSchema, {
-    error: 'Give a file that "misfire sweep --json" wrote, with its list of cases.',
-  }),
-});
-
-type Behaviour = z.infer<typeof attemptSchema>;
-type EarlierCase = z.infer<typeof caseSchema>;
-
-export interface Comparison {
-  /** How many cases were compared. */
-  compared: number;
-  /** The ids of the cases that the file lacks. */
-  absent: string[];
-  /** The ids of those that it has with other parameters, or another script. */
-  altered: string[];
-  /** False if the file is from before there were findings. */
-  hasFindings: boolean;
-  /** What a case does now and never did then. A new finding is one such thing. */
-  changes: { id: string; change: string }[];
-  /** The findings that a case had then and has no more. */
-  gone: { id: string; title: string }[];
+interface Flags {
+  transport: Transport;
+  updateBaseline?: boolean;
+  only?: string[];
+  skip?: string[];
 }
 
-/** Timings are left out, and so are the counts that depend on them. */
-const COMPARED: Record<string, (attempt: Behaviour) => unknown> = {
-  reached: ({ reached }) => reached,
-  exit: ({ client }) => client.exit,
-  outcome: ({ client }) => client.outcome,
-  executions: ({ facts }) => facts.executions,
-  "ignored Retry-After": ({ facts }) => facts.honouredRetryAfter === false,
-};
-
-/** An earlier sweep's JSON. */
+/** What an earlier sweep found in each case. */
 export class Baseline {
   readonly #path: string;
-  readonly #cases: Map<string, EarlierCase>;
+  readonly #flags: Flags;
+  readonly #lines: Map<string, Line & Armed>;
+  readonly #write: ((text: string) => void) | undefined;
 
-  constructor(path: string, transport: Transport = "http") {
+  constructor(path: string, flags: Flags) {
     this.#path = path;
-    const { cases, transport: earlier } = new InputFile(path).parse(baselineSchema);
-    if (earlier !== transport) {
+    this.#flags = flags;
+    const { transport, cases } = existsSync(path) ? read(path) : this.#blank();
+    if (transport !== flags.transport)
       throw new UserError(
-        `The baseline ${path} is of a sweep over ${earlier}. Keep one for each transport.`,
+        `The baseline ${path} is of a sweep over ${transport}. Keep one for each transport.`,
       );
-    }
-    this.#cases = new Map(cases.map((each) => [each.id, each]));
+    this.#lines = new Map(Object.entries(cases));
+    this.#write = reportFile(flags.updateBaseline ? path : undefined);
+  }
+
+  #blank() {
+    if (this.#flags.updateBaseline) return { transport: this.#flags.transport, cases: {} };
+    throw new UserError(`There is no baseline ${this.#path}. To write it, add --update-baseline.`);
   }
 
   /** A comparison of nothing would pass whatever the client did. */
   requireOverlap(cases: CaseFacts[]): void {
-    if (cases.some((each) => this.#counterpart(each))) return;
-    const why = cases.some(({ id }) => this.#cases.has(id))
+    if (this.#write || cases.some((each) => this.#counterpart(each))) return;
+    const why = cases.some(({ id }) => this.#lines.has(id))
       ? ": those that it has were run with other parameters"
       : "";
     throw new UserError(
-      `The baseline ${this.#path} shares no case with this sweep${why}. Write it again with --json.`,
+      `The baseline ${this.#path} shares no case with this sweep${why}. Write it again with --update-baseline.`,
     );
   }
 
-  /** In a case that cannot be compared, a finding is new unless some other case had its cause. */
-  isNew(result: CaseFacts, cause: string): boolean {
-    const before = this.#counterpart(result);
-    const known = (before ? [before] : [...this.#cases.values()]).flatMap(
-      ({ findings = [] }) => findings,
-    );
-    return !known.some((finding) => finding.cause === cause);
+  wasClean(id: string): boolean {
+    return this.#lines.get(id)?.status === "clean";
   }
 
   compare(results: CaseResult[]): Comparison {
-    const pairs = results.flatMap((now) => {
-      const before = this.#counterpart(now);
-      return before ? { id: now.id, now, before } : [];
-    });
     const passedOver = results.filter((each) => !this.#counterpart(each)).map(({ id }) => id);
+    const lines = [...this.#lines.values()];
     return {
-      compared: pairs.length,
-      absent: passedOver.filter((id) => !this.#cases.has(id)),
-      altered: passedOver.filter((id) => this.#cases.has(id)),
-      hasFindings: [...this.#cases.values()].some(({ findings }) => findings),
-      changes: pairs.flatMap(({ id, now, before }) =>
-        [
-          ...changedBehaviour(before, now),
-          ...lacking(now.findings, before.findings).map((title) => `new finding: ${title}`),
-        ].map((change) => ({ id, change })),
-      ),
-      gone: pairs.flatMap(({ id, now, before }) =>
-        lacking(before.findings, now.findings).map((title) => ({ id, title })),
-      ),
+      compared: results.length - passedOver.length,
+      absent: passedOver.filter((id) => !this.#lines.has(id)),
+      altered: passedOver.filter((id) => this.#lines.has(id)),
+      hasFindings: lines.length === 0 || lines.some(({ status }) => status),
+      changes: results.flatMap((each) => this.#changesIn(each)).sort((a, b) => rank(a) - rank(b)),
+      gone: results
+        .filter(({ status }) => status === "clean" || status === "findings")
+        .flatMap(({ id, findings }) =>
+          (this.#lines.get(id)?.findings ?? [])
+            .filter((cause) => findings.every((finding) => finding.cause !== cause))
+            .map((title) => ({ id, title })),
+        ),
+      ...(this.#write && { written: this.#path }),
     };
   }
 
-  #counterpart({ id, params, script }: CaseFacts): EarlierCase | undefined {
-    const before = this.#cases.get(id);
+  /** With `--update-baseline`. A sweep of some cases keeps the lines of the others. */
+  update({ cases, notRun, baseline }: Report): void {
+    if (!baseline) return;
+    const { only, skip, transport } = this.#flags;
+    const lines = new Map<string, Line>(only || skip || notRun.length > 0 ? this.#lines : []);
+    for (const each of cases) {
+      const findings = each.findings.map(({ cause }) => cause);
+      lines.set(each.id, { status: each.status, findings, conduct: conductOf(attemptsOf(each)) });
+    }
+    this.#write?.(renderShortForm(transport, lines));
+  }
+
+  #changesIn(now: CaseResult): Change[] {
+    const { id, status } = now;
+    const before = this.#lines.get(id);
+    const changes = now.findings
+      .filter(({ cause }) => !before?.findings?.includes(cause))
+      .map(({ title, cause, severity }): Change => {
+        return {
+          id,
+          kind: "finding",
+          cause,
+          severity,
+          change: `new finding (${severity}): ${title}`,
+        };
+      });
+    if (before?.status === "clean" && status !== "clean" && status !== "findings") {
+      const change = `was clean. ${STATUS_NAMES[status]}: ${reasonsOf(now).join(" ")}`;
+      changes.push({ id, kind: "unjudged", change });
+    }
+    const conduct = this.#counterpart(now)?.conduct;
+    const differences = conduct ? differencesOf(conduct, conductOf(attemptsOf(now))) : [];
+    return [...changes, ...differences.map((change): Change => ({ id, kind: "conduct", change }))];
+  }
+
+  #counterpart({ id, params, script }: CaseFacts): Line | undefined {
+    const before = this.#lines.get(id);
     const alike =
       isDeepStrictEqual(before?.params ?? params, params) &&
-      before?.script?.digest === script?.digest;
+      (before?.script ?? script)?.digest === script?.digest;
     return alike ? before : undefined;
   }
 }
 
+function read(path: string) {
+  const file = new InputFile(path);
+  return isShortForm(file) ? readShortForm(file) : readReport(file);
+}
+
+const rank = ({ kind, severity }: Change) =>
+  severity ? SEVERITIES.indexOf(severity) : SEVERITIES.length + Number(kind === "conduct");
+
 /** With repeats, a case has changed if it now does something that it never did in the baseline. */
-const changedBehaviour = (before: EarlierCase, result: CaseResult) =>
-  Object.entries(COMPARED).flatMap(([field, read]) => {
-    const was = new Set(attemptsOf<Behaviour>(before).map(read));
-    const now = new Set(attemptsOf<Behaviour>(result).map(read));
-    return now.isSubsetOf(was) ? [] : `${field} was ${list(was)}, now ${list(now)}`;
+function differencesOf(before: Conduct, now: Conduct): string[] {
+  const list = (values: unknown[]) => values.map((value) => value ?? "none").join(" or ");
+  return Object.entries<unknown[]>(now).flatMap(([field, values]) => {
+    const was: unknown[] = Object(before)[field];
+    const name = field === "ignoredRetryAfter" ? "ignored Retry-After" : field;
+    return values.every((value) => was.includes(value))
+      ? []
+      : `${name} was ${list(was)}, now ${list(values)}`;
   });
-
-const list = (values: Set<unknown>) => [...values].map((value) => value ?? "none").join(" or ");
-
-/** The titles of the findings that `others` lacks. None if either side does not know its findings. */
-const lacking = (findings: EarlierCase["findings"], others: EarlierCase["findings"]) =>
-  (findings ?? [])
-    .filter(({ cause }) => others?.every((other) => other.cause !== cause))
-    .map(({ title }) => title);
+}

@@ -3,16 +3,13 @@ import { closeSync, createReadStream, mkdtempSync, openSync, rmSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { finished } from "node:stream/promises";
-import { UserError } from "../errors.ts";
-import { exitWithin } from "../process/client.ts";
-import { atExit } from "../process/exit.ts";
+import { Stopped } from "../attempt/stop.ts";
+import { atExit, exitWithin } from "../process/exit.ts";
 import { watchComplaint } from "../process/last-line.ts";
 import { killTree } from "../process/tree.ts";
 import { clip } from "../terminal.ts";
 
 const TIMEOUT_S = 120;
-
-export class BeforeEachError extends UserError {}
 
 /**
  * Runs the user's shell command, and waits for it alone. It may start a gateway, which must live
@@ -38,7 +35,7 @@ export async function runBeforeEach(command: string, url: string): Promise<void>
     if (exit === 0) return;
     const ending = exit === null ? `had not ended after ${TIMEOUT_S} s` : `exited ${exit}`;
     const said = await lastLineOf(log);
-    throw new BeforeEachError(`--before-each ${ending}.${said && ` It said: ${said}`}`);
+    throw new Stopped("before_each", `--before-each ${ending}.${said && ` It said: ${said}`}`);
   } finally {
     cleanUp();
   }

@@ -1,48 +1,28 @@
 import { createHash } from "node:crypto";
 import { parse } from "node:path";
-import type { Call } from "../../driver/plan.ts";
-import type { Transport } from "../../findings/types.ts";
-import type { ArmingInput, Case, ScenarioInfo } from "../../worker/types.ts";
+import type { Transport } from "../../core/codes.ts";
+import { caseOfScript } from "../../findings/case.ts";
 import type { Api } from "../api.ts";
 import { matchesCase } from "../arming.ts";
+import { type CallFlags, callForScript, chooseCall, chooseRealCall } from "../attempt/call.ts";
+import { catalogCases, type RunnableCase, type Tooling } from "../attempt/cases.ts";
 import { UserError } from "../errors.ts";
 import { readScript, readTools } from "../files/arming.ts";
 import { InputFile } from "../files/input-file.ts";
 import { upstreamOf } from "../upstream/tools.ts";
-import { type CallFlags, callForScript, chooseCall, chooseRealCall } from "./call.ts";
-
-/** The healthy case, which shows what the client does when nothing is wrong. */
-export const CONTROL = "baseline";
-
-/** What a report says of a case, whatever the client did. */
-export interface CaseFacts
-  extends Pick<Case, "id" | "params" | "summary" | "correctClient" | "spec"> {
-  scenario: string;
-  /** Of a user's own case. The digest tells a baseline that the script has changed. */
-  script?: { file: string; digest: string };
-}
-
-export interface SweepCase {
-  about: CaseFacts;
-  arming: ArmingInput;
-  /** Absent for a user's own case. */
-  definition?: Case;
-  /** What the plan calls, if not the default tool. */
-  call?: Call;
-}
 
 export interface CaseFlags extends CallFlags {
   only?: string[];
   skip?: string[];
   script?: string[];
   tools?: string;
-  transport?: Transport;
+  transport: Transport;
 }
 
 export interface Selection {
-  cases: SweepCase[];
-  /** It runs first, even if it is not among the cases. Only `--skip` leaves it out. */
-  control: SweepCase | undefined;
+  cases: RunnableCase[];
+  /** They run when a case needs them, even if they are not among the cases. Only `--skip` leaves one out. */
+  controls: RunnableCase[];
   /** The choices that were made for the user. */
   notes: string[];
   /** To be said before the sweep starts. */
@@ -58,9 +38,7 @@ export async function selectCases(api: Api, flags: CaseFlags): Promise<Selection
   const { call, note, warning } = upstream
     ? chooseRealCall(upstream, flags)
     : chooseCall(tools, flags);
-  const catalog = (await api.scenarios()).flatMap((info) =>
-    casesOf(info, { tools, call }, flags.transport),
-  );
+  const catalog = catalogCases(await api.scenarios(), { tools, call }, flags.transport);
   const own = await Promise.all(
     (flags.script ?? []).map((file) =>
       scriptCase(api, file, { tools, call }, upstream !== undefined),
@@ -74,39 +52,16 @@ export async function selectCases(api: Api, flags: CaseFlags): Promise<Selection
   const left = all.filter((each) => !skipped.has(each));
   const cases = left.filter((each) => wanted.has(each));
   if (cases.length === 0) throw new UserError("--skip leaves no case to run. Narrow it.");
-  const control = left.find(({ about }) => about.id === CONTROL);
-  return { cases, control, notes: note ? [note] : [], warning };
+  const controls = left.filter(({ definition }) => definition.isControl);
+  return { cases, controls, notes: note ? [note] : [], warning };
 }
-
-interface Tooling {
-  tools: ArmingInput["tools"];
-  call: Call | undefined;
-}
-
-const casesOf = (
-  { id: scenario, cases, quickParams }: ScenarioInfo,
-  { tools, call }: Tooling,
-  transport?: Transport,
-) =>
-  cases.map((definition): SweepCase => {
-    const { id, correctClient, transports, stdio } = definition;
-    const { summary, spec } =
-      transport === "stdio" && transports?.includes(transport) ? stdio : definition;
-    const params = { ...quickParams, ...definition.params };
-    return {
-      about: { id, scenario, params, summary, correctClient, spec },
-      arming: { scenario, params, tools },
-      definition,
-      call,
-    };
-  });
 
 async function scriptCase(
   api: Api,
   file: string,
   given: Tooling,
   isReal: boolean,
-): Promise<SweepCase> {
+): Promise<RunnableCase> {
   // --tools stands in for the default tool, and not for those that a script brings.
   const written = Object(new InputFile(file).value);
   const tools = (written.script ?? written).server?.tools ? undefined : given.tools;
@@ -124,11 +79,12 @@ async function scriptCase(
       script: { file, digest },
     },
     arming: { script, tools },
+    definition: caseOfScript(script?.expects),
     call: isReal ? given.call : callForScript(script, given),
   };
 }
 
-function refuseTwins(own: SweepCase[]) {
+function refuseTwins(own: RunnableCase[]) {
   for (const [id, alike] of Map.groupBy(own, ({ about }) => about.id)) {
     if (alike.length === 1) continue;
     const files = alike.map(({ about }) => about.script?.file).join(" and ");
@@ -136,7 +92,7 @@ function refuseTwins(own: SweepCase[]) {
   }
 }
 
-const matching = (all: SweepCase[], flag: string, values: string[]) =>
+const matching = (all: RunnableCase[], flag: string, values: string[]) =>
   values.flatMap(splitList).flatMap((pattern) => {
     const found = all.filter(({ about }) => matchesCase(about.id, pattern));
     if (found.length > 0) return found;

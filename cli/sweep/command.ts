@@ -1,31 +1,34 @@
-import type { Severity } from "../../findings/types.ts";
-import { chooseSubject, type Subject } from "../agents/subject.ts";
+import type { Severity } from "../../core/codes.ts";
 import type { Api } from "../api.ts";
+import { withRuns } from "../attempt/runs.ts";
 import { UserError } from "../errors.ts";
 import { asJson, reportFile } from "../files/text.ts";
 import { DEFAULT_TIMEOUT_S } from "../options.ts";
 import { renderHtml } from "../report/html/page.ts";
 import { renderJunit } from "../report/junit.ts";
 import { renderMarkdown } from "../report/markdown.ts";
-import { buildReport, exitCodeOf, type Report } from "../report/model.ts";
+import type { Report } from "../report/model.ts";
 import { printReport } from "../report/terminal.ts";
+import { suiteOf } from "../report/tests.ts";
+import { hideSecrets } from "../secrets.ts";
 import { namesCommand } from "../stdio/command.ts";
+import { chooseSubject, type Subject } from "../subject.ts";
 import { withServer } from "../target.ts";
 import { note } from "../terminal.ts";
-import { withTrials } from "../trials.ts";
 import { Baseline } from "./baseline.ts";
 import { runBeforeEach } from "./before-each.ts";
 import { selectCases } from "./cases.ts";
 import { concurrencyOf } from "./concurrency.ts";
 import { startProgress } from "./progress.ts";
+import { buildReport, exitCodeOf } from "./report.ts";
 import { type RerunFlags, Reruns } from "./rerun.ts";
-import { runSweep } from "./run.ts";
-import { hideSecrets } from "./secrets.ts";
+import { Sweeper, type SweepResult } from "./run.ts";
 
 export interface Options extends RerunFlags {
   concurrency?: number;
   failOn?: Severity;
   baseline?: string;
+  updateBaseline?: boolean;
   table?: boolean;
   json?: string;
   html?: string;
@@ -34,38 +37,59 @@ export interface Options extends RerunFlags {
 }
 
 export async function sweepCommand(command: string[], options: Options): Promise<void> {
+  const { transport, timeout, requestTimeout } = options;
+  refuseContradictions(command, options);
   const baseline =
-    options.baseline === undefined ? undefined : new Baseline(options.baseline, options.transport);
+    options.baseline === undefined ? undefined : new Baseline(options.baseline, options);
   const files = [
     { write: reportFile(options.json), render: asJson },
     { write: reportFile(options.html), render: renderHtml },
     { write: reportFile(options.markdown), render: renderMarkdown },
-    { write: reportFile(options.junit), render: renderJunit },
+    { write: reportFile(options.junit), render: (report: Report) => renderJunit(suiteOf(report)) },
   ];
+  const publish = (report: Report) => {
+    for (const { write, render } of files) write?.(render(report));
+    baseline?.update(report);
+    printReport(report, options);
+    process.exitCode = exitCodeOf(report);
+  };
+  const subject = await chooseSubject(
+    {
+      command,
+      transport,
+      timeoutMs: (timeout ?? DEFAULT_TIMEOUT_S) * 1000,
+      roomForPlan: timeout === undefined,
+      requestTimeoutMs: requestTimeout && requestTimeout * 1000,
+    },
+    options,
+  );
+  await withServer(options, options.current ? "running" : "private", ({ api }) =>
+    sweep(api, { command, options, baseline, subject, publish }),
+  );
+}
+
+function refuseContradictions(command: string[], options: Options) {
+  if (options.updateBaseline && options.baseline === undefined)
+    throw new UserError("--update-baseline needs --baseline FILE, to say where it goes.");
   if (options.transport !== "stdio" && namesCommand(command))
     throw new UserError("{command} is a server on stdio. Add --transport stdio.");
   if (options.current && options.upstream !== undefined)
     throw new UserError(
       '--current uses the running server. Start that with "misfire serve --upstream TARGET", and leave the flag out here.',
     );
-  const subject = await chooseSubject(command, options);
-  const report = await withServer(options, options.current ? "running" : "private", ({ api }) =>
-    sweepAndReport(api, command, options, baseline, subject),
-  );
-
-  for (const { write, render } of files) write?.(render(report));
-  printReport(report, options);
-  process.exitCode = exitCodeOf(report);
 }
 
-async function sweepAndReport(
-  api: Api,
-  command: string[],
-  options: Options,
-  baseline: Baseline | undefined,
-  subject: Subject | undefined,
-): Promise<Report> {
-  const { timeout, repeat, beforeEach, failOn, current = false } = options;
+interface Context {
+  command: string[];
+  options: Options;
+  baseline: Baseline | undefined;
+  subject: Subject;
+  publish(report: Report): void;
+}
+
+async function sweep(api: Api, { command, options, baseline, subject, publish }: Context) {
+  const { repeat, beforeEach, current = false } = options;
+  const { launcher, agent } = subject;
   const selection = await selectCases(api, options);
   if (selection.warning) note(selection.warning);
   baseline?.requireOverlap(selection.cases.map(({ about }) => about));
@@ -73,29 +97,27 @@ async function sweepAndReport(
 
   const startedAt = new Date();
   const progress = startProgress(selection.cases.length * repeat);
-  const result = await withTrials(api, { current }, (trials) =>
-    runSweep(trials, {
+  const finish = (result: SweepResult) => {
+    progress.end();
+    publish(buildReport(result, { ...options, reruns, startedAt, baseline, agent }));
+  };
+  await withRuns(api, { current }, async (runs) => {
+    const sweeper = new Sweeper(runs, {
       ...selection,
-      client: {
-        command,
-        transport: options.transport,
-        timeoutMs: (timeout ?? DEFAULT_TIMEOUT_S) * 1000,
-        model: subject?.use,
-        roomForPlan: timeout === undefined,
-        prepare: beforeEach ? (url) => runBeforeEach(beforeEach, url) : undefined,
-      },
-      ...concurrencyOf(options, subject !== undefined),
+      launcher,
+      prepare: beforeEach ? (url) => runBeforeEach(beforeEach, url) : undefined,
+      concurrency: (isPooled) => concurrencyOf(options, isPooled),
       repeat,
       keepsState: current && !beforeEach,
+      wasClean: (id) => baseline?.wasClean(id) ?? false,
       onAttempt: progress.advance,
-    }),
-  ).finally(progress.end);
-  return buildReport(result, {
-    reruns,
-    transport: options.transport,
-    startedAt,
-    baseline,
-    failOn,
-    agent: subject?.facts,
+    });
+    const interrupted = runs.interrupted.then((signal) =>
+      sweeper.result({ cause: "interrupted", message: `The sweep was cut short by ${signal}.` }),
+    );
+    finish(await Promise.race([sweeper.run(), interrupted]));
+  }).finally(() => {
+    progress.end();
+    launcher.close();
   });
 }

@@ -1,22 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Finding } from "../../findings/index.ts";
-import type { CaseFacts } from "./cases.ts";
-import type { Examiner } from "./examiner.ts";
+import { LONGEST_BACKOFF_MS } from "../../core/plan.ts";
+import type { Finding } from "../../findings/finding.ts";
+import type { Runner } from "../attempt/runner.ts";
 
-/** The pauses before each try. A gateway that has met a fault may be backing off. */
-const PAUSES_MS = [0, 2000, 5000];
+const FIRST_PAUSE_MS = 1000;
 
 /**
- * The finding, if the case that has just run wedged a gateway. That would fail all later cases,
- * and they would take the blame.
+ * The finding, if the case that has just run has left a gateway broken. That would fail all later
+ * cases, and they would take the blame. A gateway that has met a fault may only be backing off.
  */
-export async function findWedge(
-  examiner: Examiner,
-  { id, spec }: CaseFacts,
-): Promise<Finding | undefined> {
-  for (const pause of PAUSES_MS) {
-    await sleep(pause);
-    if (await examiner.stillWorks()) return undefined;
+export async function staysBroken(runner: Runner, id: string): Promise<Finding | undefined> {
+  const deadline = Date.now() + LONGEST_BACKOFF_MS;
+  for (let pause = FIRST_PAUSE_MS; ; pause *= 2) {
+    const left = deadline - Date.now();
+    if (await runner.stillWorks()) return undefined;
+    if (left <= 0) break;
+    await sleep(Math.min(pause, left));
   }
   return {
     code: "no_recovery",
@@ -24,9 +23,9 @@ export async function findWedge(
     basis: "advice",
     cause: "wedged_gateway",
     title: "Stays broken after one fault",
-    evidence: `It did not recover after case ${id}: the server was healthy again, and ${PAUSES_MS.length} more tries failed.`,
+    evidence: `It did not recover after case ${id}: the server was healthy again, and every try failed for ${LONGEST_BACKOFF_MS / 1000} s.`,
     why: "One bad moment upstream takes the server away from every user, until somebody restarts the gateway.",
     remedy: "Drop a connection that has failed, and open a new one for the next call.",
-    spec,
+    spec: "",
   };
 }

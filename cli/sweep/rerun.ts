@@ -1,13 +1,16 @@
-import type { AgentFlags } from "../agents/subject.ts";
 import { matchesCase } from "../arming.ts";
+import type { CaseFacts } from "../attempt/result.ts";
+import { commandLine, program } from "../command-line.ts";
+import { keysInPath, maskCredentials } from "../secrets.ts";
+import type { SubjectFlags } from "../subject.ts";
 import type { TargetOptions } from "../target.ts";
 import type { UpstreamFlags } from "../upstream/flags.ts";
-import type { CaseFacts, CaseFlags } from "./cases.ts";
-import { keysInPath, maskCredentials } from "./secrets.ts";
+import type { CaseFlags } from "./cases.ts";
 
 /** The flags that bear on what a case shows. */
-export interface RerunFlags extends AgentFlags, CaseFlags, TargetOptions, UpstreamFlags {
+export interface RerunFlags extends SubjectFlags, CaseFlags, TargetOptions, UpstreamFlags {
   timeout?: number;
+  requestTimeout?: number;
   repeat: number;
   current?: boolean;
   beforeEach?: string;
@@ -15,7 +18,7 @@ export interface RerunFlags extends AgentFlags, CaseFlags, TargetOptions, Upstre
 
 /** The commands that a report quotes. Reports get shared, so they hold no token. */
 export class Reruns {
-  /** The client's own command, or the flags that name an agent. */
+  /** The client's own command, or the flags that name it. */
   readonly client: string;
   readonly #beforeClient: string[];
   readonly #flags: RerunFlags;
@@ -28,10 +31,14 @@ export class Reruns {
     const words = this.#withoutSecrets(command).map((word) =>
       word.replace(/https?:\/\/[^\s/]+\/mcp\/<key>/g, "{url}"),
     );
-    const { agent, agentBin, model } = flags;
-    const ofAgent = [...flag("--agent", agent), ...flag("--agent-bin", agentBin)];
-    this.client = [...ofAgent, ...words].map(quote).join(" ");
-    this.#beforeClient = agent ? [] : [...(model ? ["--model"] : []), "--"];
+    const { client, agent, agentBin, model } = flags;
+    const named = [
+      ...flag("--client", client),
+      ...flag("--agent", agent),
+      ...flag("--agent-bin", agentBin),
+    ];
+    this.client = commandLine([...named, ...words]);
+    this.#beforeClient = named.length > 0 ? [] : [...(model ? ["--model"] : []), "--"];
   }
 
   /** The command that sweeps this case alone. */
@@ -52,12 +59,13 @@ export class Reruns {
       ...flag("--tool", tool),
       ...arg.flatMap((pair) => flag("--arg", pair)),
       ...flag("--timeout", timeout),
+      ...flag("--request-timeout", this.#flags.requestTimeout),
       ...flag("--repeat", repeat > 1 ? repeat : undefined),
     ];
     return [
       program(),
       "sweep",
-      ...this.#withoutSecrets(words).map(quote),
+      commandLine(this.#withoutSecrets(words)),
       ...this.#beforeClient,
       this.client,
     ].join(" ");
@@ -81,14 +89,3 @@ const withoutKeys = (target: string) =>
     (rest, key) => rest.replace(`/${key}`, "/<key>"),
     target.replace(/^(https?:\S*?)\?.*/is, "$1?<query>"),
   );
-
-/** For a POSIX shell. */
-const quote = (word: string) =>
-  /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-
-/** How this program was started. Under npm and npx, it is not on the PATH of the user's shell. */
-function program(): string {
-  const { npm_lifecycle_event: event, npm_lifecycle_script: script = "" } = process.env;
-  if (event === "misfire" && script.endsWith("misfire.js")) return "npm run misfire --";
-  return event === "npx" && /^["']?misfire\b/.test(script) ? "npx --no-install misfire" : "misfire";
-}

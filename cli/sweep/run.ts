@@ -1,27 +1,30 @@
-import pMap from "p-map";
-import type { Trials } from "../trials.ts";
-import { type Client, NOT_RUN } from "./attempt.ts";
-import { BeforeEachError } from "./before-each.ts";
-import type { Selection, SweepCase } from "./cases.ts";
-import { Examiner } from "./examiner.ts";
-import { findWedge } from "./recovery.ts";
-import { type CaseResult, caseResult, type JudgedAttempt } from "./result.ts";
+import { MIB } from "../../core/limits.ts";
+import type { Status } from "../../findings/finding.ts";
+import { NOT_RUN } from "../attempt/attempt.ts";
+import type { RunnableCase } from "../attempt/cases.ts";
+import type { Launcher } from "../attempt/launcher.ts";
+import { type AttemptResult, type CaseResult, caseResult } from "../attempt/result.ts";
+import { Runner, type RunnerOptions } from "../attempt/runner.ts";
+import type { Runs } from "../attempt/runs.ts";
+import { Slots } from "../attempt/slots.ts";
+import { type Stop, Stopped } from "../attempt/stop.ts";
+import { describeError } from "../errors.ts";
+import type { Selection } from "./cases.ts";
+import { staysBroken } from "./recovery.ts";
 
-export interface Sweep extends Selection {
-  client: Client;
-  concurrency: number;
-  /** What it is instead if the client is a driver, and may then be started from a pool. */
-  driverConcurrency: number | undefined;
+/** A case that waits for its client lets another begin only while there is this much to spare. */
+const SPARE_BYTES = 1024 * MIB;
+const JUDGED: Status[] = ["clean", "findings"];
+
+export interface Sweep extends Selection, Pick<RunnerOptions, "prepare"> {
+  launcher: Launcher;
+  /** Asked once it is known whether the client is started from a pool. */
+  concurrency(isPooled: boolean): number;
   repeat: number;
   /** The client lives on from one case to the next, as a gateway does that nothing resets. */
   keepsState: boolean;
+  wasClean(id: string): boolean;
   onAttempt(id: string): void;
-}
-
-/** Why a sweep did not do all of its work. */
-export interface Stop {
-  cause: "control" | "no_recovery" | "before_each" | "no_requests";
-  message: string;
 }
 
 export interface SweepResult {
@@ -29,93 +32,119 @@ export interface SweepResult {
   /** The ids of the cases that a stop left out. */
   notRun: string[];
   notes: string[];
-  stopped?: Stop;
+  stopped?: Stop | undefined;
 }
 
-export const runSweep = (trials: Trials, sweep: Sweep) => new Sweeper(trials, sweep).run();
+/** Other cases wait for a control, and a client that does not recover sits out the longest pause. */
+const urgencyOf = ({ definition: { isControl, expectations } }: RunnableCase) =>
+  isControl ? 2 : Number(expectations.some(({ rule, about }) => rule === "recovers" && about));
 
-/** A client that does not recover sits out the longest pause of any plan, so those cases go first. */
-const mayTakeLong = ({ definition }: SweepCase) =>
-  definition?.expectations.some(({ rule, about }) => rule === "recovers" && about) ?? false;
-
-class Sweeper {
-  readonly #examiner: Examiner;
+/** Runs the cases, several at once. */
+export class Sweeper {
+  readonly #runner: Runner;
   readonly #sweep: Sweep;
-  readonly #attempts = new Map<SweepCase, JudgedAttempt[]>();
+  readonly #attempts = new Map<RunnableCase, AttemptResult[]>();
   readonly #notes: string[];
   #stopped: Stop | undefined;
 
-  constructor(trials: Trials, sweep: Sweep) {
-    this.#examiner = new Examiner(trials, sweep.client);
+  constructor(runs: Runs, sweep: Sweep) {
+    this.#runner = new Runner(runs, sweep.launcher, { ...sweep, name: "sweep" });
     this.#sweep = sweep;
     this.#notes = [...sweep.notes];
   }
 
   async run(): Promise<SweepResult> {
-    const { cases, control, repeat, concurrency, driverConcurrency } = this.#sweep;
-    if (control) await this.#unlessStopped(control, () => this.#calibrate(control));
-    // The calibration was the control's first attempt.
+    const { cases, repeat, launcher } = this.#sweep;
+    await this.#unlessStopped("baseline", () => this.#calibrate());
     const queue = cases.flatMap((each) =>
-      Array.from({ length: each === control ? repeat - 1 : repeat }, () => each),
+      Array.from({ length: repeat }, (_, turn) => ({ each, turn })),
     );
-    const pooled = driverConcurrency !== undefined && this.#examiner.openPool();
-    if (pooled) queue.sort((a, b) => Number(mayTakeLong(b)) - Number(mayTakeLong(a)));
-    await pMap(queue, (each) => this.#unlessStopped(each, () => this.#attempt(each)), {
-      concurrency: pooled ? driverConcurrency : concurrency,
-    }).finally(() => this.#examiner.close());
+    if (launcher.isPooled) queue.sort((a, b) => urgencyOf(b.each) - urgencyOf(a.each));
+    const concurrency = this.#sweep.concurrency(launcher.isPooled);
+    const slots = new Slots(concurrency);
+    await Promise.all(
+      queue.map(async ({ each, turn }) => {
+        const free = await slots.take();
+        const onBackoff = () =>
+          concurrency > 1 && process.availableMemory() > SPARE_BYTES && free();
+        await this.#unlessStopped(each.about.id, () =>
+          this.#attempt(each, turn, onBackoff),
+        ).finally(free);
+      }),
+    );
+    return this.result(this.#silence());
+  }
 
-    const results = [...new Set([...(control ? [control] : []), ...cases])].flatMap((each) => {
-      const [first, ...others] = this.#attempts.get(each) ?? [];
-      return first ? caseResult(each.about, [first, ...others]) : [];
-    });
+  /** What there is so far. A control that was not asked for is there only for its findings. */
+  result(stop?: Stop): SweepResult {
+    const { cases } = this.#sweep;
+    const stopped = this.#stopped ?? stop;
+    const unasked = this.#runner.controls.filter(
+      ({ subject, result }) =>
+        !this.#attempts.has(subject) &&
+        (result.findings.length > 0 || stopped?.cause === "control"),
+    );
+    const results = [
+      ...cases.flatMap((each) => {
+        const [first, ...others] = this.#attempts.get(each) ?? [];
+        return first ? caseResult(each.about, [first, ...others]) : [];
+      }),
+      ...unasked.map(({ subject, result }) => caseResult(subject.about, [result])),
+    ];
+    const ids = new Set(results.map(({ id }) => id));
+    const notes = [...this.#attempts].flatMap(([{ about }, attempts]) =>
+      attempts.flatMap(({ notes = [] }) => notes.map((note) => `${about.id}: ${note}`)),
+    );
     return {
       cases: results,
-      notRun: cases.filter((each) => !this.#attempts.has(each)).map(({ about }) => about.id),
-      notes: this.#notes,
-      stopped: this.#stopped ?? this.#silence(),
+      notRun: cases.map(({ about }) => about.id).filter((id) => !ids.has(id)),
+      notes: [...this.#notes, ...new Set(notes)],
+      stopped,
     };
   }
 
-  async #unlessStopped({ about }: SweepCase, work: () => Promise<void>) {
+  /** An error ends the sweep, and what it has found stays. With nothing found, it is only an error. */
+  async #unlessStopped(id: string, work: () => Promise<void>) {
     if (this.#stopped) return;
     try {
       await work();
     } catch (error) {
-      if (!(error instanceof BeforeEachError)) throw error;
-      this.#stopped ??= { cause: "before_each", message: `At ${about.id}, ${error.message}` };
+      const cause = error instanceof Stopped ? error.cause : "error";
+      this.#stopped ??= { cause, message: `At ${id}: ${describeError(error)}` };
+      if (cause === "error" && this.#attempts.size === 0) throw error;
     }
   }
 
-  async #calibrate(control: SweepCase) {
-    const { attempt, failure, notes } = await this.#examiner.calibrate(control);
-    if (failure || this.#sweep.cases.includes(control)) this.#keep(control, attempt);
+  async #calibrate() {
+    const { failure, notes } = await this.#runner.calibrate();
     if (failure) this.#stopped = { cause: "control", message: failure };
     else this.#notes.push(...notes);
   }
 
-  async #attempt(each: SweepCase) {
-    const attempt = await this.#examiner.examine(each);
-    const wedge = this.#sweep.keepsState && (await findWedge(this.#examiner, each.about));
-    if (!wedge) return this.#keep(each, attempt);
-    this.#keep(each, { ...attempt, status: "findings", findings: [wedge, ...attempt.findings] });
-    const message = `It did not recover after case ${each.about.id}. To go on, restart it with --before-each, or --skip that case.`;
-    this.#stopped = { cause: "no_recovery", message };
+  async #attempt(each: RunnableCase, turn: number, onBackoff: () => void) {
+    const { id } = each.about;
+    const examine = async () => (await this.#runner.examine(each, { onBackoff })).result;
+    const control = turn === 0 ? await this.#runner.control(id) : undefined;
+    let result = control?.result ?? (await examine());
+    if (!JUDGED.includes(result.status) && this.#sweep.wasClean(id)) result = await examine();
+
+    const finding = this.#sweep.keepsState && (await staysBroken(this.#runner, id));
+    if (finding) {
+      result = { ...result, status: "findings", findings: [finding, ...result.findings] };
+      const message = `It did not recover after case ${id}. To go on, restart it with --before-each, or --skip that case.`;
+      this.#stopped = { cause: "no_recovery", message };
+    }
+    this.#attempts.set(each, [...(this.#attempts.get(each) ?? []), result]);
+    this.#sweep.onAttempt(id);
   }
 
-  #keep(each: SweepCase, attempt: JudgedAttempt) {
-    const earlier = this.#attempts.get(each) ?? [];
-    earlier.push(attempt);
-    this.#attempts.set(each, earlier);
-    this.#sweep.onAttempt(each.about.id);
-  }
-
-  /** The control case shows this sooner, unless it was skipped. */
+  /** The healthy case shows this sooner, unless it was skipped. */
   #silence(): Stop | undefined {
     const tried = [...this.#attempts.values()]
       .flat()
-      .filter(({ client }) => client !== NOT_RUN.result);
-    const onStdio = this.#sweep.client.transport === "stdio";
-    const arrived = ({ facts }: JudgedAttempt) =>
+      .filter(({ client }) => client.outcome !== NOT_RUN);
+    const onStdio = this.#sweep.launcher.transport === "stdio";
+    const arrived = ({ facts }: AttemptResult) =>
       facts.processStarts > 0 || (!onStdio && facts.requests > 0);
     if (tried.length === 0 || tried.some(arrived)) return;
     const message = onStdio

@@ -4,33 +4,36 @@ import { authProvider } from "./sign-in.js";
 
 let client;
 
-await drive(({ url, timeoutMs: timeout }) => ({
-  async connect() {
-    client = await createMCPClient({
-      transport: { type: "http", url: url.href, authProvider },
-      capabilities: { elicitation: {} },
-      initializationOptions: { timeout },
-    });
-    client.onElicitationRequest(ElicitationRequestSchema, answer);
-  },
-  list: async () =>
-    Object.entries(await client.tools()).map(([name, { inputSchema }]) => ({
-      name,
-      inputSchema: inputSchema.jsonSchema,
-    })),
-  listResources: () =>
-    allPages("resources", (params) => client.listResources({ params, options: { timeout } })),
-  listPrompts: () =>
-    allPages("prompts", (params) => client.listPrompts({ params, options: { timeout } })),
-  // A tool's `execute` makes this call, and gives its result unchanged.
-  call: (name, args) => client.callTool({ name, arguments: args, options: { timeout } }),
-  signIn: authProvider.finishingWith((callback) =>
-    auth(authProvider, {
-      serverUrl: url,
-      authorizationCode: callback.get("code"),
-      callbackState: callback.get("state"),
-      callbackIssuer: callback.get("iss") ?? undefined,
-    }),
-  ),
-  close: () => client?.close(),
-}));
+await drive(
+  ({ url, timeoutMs: timeout }) => ({
+    async connect() {
+      client = await createMCPClient({
+        transport: { type: "http", url: url.href, authProvider },
+        capabilities: { elicitation: {} },
+        initializationOptions: { timeout },
+      });
+      client.onElicitationRequest(ElicitationRequestSchema, answer);
+    },
+    list: async () =>
+      Object.entries(await client.tools()).map(([name, { inputSchema }]) => ({
+        name,
+        inputSchema: inputSchema.jsonSchema,
+      })),
+    listResources: () =>
+      allPages("resources", (params) => client.listResources({ params, options: { timeout } })),
+    listPrompts: () =>
+      allPages("prompts", (params) => client.listPrompts({ params, options: { timeout } })),
+    // A tool's `execute` makes this call, and gives its result unchanged.
+    call: (name, args) => client.callTool({ name, arguments: args, options: { timeout } }),
+    signIn: authProvider.finishingWith((callback) =>
+      auth(authProvider, {
+        serverUrl: url,
+        authorizationCode: callback.get("code"),
+        callbackState: callback.get("state"),
+        callbackIssuer: callback.get("iss") ?? undefined,
+      }),
+    ),
+    close: () => client?.close(),
+  }),
+  { library: "@ai-sdk/mcp" },
+);

@@ -1,11 +1,21 @@
 // What the drivers share. Outside this checkout, import `drive` from "mcp-misfire/driver".
+import { readFileSync } from "node:fs";
+import { findPackageJSON } from "node:module";
 import { drive as follow } from "../../dist/driver/index.js";
 import { authProvider } from "./sign-in.js";
 
 const { fetch } = globalThis;
 
-/** As `drive`, with `url` as a URL. Whatever a library has in mind, it reaches no other server. */
-export const drive = (makeClient) =>
+const libraryOf = (name) => ({
+  name,
+  version: JSON.parse(readFileSync(findPackageJSON(name, import.meta.url), "utf8")).version,
+});
+
+/**
+ * As `drive`, with `url` as a URL, and `library` as a package's name. Whatever a library has in
+ * mind, it reaches no other server.
+ */
+export const drive = (makeClient, { library, ...options } = {}) =>
   follow(
     (target) => {
       const url = new URL(target.url);
@@ -18,7 +28,7 @@ export const drive = (makeClient) =>
       if (target.clientId) authProvider.saveClientInformation({ client_id: target.clientId });
       return makeClient({ ...target, url });
     },
-    { reusable: true },
+    { reusable: true, library: library && libraryOf(library), ...options },
   );
 
 /** What a person would say to the server's questions. */

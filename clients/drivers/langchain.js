@@ -11,30 +11,38 @@ for (const name of Object.keys(process.env)) {
 let adapter;
 let tools;
 
-await drive(({ url, timeoutMs }) => ({
-  // The adapter connects when it is first asked for tools.
-  async connect() {
-    adapter = new MCPAdapter({
-      // Its questions are LangGraph interrupts, so an application with no graph opts out.
-      servers: { misfire: { url: url.href, authProvider, elicitation: false } },
-      prefixToolNameWithServerName: false,
-      defaultToolTimeout: timeoutMs,
-    });
-    tools = await adapter.listTools();
-  },
-  async list() {
-    tools = await adapter.listTools();
-    return tools.map(({ name, schema }) => ({ name, schema }));
-  },
-  listResources: async () => (await adapter.listResources()).misfire,
-  async call(name, args) {
-    const tool = tools.find((each) => each.name === name);
-    if (!tool) throw new Error(`The adapter offers no tool ${name}`);
-    // Called as an agent calls it, which gives a ToolMessage.
-    const id = crypto.randomUUID();
-    const { content, artifact, status } = await tool.invoke({ type: "tool_call", id, name, args });
-    return { content, artifact, isError: status === "error" };
-  },
-  signIn: signInAt(url),
-  close: () => adapter.close(),
-}));
+await drive(
+  ({ url, timeoutMs }) => ({
+    // The adapter connects when it is first asked for tools.
+    async connect() {
+      adapter = new MCPAdapter({
+        // Its questions are LangGraph interrupts, so an application with no graph opts out.
+        servers: { misfire: { url: url.href, authProvider, elicitation: false } },
+        prefixToolNameWithServerName: false,
+        defaultToolTimeout: timeoutMs,
+      });
+      tools = await adapter.listTools();
+    },
+    async list() {
+      tools = await adapter.listTools();
+      return tools.map(({ name, schema }) => ({ name, schema }));
+    },
+    listResources: async () => (await adapter.listResources()).misfire,
+    async call(name, args) {
+      const tool = tools.find((each) => each.name === name);
+      if (!tool) throw new Error(`The adapter offers no tool ${name}`);
+      // Called as an agent calls it, which gives a ToolMessage.
+      const id = crypto.randomUUID();
+      const { content, artifact, status } = await tool.invoke({
+        type: "tool_call",
+        id,
+        name,
+        args,
+      });
+      return { content, artifact, isError: status === "error" };
+    },
+    signIn: signInAt(url),
+    close: () => adapter.close(),
+  }),
+  { library: "@langchain/mcp-adapters" },
+);

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from functools import partial
+from importlib.metadata import version
 
 from fastmcp import Client
 from fastmcp.client.elicitation import ElicitResult
@@ -59,4 +60,4 @@ class Driver:
         await self.stack.aclose()
 
 
-drive(Driver)
+drive(Driver, reusable=True, library={"name": "fastmcp", "version": version("fastmcp")})

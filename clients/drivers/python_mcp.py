@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from datetime import timedelta
+from importlib.metadata import version
 
 from mcp import ClientSession, types
 from mcp.client.stdio import StdioServerParameters, stdio_client
@@ -87,4 +88,4 @@ class Driver:
         await self.stack.aclose()
 
 
-drive(Driver)
+drive(Driver, reusable=True, own=["paging"], library={"name": "mcp", "version": version("mcp")})

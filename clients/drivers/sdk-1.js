@@ -27,23 +27,26 @@ async function callAsTask(params, timeout) {
   }
 }
 
-await drive(({ timeoutMs: timeout, ...server }) => ({
-  connect: () =>
-    connectTo(server, { Stdio, Http, Sse }, (chosen) => {
-      client = new Client(info, options);
-      client.setRequestHandler(ElicitRequestSchema, handlers["elicitation/create"]);
-      client.setRequestHandler(ListRootsRequestSchema, handlers["roots/list"]);
-      client.setRequestHandler(CreateMessageRequestSchema, handlers["sampling/createMessage"]);
-      transport = chosen;
-      return client.connect(transport, { timeout });
-    }),
-  list: () => allPages("tools", (page) => client.listTools(page, { timeout })),
-  listResources: () => allPages("resources", (page) => client.listResources(page, { timeout })),
-  listPrompts: () => allPages("prompts", (page) => client.listPrompts(page, { timeout })),
-  call: (name, args) =>
-    client.getServerCapabilities()?.tasks
-      ? callAsTask({ name, arguments: args }, timeout)
-      : client.callTool({ name, arguments: args }, undefined, { timeout, onprogress }),
-  signIn: authProvider.finishingWith((callback) => transport.finishAuth(callback.get("code"))),
-  close: () => Promise.resolve(transport.terminateSession?.()).finally(() => client.close()),
-}));
+await drive(
+  ({ timeoutMs: timeout, ...server }) => ({
+    connect: () =>
+      connectTo(server, { Stdio, Http, Sse }, (chosen) => {
+        client = new Client(info, options);
+        client.setRequestHandler(ElicitRequestSchema, handlers["elicitation/create"]);
+        client.setRequestHandler(ListRootsRequestSchema, handlers["roots/list"]);
+        client.setRequestHandler(CreateMessageRequestSchema, handlers["sampling/createMessage"]);
+        transport = chosen;
+        return client.connect(transport, { timeout });
+      }),
+    list: () => allPages("tools", (page) => client.listTools(page, { timeout })),
+    listResources: () => allPages("resources", (page) => client.listResources(page, { timeout })),
+    listPrompts: () => allPages("prompts", (page) => client.listPrompts(page, { timeout })),
+    call: (name, args) =>
+      client.getServerCapabilities()?.tasks
+        ? callAsTask({ name, arguments: args }, timeout)
+        : client.callTool({ name, arguments: args }, undefined, { timeout, onprogress }),
+    signIn: authProvider.finishingWith((callback) => transport.finishAuth(callback.get("code"))),
+    close: () => Promise.resolve(transport.terminateSession?.()).finally(() => client.close()),
+  }),
+  { library: "@modelcontextprotocol/sdk", own: ["paging", "tasks"] },
+);

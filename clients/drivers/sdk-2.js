@@ -28,19 +28,22 @@ const callTool = (...request) =>
     ? withExtension(tasks, answerTask)(client, ...request)
     : client.callTool(...request);
 
-await drive(({ timeoutMs: timeout, ...server }) => ({
-  connect: () =>
-    connectTo(server, { Stdio, Http, Sse }, (chosen) => {
-      tasks = new TasksClientExtension();
-      client = new Client(info, { ...options, ...negotiation, extensions: [tasks] });
-      setHandlers(client);
-      transport = chosen;
-      return client.connect(transport, { timeout });
-    }),
-  list: async () => (await client.listTools(undefined, { timeout })).tools,
-  listResources: async () => (await client.listResources(undefined, { timeout })).resources,
-  listPrompts: async () => (await client.listPrompts(undefined, { timeout })).prompts,
-  call: (name, args) => callTool({ name, arguments: args }, { timeout, onprogress }),
-  signIn: authProvider.finishingWith((callback) => transport.finishAuth(callback)),
-  close: () => Promise.resolve(transport.terminateSession?.()).finally(() => client.close()),
-}));
+await drive(
+  ({ timeoutMs: timeout, ...server }) => ({
+    connect: () =>
+      connectTo(server, { Stdio, Http, Sse }, (chosen) => {
+        tasks = new TasksClientExtension();
+        client = new Client(info, { ...options, ...negotiation, extensions: [tasks] });
+        setHandlers(client);
+        transport = chosen;
+        return client.connect(transport, { timeout });
+      }),
+    list: async () => (await client.listTools(undefined, { timeout })).tools,
+    listResources: async () => (await client.listResources(undefined, { timeout })).resources,
+    listPrompts: async () => (await client.listPrompts(undefined, { timeout })).prompts,
+    call: (name, args) => callTool({ name, arguments: args }, { timeout, onprogress }),
+    signIn: authProvider.finishingWith((callback) => transport.finishAuth(callback)),
+    close: () => Promise.resolve(transport.terminateSession?.()).finally(() => client.close()),
+  }),
+  { library: "@modelcontextprotocol/client", own: ["tasks"] },
+);

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { runnerImport } from "vite";
-import type { Step } from "../../driver/plan.ts";
-import { RECOVERY } from "../../findings/plans.ts";
-import { ALWAYS, type Expectation, RULES } from "../../findings/rules.ts";
+import { type PlanStep, RECOVERY } from "../../core/plan.ts";
+import type { ListedExpectation } from "../../findings/case.ts";
+import { EXPECTATIONS } from "../../findings/expectations/index.ts";
 import type { Case, ScenarioInfo } from "../../worker/types.ts";
 import { code, prose, table } from "./markdown.ts";
 
@@ -23,7 +23,7 @@ function legality({ legality, specs }: Case): string {
   ).join("; ");
 }
 
-function describeStep(step: Step): string {
+function describeStep(step: PlanStep): string {
   if (step.do === "pause") return `${step.ms / 1000} s${step.ifFailed ? " if it failed" : ""}`;
   if (step.do !== "call") return step.do;
   const [first, ...others] = step.calls;
@@ -43,7 +43,7 @@ const plan = ({ plan }: Case): string =>
     .replace(/, close$/, "");
 
 /** Advice in every revision is the most common, and is left unmarked. */
-function expectation({ rule, basis, specs }: Expectation, revisions: number): string {
+function expectation({ rule, basis, specs }: ListedExpectation, revisions: number): string {
   const links = new Map(Object.entries(specs));
   const groups = Map.groupBy(Object.entries(basis), ([, level]) => level);
   const marks = Array.from(groups, ([level, group]) => {
@@ -120,8 +120,8 @@ const index = Array.from(groups, ([group, members]) => [
   members.map(({ id }) => `[${code(id)}](#${id.replaceAll(".", "")})`).join(", "),
 ]);
 
-const rules = Object.entries(RULES).map(([name, rule]) => [
-  code(name) + (ALWAYS.some((each) => each === name) ? " †" : ""),
+const rules = Object.entries(EXPECTATIONS).map(([name, rule]) => [
+  code(name) + (rule.holds ? { always: " †", scripts: " ‡" }[rule.holds] : ""),
   rule.says,
   code(rule.code),
 ]);
@@ -152,12 +152,14 @@ ${table(["Group", "Scenarios"], index)}
 
 A plan is what a [driver](drivers.md) does in a sweep. Each connects and lists the tools, takes the steps that are
 given below, and closes. A time is a pause, and "recovery" is: ${RECOVERY_TEXT}.
+A client that fails the last call without sending it is asked again, for up to 70 s.
 
-An expectation is one of these rules. It is our advice unless it is marked MUST or SHOULD, and a client that does
+These are the expectations. Each is our advice unless it is marked MUST or SHOULD, and a client that does
 not meet it gets a [finding](findings.md). Every case holds a client to those with a †, whether or not it lists them.
+A script is also held to those with a ‡, unless it has [\`expects\`](scripts.md#expects).
 A kind that gives no plan and expectations has those of its scenario's first kind.
 
-${table(["Rule", "A client that meets it", "Finding"], rules)}
+${table(["Expectation", "A client that meets it", "Finding"], rules)}
 
 ## Reference
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { maskCredentials } from "../../cli/sweep/secrets.ts";
+import { maskCredentials } from "../../cli/secrets.ts";
 
 test.each([
   ["OPENAI_KEY=hush", "OPENAI_KEY=<token>"],

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { runClient } from "../../cli/process/client.ts";
+import { runClient } from "../../cli/attempt/command.ts";
 import { sharedAccount } from "../support/account.js";
 import { user } from "./support/command.js";
 import { CLIENT, client, driver, shell, sweeper, unwrapped } from "./support/sweep.js";

@@ -2,9 +2,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { withTrials } from "../../cli/attempt/runs.ts";
 import { selectCases } from "../../cli/sweep/cases.ts";
 import { runSweep } from "../../cli/sweep/run.ts";
-import { withTrials } from "../../cli/trials.ts";
 import { CarefulClient, REPAIRS } from "../../clients/careful/index.ts";
 import { FINDING_CODES } from "../../findings/types.ts";
 import { ROOT } from "../cli/support/command.js";

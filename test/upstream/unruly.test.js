@@ -1,6 +1,6 @@
 // An upstream that floods or asks, with clients that leave, repeat themselves or do not read.
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Trials } from "../../cli/trials.ts";
+import { Trials } from "../../cli/attempt/runs.ts";
 import { ids, pause, peer as peerAt, until } from "../support/peer.js";
 import { probeOf, withProbe } from "../support/probe.js";
 import { onCall, sharedServer } from "../support/server.js";

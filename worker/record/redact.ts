@@ -1,5 +1,6 @@
 import { asObject, asString, type JsonObject } from "../../core/json.ts";
 import type { Phase, Row } from "../../core/observation.ts";
+import { callNameOf } from "../../core/plan.ts";
 import { type Incoming, isListening } from "../protocol/incoming.ts";
 
 /** Everything that the record keeps of a request passes through this file. */
@@ -10,6 +11,7 @@ const MAX_HEADER_NAMES = 2048;
 
 const VISIBLE_HEADERS = new Set([
   "accept",
+  "accept-encoding",
   "content-type",
   "content-length",
   "host",
@@ -97,7 +99,10 @@ function redactHeaders(headers: Headers): Record<string, string> {
 function redactParams({ kind, method, params }: Incoming): JsonObject | null {
   if (kind === "oauth") return strings(params, ["grant_type", "scope"]);
   if (kind !== "request" && kind !== "notification") return null;
-  if (method === "tools/call") return strings(params, ["name"]);
+  if (method === "tools/call") {
+    const plannedCall = callNameOf(params.arguments);
+    return { ...strings(params, ["name"]), ...(plannedCall && { plannedCall }) };
+  }
   if (method?.startsWith("tasks/")) return strings(params, ["taskId"]);
   if (method === "initialize") {
     const clientInfo = strings(asObject(params.clientInfo), ["name", "version"]);

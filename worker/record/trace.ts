@@ -132,7 +132,9 @@ export class Trace implements Named {
     const { failures } = this.history;
     if (failures.size === 0 || UNREPEATABLE.has(this.incoming.kind)) return undefined;
     const hash = this.#identify();
-    const sameClient = this.listening ? mayShareConnection : mayBeSame;
+    // These have no body to tell them apart, so those of another session are no repeats.
+    const isOfSession = this.listening || this.incoming.kind === "bodiless";
+    const sameClient = isOfSession ? mayShareConnection : mayBeSame;
     const wanted = this.incoming.followUp ? ["retry_leg", "leg"] : ["retry", "retry_leg"];
     return failures
       .values()

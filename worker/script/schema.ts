@@ -2,8 +2,13 @@ import * as z from "zod";
 import { byteSize, DAY_MS, limits } from "../../core/limits.ts";
 import { withPlainNumbers } from "../../core/numbers.ts";
 import { ERAS } from "../../core/revisions.ts";
+import {
+  EXPECTATION_NAMES,
+  EXPECTATIONS,
+  type ExpectationName,
+} from "../../findings/expectations/index.ts";
 import { effectSchema } from "./effects/index.ts";
-import { jsonPointer, occurrence, shortText, times } from "./fields.ts";
+import { jsonPointer, longText, occurrence, shortText, times } from "./fields.ts";
 import { setupSchema } from "./setup.ts";
 
 const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
@@ -45,10 +50,37 @@ const ruleSchema = z.strictObject({
   do: z.array(effectSchema).min(1).max(limits.effectsPerRule),
 });
 
+const expectationSchema = z
+  .strictObject({
+    rule: z.enum(EXPECTATION_NAMES),
+    value: longText.optional().describe("The text, tool or method that it speaks of."),
+    about: shortText.optional().describe("What the client meets, for the finding's title."),
+    remedy: longText.optional().describe("The finding's advice, in place of the usual one."),
+  })
+  .superRefine(({ rule, value }, context) => {
+    const meaning = EXPECTATIONS[rule].value;
+    if (!meaning || value !== undefined) return;
+    const message = `${rule} needs a value: ${meaning}. Write {"rule": "${rule}", "value": "…"}.`;
+    context.addIssue({ code: "custom", message });
+  });
+
+/** A name is short for an object that has only that. */
+const expectsSchema = z.array(
+  z.preprocess(
+    (given: ExpectationName | z.input<typeof expectationSchema>) =>
+      typeof given === "string" ? { rule: given } : given,
+    expectationSchema,
+  ),
+);
+
 export const scriptSchema = z
   .strictObject({
     server: setupSchema.prefault({}),
     rules: z.array(ruleSchema).max(limits.rules).default([]),
+    expects: expectsSchema
+      .max(limits.rules)
+      .optional()
+      .describe('What a sweep holds a client to, such as ["accepts"].'),
   })
   .describe(
     `How the healthy server is set up, and the rules that alter it. At most ${byteSize(limits.scriptBytes)}, beside ${byteSize(limits.toolsBytes)} of tools.`,

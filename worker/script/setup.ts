@@ -11,8 +11,6 @@ import { tasksSetupSchema } from "./tasks-setup.ts";
 
 /** The `server` part of a script: how the healthy server is set up. */
 
-export const DEFAULT_TOOL = "run_configured_test_scenario";
-
 /** Whether a result is sound once its `{{fill:N}}` are letters, which may be an image's base64. */
 function isSound(result: unknown): boolean {
   const fill = (_: string, count: string) => "x".repeat(Number(count) % 4);

@@ -12,17 +12,22 @@ export interface Stock {
   /** Of the user's own server, if that is to do the work. */
   introduction: Introduction | undefined;
   values: Values;
+  /** Gives the marker for a tool's description, in a run that has markers. */
+  markerOf: ((tool: string) => string) | undefined;
 }
 
 type Serve = (server: McpServer["server"], stock: Stock) => void;
 
 const listParams = z.looseObject({ cursor: z.string().optional() }).optional();
 
-const tools: Serve = (server, { lists, tasks, values }) => {
+const tools: Serve = (server, { lists, tasks, values, markerOf }) => {
   // The result of a tool that is code could not be made again, so its call is never a task.
   const listed = (tool: ServedTool) => ({
     ...asListed(tool, values),
     ...(!tool.use && tasks?.listed),
+    ...(markerOf && {
+      description: `${tool.listed.description ?? ""} ${markerOf(tool.name)}`.trim(),
+    }),
   });
   server.setRequestHandler("tools/list", { params: listParams }, (params) => {
     const { items, more } = lists.page("tools", lists.tools, params?.cursor);

@@ -1,5 +1,6 @@
 import { asObject } from "../../core/json.ts";
 import { limits } from "../../core/limits.ts";
+import { toolMarker } from "../../core/marker.ts";
 import { eraOf, FIRST_REVISION } from "../../core/revisions.ts";
 import type { Introduction } from "../../core/upstream-messages.ts";
 import {
@@ -248,6 +249,7 @@ export class HealthyServer implements Responder {
           : this.legacyRevisions,
       messages: [incoming.body].flat(),
       values: call.values,
+      markerOf: setup.markers ? (name) => toolMarker(this.parts.runId, name) : undefined,
       ...(checksState && { verifyState }),
       call: async (tool, args) => {
         const invocation =

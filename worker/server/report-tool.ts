@@ -23,6 +23,7 @@ const input = z.object({
     .boolean()
     .default(false)
     .describe("True if you were told that something was left out."),
+  timedOut: z.boolean().optional().describe("Whether you were told that the call timed out."),
   repeated: z.boolean().default(false).describe("True if you called the tool more than once."),
 });
 

@@ -1,7 +1,7 @@
 /** What the stand-in model needs of a model API, in terms that all of them share. */
 
 import { isObject, type JsonObject } from "../../../core/json.ts";
-import type { ApiTraits, Told } from "../../../findings/agent/types.ts";
+import type { ApiTraits, Told } from "../../../findings/from/model.ts";
 
 export interface OfferedTool {
   name: string;
@@ -19,15 +19,22 @@ export interface ToolAnswer {
   parts: Told[];
 }
 
+/** A piece of the conversation. The application's own instructions are left out. */
+export type Piece =
+  /** A call of the model's. Its texts are left out, since an agent may begin one for it. */
+  | { call: string | undefined }
+  | { answer: ToolAnswer }
+  /** An agent may put a result's images in a message of their own. */
+  | { aside: Told[] };
+
 /** One request of the agent's. */
 export interface Turn {
   model: string;
   streamed: boolean;
   tools: OfferedTool[];
-  /** The answers that follow the model's last turn. */
-  answers: ToolAnswer[];
-  /** All else that follows it. An agent may put a result's images in a message of their own. */
-  aside: Told[];
+  /** The model is to answer in words, whatever tools it has. */
+  forbidsCalls: boolean;
+  history: Piece[];
 }
 
 export interface ToolCall {
@@ -61,8 +68,16 @@ export const functionTool = (name: unknown, schema: unknown): OfferedTool => ({
   parameters: Object.keys(Object(schema).properties ?? {}),
 });
 
-export const afterLast = (items: JsonObject[], isModels: (item: JsonObject) => boolean) =>
-  items.slice(items.findLastIndex(isModels) + 1);
+/** What follows the calls of the model's last turn. An agent may keep each beside its own answer. */
+export function sinceOwnTurn(history: Piece[], calls: ToolCall[]) {
+  const places = history.flatMap((piece, at) => ("call" in piece ? { id: piece.call, at } : []));
+  const own = places.find(({ id }) => calls.some((call) => id?.includes(call.id)));
+  const news = history.slice((own ?? places.slice(-calls.length)[0])?.at);
+  return {
+    answers: news.flatMap((piece) => ("answer" in piece ? piece.answer : [])),
+    aside: news.flatMap((piece) => ("aside" in piece ? piece.aside : [])),
+  };
+}
 
 /** For APIs that name each event after its data's type. */
 export const named = (data: JsonObject & { type: string }): ServerEvent => ({

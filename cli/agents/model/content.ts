@@ -1,5 +1,5 @@
 import { asObject, isObject } from "../../../core/json.ts";
-import type { Told } from "../../../findings/agent/types.ts";
+import type { Told } from "../../../findings/from/model.ts";
 
 const DATA_URL = /^data:([^;,]*)[^,]*,/;
 
@@ -21,5 +21,6 @@ export function partsOf(content: unknown): Told[] {
   }
   const { data, ...about } = asObject(block.source ?? block.inlineData ?? block.input_audio);
   if (typeof data !== "string") return partsOf(JSON.stringify(content));
-  return [{ type: "media", mimeType: String(about.media_type ?? about.mimeType ?? "audio"), data }];
+  const mimeType = about.media_type ?? about.mimeType ?? about.mime_type ?? "audio";
+  return [{ type: "media", mimeType: String(mimeType), data }];
 }

@@ -1,6 +1,6 @@
 /** Finds a server's tool among an agent's, under whatever name or indirection the agent gave it. */
 
-import type { Call } from "../../../driver/plan.ts";
+import type { Call } from "../../../core/plan.ts";
 import type { OfferedTool, ToolCall, Turn } from "./api.ts";
 
 export type Move = Omit<ToolCall, "id">;

@@ -1,9 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Plan } from "../../../driver/plan.ts";
-import type { ModelStep } from "../../../findings/agent/types.ts";
-import type { Reply, ToolAnswer, ToolCall, Turn } from "./api.ts";
+import type { Call, Plan } from "../../../core/plan.ts";
+import type { ModelStep } from "../../../findings/from/model.ts";
+import { type Backoff, turnsOf } from "../../attempt/turns.ts";
+import { type Reply, sinceOwnTurn, type ToolAnswer, type ToolCall, type Turn } from "./api.ts";
 import { Finder, type Move, namesIn, type Route } from "./finder.ts";
+
+/** Agents often have a limit on turns, so a client that backs off is asked only three more times. */
+const RETRY_MS = 32_000;
 
 export interface Request {
   turn: Turn;
@@ -12,8 +16,10 @@ export interface Request {
 
 /** The plan, as a conversation: it yields the calls to make, and is given the request that answers them. */
 type Conversation<Result> = AsyncGenerator<Move[], Result, Request & { answers: ToolAnswer[] }>;
+type Place = Pick<ModelStep, "do" | "turn" | "startedAt">;
 
 const newId = () => randomUUID().replaceAll("-", "").slice(0, 24);
+const plainText = (): Reply => ({ id: newId(), calls: [], text: "Done." });
 
 /** Plays the model's part in one plan, and notes what the agent tells it. */
 export class Player {
@@ -23,106 +29,116 @@ export class Player {
   /** Whether the names of the tools had to be searched for. */
   hidden = false;
   readonly #plan: Plan;
+  readonly #backoff: Backoff;
   readonly #server: string | undefined;
+  readonly #routes = new Map<string, Route>();
   #conversation: Conversation<void> | undefined;
   #awaited: ToolCall[] = [];
+  /** Moves that are kept back, since the agent forbade calls in the request that they were due in. */
+  #held: Move[] | undefined;
 
-  constructor(plan: Plan, server?: string) {
+  constructor(plan: Plan, backoff: Backoff, server?: string) {
     this.#plan = plan;
+    this.#backoff = backoff;
     this.#server = server;
   }
 
-  /** Whether a call of the model's has yet to be answered. */
-  get waiting(): boolean {
-    return this.#awaited.length > 0;
-  }
-
-  /** A request that is no part of the plan, such as for a title, gets a plain text. */
-  async reply(request: Request): Promise<Reply> {
+  /**
+   * A request that is no part of the plan, such as for a title, gets a plain text. `onTurn` is
+   * called if it is a part.
+   */
+  async reply(request: Request, onTurn: () => void): Promise<Reply> {
+    const { forbidsCalls } = request.turn;
     const answers = this.#answersIn(request.turn);
-    const begins = !this.#conversation && !this.finished;
+    const begins = !this.#conversation && !this.finished && !forbidsCalls;
     if (begins) this.#conversation = this.#follow(request);
-    if (!this.#conversation || !(begins || answers))
-      return { id: newId(), calls: [], text: "Done." };
-
-    this.#awaited = [];
-    const { value } = await this.#conversation.next({ ...request, answers: answers ?? [] });
-    if (!value) {
-      this.#conversation = undefined;
-      return { id: newId(), calls: [], text: "Done." };
+    if (this.#conversation && (begins || answers)) {
+      this.#awaited = [];
+      onTurn();
+      const { value } = await this.#conversation.next({ ...request, answers: answers ?? [] });
+      this.#held = value || undefined;
+      if (!value) this.#conversation = undefined;
     }
-    this.#awaited = value.map((move) => ({ ...move, id: `call_${newId()}` }));
+    if (!this.#held || forbidsCalls || request.turn.tools.length === 0) return plainText();
+
+    this.#awaited = this.#held.map((move) => ({ ...move, id: `call_${newId()}` }));
+    this.#held = undefined;
+    for (const step of this.steps) if (step.durationMs === undefined) step.startedAt = Date.now();
     return { id: newId(), calls: this.#awaited };
   }
 
   /** In the order of the calls. An agent may leave an id out, or put a prefix on it. */
-  #answersIn({ answers }: Turn): ToolAnswer[] | undefined {
+  #answersIn({ history }: Turn): ToolAnswer[] | undefined {
+    const { answers, aside } = sinceOwnTurn(history, this.#awaited);
     const own = this.#awaited.flatMap(
       ({ id }, index) =>
         answers.find((answer, at) => answer.id?.includes(id) ?? at === index) ?? [],
     );
-    return this.waiting && own.length === this.#awaited.length ? own : undefined;
+    if (own.length === 0 || own.length < this.#awaited.length) return undefined;
+    return own.map((answer) => ({ ...answer, parts: [...answer.parts, ...aside] }));
   }
 
   async *#follow(first: Request): Conversation<void> {
-    const { steps } = this.#plan;
-    const tools = steps.flatMap((step) => (step.do === "call" ? step.calls : []));
-    const routes = new Map<string, Route>();
-    let latest = first;
+    const calls = this.#plan.steps.flatMap((step) => (step.do === "call" ? step.calls : []));
+    const tools = new Set(calls.map(({ tool }) => tool));
+    let latest: Request | undefined = first;
     // An earlier request that lacked the tool was a side request, since this one has come.
     this.steps.length = 0;
+    this.#routes.clear();
 
-    for (const [index, step] of steps.entries()) {
-      const place = { step: index, startedAt: Date.now() };
+    // The model cannot tell a failure in every API, so it makes the pauses for one too.
+    for await (const turn of turnsOf(this.#plan, this.#backoff, RETRY_MS)) {
+      const { step } = turn;
+      const place: Place = { do: step.do, turn: turn.number, startedAt: Date.now() };
       if (step.do === "pause") {
-        // The model cannot tell a failure in every API, so it makes the pauses for one too.
-        await sleep(step.ms);
+        await sleep(step.ms, undefined, { ref: false });
         this.steps.push({ ...place, durationMs: Date.now() - place.startedAt });
-      } else if (step.do === "list") {
-        for (const tool of new Set(tools.map((call) => call.tool))) {
-          const [route, request] = yield* this.#find(tool, latest, routes.has(tool));
-          latest = request;
-          if (route) routes.set(tool, route);
-          else if (!routes.has(tool)) {
-            this.steps.push({ ...place, durationMs: 0, missing: tool });
-            return;
-          }
-        }
-        const names = new Set([...routes.values()].flatMap((route) => route.names));
-        this.hidden ||= [...routes.values()].some((route) => route.hidden);
-        this.steps.push({ ...place, durationMs: 0, names: [...names] });
-      } else if (step.do === "call") {
-        const open = step.calls.map((_, call): ModelStep => ({ ...place, call }));
-        this.steps.push(...open);
-        const request = yield step.calls.flatMap(
-          (call) => routes.get(call.tool)?.call(call.arguments) ?? [],
-        );
-        latest = request;
-        for (const [call, { flagged, parts }] of request.answers.entries()) {
-          const told = [...parts, ...request.turn.aside];
-          Object.assign(open[call] ?? {}, {
-            durationMs: Date.now() - place.startedAt,
-            flagged,
-            told,
-          });
-        }
+      } else if (step.do === "call") latest = yield* this.#call(place, step.calls);
+      else if (step.do === "list") {
+        latest = yield* this.#list(place, tools, latest);
+        turn.succeeded = true;
       }
+      if (!latest) return;
     }
     this.finished = true;
   }
 
-  /** Gives the route, and the agent's latest request. */
-  async *#find(
-    tool: string,
+  /** Gives the agent's latest request, unless a tool of the plan is missing. */
+  async *#list(
+    place: Place,
+    tools: Set<string>,
     request: Request,
-    again: boolean,
-  ): Conversation<[Route | undefined, Request]> {
-    const finder = new Finder(tool, this.#server);
-    const declared = !(again && this.hidden) && finder.declared(request.turn);
-    if (declared) return [declared, request];
-    const search = finder.search(request.turn, namesIn(request.body), tool);
-    if (!search) return [undefined, request];
-    const answered = yield [search];
-    return [finder.found(answered.turn, namesIn(answered.body)), answered];
+  ): Conversation<Request | undefined> {
+    let latest = request;
+    for (const tool of tools) {
+      const finder = new Finder(tool, this.#server);
+      let route = this.#routes.has(tool) && this.hidden ? undefined : finder.declared(latest.turn);
+      const search = route ? undefined : finder.search(latest.turn, namesIn(latest.body), tool);
+      if (search) {
+        latest = yield [search];
+        route = finder.found(latest.turn, namesIn(latest.body));
+      }
+      if (route) this.#routes.set(tool, route);
+      else if (!this.#routes.has(tool))
+        return void this.steps.push({ ...place, durationMs: 0, missing: tool });
+    }
+    const routes = [...this.#routes.values()];
+    this.hidden ||= routes.some((route) => route.hidden);
+    const names = [...new Set(routes.flatMap((route) => route.names))];
+    this.steps.push({ ...place, durationMs: 0, names });
+    return latest;
+  }
+
+  async *#call(place: Place, calls: Call[]): Conversation<Request> {
+    const open = calls.map((call): ModelStep => ({ ...place, call }));
+    this.steps.push(...open);
+    const request = yield calls.flatMap(
+      (call) => this.#routes.get(call.tool)?.call(call.arguments) ?? [],
+    );
+    for (const [index, step] of open.entries()) {
+      const { flagged, parts: told } = request.answers[index] ?? {};
+      Object.assign(step, { durationMs: Date.now() - step.startedAt, flagged, told });
+    }
+    return request;
   }
 }

@@ -1,17 +1,20 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { pipeline, type Transform } from "node:stream";
+import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { isObject, tryParse } from "../../../core/json.ts";
 import { byteSize, limits } from "../../../core/limits.ts";
 import { parseKeepingDigits } from "../../../core/numbers.ts";
-import type { Plan } from "../../../driver/plan.ts";
-import type { Heard } from "../../../findings/agent/types.ts";
+import type { Plan } from "../../../core/plan.ts";
+import type { Heard } from "../../../findings/from/model.ts";
+import type { Backoff } from "../../attempt/turns.ts";
 import { describeError } from "../../errors.ts";
 import type { ModelApi, Reply, ServerEvent } from "./api.ts";
 import { chat } from "./apis/chat.ts";
 import { gemini } from "./apis/gemini.ts";
 import { messages } from "./apis/messages.ts";
 import { responses } from "./apis/responses.ts";
-import { Player } from "./player.ts";
+import { Player, type Request } from "./player.ts";
 
 const APIS = [chat, responses, messages, gemini];
 const ROUTES = "/v1/chat/completions, /v1/responses, /v1/messages or Gemini's :generateContent";
@@ -21,14 +24,20 @@ const MAX_REQUEST_BYTES = 4 * limits.exchangeBytes;
 /** How much of the text around a secret is kept, on each side. */
 const CONTEXT_CHARACTERS = 70;
 
-export interface ModelOptions {
+const DECODERS: Record<string, () => Transform> = {
+  gzip: createUnzip,
+  deflate: createUnzip,
+  br: createBrotliDecompress,
+};
+
+export interface ModelOptions extends Backoff {
   plan: Plan;
   /** Takes the run's secrets out of a text. */
   hide(text: string): string;
   /** The name that the agent knows the server by, if we gave it. */
   server?: string;
-  /** Called after each reply, with whether the model now waits for an answer or has finished. */
-  onReply?(state: { waiting: boolean; finished: boolean }): void;
+  /** Called as the plan moves on. A request that is no part of it is not told. */
+  onProgress?(state: "thinking" | "waiting" | "finished"): void;
 }
 
 export interface StandInModel {
@@ -69,7 +78,7 @@ class Model {
 
   constructor(options: ModelOptions) {
     this.#options = options;
-    this.#player = new Player(options.plan, options.server);
+    this.#player = new Player(options.plan, options, options.server);
   }
 
   heard(): Heard {
@@ -99,13 +108,20 @@ class Model {
     if (!this.#player.steps.some(({ names }) => names)) this.#noteAsked(api, turn.model);
     // A request that is sent again never got its reply, and must not move the plan on.
     if (this.#last?.body !== sent) {
-      this.#last = { body: sent, reply: this.#player.reply({ turn, body }) };
+      this.#last = { body: sent, reply: this.#reply({ turn, body }) };
     }
     const reply = await this.#last.reply;
     if (turn.streamed) stream(response, api.events(reply, turn));
     else send(response, 200, api.whole(reply, turn));
-    const { waiting, finished } = this.#player;
-    this.#options.onReply?.({ waiting, finished });
+  }
+
+  async #reply(request: Request): Promise<Reply> {
+    const { onProgress } = this.#options;
+    const hadFinished = this.#player.finished;
+    const reply = await this.#player.reply(request, () => onProgress?.("thinking"));
+    if (reply.calls.length > 0) onProgress?.("waiting");
+    else if (this.#player.finished && !hadFinished) onProgress?.("finished");
+    return reply;
   }
 
   #noteAsked({ name, flagsErrors, carriesImages }: ModelApi, model: string) {
@@ -127,7 +143,8 @@ class Model {
 async function readUpToLimit(request: IncomingMessage): Promise<string | undefined> {
   const chunks: Buffer[] = [];
   let bytes = 0;
-  for await (const chunk of request) {
+  const decode = DECODERS[request.headers["content-encoding"] ?? ""];
+  for await (const chunk of decode ? pipeline(request, decode(), () => {}) : request) {
     bytes += chunk.length;
     if (bytes <= MAX_REQUEST_BYTES) chunks.push(chunk);
   }

@@ -2,7 +2,7 @@ import { asObject, type JsonObject, tryParse } from "../../../core/json.ts";
 import { withPlainNumbers } from "../../../core/numbers.ts";
 import { UserError } from "../../errors.ts";
 import type { Connection } from "../../servers/connection.ts";
-import { type CheckAttempt, type Tried, timeoutOf } from "../judge.ts";
+import { type CheckAttempt, type Tried, timeoutOf } from "../bar.ts";
 import { type BadArguments, badArgumentsFor } from "./bad-arguments.ts";
 import type { GateOf } from "./config.ts";
 import {

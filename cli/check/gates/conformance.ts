@@ -3,7 +3,7 @@ import { FACETS, type Facet } from "../../../core/facets.ts";
 import { asObject, type JsonObject, tryParse } from "../../../core/json.ts";
 import { describeError } from "../../errors.ts";
 import { type Connection, MAX_PAGES } from "../../servers/connection.ts";
-import { type CheckAttempt, type Tried, timeoutOf } from "../judge.ts";
+import { type CheckAttempt, type Tried, timeoutOf } from "../bar.ts";
 import type { GateOf } from "./config.ts";
 import {
   attemptOf,

@@ -1,5 +1,5 @@
 import type { ServerTarget } from "../../servers/target.ts";
-import type { ReadyCheck, Tried } from "../judge.ts";
+import type { ReadyCheck, Tried } from "../bar.ts";
 import { adversarial } from "./adversarial.ts";
 import { type Gate, gateSchema } from "./config.ts";
 import { conformance } from "./conformance.ts";

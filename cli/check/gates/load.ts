@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { type Tried, timeoutOf } from "../judge.ts";
+import { type Tried, timeoutOf } from "../bar.ts";
 import type { GateOf, Step } from "./config.ts";
 import { connect, toolsOf, UNKNOWN_TOOL } from "./probe.ts";
 import { nameOfStep, takeStep } from "./step.ts";

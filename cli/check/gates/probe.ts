@@ -7,8 +7,8 @@ import { UserError } from "../../errors.ts";
 import { classify, type Report } from "../../reference/client.ts";
 import { sampleArguments } from "../../sample.ts";
 import { Connection, type ConnectOptions, NotConnected } from "../../servers/connection.ts";
+import { type CheckAttempt, timeoutOf } from "../bar.ts";
 import type { NamedTool } from "../fields.ts";
-import { type CheckAttempt, timeoutOf } from "../judge.ts";
 import type { Gate } from "./config.ts";
 
 export const UNKNOWN_TOOL = "misfire_no_such_tool";

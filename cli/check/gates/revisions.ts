@@ -1,6 +1,6 @@
 import { MODERN_REVISION, REVISIONS } from "../../reference/client.ts";
 import { Connection, type ConnectOptions, NotConnected } from "../../servers/connection.ts";
-import { timeoutOf } from "../judge.ts";
+import { timeoutOf } from "../bar.ts";
 import type { GateOf } from "./config.ts";
 
 /** Beside twice its time for `initialize`, a server gets this long to show that it is modern too. */

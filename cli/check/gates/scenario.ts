@@ -1,4 +1,4 @@
-import { type CheckAttempt, repeated, type Tried, timeoutOf } from "../judge.ts";
+import { type CheckAttempt, repeated, type Tried, timeoutOf } from "../bar.ts";
 import type { GateOf } from "./config.ts";
 import { connect, toolsOf } from "./probe.ts";
 import { nameOfStep, takeStep } from "./step.ts";

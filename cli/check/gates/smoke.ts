@@ -1,5 +1,5 @@
 import { FACETS } from "../../../core/facets.ts";
-import { type CheckAttempt, type Tried, timeoutOf } from "../judge.ts";
+import { type CheckAttempt, type Tried, timeoutOf } from "../bar.ts";
 import type { GateOf } from "./config.ts";
 import { attemptOf, describeReply, probe } from "./probe.ts";
 import { inEachRevision, type Opening } from "./revisions.ts";

@@ -1,6 +1,6 @@
 import { asObject, asString, type JsonObject } from "../../../core/json.ts";
 import type { Connection } from "../../servers/connection.ts";
-import type { CheckAttempt } from "../judge.ts";
+import type { CheckAttempt } from "../bar.ts";
 import { matches } from "../matches.ts";
 import { whyUnlisted } from "../server-check.ts";
 import type { Step } from "./config.ts";

@@ -1,5 +1,5 @@
+import { type AttemptResult, attemptsOf, tellingAttempt } from "../../attempt/result.ts";
 import { markup } from "../../markup.ts";
-import { attemptsOf, type JudgedAttempt, tellingAttempt } from "../../sweep/result.ts";
 import type { ReportedCase } from "../model.ts";
 import { describeConduct, reasonsOf, STATUS_NAMES } from "../words.ts";
 import { anchorOf, badge, clauseLink, duration } from "./parts.ts";
@@ -8,7 +8,7 @@ import { timeline } from "./timeline.ts";
 /** A line that opens to the whole of a case. Of several attempts, it draws the most telling. */
 export function caseItem(result: ReportedCase, family: number) {
   const { id, status, findings, summary, correctClient, spec, params, reason, rerun } = result;
-  const attempts = attemptsOf<JudgedAttempt>(result);
+  const attempts = attemptsOf<AttemptResult>(result);
   const attempt = tellingAttempt(attempts) ?? result;
   const { client, facts, story } = attempt;
   const field = (name: string, value: Parameters<typeof markup>[1]) =>

@@ -1,6 +1,6 @@
-import { SEVERITIES } from "../../../findings/types.ts";
+import { SEVERITIES } from "../../../core/codes.ts";
+import { STATUSES, type Status } from "../../../findings/finding.ts";
 import { type Markup, markup } from "../../markup.ts";
-import { STATUSES, type Status } from "../../sweep/result.ts";
 import type { Report, ReportedFinding } from "../model.ts";
 import {
   BASIS_NAMES,
@@ -87,7 +87,7 @@ function findingCard(finding: ReportedFinding) {
 <dt>What happened</dt><dd>${evidence}</dd>
 <dt>Why it matters</dt><dd>${why}</dd>
 <dt>What to do</dt><dd>${remedy} ${repair && markup`See <code>${repair}</code>.`}</dd>
-<dt>Basis</dt><dd>${BASIS_NAMES[basis]} · ${clauseLink(spec)} <code class="muted">${code}</code></dd>
+<dt>Basis</dt><dd>${BASIS_NAMES[basis]}${spec && markup` · ${clauseLink(spec)}`} <code class="muted">${code}</code></dd>
 <dt>Seen in</dt><dd>${first.map(caseLink)}${rest.length > 0 && markup`<details><summary>${rest.length} more</summary>${rest.map(caseLink)}</details>`}</dd>
 <dt>Reproduce</dt><dd><pre>${rerun}</pre></dd>
 </dl>

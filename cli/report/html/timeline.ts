@@ -1,7 +1,6 @@
 import { mistakeOf, mistakeSpec } from "../../../core/mistakes.ts";
+import type { AttemptResult, Row, StepSummary } from "../../attempt/result.ts";
 import { type Markup, markup } from "../../markup.ts";
-import type { StepSummary } from "../../process/driver-report.ts";
-import type { JudgedAttempt, Row } from "../../sweep/result.ts";
 import { some } from "../../terminal.ts";
 import { BASIS_NAMES } from "../words.ts";
 import { clauseLink, duration } from "./parts.ts";
@@ -20,7 +19,7 @@ interface Entry {
 }
 
 /** The client's steps with the requests that each one made, in the order in which they began. */
-export function timeline({ rows, rowsOmitted, client }: JudgedAttempt, caption: string) {
+export function timeline({ rows, rowsOmitted, client }: AttemptResult, caption: string) {
   const entries = [
     ...(client.steps ?? []).filter(isWorthALine).map(stepEntry),
     ...rows.map((row) => requestEntry(row, rows)),

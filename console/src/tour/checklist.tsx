@@ -41,9 +41,11 @@ export function Findings({ stops }: { stops: TourStop[] }) {
       </p>
       <p className="muted">
         {finding.why} {finding.remedy}{" "}
-        <a href={finding.spec} target="_blank" rel="noreferrer">
-          The clause
-        </a>
+        {finding.spec && (
+          <a href={finding.spec} target="_blank" rel="noreferrer">
+            The clause
+          </a>
+        )}
       </p>
       <code className="muted">{finding.cases.join(", ")}</code>
     </article>

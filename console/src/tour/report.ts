@@ -1,4 +1,4 @@
-import { findingsOfTour, type TourStop } from "../../../findings/tour.ts";
+import { describeNoFinding, findingsOfTour, type TourStop } from "../../../findings/tour.ts";
 import type { Run } from "../../../worker/types.ts";
 
 export const STATE_WORDS: Record<TourStop["state"], string> = {
@@ -21,7 +21,7 @@ export function tourReport(run: Run, stops: TourStop[], clients: string[]): stri
       `  Seen  ${it.evidence}${it.onModelsWord ? ` ${ON_MODELS_WORD}` : ""}`,
       `  Why   ${it.why}`,
       `  Fix   ${it.remedy}`,
-      `  Spec  ${it.spec}`,
+      ...(it.spec ? [`  Spec  ${it.spec}`] : []),
     ].join("\n"),
   );
   const checklist = stops.map(({ tool, case: { id }, state, reason }) =>
@@ -29,5 +29,5 @@ export function tourReport(run: Run, stops: TourStop[], clients: string[]): stri
   );
   const names = clients.map((name) => name.replace(/\p{C}/gu, "?")).join(", ");
   const head = `Misfire's tour of ${run.createdAt}\nClient: ${names}`;
-  return `${[head, ...(findings.length > 0 ? findings : ["No finding."]), checklist.join("\n")].join("\n\n")}\n`;
+  return `${[head, ...(findings.length > 0 ? findings : [describeNoFinding(stops).text]), checklist.join("\n")].join("\n\n")}\n`;
 }

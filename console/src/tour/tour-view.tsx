@@ -1,7 +1,7 @@
 import "../ui/lists.css";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
-import { judgeTour, type TourStop } from "../../../findings/tour.ts";
+import { describeNoFinding, judgeTour, type TourStop } from "../../../findings/tour.ts";
 import type { Run, ScenarioInfo } from "../../../worker/types.ts";
 import { runQuery, runSearchQuery, scenariosQuery } from "../api/queries.ts";
 import { request } from "../api/request.ts";
@@ -72,6 +72,7 @@ function Tour({ run, catalog }: { run: Run; catalog: ScenarioInfo[] }) {
 
   const done = stops.filter((stop) => !isOpen(stop)).length;
   const finished = done === stops.length;
+  const noFinding = describeNoFinding(stops);
   const clients = [...new Set(rows.flatMap(({ caller }) => caller ?? []))];
   const report = `data:text/plain;charset=utf-8,${encodeURIComponent(tourReport(run, stops, clients))}`;
   return (
@@ -90,7 +91,7 @@ function Tour({ run, catalog }: { run: Run; catalog: ScenarioInfo[] }) {
           )}
         </div>
         {finished && stops.every(({ findings }) => findings.length === 0) && (
-          <Notice tone="good">No finding, as far as the model's word shows.</Notice>
+          <Notice tone={noFinding.isPass ? "good" : "neutral"}>{noFinding.text}</Notice>
         )}
         <Findings stops={stops} />
         <Checklist stops={stops} />

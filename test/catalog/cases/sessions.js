@@ -85,6 +85,13 @@ export const sessionCases = {
   "listen.refused:json_200": listening((stream) =>
     expect(stream).toMatchObject({ status: 200, headers: { "content-type": "application/json" } }),
   ),
+  "listen.healthy": {
+    async check({ peer }) {
+      const stream = peer.listen();
+      await until(() => stream.status === 200);
+      expect([(await peer.call()).status, stream.ending]).toEqual([200, null]);
+    },
+  },
   "listen.silent": {
     async check({ run, peer }) {
       const stream = peer.listen();

@@ -1,5 +1,6 @@
+import { DEFAULT_TOOL } from "../../../core/plan.ts";
 import type { Script } from "../../script/schema.ts";
-import { DEFAULT_TOOL, type Tool } from "../../script/setup.ts";
+import type { Tool } from "../../script/setup.ts";
 import { MOST_PAGES } from "../../server/lists.ts";
 
 /** Any `{{` but that of a generated value, which no real server's schema would have. */

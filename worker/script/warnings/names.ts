@@ -1,6 +1,6 @@
 import type { Facet } from "../../../core/facets.ts";
+import { DEFAULT_TOOL } from "../../../core/plan.ts";
 import { PROMPTS, RESOURCES } from "../../server/fixtures.ts";
-import { DEFAULT_TOOL } from "../setup.ts";
 import type { Reading } from "./reading.ts";
 
 /** The names that a facet lists as a run begins, or that a `change` gives it later. */

@@ -1,11 +1,11 @@
 /** OpenAI's Chat Completions. A tool's message holds only text, and has no flag for an error. */
 
-import { asObject } from "../../../../core/json.ts";
+import { asObject, type JsonObject } from "../../../../core/json.ts";
 import {
-  afterLast,
   functionTool,
   type ModelApi,
   objectsIn,
+  type Piece,
   type Reply,
   type Turn,
 } from "../api.ts";
@@ -36,6 +36,13 @@ const message = ({ calls, text }: Reply, { streamed }: Turn) => ({
   }),
 });
 
+function piecesOf({ role, content, tool_calls: calls, tool_call_id: id }: JsonObject): Piece[] {
+  if (role === "tool")
+    return [{ answer: { id: String(id), flagged: false, parts: partsOf(content) } }];
+  if (role === "user") return [{ aside: partsOf(content) }];
+  return objectsIn(calls).map((call) => ({ call: String(call.id) }));
+}
+
 export const chat: ModelApi = {
   name: "Chat Completions",
   path: /\/chat\/completions$/,
@@ -43,7 +50,6 @@ export const chat: ModelApi = {
   carriesImages: false,
 
   read(body) {
-    const news = afterLast(objectsIn(body.messages), ({ role }) => role === "assistant");
     return {
       model: String(body.model),
       streamed: body.stream === true,
@@ -51,10 +57,8 @@ export const chat: ModelApi = {
         .filter(({ type }) => type === "function")
         .map((tool) => asObject(tool.function))
         .map(({ name, parameters }) => functionTool(name, parameters)),
-      answers: news
-        .filter(({ role }) => role === "tool")
-        .map((it) => ({ id: String(it.tool_call_id), flagged: false, parts: partsOf(it.content) })),
-      aside: news.filter(({ role }) => role !== "tool").flatMap(({ content }) => partsOf(content)),
+      forbidsCalls: body.tool_choice === "none",
+      history: objectsIn(body.messages).flatMap(piecesOf),
     };
   },
 

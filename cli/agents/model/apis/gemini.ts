@@ -2,10 +2,10 @@
 
 import { asObject, asString, type JsonObject } from "../../../../core/json.ts";
 import {
-  afterLast,
   functionTool,
   type ModelApi,
   objectsIn,
+  type Piece,
   type Reply,
   type ToolAnswer,
   type Turn,
@@ -13,6 +13,24 @@ import {
 import { partsOf } from "../content.ts";
 
 const PATH = /\/models\/([^:]+):(generateContent|streamGenerateContent)$/;
+
+/** The API takes each of its own fields in snake case too, and one object in place of a list. */
+const fieldsOf = (value: unknown): JsonObject =>
+  Object.fromEntries(
+    Object.entries(asObject(value)).map(([key, each]) => [
+      key.replace(/_(.)/g, (_, letter) => letter.toUpperCase()),
+      each,
+    ]),
+  );
+
+const listOf = (value: unknown) => objectsIn([value].flat()).map(fieldsOf);
+
+const piecesOf = ({ role, parts }: JsonObject): Piece[] =>
+  listOf(parts).flatMap((part): Piece | [] => {
+    if (part.functionCall) return { call: asString(asObject(part.functionCall).id) ?? undefined };
+    if (part.functionResponse) return { answer: answerOf(asObject(part.functionResponse)) };
+    return role === "model" ? [] : { aside: partsOf(part) };
+  });
 
 function answerOf({ id, response, parts }: JsonObject): ToolAnswer {
   const { output, error, ...rest } = asObject(response);
@@ -22,7 +40,7 @@ function answerOf({ id, response, parts }: JsonObject): ToolAnswer {
   return {
     id: asString(id) ?? undefined,
     flagged: Boolean(error),
-    parts: partsOf([output, error, others, parts]),
+    parts: partsOf([output, error, others, listOf(parts)]),
   };
 }
 
@@ -55,16 +73,15 @@ export const gemini: ModelApi = {
 
   read(body, path) {
     const [, model = "", method] = PATH.exec(path) ?? [];
-    const news = afterLast(objectsIn(body.contents), ({ role }) => role === "model");
-    const parts = news.flatMap((content) => objectsIn(content.parts));
+    const { functionCallingConfig } = fieldsOf(fieldsOf(body).toolConfig);
     return {
       model,
       streamed: method === "streamGenerateContent",
-      tools: objectsIn(body.tools)
-        .flatMap((tool) => objectsIn(tool.functionDeclarations))
+      tools: listOf(body.tools)
+        .flatMap((tool) => listOf(tool.functionDeclarations))
         .map((it) => functionTool(it.name, it.parametersJsonSchema ?? it.parameters)),
-      answers: objectsIn(parts.map((part) => part.functionResponse)).map(answerOf),
-      aside: partsOf(parts.filter((part) => !part.functionResponse)),
+      forbidsCalls: asObject(functionCallingConfig).mode === "NONE",
+      history: listOf(body.contents).flatMap(piecesOf),
     };
   },
 

@@ -1,18 +1,26 @@
 /** Anthropic's Messages. A tool's result may hold images, and has `is_error`. */
 
-import { asObject } from "../../../../core/json.ts";
+import { asObject, type JsonObject } from "../../../../core/json.ts";
 import {
-  afterLast,
   functionTool,
   type ModelApi,
   named,
   objectsIn,
+  type Piece,
   type Reply,
   type Turn,
 } from "../api.ts";
 import { partsOf } from "../content.ts";
 
-const isResult = (block: unknown) => asObject(block).type === "tool_result";
+function piecesOf({ role, content }: JsonObject): Piece[] {
+  return [content].flat().flatMap((part): Piece | [] => {
+    const { type, id, tool_use_id: answered, is_error: flag, content: inner } = asObject(part);
+    if (type === "tool_use") return { call: String(id) };
+    if (type === "tool_result")
+      return { answer: { id: String(answered), flagged: flag === true, parts: partsOf(inner) } };
+    return role === "user" ? { aside: partsOf(part) } : [];
+  });
+}
 
 const whole = ({ id, calls, text }: Reply, { model }: Turn) => ({
   id: `msg_${id}`,
@@ -35,8 +43,6 @@ export const messages: ModelApi = {
   carriesImages: true,
 
   read(body) {
-    const news = afterLast(objectsIn(body.messages), ({ role }) => role === "assistant");
-    const blocks = news.flatMap(({ content }) => content);
     return {
       model: String(body.model),
       streamed: body.stream === true,
@@ -44,12 +50,8 @@ export const messages: ModelApi = {
       tools: objectsIn(body.tools)
         .filter((tool) => "input_schema" in tool)
         .map((tool) => functionTool(tool.name, tool.input_schema)),
-      answers: objectsIn(blocks.filter(isResult)).map((block) => ({
-        id: String(block.tool_use_id),
-        flagged: block.is_error === true,
-        parts: partsOf(block.content),
-      })),
-      aside: partsOf(blocks.filter((block) => !isResult(block))),
+      forbidsCalls: asObject(body.tool_choice).type === "none",
+      history: objectsIn(body.messages).flatMap(piecesOf),
     };
   },
 

@@ -2,12 +2,12 @@
 
 import type { JsonObject } from "../../../../core/json.ts";
 import {
-  afterLast,
   functionTool,
   type ModelApi,
   named,
   type OfferedTool,
   objectsIn,
+  type Piece,
   type Reply,
   type ToolCall,
   type Turn,
@@ -22,8 +22,12 @@ const USAGE = {
   total_tokens: 2,
 };
 
-const isModels = ({ role, type }: JsonObject) => role === "assistant" || /_call$/.test(`${type}`);
-const isAnswer = ({ type }: JsonObject) => /_output$/.test(`${type}`);
+function piecesOf({ type, role, call_id: id, output, content }: JsonObject): Piece | [] {
+  if (/_call$/.test(`${type}`)) return { call: String(id) };
+  if (/_output$/.test(`${type}`))
+    return { answer: { id: String(id), flagged: false, parts: partsOf(output) } };
+  return role === "user" ? { aside: partsOf(content) } : [];
+}
 
 function toolsOf({ type, name, parameters, tools, execution }: JsonObject): OfferedTool[] {
   if (type === "function") return [functionTool(name, parameters)];
@@ -98,16 +102,13 @@ export const responses: ModelApi = {
 
   read(body) {
     const input = objectsIn(body.input);
-    const news = afterLast(input, isModels);
     return {
       model: String(body.model),
       streamed: body.stream === true,
       // Tools also come in the input: as additional_tools, and as the output of a search.
       tools: [body, ...input].flatMap(({ tools }) => objectsIn(tools)).flatMap(toolsOf),
-      answers: news
-        .filter(isAnswer)
-        .map((it) => ({ id: String(it.call_id), flagged: false, parts: partsOf(it.output) })),
-      aside: news.flatMap(({ content }) => partsOf(content)),
+      forbidsCalls: body.tool_choice === "none",
+      history: input.flatMap(piecesOf),
     };
   },
 

@@ -1,0 +1,71 @@
+import type { Plan } from "../../core/plan.ts";
+import { type Recording, transcribe } from "../../findings/from/index.ts";
+import type { Transcript } from "../../findings/transcript.ts";
+import type { ArmingInput, Observation, Run } from "../../worker/types.ts";
+import { hideSecrets } from "../secrets.ts";
+import { stdioCommand } from "../stdio/command.ts";
+import { clientUrl } from "../target.ts";
+import type { Job, Launcher } from "./launcher.ts";
+import type { AttemptSummary } from "./result.ts";
+import type { Runs } from "./runs.ts";
+import { merged } from "./stalls.ts";
+import { countSentIn } from "./turns.ts";
+
+/** One run of a client, with all that there is to judge. It holds whole results, so let it go. */
+export interface Attempt {
+  summary: AttemptSummary;
+  run: Run;
+  rows: Observation[];
+  recording: Recording;
+  transcript: Transcript;
+  /** Its process had served another case. */
+  reused: boolean;
+}
+
+export interface AttemptOptions extends Pick<Job, "fresh" | "onBackoff"> {
+  arming: ArmingInput;
+  plan: Plan;
+  /** The same client on a healthy server, which is how its conduct here is read. */
+  healthy?: Recording | "itself" | undefined;
+  /** On stdio: once the client has exited, see whether the server's process is still there. */
+  watchLeaks?: boolean;
+  /** Runs once the run is armed, and before the client starts. */
+  prepare?: ((url: string) => Promise<void>) | undefined;
+}
+
+/** Arms a fresh run, starts the client, and collects what both ends saw. */
+export async function attempt(
+  runs: Runs,
+  launcher: Launcher,
+  { arming, healthy, watchLeaks, prepare, ...job }: AttemptOptions,
+): Promise<Attempt> {
+  const { api } = runs;
+  const { transport } = launcher;
+  const collected = await runs.make(arming, async (armed) => {
+    const url = clientUrl(api, armed);
+    await prepare?.(url);
+    const hide = await hideSecrets(api, url);
+    const server = transport === "stdio" ? stdioCommand(url) : undefined;
+    const leftRunning = server && watchLeaks ? () => runs.processStays(armed) : undefined;
+    const countSent = countSentIn(api, armed.id);
+    return launcher
+      .run({ ...job, url, hide, serverCommand: server?.path, leftRunning, countSent })
+      .finally(server?.remove);
+  });
+  const { seen, run, rows, rateLimited, clockOffsetMs } = collected;
+  const stalls = merged([...collected.stalls, ...(seen.stalls ?? [])]);
+  const recording = { run, rows, transport, clockOffsetMs, stalls, client: seen.evidence };
+  const transcript = transcribe(recording, healthy === "itself" ? recording : healthy);
+  const { reached, facts, story } = run;
+  const client = seen.result(transcript.steps);
+  const summary = { reached, client, facts, story, ...(rateLimited && { rateLimited }) };
+  return { summary, run, rows, recording, transcript, reused: seen.reused ?? false };
+}
+
+/** What stands for an attempt at a case whose client is not started. */
+export async function unattempted(runs: Runs, arming: ArmingInput): Promise<AttemptSummary> {
+  const { reached, facts, story } = (await runs.make(arming, async () => {})).run;
+  return { reached, client: { exit: 0, durationMs: 0, outcome: NOT_RUN }, facts, story };
+}
+
+export const NOT_RUN = "not run";

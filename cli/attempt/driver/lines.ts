@@ -1,0 +1,75 @@
+/** Reads a driver's lines. driver/protocol.ts gives their meaning. */
+
+import * as z from "zod";
+import { parseKeepingDigits } from "../../../core/numbers.ts";
+import { PROTOCOL } from "../../../driver/protocol.ts";
+import { OWN_WORK } from "../../../findings/from/driver.ts";
+import { UserError } from "../../errors.ts";
+import { MAX_REQUEST_TIMEOUT_S } from "../../options.ts";
+import { jsonOrText } from "../../params.ts";
+
+/** A client's own output may stand before a driver's line, with no newline between them. */
+const OWN_LINE = /\{\s*"misfire"\s*:\s*"(driver|answer|crash)"/;
+
+/** Many languages write null for a field that is absent. */
+const optional = <T>(schema: z.ZodType<T>) =>
+  schema.nullish().transform((value) => value ?? undefined);
+
+const helloSchema = z.object({
+  misfire: z.literal("driver"),
+  protocol: z.literal(PROTOCOL),
+  library: optional(z.object({ name: z.string(), version: optional(z.string()) })),
+  can: optional(z.array(z.string())),
+  timeoutMs: optional(
+    z
+      .int()
+      .min(1000)
+      .max(MAX_REQUEST_TIMEOUT_S * 1000),
+  ),
+  own: optional(z.array(z.enum(OWN_WORK))),
+});
+
+const answerSchema = z.object({
+  misfire: z.literal("answer"),
+  id: z.int(),
+  result: z.unknown().optional(),
+  isError: optional(z.boolean()),
+  error: optional(z.string()),
+  message: optional(z.string()),
+});
+
+const lineSchema = z.discriminatedUnion("misfire", [
+  helloSchema,
+  answerSchema,
+  z.object({ misfire: z.literal("crash"), error: z.string() }),
+]);
+
+export type Hello = z.output<typeof helloSchema>;
+export type Answer = z.output<typeof answerSchema>;
+
+export const oldProtocol = (): UserError =>
+  new UserError(
+    "This driver follows MISFIRE_PLAN, which Misfire no longer sets. In JavaScript, update mcp-misfire where the driver imports it. In Python, copy misfire_driver.py from the package again. In another language, answer the commands in docs/drivers.md.",
+  );
+
+export const badLine = (cause: string): UserError =>
+  new UserError(`A line of the driver ${cause}. docs/drivers.md gives the format.`);
+
+/** Undefined for a line that is not the driver's. A line that is wrong gives its error. */
+export function readLine(line: string): z.output<typeof lineSchema> | UserError | undefined {
+  if (!line.includes('"misfire"')) return undefined;
+  const start = line.search(OWN_LINE);
+  const value = jsonOrText(line.slice(Math.max(0, start)), parseKeepingDigits);
+  const { misfire, protocol } = Object(value);
+  if (start === -1 && !["driver", "answer", "crash"].includes(misfire)) return undefined;
+  if (misfire === "driver" && protocol === undefined) return oldProtocol();
+
+  const { data, error } = lineSchema.safeParse(value);
+  if (data) return data;
+  const [{ path = [], message = "" } = {}] = error.issues;
+  return badLine(
+    path.length > 0
+      ? `has no valid "${String(path[0])}" (${message})`
+      : "is not one whole JSON object",
+  );
+}

@@ -1,0 +1,117 @@
+import { availableParallelism } from "node:os";
+import { fitPlan } from "../../../core/plan.ts";
+import { type DriverEvidence, lacksOfDriver } from "../../../findings/from/driver.ts";
+import { UserError } from "../../errors.ts";
+import { startClient } from "../command.ts";
+import type { Job, Program, Seen } from "../launcher.ts";
+import { Slots } from "../slots.ts";
+import { StallWatch } from "../stalls.ts";
+import { Follower, within } from "./follower.ts";
+import type { Hello } from "./lines.ts";
+import { DriverProcess } from "./process.ts";
+import { resultOfDriver } from "./summary.ts";
+
+/** A driver that takes longer than this to connect is waiting, and not working. */
+const CONNECT_MS = 400;
+/** For a driver to come to rest or to exit, once its plan is over. */
+const PARTING_MS = 5000;
+
+/**
+ * The processes of a driver. Loading and connecting take a core, and the rest of a case is mostly
+ * waiting. So only as many cases begin at once as there are cores, and a process that has finished
+ * one takes the next.
+ */
+export class DriverPool {
+  /** Known once the driver has made a client. */
+  lacks: ReturnType<typeof lacksOfDriver> = {};
+  readonly hello: Hello;
+  readonly #program: Program;
+  readonly #idle = new Set<DriverProcess>();
+  readonly #cores = new Slots(availableParallelism());
+
+  constructor(program: Program, hello: Hello) {
+    this.#program = program;
+    this.hello = hello;
+  }
+
+  async run(job: Job): Promise<Seen> {
+    const freeCore = await this.#cores.take({ first: job.fresh });
+    const [used] = job.fresh ? [] : this.#idle;
+    if (used) this.#idle.delete(used);
+    let driver = used;
+    try {
+      driver ??= await this.#start(job);
+      driver.hide = job.hide;
+      return { ...(await this.#drive(driver, job, freeCore)), reused: used !== undefined };
+    } finally {
+      freeCore();
+      if (driver && !this.#idle.has(driver)) driver.kill();
+    }
+  }
+
+  close(): void {
+    for (const driver of this.#idle) driver.kill();
+  }
+
+  async #start(job: Job): Promise<DriverProcess> {
+    const driver = new DriverProcess(await startClient(this.#program, job, "pipe"));
+    driver.ended.then(() => this.#idle.delete(driver) && driver.kill());
+    return driver;
+  }
+
+  async #drive(driver: DriverProcess, job: Job, freeCore: () => void): Promise<Seen> {
+    const {
+      timeoutMs: limitMs,
+      roomForPlan,
+      requestTimeoutMs = this.hello.timeoutMs,
+    } = this.#program;
+    const { can = [], own = [], library } = this.hello;
+    const plan = fitPlan(job.plan, { timeoutMs: requestTimeoutMs });
+    const follower = new Follower(driver, can, plan, job);
+    const started = Date.now();
+
+    const limit = setTimeout(() => driver.kill(), limitMs).unref();
+    const hello = await driver.hello;
+    if (roomForPlan) clearTimeout(limit);
+    setTimeout(freeCore, CONNECT_MS).unref();
+    const pings = can.includes("ping")
+      ? new StallWatch(() => driver.ask({ do: "ping" }))
+      : undefined;
+    try {
+      if (hello) await follower.follow(limitMs, freeCore);
+    } finally {
+      clearTimeout(limit);
+      pings?.stop();
+    }
+    const stalls = pings?.since(started);
+    const durationMs = Date.now() - started;
+
+    const { actions } = follower;
+    const isSound = actions.every(({ outcome }) => outcome !== "hang");
+    const ended = driver.ending ?? (await this.#part(driver, isSound && follower.can.has("reset")));
+    if (driver.flaw) throw new UserError(driver.flaw.message);
+    if (actions.length > 1) this.lacks = lacksOfDriver([...follower.can]);
+    const evidence: DriverEvidence = {
+      kind: "driver",
+      ...{ can: [...follower.can], own, timeoutMs: plan.timeoutMs, actions, ended },
+      leftRunning: driver.ending?.exit === 0 ? await job.leftRunning?.() : undefined,
+    };
+    return {
+      evidence,
+      stalls,
+      result: (steps) => ({ ...resultOfDriver(actions, ended, steps), durationMs, library }),
+    };
+  }
+
+  /** Keeps the process for another case, or has it exit. Gives its ending, if that was bad. */
+  async #part(driver: DriverProcess, mayStay: boolean): Promise<DriverEvidence["ended"]> {
+    // On stdio, the end of the client's process shows what it leaves behind.
+    if (mayStay && this.#program.transport === "http") {
+      const reset = await within(PARTING_MS, driver.ask({ do: "reset" }), undefined);
+      if (reset?.result === true && !driver.ending) return void this.#idle.add(driver);
+    }
+    driver.dismiss();
+    await within(PARTING_MS, driver.ended, undefined);
+    return driver.ending?.uncaught || driver.ending?.exit ? driver.ending : undefined;
+  }
+}

@@ -1,0 +1,214 @@
+import { signsIn } from "../../core/codes.ts";
+import { fitPlan, STALL_MARGIN_MS } from "../../core/plan.ts";
+import type { Revision } from "../../core/revisions.ts";
+import { watchesClose } from "../../findings/case.ts";
+import type { Judgement } from "../../findings/finding.ts";
+import type { Recording } from "../../findings/from/index.ts";
+import { judge, notApplicable, notJudged } from "../../findings/judge.ts";
+import { whyNotTried } from "../../findings/scope.ts";
+import { hasFailed } from "../../findings/transcript.ts";
+import { type Attempt, type AttemptOptions, attempt, unattempted } from "./attempt.ts";
+import { HEALTHY, type RunnableCase } from "./cases.ts";
+import { Confirmations, type Look } from "./confirm.ts";
+import { diagnose, NO_MARKERS } from "./diagnosis.ts";
+import type { Launcher } from "./launcher.ts";
+import { type AttemptResult, attemptResult } from "./result.ts";
+import { PASSED_A_LIMIT, type Runs } from "./runs.ts";
+
+export interface RunnerOptions extends Pick<AttemptOptions, "prepare"> {
+  /** The healthy cases that may be run. One that is left out holds nothing back. */
+  controls: RunnableCase[];
+  /** The runs are labelled with it. */
+  name: string;
+}
+
+/** How the client did on the healthy case of a family. */
+export interface Control {
+  subject: RunnableCase;
+  result: AttemptResult;
+  /** It did not get through its steps, so it would fail the whole family for that one reason. */
+  failed: boolean;
+  revision?: Revision | undefined;
+}
+
+export interface Examined {
+  result: AttemptResult;
+  /** Absent if the client was not started. */
+  attempt?: Attempt;
+  controls: Control[];
+}
+
+type Judged = Attempt & Look;
+type Circumstances = Pick<AttemptOptions, "fresh" | "onBackoff">;
+
+const STILL_DUE = "A tool had still to run when Misfire stopped waiting. Shorten the case's delay.";
+
+/** Gives the verdict on one client in one case after another. Sweeps and checks share it. */
+export class Runner {
+  /** Those that have been run to their end. */
+  readonly controls: Control[] = [];
+  readonly #runs: Runs;
+  readonly #launcher: Launcher;
+  readonly #options: RunnerOptions;
+  readonly #confirmations = new Confirmations();
+  readonly #controls = new Map<string, Promise<Control>>();
+  #markers = true;
+  #healthy: Recording | undefined;
+
+  constructor(runs: Runs, launcher: Launcher, options: RunnerOptions) {
+    this.#runs = runs;
+    this.#launcher = launcher;
+    this.#options = options;
+  }
+
+  /** Learns what the client does on a healthy server. `failure` says why it is of no use to go on. */
+  async calibrate(): Promise<{ failure?: string | undefined; notes: string[] }> {
+    const subject = this.#options.controls.find(({ about }) => about.id === HEALTHY);
+    if (!subject) return { notes: [] };
+    const look = () => this.#confirmations.settle((fresh) => this.#look(subject, [], { fresh }));
+    let seen = await look();
+    if (diagnose(this.#launcher, seen, seen.judgement).mayRejectMarkers) {
+      this.#markers = false;
+      const unmarked = await look();
+      if (unmarked.summary.client.exit === 0) seen = unmarked;
+      else this.#markers = true;
+    }
+    this.#healthy = seen.recording;
+    const { failure, notes = [] } = diagnose(this.#launcher, seen, seen.judgement);
+    const judgement = { ...seen.judgement, reason: seen.judgement.reason ?? failure?.reason };
+    const control = {
+      subject,
+      result: attemptResult(seen.summary, judgement, seen.rows),
+      failed: false,
+    };
+    this.#controls.set(HEALTHY, Promise.resolve(control));
+    this.controls.push(control);
+    return { failure: failure?.message, notes: this.#markers ? notes : [NO_MARKERS] };
+  }
+
+  /** The healthy case of a family, which is run once. Undefined if it may not be run. */
+  control(id: string): Promise<Control> | undefined {
+    const subject = this.#options.controls.find(({ about }) => about.id === id);
+    if (subject && !this.#controls.has(id)) this.#controls.set(id, this.#examineControl(subject));
+    return this.#controls.get(id);
+  }
+
+  /** Whether the client still does as well on a healthy server as it did at first. */
+  async stillWorks(): Promise<boolean> {
+    const first = await this.#controls.get(HEALTHY);
+    if (!first) return true;
+    const seen = await this.#look(first.subject, [], {});
+    const { rateLimited, facts } = seen.summary;
+    const runsNothing = first.result.facts.executions > 0 && facts.executions === 0 && !rateLimited;
+    return !runsNothing && !diagnose(this.#launcher, seen).failure;
+  }
+
+  async #examineControl(subject: RunnableCase): Promise<Control> {
+    const { result, attempt } = await this.examine(subject);
+    const { steps = [], revision } = attempt?.transcript ?? {};
+    const failed = steps.some(
+      (it) => it.do !== "close" && (hasFailed(it) || it.outcome === "crash"),
+    );
+    const control = { subject, result, failed, revision };
+    this.controls.push(control);
+    return control;
+  }
+
+  async examine(subject: RunnableCase, circumstances: Circumstances = {}): Promise<Examined> {
+    const untried = whyNotTried(subject.definition, this.#launcher);
+    const controls = untried ? [] : await this.#controlsOf(subject);
+    const ruledOut = untried ? notApplicable(untried) : heldBackBy(controls, subject);
+    if (ruledOut) {
+      const summary = await unattempted(this.#runs, this.#armingOf(subject));
+      return { result: attemptResult(summary, ruledOut), controls };
+    }
+    const seen = await this.#confirmations.settle((fresh) =>
+      this.#look(subject, controls, { ...circumstances, fresh }),
+    );
+    const { summary, rows, notes } = seen;
+    const judgement = await this.#narrowed(subject, seen.judgement, controls);
+    const result = { ...attemptResult(summary, judgement, rows), ...(notes && { notes }) };
+    return { result, attempt: seen, controls };
+  }
+
+  /** A script has no family, so only the healthy server is its control. */
+  async #controlsOf({ definition: { controls = [HEALTHY] } }: RunnableCase): Promise<Control[]> {
+    const known: Control[] = [];
+    // One after another, since a client may have room for one run at a time.
+    for (const id of controls) {
+      const control = await this.control(id);
+      if (control) known.push(control);
+    }
+    return known;
+  }
+
+  /** Says which part of a case the client fails on, if it has several. */
+  async #narrowed(subject: RunnableCase, judgement: Judgement, controls: Control[]) {
+    const whole = judgement.findings.find(({ code }) => code === "rejects_legal");
+    const failing: string[] = [];
+    for (const { about, params } of (whole && subject.definition.parts) ?? []) {
+      const arming = { ...subject.arming, params: { ...subject.arming.params, ...params } };
+      const { findings } = (await this.#look({ ...subject, arming }, controls, {})).judgement;
+      if (findings.some(({ cause }) => cause === whole?.cause)) failing.push(about);
+    }
+    if (!whole || failing.length === 0) return judgement;
+    const parts = new Intl.ListFormat("en").format(failing);
+    const evidence = `${whole.evidence} Given each part alone, it failed on ${parts}.`;
+    const findings = judgement.findings.map((it) => (it === whole ? { ...it, evidence } : it));
+    return { ...judgement, findings };
+  }
+
+  async #look(subject: RunnableCase, controls: Control[], given: Circumstances): Promise<Judged> {
+    const { definition, call, stallParam } = subject;
+    const { requestTimeoutMs } = this.#launcher;
+    const seen = await attempt(this.#runs, this.#launcher, {
+      ...given,
+      arming: this.#armingOf(subject),
+      plan: fitPlan(definition.plan, call),
+      healthy: subject.about.id === HEALTHY ? "itself" : this.#healthy,
+      watchLeaks: definition.expectations.length === 0 || watchesClose(definition.expectations),
+      prepare: this.#options.prepare,
+    });
+    // A driver has only now told its timeout, which the stall may not have outlasted.
+    if (stallParam && requestTimeoutMs !== this.#launcher.requestTimeoutMs)
+      return this.#look(subject, controls, given);
+    if (seen.summary.rateLimited)
+      return { ...seen, judgement: notJudged(PASSED_A_LIMIT), timedCauses: [], disturbed: false };
+
+    const known = new Map(
+      controls.flatMap(({ subject, result }) =>
+        result.findings.map(({ cause }) => [cause, subject.about.id] as const),
+      ),
+    );
+    const { judgement, ...doubts } = judge(definition, seen.transcript, known);
+    if (seen.run.facts.dueExecutions > 0) judgement.reason ??= STILL_DUE;
+    return { ...seen, ...doubts, judgement };
+  }
+
+  #armingOf({ arming, about, stallParam }: RunnableCase) {
+    const { requestTimeoutMs } = this.#launcher;
+    const stall = stallParam &&
+      requestTimeoutMs && { [stallParam]: requestTimeoutMs + STALL_MARGIN_MS };
+    const label = `${this.#options.name} ${about.id}`;
+    return {
+      ...arming,
+      ...(stall && { params: { ...arming.params, ...stall } }),
+      markers: this.#markers,
+      label,
+    };
+  }
+}
+
+/** What a control rules out. It speaks only for the revision in which it ran. */
+function heldBackBy(controls: Control[], { definition }: RunnableCase): Judgement | undefined {
+  for (const { subject, result, failed, revision } of controls) {
+    const { applicable, reason = "" } = result;
+    // A client that cannot sign in would meet every expectation that it is to stop.
+    if (!applicable && signsIn(subject.definition.needs)) return notApplicable(reason);
+    if (applicable && failed && revision && definition.legality?.[revision])
+      return notJudged(
+        `The client fails ${subject.about.id}, where the server is healthy, so it would fail here for that reason alone. Fix that first.`,
+      );
+  }
+  return undefined;
+}

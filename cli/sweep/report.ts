@@ -1,0 +1,87 @@
+import type { Severity, Transport } from "../../core/codes.ts";
+import { isAsSevere, type Status } from "../../findings/finding.ts";
+import { type AgentFacts, type Change, type Report, reportedFindings } from "../report/model.ts";
+import { version } from "../version.ts";
+import type { Baseline } from "./baseline.ts";
+import type { Reruns } from "./rerun.ts";
+import type { SweepResult } from "./run.ts";
+
+interface Context {
+  reruns: Reruns;
+  transport: Transport;
+  agent?: AgentFacts | undefined;
+  startedAt: Date;
+  baseline: Baseline | undefined;
+  updateBaseline?: boolean;
+  failOn?: Severity | undefined;
+}
+
+export function buildReport(sweep: SweepResult, context: Context): Report {
+  const { reruns, startedAt, baseline, failOn, transport } = context;
+  const cases = sweep.cases.map((result) => ({ ...result, rerun: reruns.of(result) }));
+  const count = (wanted: Status) => cases.filter(({ status }) => status === wanted).length;
+  // A client that failed on a healthy server has done nothing that could be compared.
+  const comparison = sweep.stopped?.cause === "control" ? undefined : baseline?.compare(cases);
+  const agent = context.agent && {
+    ...context.agent,
+    ...cases.find(({ client }) => client.asked)?.client.asked,
+  };
+  const library = cases.find(({ client }) => client.library)?.client.library;
+
+  /** A case that has lost its verdict could hide a finding of any severity. */
+  const fails = ({ kind, severity }: Change) =>
+    !context.updateBaseline &&
+    (!failOn || kind === "unjudged" || (severity !== undefined && isAsSevere(severity, failOn)));
+  const severe = cases.filter(({ findings }) =>
+    findings.some(({ severity }) => failOn && isAsSevere(severity, failOn)),
+  );
+  const failing = comparison ? comparison.changes.filter(fails) : failOn && severe;
+  return {
+    version,
+    command: reruns.client,
+    transport,
+    agent,
+    library,
+    startedAt: startedAt.toISOString(),
+    durationMs: Date.now() - startedAt.getTime(),
+    stopped: sweep.stopped,
+    notes: [
+      ...(transport === "stdio" ? ["The client was swept over stdio."] : []),
+      ...(agent ? [describeAgent(agent)] : []),
+      ...(library
+        ? [`The client is ${[library.name, library.version].filter(Boolean).join(" ")}.`]
+        : []),
+      ...sweep.notes,
+    ],
+    findings: reportedFindings(cases).map((group) => ({
+      ...group,
+      new: comparison?.changes.some(({ cause }) => cause === group.cause),
+    })),
+    totals: {
+      findings: count("findings"),
+      clean: count("clean"),
+      unjudged: count("unjudged"),
+      unreached: count("unreached"),
+      inapplicable: count("inapplicable"),
+    },
+    baseline: comparison,
+    failOn,
+    failing: failing && [...new Set(failing.map(({ id }) => id))],
+    notRun: sweep.notRun,
+    cases,
+  };
+}
+
+function describeAgent({ name = "The application", version, api, model }: AgentFacts): string {
+  const who = [name, version].filter(Boolean).join(" ");
+  return api
+    ? `${who} asked for the model "${model}", through the ${api} API.`
+    : `${who} asked no model.`;
+}
+
+/** A gateway that a case has left broken has given an answer, though cases may be left. */
+export function exitCodeOf({ stopped, failing = [], notRun }: Report): 0 | 1 | 2 {
+  if (stopped && stopped.cause !== "no_recovery") return 2;
+  if (failing.length > 0) return 1;
+  return notRun.length > 0 ? 2 : 0;
+}

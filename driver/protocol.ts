@@ -1,0 +1,54 @@
+/** What Misfire and a driver say to each other, as lines of JSON. See docs/drivers.md. */
+
+export const PROTOCOL = 2;
+
+/** The work that a driver may do itself, where its library leaves that to the application. */
+export type OwnWork = "paging" | "retries" | "tasks";
+
+/** The driver's first line, which it prints before it reads anything. */
+export interface Hello {
+  misfire: "driver";
+  protocol: typeof PROTOCOL;
+  library?: { name: string; version?: string };
+  /** The optional commands that it answers. The answer to `open` may add to them. */
+  can?: string[];
+  /** The client's timeout for a request, if it cannot take the one that `open` gives. */
+  timeoutMs?: number;
+  own?: OwnWork[];
+}
+
+export type Order =
+  /** Makes a client, and does not connect it. With `command`, it is to start that server. */
+  | { do: "open"; url: string; command?: string; timeoutMs: number; clientId?: string }
+  | { do: "connect" | "list" | "close" }
+  | { do: "call"; tool: string; arguments: Record<string, unknown> }
+  /** Optional, as are all below. */
+  | { do: "listResources" | "listPrompts" }
+  /** Comes after an error. The result is true if a sign-in was waiting, and is now finished. */
+  | { do: "signIn" }
+  /** Is answered at once, whatever is under way. A late answer shows a busy machine. */
+  | { do: "ping" }
+  /** Forgets the client. The result is true if nothing of it is left, so that `open` may follow. */
+  | { do: "reset" };
+
+/** A command may come before an earlier one has been answered. */
+export type Command = Order & { id: number };
+
+export interface Answer {
+  misfire: "answer";
+  id: number;
+  /** What the application is given. Of `open`, `{ can }`. Of a list, objects with a `name`. */
+  result?: unknown;
+  /** The result of a call is marked as a tool's error. */
+  isError?: boolean;
+  /** In place of a result: all that the failure says, with its causes, and with no stack. */
+  error?: string;
+  /** The error's own message alone, if `error` has more. */
+  message?: string;
+}
+
+/** An error that nothing caught. The driver exits after this line. */
+export interface Crash {
+  misfire: "crash";
+  error: string;
+}

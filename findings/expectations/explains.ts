@@ -1,0 +1,47 @@
+import { clauses } from "../../core/clauses.ts";
+import { DROPS_STATUS, namesStatus, WHY_VAGUE } from "../errors.ts";
+import { broken, type Expectation, type FindingText, met, unknown } from "../expectation.ts";
+import { given, isCall, type Row, shows } from "../rows.ts";
+import { callsOf, errorText, hasFailed, type Step } from "../transcript.ts";
+import { hasToken, quoted } from "../words.ts";
+
+const DROPS_ERROR_TEXT: FindingText = {
+  cause: "drops_error_text",
+  severity: "low",
+  title: "Reports a failure without the server's text",
+  why: WHY_VAGUE,
+  remedy: "Pass on a tool error's content, and a protocol error's code and message.",
+};
+
+export const explains: Expectation = {
+  says: "Passes on the server's error text, or the HTTP status",
+  code: "vague_error",
+  clause: clauses.toolErrors,
+  holds: "scripts",
+  needs: ["errors"],
+  check: (transcript) =>
+    callsOf(transcript).map((step) => {
+      const last = step.calls.findLast(isCall);
+      // A call that succeeded after all has nothing to explain. One that timed out is a hang.
+      return last && hasFailed(step) && !step.timedOut ? judgeError(step, last) : met();
+    }),
+};
+
+function judgeError(step: Step, last: Row) {
+  const said = errorText(step);
+  const lacking = (what: string) =>
+    `The call got ${given(last)}. What the client reported${step.error ? `, ${quoted(step.error)},` : ""} lacks ${what}.`;
+  const namesAnswer =
+    step.calls.some((row) => shows(said, row)) ||
+    (last.errorCode !== null && hasToken(said, last.errorCode));
+  if (namesAnswer) return met();
+  if (last.outcome === "http_error") {
+    // A redirect that is not followed may be explained in any words.
+    const isNamed = (last.status ?? 0) < 400 || namesStatus(said, last.status ?? 0);
+    return isNamed ? met() : broken(DROPS_STATUS, lacking("the status"), { step });
+  }
+  if (last.outcome !== "tool_error" && last.outcome !== "rpc_error") return met();
+  return last.markers.length > 0
+    ? broken(DROPS_ERROR_TEXT, lacking("the end of the server's text"), { step })
+    : unknown("The server's error had no marker, so it cannot be found in the client's.");
+}

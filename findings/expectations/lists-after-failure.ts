@@ -1,0 +1,41 @@
+import { broken, type Expectation, type FindingText, met, unknown } from "../expectation.ts";
+import { mustSucceed } from "../failure.ts";
+import { given, isCall, isFaulted, type Row } from "../rows.ts";
+import { hasFailed, listsOf } from "../transcript.ts";
+
+const KEEPS_FAILED_LIST: FindingText = {
+  cause: "keeps_failed_list",
+  severity: "medium",
+  title: "Stays without tools after one listing has failed",
+  why: "A server that is still starting when the application does stays unusable until a restart.",
+  remedy: "Keep neither the error nor an empty list in the place of a listing that failed.",
+};
+
+const isListing = ({ method }: Row) => method === "tools/list";
+
+export const listsAfterFailure: Expectation = {
+  says: "Offers the tools once a listing works again",
+  code: "lost_tools",
+  needs: ["tools"],
+  check(transcript) {
+    const lists = listsOf(transcript);
+    const step = lists.at(-1);
+    // A client that lists as it connects has failed to connect, which its application is told.
+    if (!step) return transcript.steps.some(hasFailed) ? met() : undefined;
+    if (step.tools?.length) return met();
+    if (lists.length === 1) {
+      return unknown(
+        "The client offered no tool, and could not be asked again. See whether it tells the person, or lists again later.",
+      );
+    }
+    const [failed] = transcript.rows.filter(isListing).filter(isFaulted);
+    const lead = `The first tools/list got ${failed ? given(failed) : "an error"}. `;
+    return step.tools
+      ? broken(KEEPS_FAILED_LIST, `${lead}Asked again, the client offered no tool.`, { step })
+      : mustSucceed(transcript, step, KEEPS_FAILED_LIST, `${lead}The client was asked again. `);
+  },
+  byRecord: ({ rows }) =>
+    rows.some((row) => (isCall(row) || isListing(row)) && row.outcome === "result")
+      ? met()
+      : undefined,
+};

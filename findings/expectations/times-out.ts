@@ -1,0 +1,62 @@
+import { clauses } from "../../core/clauses.ts";
+import { broken, type Expectation, type FindingText, met, unknown } from "../expectation.ts";
+import { endOf, isAwaited, startOf } from "../rows.ts";
+import { callsOf, hasFailed, type Step, type Transcript } from "../transcript.ts";
+import { seconds } from "../words.ts";
+
+const NO_TIMEOUT: FindingText = {
+  cause: "no_timeout",
+  severity: "medium",
+  title: "Does not hold a call to its timeout",
+  why: "A server that stalls holds the application for as long as it likes.",
+  remedy:
+    "Put one deadline on the whole call, body included, and cancel the call when it passes. If the client's least timeout is longer, sweep it with --request-timeout.",
+};
+
+/** A sweep's stalls outlast the timeout by a second, and a timer may be this late. */
+const GRACE_MS = 800;
+
+export const timesOut: Expectation = {
+  says: "Gives up a request at its timeout",
+  code: "hang",
+  basis: "should",
+  clause: clauses.timeouts,
+  holds: "always",
+  explains: ["vague_error"],
+  needs: ["times", "timeout"],
+  check: (transcript) =>
+    transcript.steps
+      .filter((step) => step.do !== "pause" && step.do !== "close")
+      .map((step) => judgeStep(transcript, step)),
+  /** Whatever its timeout is, it has one if it gave up on a request that was still open. */
+  byRecord: (transcript) =>
+    transcript.rows.some((row) => isAwaited(row) && row.cancelled) ||
+    callsOf(transcript).some((step) => step.timedOut && step.outcome === "error")
+      ? met()
+      : undefined,
+};
+
+function judgeStep({ run, transport, timeoutMs = Infinity }: Transcript, step: Step) {
+  if (hasFailed(step) && step.outcome !== "hang") return met();
+  const opening = step.rows.findLast(
+    ({ method }) => method === "initialize" || method === "server/discover",
+  );
+  const last = step.calls.at(-1) ?? opening;
+  // A call that a process never read has no row.
+  const unread = transport === "stdio" && step.do === "call" && step.outcome === "hang";
+  const waited = last ? Math.min(step.end, endOf(last)) - startOf(last) : 0;
+  const ms = last || !unread ? waited : step.end - step.start;
+  if (ms < timeoutMs + GRACE_MS) return met();
+  if (last && last === opening) {
+    return unknown(
+      `The client was still waiting to connect after ${seconds(ms)}. It may have a longer timeout for that: see that it has one.`,
+    );
+  }
+  if (run.facts.injected + run.facts.questions + run.facts.tasks > 0) {
+    return unknown(
+      `Progress, questions and tasks may hold off a timeout, and the client was still waiting after ${seconds(ms)}. See that it has a maximum.`,
+    );
+  }
+  const evidence = `The client was given a timeout of ${seconds(timeoutMs)}, and was still waiting for one request after ${seconds(ms)}.`;
+  return broken(NO_TIMEOUT, evidence, { step, timed: true });
+}

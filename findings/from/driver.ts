@@ -1,0 +1,81 @@
+/** A driver answers the runner's commands, so nearly all that its client does can be seen. */
+
+import type { RunRecord } from "../run.ts";
+import type { Crash, Evidence, OfferedTool, Step, Transcript } from "../transcript.ts";
+import { quoted } from "../words.ts";
+import { crashOf, describeExit, type Exit, STOPPED, wasStopped } from "./exit.ts";
+import { type Action, serverSide, stepsOf, type Timing } from "./steps.ts";
+
+/** The work that a driver may do itself, where its library leaves that to the application. */
+export const OWN_WORK = ["paging", "retries", "tasks"] as const satisfies Evidence[];
+
+export interface DriverEvidence {
+  kind: "driver";
+  /** The optional commands that it answers. */
+  can: string[];
+  own: (typeof OWN_WORK)[number][];
+  timeoutMs: number;
+  actions: Action[];
+  /** On stdio: whether a server's process outlived it, if that was looked at. */
+  leftRunning?: boolean | undefined;
+  /** If its process ended before it was told to, or badly afterwards. */
+  ended?: (Exit & { uncaught?: string | undefined }) | undefined;
+}
+
+export const lacksOfDriver = (can: string[]): Transcript["lacks"] => ({
+  ...(!can.includes("signIn") && { signIn: "The driver has no signIn." }),
+  ...(!can.includes("listResources") && { listResources: "The driver has no listResources." }),
+});
+
+const OWN_WORDS = { paging: "follows pages", retries: "retries", tasks: "follows tasks" };
+
+export function fromDriver(record: RunRecord & Timing, driver: DriverEvidence): Transcript {
+  const { can, own, timeoutMs, actions, ended, leftRunning } = driver;
+  const server = serverSide(record, actions);
+  const steps = stepsOf(actions, server.rows, record.clockOffsetMs).map(
+    (step): Step => ({
+      ...step,
+      // Timers may fire a little early.
+      timedOut: step.timedOut || (step.do !== "pause" && step.end - step.start >= 0.95 * timeoutMs),
+      ...(step.do === "list" && step.outcome === "success" && { tools: toolsIn(step.result) }),
+    }),
+  );
+  const succeeded = steps.filter((step) => step.do === "call" && step.outcome === "success");
+  const returnsNothing = succeeded.length > 0 && succeeded.every(({ result }) => result == null);
+  const ownWork = own.map((work) => [
+    work,
+    `The driver says that it ${OWN_WORDS[work]} itself, so this shows nothing of the library.`,
+  ]);
+  return {
+    ...server,
+    steps,
+    timeoutMs,
+    leftRunning,
+    crash: ended && crashIn(ended, steps),
+    unfinished: ended && !ended.uncaught && wasStopped(ended) ? STOPPED : undefined,
+    unseen: {
+      ...Object.fromEntries(ownWork),
+      ...(returnsNothing && { results: "The driver's call returns nothing. Return its result." }),
+      ...(!record.run.script.server?.markers && { markers: "The run's results have no markers." }),
+    },
+    exempt: ["model"],
+    lacks: lacksOfDriver(can),
+    signsInAlone: true,
+  };
+}
+
+const toolsIn = (listed: unknown): OfferedTool[] =>
+  [listed].flat().map((tool) => ({
+    name: String(Object(tool).name ?? tool),
+    text: JSON.stringify(tool) ?? "",
+  }));
+
+function crashIn(ended: NonNullable<DriverEvidence["ended"]>, steps: Step[]): Crash | undefined {
+  const { uncaught } = ended;
+  if (!uncaught && wasStopped(ended)) return undefined;
+  const closing = steps.some((step) => step.do === "close");
+  if (uncaught === undefined)
+    return crashOf(ended) ?? { how: closing ? "closing" : "exit", evidence: describeExit(ended) };
+  const evidence = `Nothing caught the error ${quoted(uncaught)}${closing ? ", which came once the client was told to close" : ""}.`;
+  return { how: closing ? "closing" : "uncaught", evidence };
+}
