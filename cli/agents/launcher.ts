@@ -1,12 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
 import { fitPlan, longestMs } from "../../core/plan.ts";
 import { type AgentEvidence, LACKS_OF_AGENTS } from "../../findings/from/agent.ts";
+import type { Recording } from "../../findings/from/index.ts";
 import { inWords, planForModel, type Told } from "../../findings/from/model.ts";
 import type { Step } from "../../findings/transcript.ts";
-import type { Attempt } from "../attempt/attempt.ts";
 import { runCommand } from "../attempt/command.ts";
 import type { Diagnosis, Job, Launcher, Program, Seen } from "../attempt/launcher.ts";
-import { type ClientResult, summarizeSteps } from "../attempt/result.ts";
+import { type AttemptSummary, type ClientResult, summarizeSteps } from "../attempt/result.ts";
 import { clip } from "../terminal.ts";
 import type { Agent } from "./agent.ts";
 
@@ -85,7 +85,7 @@ export class ModelLauncher implements Launcher {
     }
   }
 
-  diagnose({ recording: { client: evidence }, summary }: Attempt): Diagnosis {
+  diagnose(summary: AttemptSummary, { client: evidence }: Recording): Diagnosis {
     const cause = evidence.kind === "agent" && whyFailed(evidence, summary);
     const { printed } = summary.client;
     return cause
@@ -113,7 +113,7 @@ function resultOf(agent: AgentEvidence, seen: Step[]): Omit<ClientResult, "durat
   };
 }
 
-function whyFailed(agent: AgentEvidence, { client, facts }: Attempt["summary"]) {
+function whyFailed(agent: AgentEvidence, { client, facts }: AttemptSummary) {
   const { api, refused, steps, finished } = agent;
   const ending = client.exit === null ? "was stopped at its time limit" : `exited ${client.exit}`;
   if (!api) {

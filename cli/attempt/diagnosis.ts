@@ -22,7 +22,10 @@ interface Verdict extends Omit<Diagnosis, "failure"> {
 
 export function diagnose(launcher: Launcher, healthy: Attempt, judgement?: Judgement): Verdict {
   if (healthy.summary.rateLimited) return {};
-  const { failure = lossIn(judgement), ...rest } = launcher.diagnose(healthy);
+  const { failure = lossIn(judgement), ...rest } = launcher.diagnose(
+    healthy.summary,
+    healthy.recording,
+  );
   const ofUpstream = upstreamFailed(healthy)
     ? UPSTREAM_GAVE_NONE
     : failure && slowUpstream(healthy);

@@ -2,10 +2,9 @@
 
 import type { Transport } from "../../core/codes.ts";
 import type { Plan } from "../../core/plan.ts";
-import type { ClientEvidence } from "../../findings/from/index.ts";
+import type { ClientEvidence, Recording } from "../../findings/from/index.ts";
 import type { Stall, Step, Transcript } from "../../findings/transcript.ts";
-import type { Attempt } from "./attempt.ts";
-import type { ClientResult } from "./result.ts";
+import type { AttemptSummary, ClientResult } from "./result.ts";
 import type { Backoff } from "./turns.ts";
 
 /** The user's command, and the limits on it. */
@@ -64,6 +63,6 @@ export interface Launcher {
   /** Its processes pace their own starts, so many cases can run at once. */
   readonly isPooled: boolean;
   run(job: Job): Promise<Seen>;
-  diagnose(healthy: Attempt): Diagnosis;
+  diagnose(summary: AttemptSummary, healthy: Recording): Diagnosis;
   close(): void;
 }

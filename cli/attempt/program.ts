@@ -1,11 +1,11 @@
-import { isMessage } from "../../findings/rows.ts";
-import type { Observation } from "../../worker/types.ts";
+import type { Recording } from "../../findings/from/index.ts";
+import { isMessage, type Row } from "../../findings/rows.ts";
 import { UserError } from "../errors.ts";
-import type { Attempt } from "./attempt.ts";
 import { runCommand } from "./command.ts";
 import { type Hello, oldProtocol, readLine } from "./driver/lines.ts";
 import { DriverPool } from "./driver/pool.ts";
 import type { Diagnosis, Job, Launcher, Program, Seen } from "./launcher.ts";
+import type { AttemptSummary } from "./result.ts";
 
 /**
  * Starts a user's command, which may prove to be a driver. A plain command may wait for the end of
@@ -59,7 +59,7 @@ export class ProgramLauncher implements Launcher {
    * A plain command may be odd and still of use: it may only list, never end, or always exit 1. So
    * it fails only if no request arrived, or if both ends saw it fail.
    */
-  diagnose({ summary: { client, facts }, rows }: Attempt): Diagnosis {
+  diagnose({ client, facts }: AttemptSummary, { rows }: Recording): Diagnosis {
     const failed = client.steps?.find(
       (step) => step.do !== "close" && !["success", "unsupported"].includes(step.outcome),
     );
@@ -99,7 +99,7 @@ export class ProgramLauncher implements Launcher {
   }
 }
 
-function lastRequest(rows: Observation[]): string {
+function lastRequest(rows: Row[]): string {
   const row = rows.findLast(isMessage) ?? rows.at(-1);
   if (!row) return "";
   const request = [row.method ?? row.httpMethod, row.name].filter(Boolean).join(" ");
