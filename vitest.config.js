@@ -4,11 +4,24 @@ import { SlowFoldersFirst } from "./test/support/order.js";
 
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.js"],
-    // It installs from the registry, and has a command of its own: npm run test:package.
-    exclude: [...configDefaults.exclude, "test/cli/package/**"],
-    // Most of a test's time goes on waiting for a scripted delay, so files overlap even on two cores.
-    maxWorkers: 6,
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "parts",
+          include: ["test/**/*.test.js"],
+          // The package's tests install from the registry, and have a command of their own.
+          exclude: [...configDefaults.exclude, "test/cli/package/**", "test/verdicts/**"],
+          // Most of a test's time goes on waiting for a scripted delay, so files overlap even on two cores.
+          maxWorkers: 6,
+        },
+      },
+      {
+        extends: true,
+        // On a machine that stalls, a timed verdict is rightly left open. So these run last, and alone.
+        test: { name: "verdicts", include: ["test/verdicts/*.test.js"], maxWorkers: 1, sequence: { groupOrder: 1 } },
+      },
+    ],
     // A heap that starts large is collected less often.
     execArgv: ["--min-semi-space-size=64", "--initial-old-space-size=512"],
     sequence: { sequencer: SlowFoldersFirst },

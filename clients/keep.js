@@ -19,12 +19,8 @@ export function readArguments(ids) {
   return { named, flags };
 }
 
-function resultOf({ applicable, reached, findings, unjudged }) {
-  if (findings.length > 0) return findings.map(({ cause }) => cause);
-  if (!applicable) return "inapplicable";
-  if (!reached) return "unreached";
-  return unjudged.length > 0 ? "unjudged" : "clean";
-}
+const resultOf = ({ status, findings }) =>
+  findings.length > 0 ? findings.map(({ cause }) => cause) : status;
 
 /** Stores a sweep's results in known/. The other cases keep theirs, if the version is the same. */
 export function keep(about, report) {

@@ -24,5 +24,7 @@ export const allowedMs = ({ timeoutMs = Infinity }: Transcript, { start, end }: 
 export function waitedInVain(transcript: Transcript, step: Step): boolean {
   const last = lastAwaited(step);
   if (last && (noticeDelayMs(last, transcript.rows) ?? 0) >= LATE_NOTICE_MS) return true;
-  return step.timedOut && idleMs(step) >= (2 / 3) * allowedMs(transcript, step);
+  // With no known timeout, the step may have been cut short by a limit of the runner's.
+  const least = transcript.timeoutMs === undefined ? LATE_NOTICE_MS : 0;
+  return step.timedOut && idleMs(step) >= Math.max(least, (2 / 3) * allowedMs(transcript, step));
 }

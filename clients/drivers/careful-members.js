@@ -28,5 +28,6 @@ export function carefulMembers({ url, command, timeoutMs }, repairs) {
       return callback !== undefined;
     },
     close: () => careful.close(),
+    use: (request) => careful.use(request),
   };
 }

@@ -47,7 +47,8 @@ function takesSoundAnswer(transcript: Transcript, terms: Terms): Verdict | undef
   const { legality, mayFail, heavy } = terms;
   // A later failure is a matter of recovery.
   const step = transcript.steps.find(hasFailed);
-  if (!step || step.do === "close" || legality === "violation") return undefined;
+  if (!step || step.do === "close" || legality === "violation" || !transcript.run.reached)
+    return undefined;
   const rows = step.rows.filter(isAwaited);
   const answered =
     (step.do === "call" ? step.calls : rows).some(({ outcome }) => outcome === "result") &&

@@ -150,7 +150,9 @@ function judgeLoop(transcript: Transcript, loop: Loop, listed: boolean): Verdict
   if (usualGap >= loop.gapMs) return met({ timed: true });
 
   const last = repeats.at(-1);
-  const step = steps.find(({ rows }) => rows.some((row) => row === last || row === repeats[0]));
+  // A request at the very start or end of a step is in its neighbour too.
+  const middle = repeats[Math.floor(repeats.length / 2)];
+  const step = steps.find(({ rows }) => rows.some((row) => row === middle));
   const copies = step ? copiesIn(step) : 0;
   if (loop.led && run.facts.requests <= ABOVE_ANY_BOUND && copies < MANY) {
     if (step?.outcome !== "hang" && !unfinished) return met();

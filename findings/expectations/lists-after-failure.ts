@@ -1,6 +1,7 @@
 import { broken, type Expectation, type FindingText, met, unknown } from "../expectation.ts";
 import { mustSucceed } from "../failure.ts";
 import { given, isCall, isFaulted, type Row } from "../rows.ts";
+import { missingFrom, soundTools, UNRECOGNISED } from "../tools.ts";
 import { hasFailed, listsOf } from "../transcript.ts";
 
 const KEEPS_FAILED_LIST: FindingText = {
@@ -22,7 +23,10 @@ export const listsAfterFailure: Expectation = {
     const step = lists.at(-1);
     // A client that lists as it connects has failed to connect, which its application is told.
     if (!step) return transcript.steps.some(hasFailed) ? met() : undefined;
-    if (step.tools?.length) return met();
+    const own = soundTools(transcript.run.script);
+    const missing = step.tools ? missingFrom(step, own, transcript) : own;
+    if (!missing) return unknown(UNRECOGNISED);
+    if (missing.length < own.length) return met();
     if (lists.length === 1) {
       return unknown(
         "The client offered no tool, and could not be asked again. See whether it tells the person, or lists again later.",

@@ -6,6 +6,7 @@ import { MODERN_REVISION } from "../../core/revisions.ts";
 import {
   isCall,
   isListen,
+  isMessage,
   isProcessStart,
   isResume,
   type Row,
@@ -75,11 +76,16 @@ export function stepsOf(actions: Action[], rows: Row[], clockOffsetMs = 0): Step
   for (const row of rows) {
     const owner = owners.get(row);
     if (owner && (isCall(row) || isResume(row))) owner.calls.push(row);
-    const during = ({ start, end }: Step) => start <= startOf(row) && startOf(row) <= end;
+    const during = (step: Step) =>
+      step.start <= startOf(row) && (startOf(row) <= step.end || isLateOpening(step, row));
     for (const step of owner ? [owner] : steps.filter(during)) step.rows.push(row);
   }
   return steps;
 }
+
+/** Only a close follows a failed opening, so a message that comes later was held up on its way. */
+const isLateOpening = (step: Step, row: Row) =>
+  step.do === "connect" && step.outcome !== "success" && isMessage(row) && !isCall(row);
 
 /** The call that each request belongs to: by its arguments, its marker, or at last by the clock. */
 function tieCalls(calling: Step[], rows: Row[]): Map<Row, Step> {

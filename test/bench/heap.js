@@ -1,3 +1,4 @@
+import { ISOLATE_MIB } from "./tools.js";
 import { once } from "node:events";
 import { stdioPeer } from "../support/channel-peer.js";
 import { ids, pause } from "../support/peer.js";
@@ -44,7 +45,7 @@ async function watched(report, options) {
       await pause(10);
     }
     await pause(2000);
-    report(`Heap with ${count} ${label}, MiB`, await held(), { max: 64 });
+    report(`Heap with ${count} ${label} / an isolate's limit`, (await held()) / ISOLATE_MIB, { max: 0.5 });
     for (const each of begun) each.close?.();
   }
   return { server, measure, [Symbol.asyncDispose]: server.stop };

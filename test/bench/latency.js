@@ -1,19 +1,25 @@
 import { once } from "node:events";
 import { peer, until } from "../support/peer.js";
-import { launchMisfire, median, p95, sample, TOKEN, timed } from "./tools.js";
+import { launchMisfire, launchPeer, median, p95, sample, TOKEN, timed } from "./tools.js";
 
 /** From launching the process to the answer to a tool call. */
+async function firstAnswerMs(launch) {
+  const began = performance.now();
+  await using server = await launch();
+  const headers = { authorization: `Bearer ${TOKEN}` };
+  const { status } = await peer(new URL("/mcp", server.url).href, "modern", { headers }).call();
+  if (status !== 200) throw new Error(`The first call got ${status}`);
+  return performance.now() - began;
+}
+
 export async function startUp(report) {
-  const times = await sample(5, async () => {
-    const began = performance.now();
-    await using misfire = await launchMisfire();
-    const { status } = await peer(`${misfire.url}/mcp`, "modern", {
-      headers: { authorization: `Bearer ${TOKEN}` },
-    }).call();
-    if (status !== 200) throw new Error(`The first call got ${status}`);
-    return performance.now() - began;
-  });
-  report("Launch to first answer, ms", median(times), { max: 2000 });
+  const pairs = await sample(5, async () => [
+    await firstAnswerMs(launchMisfire),
+    await firstAnswerMs(() => launchPeer("sdk")),
+  ]);
+  const [own, sdk] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
+  const label = `Launch to first answer / the SDK's server's (${own.toFixed(0)} / ${sdk.toFixed(0)} ms)`;
+  report(label, own / sdk, { max: 8 });
 }
 
 export async function latency(report) {
@@ -21,10 +27,12 @@ export async function latency(report) {
   const client = peer((await misfire.arm("baseline")).url);
   const calls = (who, count) => sample(count, () => timed(who.call));
   await calls(client, 200);
-  report("A call on an idle server, p95 ms", p95(await calls(client, 200)));
+  const idle = p95(await calls(client, 200));
+  report("A call on an idle server, p95 ms", idle);
 
   const slow = peer((await misfire.arm("baseline", { slowReportDelayMs: 200 })).url);
-  report("A 200 ms wait, p95 ms", p95(await calls(slow, 40)), { min: 200, max: 220 });
+  const overrun = p95(await calls(slow, 40)) - 200;
+  report("What a 200 ms wait runs over / that call", overrun / idle, { min: 0, max: 4 });
 
   const headers = { authorization: `Bearer ${TOKEN}` };
   const feed = new WebSocket(`${misfire.url.replace("http", "ws")}/api/observations/live`, {
@@ -37,7 +45,7 @@ export async function latency(report) {
     return arrival;
   });
   feed.close();
-  report("Sending a call to its row on the live feed, p95 ms", p95(delays), { max: 50 });
+  report("Sending a call to its row on the live feed / that call", p95(delays) / idle, { max: 10 });
 
   const hung = await misfire.arm("baseline", { slowReportDelayMs: 600_000 });
   for (let i = 0; i < 200; i++) peer(hung.url).beginCall();

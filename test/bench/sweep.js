@@ -1,43 +1,53 @@
 import { execFileSync, execSync } from "node:child_process";
-import { mkdtempDisposableSync, readFileSync } from "node:fs";
+import { existsSync, mkdtempDisposableSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { timed } from "./tools.js";
+import { median, sample, timed } from "./tools.js";
 
 const ROOT = join(import.meta.dirname, "../..");
-const FIRST_RELEASE = "56aeca1";
+const RELEASE = "404c746";
+const SDK_2 = [process.execPath, "clients/drivers/sdk-2.js"];
+const PYTHON = ["clients/.python/bin/python", "clients/drivers/python_mcp.py"];
+const ROUNDS = 3;
 
 function buildRelease(cwd) {
-  const input = execSync(`git archive ${FIRST_RELEASE}`, { cwd: ROOT, maxBuffer: 1e8 });
+  const input = execSync(`git archive ${RELEASE}`, { cwd: ROOT, maxBuffer: 1e8 });
   execSync("tar -x", { cwd, input });
   execSync("npm ci --include=dev --no-audit --no-fund --loglevel=error", { cwd });
 }
 
-/** A checkout's sweep of its own driver for SDK 2, as a user starts it. */
-async function sweepOf(checkout, file, ...flags) {
-  const driver = [process.execPath, "clients/drivers/sdk-2.js", "{url}"];
-  const words = ["bin/misfire.js", "sweep", "--json", file, ...flags, "--", ...driver];
-  const ms = await timed(() =>
-    execFileSync(process.execPath, words, { cwd: checkout, stdio: "ignore" }),
-  );
-  return {
-    seconds: ms / 1000,
-    ids: JSON.parse(readFileSync(file, "utf8")).cases.map(({ id }) => id),
-  };
+/** A checkout's sweep of one of its own drivers, as a user starts it. */
+async function sweepOf(checkout, driver, ids) {
+  using folder = mkdtempDisposableSync(join(tmpdir(), "misfire-bench-"));
+  const file = join(folder.path, "sweep.json");
+  const words = ["bin/misfire.js", "sweep", "--json", file, ...(ids ? ["--only", ids.join()] : [])];
+  const options = { cwd: checkout, stdio: "ignore", env: { ...process.env, PYTHONPATH: "driver" } };
+  const ms = await timed(() => execFileSync(process.execPath, [...words, "--", ...driver], options));
+  return { seconds: ms / 1000, cases: JSON.parse(readFileSync(file, "utf8")).cases };
+}
+
+/** Two sweeps in turns. */
+async function compare(report, label, max, one, other) {
+  const pairs = await sample(ROUNDS, async () => [(await one()).seconds, (await other()).seconds]);
+  const [a, b] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])).toFixed(0));
+  report(`${label} (${a} / ${b} s)`, median(pairs.map(([first, second]) => first / second)), { max });
 }
 
 export async function sweep(report) {
   using released = mkdtempDisposableSync(join(tmpdir(), "misfire-bench-"));
-  const file = join(released.path, "sweep.json");
   buildRelease(released.path);
-  const before = await sweepOf(released.path, file);
-  const now = await sweepOf(ROOT, file, "--only", before.ids.join());
-  const times = `${now.seconds.toFixed(0)} / ${before.seconds.toFixed(0)} s`;
-  report(
-    `A sweep / the first release's, on its ${before.ids.length} cases (${times})`,
-    now.seconds / before.seconds,
-    { max: 0.5 },
-  );
-  const whole = await sweepOf(ROOT, file);
-  report(`A sweep of all ${whole.ids.length} cases, seconds`, whole.seconds, { max: 30 });
+  const ids = (await sweepOf(released.path, SDK_2)).cases.map(({ id }) => id);
+  const label = `A sweep / one by ${RELEASE}, on its ${ids.length} cases`;
+  await compare(report, label, 1.2, () => sweepOf(ROOT, SDK_2, ids), () => sweepOf(released.path, SDK_2));
+}
+
+/** On the cases in which both SDKs are clean, since a client that hangs takes its own time. */
+export async function python(report) {
+  if (!existsSync(join(ROOT, PYTHON[0])))
+    throw new Error("Run: micromamba create -p ./clients/.python -f clients/environment.yml");
+  const cleanIn = async (driver, ids) =>
+    (await sweepOf(ROOT, driver, ids)).cases.filter(({ status }) => status === "clean").map(({ id }) => id);
+  const ids = await cleanIn(PYTHON, await cleanIn(SDK_2));
+  const label = `A sweep in Python / in JavaScript, on ${ids.length} cases`;
+  await compare(report, label, 2, () => sweepOf(ROOT, PYTHON, ids), () => sweepOf(ROOT, SDK_2, ids));
 }

@@ -7,6 +7,8 @@ import autocannon from "autocannon";
 import { peer, TOOL } from "../support/peer.js";
 
 export const TOKEN = "a-token-for-the-benchmark";
+/** The memory that Cloudflare allows a Worker. */
+export const ISOLATE_MIB = 128;
 
 const quantile = (values, share) =>
   values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];

@@ -1,18 +1,20 @@
 // The model's part in the tour, played by the stand-in: it does as the prompt says, and never errs.
 import { startModel } from "../../cli/agents/model/server.ts";
-import { inWords } from "../../findings/agent/reports.ts";
+import { inWords } from "../../findings/from/model.ts";
 
-const call = (tool, args) => ({
-  do: "call",
-  calls: [
-    {
-      tool,
-      get arguments() {
-        return args();
-      },
+/** Its arguments are worked out when the call is due, and then stay. */
+function call(tool, args) {
+  let given;
+  const planned = {
+    tool,
+    get arguments() {
+      if (given) return given;
+      given = {};
+      return Object.assign(given, args());
     },
-  ],
-});
+  };
+  return { do: "call", calls: [planned] };
+}
 
 /** Has `converse(modelUrl)` lead an agent through these tools. Gives what `report` answered each time. */
 export async function takeTour(tools, converse) {
@@ -23,6 +25,7 @@ export async function takeTour(tools, converse) {
     return {
       tool,
       worked: !flagged && !/error|fail/i.test(text),
+      timedOut: /timed out/i.test(text),
       codes: text.match(/\b[A-Za-z\d]{16}\b/g) ?? [],
     };
   }

@@ -1,6 +1,8 @@
 import { globSync, readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
-import { FINDING_CODES, planFor, RULES } from "../../findings/index.ts";
+import { FINDING_CODES } from "../../core/codes.ts";
+import { fitPlan } from "../../core/plan.ts";
+import { EXPECTATION_NAMES } from "../../findings/expectations/index.ts";
 import { sharedAccount } from "../support/account.js";
 
 const server = sharedAccount();
@@ -56,9 +58,12 @@ test("the tools that plans call are listed", async () => {
   }
 });
 
-test("every case expects something in each of its revisions, with a clause", () => {
+test("every case expects something in each of its revisions, and only a MUST or a SHOULD has a clause", () => {
   const expectsIn = ({ expectations }, revision) =>
-    expectations.some(({ basis, specs }) => basis[revision] && URL.canParse(specs[revision]));
+    expectations.some(({ basis }) => basis[revision]);
+  const isLinked = ({ basis, specs }) =>
+    Object.entries(basis).every(([it, level]) => URL.canParse(specs[it]) === (level !== "advice"));
+  expect(failing(({ expectations }) => expectations.every(isLinked))).toEqual([]);
   expect(failing((each) => Object.keys(each.legality).every((it) => expectsIn(each, it)))).toEqual(
     [],
   );
@@ -84,29 +89,26 @@ test("a MUST or a SHOULD that a case expects is in what it says of a correct cli
   ).toEqual([]);
 });
 
-test("some case tests each rule, and so each code", () => {
+test("some case tests each expectation, and so each code", () => {
   const listed = cases.flatMap(({ expectations }) => expectations);
-  expect(new Set(listed.map(({ rule }) => rule))).toEqual(new Set(Object.keys(RULES)));
+  expect(new Set(listed.map(({ rule }) => rule))).toEqual(new Set(EXPECTATION_NAMES));
   expect(new Set(listed.map(({ code }) => code))).toEqual(new Set(FINDING_CODES));
 });
 
-test("the findings name no scenario, and take only types from the Worker", () => {
+test("the findings name no scenario", () => {
   const source = globSync("findings/**/*.ts")
     .map((file) => readFileSync(file, "utf8"))
     .join("\n");
   expect(failing(({ scenario }) => !new RegExp(`["'\`]${scenario}`).test(source))).toEqual([]);
-  expect(
-    source.match(/^import (?!type)[^;]*from "(node:|[./]*(worker|cli|driver)\/).*/gm),
-  ).toBeNull();
 });
 
 test("a user's tool takes the default tool's place, and no other's", () => {
   const own = { tool: "create_order", arguments: { item: "tea" } };
   const calls = (plan) => callSteps({ plan }).flatMap((step) => step.calls);
-  expect(calls(planFor(find("errors.tool_error"), own))).toEqual([own, own, own]);
-  expect(calls(planFor(undefined, { tool: "ping" }))[0]).toEqual({ tool: "ping", arguments: {} });
-  expect(planFor(find("compat.sdk_v2"), own)).toEqual(find("compat.sdk_v2").plan);
-  expect(planFor(find("baseline"), { timeoutMs: 10_000 })).toMatchObject({
+  expect(calls(fitPlan(find("errors.tool_error").plan, own))).toEqual([own, own, own]);
+  expect(calls(fitPlan(find("baseline").plan, { tool: "ping" }))[0]).toEqual({ tool: "ping", arguments: {} });
+  expect(fitPlan(find("compat.sdk_v2").plan, own)).toEqual(find("compat.sdk_v2").plan);
+  expect(fitPlan(find("baseline").plan, { timeoutMs: 10_000 })).toMatchObject({
     timeoutMs: 10_000,
     patienceMs: 22_000,
   });

@@ -1,20 +1,11 @@
-// What a check must not be led to by a defect beside the one that it looks for, or by a long plan.
+// What an expectation must not be led to by a defect beside the one that it looks for, or by a long plan.
 import { describe, expect, test } from "vitest";
-import { planFor } from "../../findings/index.ts";
+import { USUAL_TIMEOUT_MS as timeoutMs } from "../../core/plan.ts";
 import { ids } from "../support/peer.js";
-import { codes, driven, judged, MODERN, step, throws } from "./evidence.js";
-
-const causes = ({ findings }) => findings.map(({ cause }) => cause);
-const oauth = (endpoint, params, row) => ({
-  method: `oauth/${endpoint}`,
-  phase: "auth",
-  params,
-  ...row,
-});
+import { causes, codes, driven, judged, MODERN, oauth, step, throws } from "./evidence.js";
 
 describe("a client that polls a task until its timeout", () => {
   const params = { taskId: "t" };
-  const { timeoutMs } = planFor(undefined);
   function seen(kind, outcome, ...more) {
     const polls = ids(10).map((n) => ({
       method: "tasks/get",

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import {
   answered,
   codes,
+  command,
   driven,
   failed,
   gives,
@@ -73,7 +74,7 @@ describe("lost content", () => {
     expect(passes("baseline", { structuredContent }, bent("text", "structured"))).toEqual([]);
     const ONLY = "result.empty:structured_only";
     expect(passes(ONLY, text(), bent("structured"))).toEqual(["lost_content"]);
-    expect(passes(ONLY, { invocation: 1 }, bent("structured"))).toEqual(["lost_content?"]);
+    expect(passes(ONLY, { scenarioId: "result.empty" }, bent("structured"))).toEqual([]);
   });
 
   test("so will the structured content of a user's own tool, which has no marker", () => {
@@ -186,8 +187,6 @@ test("content that breaks its schema is trusted only if it is passed on", () => 
 });
 
 describe("a plain command", () => {
-  const command = (fields) => ({ kind: "command", exit: 0, durationMs: 300, ...fields });
-
   test("that exits with 0 has not claimed a success, unless it says so", () => {
     const seen = (fields) =>
       codes(judged("http.accepted_no_answer", [failed("no_answer")], command(fields)));
@@ -196,13 +195,13 @@ describe("a plain command", () => {
   });
 
   test("claims a success by the word that it gave on a healthy server, if it says no more", () => {
-    const control = { calls: 1, outcome: "ok", output: `${report(1)} {"outcome":"ok"}` };
+    const healthy = { calls: 1, outcome: "ok", output: `${report(1)} {"outcome":"ok"}` };
     const seen = (outcome, more = "") =>
       codes(
         judged(
           "errors.http_status_per_method",
           [failed("http_error", { status: 401 })],
-          command({ outcome, control, output: `${more}{"outcome":"${outcome}"}` }),
+          command({ outcome, output: `${more}{"outcome":"${outcome}"}` }), { healthy },
         ),
       );
     expect([seen("ok"), seen("ok", "Refused\n"), seen("denied")]).toEqual([
@@ -219,14 +218,14 @@ describe("a plain command", () => {
       ["rejects_legal?"],
       ["rejects_legal"],
     ]);
-    expect(seen({ exit: null, durationMs: 1000 })).toEqual(["rejects_legal?"]);
-    expect(seen({ exit: null, durationMs: 30_000 })).toEqual(["rejects_legal"]);
+    expect(seen({ exit: null, ms: 1000 })).toEqual(["rejects_legal?"]);
+    expect(seen({ exit: null, ms: 30_000 })).toEqual(["rejects_legal"]);
   });
 
   test("loses content if it prints no more than it does for a healthy result", () => {
-    const control = { calls: 1, output: `Result: ${report(1)}` };
+    const healthy = { calls: 1, output: `Result: ${report(1)}` };
     const seen = (output) =>
-      codes(judged("result.rich_content", [bent("text", "audio")], command({ output, control })));
+      codes(judged("result.rich_content", [bent("text", "audio")], command({ output }), { healthy }));
     expect(seen(`Result: ${word(1)}`)).toEqual(["lost_content"]);
     expect(seen(`Result: ${word(1)}, and a sound`)).toEqual(["lost_content?"]);
   });

@@ -1,8 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { groupFindings } from "../../findings/index.ts";
+import { groupFindings } from "../../findings/finding.ts";
 import {
   answered,
   codes,
+  command,
+  lists,
   driven,
   failed,
   gives,
@@ -39,16 +41,10 @@ describe("a call that runs twice", () => {
     const again = answered(2, { retry: true });
     const steps = { call1: throws("Ended", cut), call2: gives(text(report(2)), again) };
     expect(codes(driven(ENDS, steps, { target: { tool: "tool" } }))).toEqual([]);
-    const command = (calls) =>
-      codes(judged(ENDS, [cut, again], { kind: "command", exit: 0, control: { calls } }));
-    expect(command(2)).not.toContain("repeated_execution");
-    expect(command(1)).toContain("repeated_execution");
-    const unread = (usualCalls) => codes(judged(ENDS, [cut, again], { kind: "none", usualCalls }));
-    expect([1, 2, null].map((calls) => unread(calls).includes("repeated_execution"))).toEqual([
-      true,
-      false,
-      false,
-    ]);
+    const repeats = (healthy) =>
+      codes(judged(ENDS, [cut, again], command(), { healthy })).includes("repeated_execution");
+    expect([1, 2].map((calls) => repeats({ calls }))).toEqual([true, false]);
+    expect([1, 2].map((calls) => repeats({ calls, exit: 1 }))).toEqual([true, false]);
   });
 
   test("is one if the client sends it twice at once", () => {
@@ -89,13 +85,13 @@ describe("one defect is one finding", () => {
       pause1: null,
       close1: null,
     };
-    expect(codes(driven(ENDS, steps, { exit: 1 }))).toEqual(["crash"]);
-    expect(codes(driven("framing.sse:cr", steps, { exit: 1 }))).toEqual(["crash"]);
+    expect(codes(driven(ENDS, steps, { ended: { exit: 1 } }))).toEqual(["crash"]);
+    expect(codes(driven("framing.sse:cr", steps, { ended: { exit: 1 } }))).toEqual(["crash"]);
   });
 
   test("a process that ends in mid-plan has crashed, unless it was stopped", () => {
     const seen = (exit) =>
-      codes(driven(ENDS, { call1: throws("Ended", cut), pause1: null }, { exit }));
+      codes(driven(ENDS, { call1: throws("Ended", cut), pause1: null }, { ended: { exit } }));
     expect(seen(1)).toEqual(["crash"]);
     expect([seen(null), seen(137)]).toEqual([["no_recovery?"], ["no_recovery?"]]);
   });
@@ -145,28 +141,27 @@ test("a mistake takes the code that fits it, and one with an excuse or of a newe
   ).toEqual([["mistake"], ["ignored_wait"], ["unsafe"], [], []]);
 });
 
-test("tools are lost by their count, whatever they are called", () => {
-  const offers = (length, facts) => {
-    const names = Array.from({ length }, (_, n) => `mcp__renamed_${n}`);
-    return codes(
-      driven("catalog.pagination:none", { list1: step("success", 50, [], { names }) }, { facts }),
-    );
-  };
-  expect(offers(3, { pagesOffered: 1, pagesFetched: 0 })).toEqual(["lost_tools"]);
-  expect(offers(1, { pagesOffered: 3, pagesFetched: 3 })).toEqual(["lost_tools"]);
-  expect(offers(10, { pagesOffered: 4, pagesFetched: 3 })).toEqual([]);
+test("tools are told by their markers or their names, and never by counting", () => {
+  const all = ["run_configured_test_scenario", ...[2, 3, 4, 5, 6, 7, 8, 9, 10].map((n) => `tool_${n}`)];
+  const renamed = (names) => names.map((name) => ({ name: `mcp__server__${name}` }));
+  const others = renamed([..."abcdefghijkl"]).map(({ name }) => ({ name: `other_${name}` }));
+  const offers = (tools, pagesFetched) =>
+    codes(driven("catalog.pagination:none", { list1: lists(tools) }, { facts: { pagesOffered: 3, pagesFetched } }));
+  expect(offers([...all.slice(0, 3), ...others], 0)).toEqual(["lost_tools"]);
+  expect(offers([...renamed(all.slice(0, 3)), ...others], 0)).toEqual(["lost_tools"]);
+  expect(offers(all.slice(0, 1), 3)).toEqual(["lost_tools"]);
+  expect([offers(all, 3), offers([...renamed(all), ...others], 3)]).toEqual([[], []]);
+  expect(offers(others, 3)).toEqual(["lost_tools?"]);
 });
 
 test("part of a list, after a page has failed, is no pass", () => {
-  const list1 = step("success", 50, [failed("rpc_error", { method: "tools/list" })], {
-    names: ["tool"],
-  });
+  const list1 = lists(["run_configured_test_scenario"], failed("rpc_error", { method: "tools/list" }));
   expect(codes(driven("catalog.pagination:error_after_page_n", { list1 }))).toEqual([
     "lost_tools?",
   ]);
 });
 
-test("a rule holds only in the revisions that have it", () => {
+test("an expectation holds only in the revisions that have it", () => {
   const rows = [
     failed("result", { method: "oauth/server_metadata", phase: "auth" }),
     { method: "oauth/authorize", phase: "auth" },
@@ -185,7 +180,7 @@ describe("what is not a pass", () => {
     ["ask.roots", {}, /did not declare roots/],
     ["listen.silent", {}, /opens no listening stream/],
     ["catalog.facet_unavailable", {}, /has no listResources/],
-    ["oauth.bad_metadata:no_pkce", { members: [], run: {} }, /has no signIn/],
+    ["oauth.bad_metadata:no_pkce", { can: [], run: {} }, /has no signIn/],
   ])("%s does not apply", (id, options, reason) => {
     expect(driven(id, {}, { ...unreached, ...options })).toMatchObject({
       applicable: false,
@@ -199,7 +194,7 @@ describe("what is not a pass", () => {
     expect(driven("ask.roots", { connect1 }, { ...unreached, facts: { calls: 0 } })).toEqual({
       applicable: true,
       reached: false,
-      reason: "Connecting failed before the fault came: “Refused”.",
+      reason: "The client did not get as far as the fault. Connecting failed with “Refused”.",
       findings: [],
       unjudged: [],
     });
@@ -210,8 +205,8 @@ describe("what is not a pass", () => {
   });
 
   test("a command that calls another tool than the plan's has shown nothing", () => {
-    const command = { kind: "command", exit: 0, output: report(1) };
-    expect(codes(judged("compat.sdk_v2", [answered(1)], command))).toEqual(["rejects_legal?"]);
+    const client = command({ output: report(1) });
+    expect(codes(judged("compat.sdk_v2", [answered(1)], client))).toEqual(["rejects_legal?"]);
   });
 
   test("a call whose tool may still run may still run twice", () => {

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import {
   answered,
   codes,
+  command,
   driven,
   failed,
   gives,
@@ -86,21 +87,15 @@ describe("a loaded machine makes no finding", () => {
     ]);
   });
 
-  test("when the process stood still until its timeout", () => {
-    const seen = (stalledMs) =>
-      codes(
-        driven("framing.sse:crlf", {
-          call1: step("error", 3300, [answered(1, { faults: ["frame"] })], { stalledMs }),
-        }),
-      );
-    expect([seen(3200), seen(600)]).toEqual([["rejects_legal?"], ["rejects_legal"]]);
-  });
+  test("when the machine stood still, and it makes no pass either", () => {
+    const seen = (call1, ms) => codes(driven("framing.sse:crlf", { call1 }, { stalls: [[250, 250 + ms]] }));
+    const call1 = timesOut(answered(1, { faults: ["frame"] }));
+    expect([seen(call1, 2800), seen(call1, 600)]).toEqual([["rejects_legal?"], ["rejects_legal"]]);
 
-  test("when a pause overran, or a healthy call was slow", () => {
-    const call1 = timesOut(cut());
-    expect(codes(driven(ENDS, { call1, pause1: step("success", 1500) }))).toEqual(["hang?"]);
-    const call2 = step("success", 1500, [answered(2)], { result: text(report(2)) });
-    expect(codes(driven(ENDS, { call1, call2 }))).toEqual(["hang?"]);
+    const limited = failed("http_error", { status: 429 });
+    const patient = step("success", 2050, [limited, answered(1, { retry: true, after: 2000 })], { result: text(report(1)) });
+    const waits = (stalls) => codes(driven("http.rate_limited:seconds", { call1: patient }, { stalls }));
+    expect([waits([]), waits([[250, 2100]])]).toEqual([[], ["ignored_wait?"]]);
   });
 
   test("when the client gave up on a legal answer before it had come", () => {
@@ -128,8 +123,12 @@ describe("a loaded machine makes no finding", () => {
           list1: step(outcome, 8000, Array.from({ length }, page)),
         }),
       );
-    expect([pages("hang", 390), pages("hang", 60)]).toEqual([["loop"], ["loop?"]]);
+    expect([pages("hang", 390), pages("hang", 60)]).toEqual([["loop"], ["rejects_legal?", "loop?"]]);
     expect(pages("error", 390)).toEqual([]);
+
+    const copies = Array.from({ length: 1200 }, (_, n) => ({ name: `tool_${n % 3}` }));
+    const list1 = step("success", 8000, Array.from({ length: 390 }, page), { result: copies });
+    expect(codes(driven("catalog.pagination:cursor_loop", { list1 }))).toEqual(["loop"]);
   });
 });
 
@@ -174,7 +173,7 @@ test("a cancellation long after the stream's end shows a hang with no word from 
 
 test("a command that is slow to start has not hung, and one that is stopped long after the failure has", () => {
   const seen = (exit, durationMs) =>
-    codes(judged(ENDS, [cut({ after: 4000 })], { kind: "command", exit, durationMs })).filter(
+    codes(judged(ENDS, [cut({ after: 4000 })], command({ exit, ms: durationMs }))).filter(
       (code) => code.startsWith("hang"),
     );
   expect([seen(1, 4200), seen(1, 7000), seen(null, 5000), seen(null, 30_000)]).toEqual([
@@ -190,8 +189,7 @@ test("a client that outwaits a slow opening has not shown that it times out", ()
     codes(
       driven("timeout.init_hang", {
         connect1: step(outcome, durationMs + 20, [
-          { method: "initialize", durationMs },
-          { method: "notifications/initialized", after: durationMs + 12 },
+          { method: "initialize", durationMs, outcome: outcome === "error" ? "no_answer" : "result" },
         ]),
       }),
     );
@@ -209,7 +207,7 @@ describe("loops", () => {
 
   test("reconnecting is a loop only with no backoff", () => {
     const seen = (gapOf) =>
-      codes(driven("listen.closes:at_once", { pause1: step("success", 2000, listens(gapOf)) }));
+      codes(driven("listen.closes:at_once", { pause1: step("success", 2000, listens(gapOf)) }, { facts: { peakListensPerSecond: 9 } }));
     expect([seen(() => 100), seen((n) => 2 ** n)]).toEqual([["loop"], []]);
   });
 
@@ -241,12 +239,12 @@ describe("loops", () => {
   });
 });
 
-test("a slow connection is a wait for the listening stream only if it ends by giving that up", () => {
-  const seen = (durationMs) => {
+test("a slow connection is a wait for the listening stream only if it lasts a timeout, however late the server sees the hang-up", () => {
+  const seen = (ms, durationMs) => {
     const rows = [{ method: "initialize" }, listening({ status: null, after: 100, durationMs })];
-    return codes(driven("listen.silent", { connect1: step("success", 3120, rows) }));
+    return codes(driven("listen.silent", { connect1: step("success", ms, rows) }));
   };
-  expect([seen(3000), seen(3500)]).toEqual([["hang"], []]);
+  expect([seen(3120, 3000), seen(3120, 3272), seen(200, 300)]).toEqual([["hang"], ["hang"], []]);
 });
 
 test("a call that the plan makes inside a Retry-After is not the client's", () => {

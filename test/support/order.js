@@ -4,7 +4,6 @@ import { BaseSequencer } from "vitest/node";
 const FIRST = [
   "deploy",
   "upstream",
-  "drivers",
   "catalog",
   "browser",
   "channels",

@@ -1,48 +1,23 @@
 // Real sweeps of the careful client: whole, with one repair out, and with one defect planted.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, test } from "vitest";
-import { withTrials } from "../../cli/attempt/runs.ts";
-import { selectCases } from "../../cli/sweep/cases.ts";
-import { runSweep } from "../../cli/sweep/run.ts";
+import { describe, expect, test } from "vitest";
 import { CarefulClient, REPAIRS } from "../../clients/careful/index.ts";
-import { FINDING_CODES } from "../../findings/types.ts";
+import { FINDING_CODES } from "../../core/codes.ts";
 import { ROOT } from "../cli/support/command.js";
 import { sharedAccount } from "../support/account.js";
-import { bundled } from "../support/bundle.js";
+import { CAREFUL, CONTROLS, SPOILT, sweepOf } from "./support.js";
 
 const server = sharedAccount();
 
-const CAREFUL = bundled("clients/drivers/careful.js");
-const SPOILT = bundled("test/drivers/fixtures/spoilt.js");
-const MAX_SWEEPS = 4;
-
-let catalog;
-beforeAll(async () => {
-  catalog = await selectCases(server.api, { skip: ["baseline"] });
-});
-
 /** The one case's result. */
 async function sweep(id, era, driver, ...flags) {
-  const selection = { ...catalog, cases: catalog.cases.filter(({ about }) => about.id === id) };
   const transport = id.startsWith("stdio.") ? "stdio" : "http";
-  const command = [...driver, era, ...flags];
-  const client = { command, transport, timeoutMs: 60_000 };
-  const options = { ...selection, client, concurrency: 1, repeat: 1, onAttempt() {} };
-  const { cases } = await withTrials(server.api, {}, (trials) => runSweep(trials, options));
-  return cases[0];
+  const only = { only: [id], skip: CONTROLS.filter((it) => it !== id), transport };
+  return (await sweepOf(server.api, [...driver, era, ...flags], only)).cases[0];
 }
 
-/** A busy machine can hide a defect, or explain it, so the spoilt client gets a few chances. */
-async function sweepUntil(shows, ...what) {
-  for (let sweeps = 1; ; sweeps++) {
-    const result = await sweep(...what);
-    if (shows(result) || sweeps === MAX_SWEEPS) return result;
-  }
-}
-
-const findingsOfSpoilt = async (id, era, ...flags) =>
-  (await sweepUntil(({ findings }) => findings.length > 0, id, era, SPOILT, ...flags)).findings;
+const findingsOfSpoilt = async (id, era, ...flags) => (await sweep(id, era, SPOILT, ...flags)).findings;
 
 /** The repair, a case that needs it, the client's era, and the finding without it. */
 const FOUND_WITHOUT = [
@@ -143,14 +118,7 @@ describe.concurrent("a sweep", () => {
       const whole = await sweep(id, era, ...staying);
       expect(whole).toMatchObject({ reached: true, findings: [] });
       expect(worked(whole)).toBe(true);
-      const spoilt = await sweepUntil(
-        (it) => !worked(it),
-        id,
-        era,
-        ...staying,
-        "--without",
-        repair,
-      );
+      const spoilt = await sweep(id, era, ...staying, "--without", repair);
       expect(worked(spoilt)).toBe(false);
     },
   );
