@@ -177,6 +177,7 @@ const explainedBy = ({ expectation }: Broken) => EXPECTATIONS[expectation.rule].
 
 /** One defect shows in several ways. A finding accounts only for its own step, and none that is worse. */
 const explains = (one: Broken, other: Broken): boolean =>
+  one.finding.cause !== other.finding.cause &&
   explainedBy(one).includes(codeOf(other)) &&
   one.step === other.step &&
   isAsSevere(one.finding.severity, other.finding.severity);

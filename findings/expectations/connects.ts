@@ -5,7 +5,7 @@ import { failsOn, leadOf } from "./accepts.ts";
 export const connects: Expectation = {
   says: "Connects with success",
   code: "rejects_legal",
-  explains: ["hang"],
+  explains: ["rejects_legal", "hang"],
   needs: ["outcomes", "openingTime"],
   check(transcript, terms) {
     const [step] = transcript.steps;

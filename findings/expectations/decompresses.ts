@@ -14,7 +14,7 @@ export const decompresses: Expectation = {
   says: "Reads a response in the content coding `value`, if it offered that",
   code: "rejects_legal",
   value: 'the content coding, such as "gzip"',
-  explains: ["hang", "vague_error"],
+  explains: ["rejects_legal", "hang", "vague_error"],
   needs: ["outcomes"],
   check(transcript, terms) {
     const { value = "" } = terms;

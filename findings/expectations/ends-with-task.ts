@@ -1,4 +1,4 @@
-import { broken, type Expectation, type FindingText, met } from "../expectation.ts";
+import { broken, type Expectation, type FindingText, met, tooSlow } from "../expectation.ts";
 import { endsTask, NEEDLESS_POLLS, requestsAbout } from "../tasks.ts";
 import { callsOf } from "../transcript.ts";
 
@@ -21,7 +21,9 @@ export const endsWithTask: Expectation = {
         const asked = requestsAbout(call, transcript.rows);
         const ending = asked.findIndex(endsTask);
         const needless = ending === -1 ? 0 : asked.length - ending - 1;
-        if (needless < NEEDLESS_POLLS || !step.timedOut) return met();
+        if (!step.timedOut) return met();
+        // On a slow machine, the time may run out before the client has polled often enough to tell.
+        if (needless < NEEDLESS_POLLS) return tooSlow(step);
         const evidence = `The server said so, and the client asked ${needless} more times, until its time ran out.`;
         return broken(POLLS_DEAD_TASK, evidence, { step });
       }),

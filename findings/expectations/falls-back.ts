@@ -8,7 +8,7 @@ const STAYED =
 export const fallsBack: Expectation = {
   says: "Succeeds, if it falls back to initialize",
   code: "rejects_legal",
-  explains: ["hang"],
+  explains: ["rejects_legal", "hang"],
   needs: ["outcomes"],
   check: (transcript, terms) =>
     transcript.revision === MODERN_REVISION ? unknown(STAYED) : accepts.check(transcript, terms),
