@@ -1,6 +1,9 @@
+import { inspect } from "node:util";
 import { Command, CommanderError } from "commander";
 import { errorCode, UserError } from "./errors.ts";
 import { exitOnSignals } from "./process/exit.ts";
+import { secretsIn } from "./secrets/collect.ts";
+import { remember } from "./secrets/mask.ts";
 import { note } from "./terminal.ts";
 import { version } from "./version.ts";
 
@@ -16,17 +19,27 @@ const COMMANDS = {
   doctor: async () => (await import("./commands/doctor.ts")).doctor,
 };
 
+remember(secretsIn(process.argv.slice(2)), { stated: true });
+remember(secretsIn(process.env));
+// Commander and Node would print these errors by themselves, with any secret that they quote.
+const output = { outputError: (text: string) => note(text.trimEnd()) };
+process.on("uncaughtException", (error) => {
+  note(inspect(error));
+  process.exit(2);
+});
+
 const program = new Command("misfire")
   .description("An MCP server that fails on command")
   .version(version)
   .enablePositionalOptions()
+  .configureOutput(output)
   .exitOverride();
 
 // A command loads only what it needs. Help, and the hint after a misspelt name, need them all.
 const all = Object.entries(COMMANDS);
 const named = all.filter(([name]) => name === process.argv[2]);
 for (const [, load] of named.length > 0 ? named : all) {
-  program.addCommand((await load()).exitOverride());
+  program.addCommand((await load()).configureOutput(output).exitOverride());
 }
 
 exitOnSignals();
@@ -42,7 +55,7 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof UserError) note(error.message);
-  else if (!(error instanceof CommanderError)) console.error(error);
+  else if (!(error instanceof CommanderError)) note(inspect(error));
   // 1 is kept for "it ran, and the answer was no". Exiting ends any client that is still running.
   const code = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
   process.stdout.write("", () => process.stderr.write("", () => process.exit(code)));

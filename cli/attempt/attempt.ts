@@ -2,7 +2,7 @@ import type { Plan } from "../../core/plan.ts";
 import { type Recording, transcribe } from "../../findings/from/index.ts";
 import type { Transcript } from "../../findings/transcript.ts";
 import type { ArmingInput, Observation, Run } from "../../worker/types.ts";
-import { hideSecrets } from "../secrets.ts";
+import { hideSecrets } from "../secrets/run.ts";
 import { stdioCommand } from "../stdio/command.ts";
 import { clientUrl } from "../target.ts";
 import type { Job, Launcher } from "./launcher.ts";

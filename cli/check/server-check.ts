@@ -3,7 +3,6 @@ import { nearMiss } from "../../core/suggest.ts";
 import { describeError } from "../errors.ts";
 import type { InputFile, Objection, Path } from "../files/input-file.ts";
 import { callOnce, type Report } from "../reference/client.ts";
-import { hiderOf } from "../servers/target.ts";
 import { type Fetch, transportTo, whyEnded } from "../servers/transport.ts";
 import { TreeTransport } from "../servers/tree-transport.ts";
 import { clip } from "../terminal.ts";
@@ -73,7 +72,7 @@ async function attemptServer(check: ServerCheck): Promise<CheckAttempt> {
     durationMs,
     stalled: outcome === "timeout" && !met,
     ...(typeof detail === "string" && {
-      detail: clip(hiderOf(server)(detail), MAX_DETAIL),
+      detail: clip(detail, MAX_DETAIL),
     }),
     ...(!met &&
       !connected &&

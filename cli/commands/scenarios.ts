@@ -2,7 +2,7 @@ import type { ScenarioInfo } from "../../worker/types.ts";
 import { matchesCase } from "../arming.ts";
 import { UserError } from "../errors.ts";
 import { serverCommand, type TargetOptions, withServer } from "../target.ts";
-import { print, printTable } from "../terminal.ts";
+import { print, printJson, printTable } from "../terminal.ts";
 
 export const scenarios = serverCommand("scenarios")
   .description("list the scenarios, or describe some in full")
@@ -14,7 +14,7 @@ export const scenarios = serverCommand("scenarios")
     if (found.length === 0) {
       throw new UserError(`No scenario matches "${glob}". Leave it out to list them all.`);
     }
-    if (options.json) return print(JSON.stringify({ scenarios: found }, null, 2));
+    if (options.json) return printJson({ scenarios: found }, 2);
     if (glob !== undefined) return found.forEach(describe);
     printTable(found.map(({ id, summary }) => [id, summary]));
     print("\nmisfire scenarios ID gives a scenario's parameters and cases.");

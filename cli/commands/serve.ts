@@ -5,7 +5,7 @@ import { describeError, UserError } from "../errors.ts";
 import { announce, defaultDataFolder, runningServer } from "../local/data-folder.ts";
 import { httpUrl, isToken, wholeNumber } from "../options.ts";
 import { STOP_SIGNALS } from "../process/exit.ts";
-import { note, print, some } from "../terminal.ts";
+import { note, printUnmasked, some } from "../terminal.ts";
 import { type UpstreamFlags, withUpstreamFlags } from "../upstream/flags.ts";
 import { upstreamOf } from "../upstream/tools.ts";
 
@@ -68,7 +68,7 @@ Misfire is running. Stop it with Ctrl-C.
 The token is the owner's: it opens /mcp and /api. A client that takes no header can use
 ${me.link}
 `;
-    print(json ? JSON.stringify(summary) : banner);
+    printUnmasked(json ? JSON.stringify(summary) : banner);
     if (options.upstream !== undefined)
       void Promise.race([describeUpstream(api), stopped.then(() => "")]).then(
         (text) => text && note(text),

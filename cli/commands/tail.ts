@@ -1,9 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import { mistakeOf, mistakeSpec } from "../../core/mistakes.ts";
 import type { Observation } from "../../worker/types.ts";
 import { liveRecord } from "../live-record.ts";
 import { wholeNumber } from "../options.ts";
 import { serverCommand, type TargetOptions, withServer } from "../target.ts";
-import { inertLine, note, print } from "../terminal.ts";
+import { inertLine, note, print, printJson, printUnmasked } from "../terminal.ts";
 
 /** Most requests settle sooner than this, and get one line, not two. */
 const SHOW_PENDING_AFTER_MS = 300;
@@ -23,21 +24,24 @@ export const tail = serverCommand("tail")
   .action((options: Options) =>
     withServer(options, "local", async ({ api, started }) => {
       const run = options.run === undefined ? undefined : (await api.run(options.run)).id;
-      if (started) note(`No server was running, so one was started: ${(await api.me()).link}`);
+      if (started) {
+        const { link } = await api.me();
+        printUnmasked(`No server was running, so one was started: ${link}`, process.stderr);
+      }
       note(`Following the record of ${api.address.url}. Stop with Ctrl-C.`);
-      const show = printer(options.json ? JSON.stringify : format);
+      const show = options.json ? printer((row) => row, printJson) : printer(format, print);
       for await (const row of liveRecord(api, { backlog: options.lines, run })) show(row);
     }),
   );
 
 /** Prints a row when it settles or has been pending for a while, and never the same line twice. */
-function printer(toLine: (row: Observation) => string) {
+function printer<Line>(toLine: (row: Observation) => Line, write: (line: Line) => void) {
   const waiting = new Map<string, NodeJS.Timeout>();
-  const printed = new Map<string, string>();
+  const printed = new Map<string, Line>();
   const printOnce = (row: Observation) => {
     waiting.delete(row.id);
     const line = toLine(row);
-    if (printed.get(row.id) !== line) print(line);
+    if (!isDeepStrictEqual(printed.get(row.id), line)) write(line);
     printed.set(row.id, line);
     const [oldest = ""] = printed.keys();
     if (printed.size > LINES_REMEMBERED) printed.delete(oldest);

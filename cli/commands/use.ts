@@ -2,7 +2,7 @@ import { type ArmingFlags, armingFromFlags, asksToArm } from "../arming.ts";
 import { UserError } from "../errors.ts";
 import { collect } from "../options.ts";
 import { serverCommand, type TargetOptions, withServer } from "../target.ts";
-import { print } from "../terminal.ts";
+import { print, printUnmasked } from "../terminal.ts";
 
 type Options = TargetOptions & ArmingFlags;
 
@@ -20,7 +20,7 @@ export const use = serverCommand("use")
     await withServer(options, "local", async ({ api, started }) => {
       const run = await api.use(await armingFromFlags(api, flags));
       print(`Scenario  ${run.scenario}\nParams    ${JSON.stringify(run.params)}`);
-      print(
+      printUnmasked(
         started
           ? "No server is running, so it is saved for the next misfire serve."
           : `Run       ${run.id}\nMCP URL   ${run.url}`,

@@ -14,6 +14,8 @@ import {
 import * as z from "zod";
 import { fitNumbers, parseAsWritten, withPlainNumbers } from "../../core/numbers.ts";
 import { describeError, UserError } from "../errors.ts";
+import { secretsIn } from "../secrets/collect.ts";
+import { remember } from "../secrets/mask.ts";
 import { clip } from "../terminal.ts";
 import { findPasted } from "./pasted.ts";
 import { readText } from "./text.ts";
@@ -66,6 +68,7 @@ export class InputFile {
     } catch (cause) {
       throw new UserError(`${name}: ${describeError(cause)}. Check its anchors and aliases.`);
     }
+    remember(secretsIn(this.value));
     if (this.value === null) throw new UserError(`${name}, line 1: The file is empty.`);
   }
 

@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { describeError, errorCode, UserError } from "../errors.ts";
+import { maskedJson } from "../secrets/mask.ts";
 import { writerFor } from "./write-whole.ts";
 
 /** Reads UTF-8, or the UTF-16 that Windows PowerShell writes, with any line endings. */
@@ -44,4 +45,4 @@ export function reportFile(path: string | undefined): ((text: string) => void) |
   return (text) => attempt(() => write(text));
 }
 
-export const asJson = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
+export const asJson = (value: unknown) => `${maskedJson(value, 2)}\n`;

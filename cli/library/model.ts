@@ -6,7 +6,7 @@ import { startModel } from "../agents/model/server.ts";
 import type { Api } from "../api.ts";
 import { caseOf } from "../attempt/cases.ts";
 import { countSentIn } from "../attempt/turns.ts";
-import { hideSecrets } from "../secrets.ts";
+import { hideSecrets } from "../secrets/run.ts";
 import { judgeRun } from "./judge-run.ts";
 
 export interface ModelOptions {

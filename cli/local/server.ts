@@ -15,6 +15,7 @@ import type { Bridge } from "../upstream/bridge.ts";
 import { serveAsset } from "./assets.ts";
 import { announce, lockFolder } from "./data-folder.ts";
 import "./guard-runtime.ts";
+import { note } from "../terminal.ts";
 import { migrate, migratorFor } from "./migrate.ts";
 import type { ServerOptions, UpstreamOptions } from "./options.ts";
 import { openRelay } from "./relay.ts";
@@ -80,7 +81,7 @@ export async function startLocalServer(
     };
     let expiring = Promise.resolve();
     const expireInBackground = () => {
-      expiring = expire().catch((error) => console.error(`Expiry failed: ${describeError(error)}`));
+      expiring = expire().catch((error) => note(`Expiry failed: ${describeError(error)}`));
     };
     const timer = setInterval(expireInBackground, EXPIRY_INTERVAL_MS).unref();
     cleanUps.push(
@@ -173,5 +174,5 @@ function logUnlessScripted({ message }: { message: string }) {
       message,
     )
   )
-    console.error(message);
+    note(message);
 }

@@ -13,7 +13,7 @@ import {
   type TargetOptions,
   withServer,
 } from "../target.ts";
-import { clip, inertLine, note, print } from "../terminal.ts";
+import { clip, inertLine, note, print, printJson } from "../terminal.ts";
 import type { UpstreamFlags } from "../upstream/flags.ts";
 import { askForTool, upstreamOf } from "../upstream/tools.ts";
 import { type Action, callOnce, MODERN_REVISION, type Report } from "./client.ts";
@@ -90,9 +90,7 @@ async function callAndPrint(url: URL, options: Options, token?: string) {
 
   const { error } = report;
   if (options.json)
-    print(
-      JSON.stringify({ ...report, error: error && describeError(error), errorCode: codeOf(error) }),
-    );
+    printJson({ ...report, error: error && describeError(error), errorCode: codeOf(error) });
   else printReport(report);
   process.exitCode = report.outcome === "success" ? 0 : 1;
 }

@@ -14,7 +14,7 @@ import { describeError, UserError } from "../errors.ts";
 import { classify, MODERN_REVISION, speaking } from "../reference/client.ts";
 import { clip } from "../terminal.ts";
 import { version } from "../version.ts";
-import { hiderOf, type ServerTarget } from "./target.ts";
+import type { ServerTarget } from "./target.ts";
 import { type TransportOptions, transportTo, whyEnded } from "./transport.ts";
 import type { TreeTransport } from "./tree-transport.ts";
 
@@ -47,8 +47,6 @@ export class NotConnected extends UserError {
 export class Connection {
   readonly client: Client;
   readonly transport: TreeTransport | StreamableHTTPClientTransport;
-  /** Takes the credentials out of what the server has said. */
-  readonly hide: (text: string) => string;
 
   static async open(target: ServerTarget, options: ConnectOptions): Promise<Connection> {
     // A legacy process may die of the probe, and a modern one may be too slow for it.
@@ -84,7 +82,6 @@ export class Connection {
     options: ConnectOptions,
   ) {
     this.transport = transport;
-    this.hide = hiderOf(target);
     this.client = new Client(
       { name: "misfire", version },
       { capabilities: options.capabilities, logger: SILENT, ...negotiation(target, options) },
@@ -153,16 +150,16 @@ export class Connection {
     throw new Error(`Its ${facet}/list has not ended after ${MAX_PAGES} pages`);
   }
 
-  /** Why a request failed, with no credential in it. */
+  /** Why a request failed. */
   explain(error: unknown): string {
     const status = error instanceof SdkHttpError ? `HTTP ${error.status}: ` : "";
     const cause = whyEnded(this.transport) ?? status + describeError(error);
     return this.quote(cause).replace(/\.$/, "");
   }
 
-  /** A short piece of what the server has said, with no credential in it. */
+  /** A short piece of what the server has said. */
   quote(text: string): string {
-    return clip(this.hide(text), MAX_CAUSE);
+    return clip(text, MAX_CAUSE);
   }
 
   async close(): Promise<void> {

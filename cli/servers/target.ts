@@ -3,7 +3,10 @@
 import { split } from "shlex";
 import { describeError, UserError } from "../errors.ts";
 import { httpUrl, isToken } from "../options.ts";
-import { credentialsIn, keysInPath, maskCredentials } from "../secrets.ts";
+import { secretsIn, withParts } from "../secrets/collect.ts";
+import type { KnownSecrets } from "../secrets/known.ts";
+import { maskCommand } from "../secrets/mask.ts";
+import { mayBeKey } from "../secrets/values.ts";
 
 export interface CommandTarget {
   command: string[];
@@ -24,6 +27,8 @@ export type ServerTarget = CommandTarget | UrlTarget;
 
 const TOKEN = "MISFIRE_SERVER_TOKEN";
 const HEADERS = "MISFIRE_SERVER_HEADERS";
+/** A part of a path that is this long is no plain word. */
+const LONG_PART = 20;
 
 /** A URL, or a command line that is split as a shell would, with nothing expanded. */
 export function parseTarget(text: string): ServerTarget {
@@ -49,7 +54,7 @@ export function parseTarget(text: string): ServerTarget {
 
 /** For messages. A URL's path and query may hold a key. */
 export const nameOf = (target: ServerTarget): string =>
-  "url" in target ? new URL(target.url).origin : `"${maskCredentials(target.command).join(" ")}"`;
+  "url" in target ? new URL(target.url).origin : `"${maskCommand(target.command).join(" ")}"`;
 
 export function headersOf({ auth_env, headers_env }: UrlTarget): Record<string, string> {
   const lines = headers_env
@@ -80,27 +85,16 @@ function required(variable: string, key: string, what: string): string {
   );
 }
 
-/** A shorter value is hidden only if it is the bearer token: any other would garble a message. */
-const SHORTEST_SECRET = 6;
-
-/** Gives a function that takes the target's credentials out of what its server has said. */
-export function hiderOf(target: ServerTarget): (text: string) => string {
-  const values =
-    "url" in target
-      ? [
-          ...Object.values(headersOf(target)).map(withoutScheme),
-          ...new URL(target.url).searchParams.values(),
-          ...keysInPath(target.url),
-        ]
-      : [
-          ...credentialsIn(target.command),
-          ...Object.entries({ ...process.env, ...target.env }).flatMap(([name, value = ""]) =>
-            /TOKEN|SECRET|PASSW|KEY/i.test(name) ? value : [],
-          ),
-        ];
-  const token = "url" in target && target.auth_env && process.env[target.auth_env]?.trim();
-  const secrets = values.filter((value) => value.length >= SHORTEST_SECRET || value === token);
-  return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, "<token>"), text);
+/** Gives `add` the target's credentials. A URL's may be in any header or parameter, or in its path. */
+export function collectCredentials(target: ServerTarget, add: KnownSecrets["add"]): void {
+  if ("command" in target) {
+    add(secretsIn(target.command), { stated: true });
+    add(secretsIn({ ...process.env, ...target.env }));
+    return;
+  }
+  const headers = headersOf(target);
+  const { pathname, searchParams } = new URL(target.url);
+  const keys = pathname.split("/").filter((part) => mayBeKey(part) || part.length >= LONG_PART);
+  add(secretsIn([headers, target.url]), { stated: true });
+  add([...Object.values(headers), ...searchParams.values(), ...keys].flatMap(withParts));
 }
-
-const withoutScheme = (value: string) => value.replace(/^(Bearer|Basic) +/i, "");

@@ -8,8 +8,9 @@ import {
 } from "@modelcontextprotocol/client";
 import { failWhenStreamEnds, failWithoutStream } from "../../clients/careful/no-answer.ts";
 import { tryParse } from "../../core/json.ts";
+import { remember } from "../secrets/mask.ts";
 import { rewriteResponses } from "./rewrite-responses.ts";
-import { headersOf, type ServerTarget } from "./target.ts";
+import { collectCredentials, headersOf, type ServerTarget } from "./target.ts";
 import { TreeTransport } from "./tree-transport.ts";
 
 export interface TransportOptions {
@@ -30,6 +31,7 @@ export async function transportTo(
   options: TransportOptions,
 ): Promise<Transport> {
   const { onLine: online, onMessage: onmessage, rewrite } = options;
+  collectCredentials(target, remember);
   if ("command" in target)
     return Object.assign(await TreeTransport.start(target), { online, onmessage, rewrite });
   const send = withMethodErrors(options.fetch ?? fetch);

@@ -5,6 +5,7 @@ import { TRANSPORTS, type Transport } from "../../core/codes.ts";
 import { STATUSES } from "../../findings/finding.ts";
 import type { InputFile } from "../files/input-file.ts";
 import { flag, whole } from "../files/scalars.ts";
+import { mask } from "../secrets/mask.ts";
 
 const FORMAT = 3;
 
@@ -54,7 +55,7 @@ export function conductOf(attempts: z.output<typeof attemptSchema>[]): Conduct {
   return {
     reached: each(({ reached }) => reached),
     exit: each(({ client }) => client.exit),
-    outcome: each(({ client }) => client.outcome),
+    outcome: each(({ client }) => client.outcome && mask(client.outcome)),
     executions: each(({ facts }) => facts.executions),
     ignoredRetryAfter: each(({ facts }) => facts.honouredRetryAfter === false),
   };

@@ -10,7 +10,7 @@ import { renderMarkdown } from "../report/markdown.ts";
 import type { Report } from "../report/model.ts";
 import { printReport } from "../report/terminal.ts";
 import { suiteOf } from "../report/tests.ts";
-import { hideSecrets } from "../secrets.ts";
+import { hideSecrets } from "../secrets/run.ts";
 import { namesCommand } from "../stdio/command.ts";
 import { chooseSubject, type Subject } from "../subject.ts";
 import { withServer } from "../target.ts";

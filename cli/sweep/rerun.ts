@@ -1,7 +1,7 @@
 import { matchesCase } from "../arming.ts";
 import type { CaseFacts } from "../attempt/result.ts";
 import { commandLine, program } from "../command-line.ts";
-import { keysInPath, maskCredentials } from "../secrets.ts";
+import { maskCommand } from "../secrets/mask.ts";
 import type { SubjectFlags } from "../subject.ts";
 import type { TargetOptions } from "../target.ts";
 import type { UpstreamFlags } from "../upstream/flags.ts";
@@ -53,7 +53,7 @@ export class Reruns {
       ...flag("--data", data),
       ...(current ? ["--current"] : []),
       ...flag("--before-each", beforeEach),
-      ...flag("--upstream", this.#flags.upstream && withoutKeys(this.#flags.upstream)),
+      ...flag("--upstream", this.#flags.upstream && withoutQuery(this.#flags.upstream)),
       ...flag("--upstream-timeout", this.#flags.upstreamTimeout),
       ...flag("--tools", tools),
       ...flag("--tool", tool),
@@ -77,15 +77,11 @@ export class Reruns {
   }
 
   #withoutSecrets(words: string[]): string[] {
-    return maskCredentials(words.map(this.#hide));
+    return maskCommand(words.map(this.#hide));
   }
 }
 
 const flag = (name: string, value: unknown) => (value === undefined ? [] : [name, `${value}`]);
 
-/** A URL's query may hold a key under any name, and so may its path. */
-const withoutKeys = (target: string) =>
-  keysInPath(target).reduce(
-    (rest, key) => rest.replace(`/${key}`, "/<key>"),
-    target.replace(/^(https?:\S*?)\?.*/is, "$1?<query>"),
-  );
+/** A URL's query may hold a key under any name, however short. */
+const withoutQuery = (target: string) => target.replace(/^(https?:\S*?)\?.*/is, "$1?<query>");

@@ -10,8 +10,9 @@ import * as z from "zod";
 import { asObject, isObject, type JsonObject } from "../../core/json.ts";
 import type { Ending, Introduction, News } from "../../core/upstream-messages.ts";
 import { describeError } from "../errors.ts";
+import { KnownSecrets } from "../secrets/known.ts";
 import { Connection, NotConnected } from "../servers/connection.ts";
-import { headersOf, nameOf, type ServerTarget } from "../servers/target.ts";
+import { collectCredentials, nameOf, type ServerTarget } from "../servers/target.ts";
 import type { ForwardedCall } from "./forwarded-call.ts";
 import { hearChanges, listenForChanges } from "./news.ts";
 import { completeRoundTrips } from "./round-trips.ts";
@@ -30,6 +31,8 @@ const NO_TIMEOUT = 2 ** 31 - 1;
 export class UserServer {
   readonly name: string;
   readonly #target: ServerTarget;
+  /** An error goes to the client under test and into the record, and neither may have these. */
+  readonly #credentials = new KnownSecrets();
   readonly #timeoutMs: number;
   readonly #tell: (news: News) => void;
   /** A question that comes on a request's own stream finds its call here. */
@@ -42,7 +45,7 @@ export class UserServer {
 
   constructor(target: ServerTarget, timeoutMs: number, tell: (news: News) => void) {
     // A credential that is missing or unfit is told at once.
-    if ("url" in target) headersOf(target);
+    collectCredentials(target, (values, origin) => this.#credentials.add(values, origin));
     this.name = nameOf(target);
     this.#target = "url" in target ? target : { ...target, env: { ...WITHHELD, ...target.env } };
     this.#timeoutMs = timeoutMs;
@@ -78,7 +81,7 @@ export class UserServer {
         const refused = refusalIn(data);
         if (refused) return this.#failure(forwarded, `sent ${refused}, which cannot be passed on.`);
         const sent = unpack(data) ?? { code, data };
-        return { is: "error", error: { ...sent, message: connection.hide(message) } };
+        return { is: "error", error: { ...sent, message: this.#credentials.hide(message) } };
       }
       if (forwarded.timedOut) {
         const silence = `gave no answer in ${this.#timeoutMs / 1000} s. If it needs longer, raise --upstream-timeout.`;
@@ -106,7 +109,8 @@ export class UserServer {
   }
 
   #failure({ reached }: ForwardedCall, what: string, timedOut = false): Ending {
-    return { is: "failure", message: `The upstream ${this.name} ${what}`, timedOut, reached };
+    const message = this.#credentials.hide(`The upstream ${this.name} ${what}`);
+    return { is: "failure", message, timedOut, reached };
   }
 
   async #do(forwarded: ForwardedCall, connection: Connection): Promise<unknown> {

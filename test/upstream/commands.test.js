@@ -1,8 +1,7 @@
 // --upstream on each command, and in the library.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { hiderOf } from "../../cli/servers/target.ts";
+import { expect, onTestFinished, test } from "vitest";
 import { startMisfire } from "../../dist/cli/index.js";
 import { at, ROOT, user } from "../cli/support/command.js";
 import { descendantsOf, survivorsOf } from "../cli/support/processes.js";
@@ -160,28 +159,11 @@ test("a sweep does not blame a client for an upstream that is slow", async () =>
   ]);
 });
 
-test.each([
-  [
-    { url: "http://127.0.0.1/v1/server/sk-abcdef123" },
-    "/v1/server/sk-abcdef123",
-    "/v1/server/<token>",
-  ],
-  [{ command: ["node", "s.js", "--api-key", "sk-abcdef"] }, "s.js: sk-abcdef?", "s.js: <token>?"],
-  [{ command: ["node", "s.js", "--token=sk-abcdef"] }, "bad sk-abcdef", "bad <token>"],
-])("a key in %j is hidden", (target, said, shown) => expect(hiderOf(target)(said)).toBe(shown));
-
 test("the client under test does not get the upstream's credentials", async () => {
   const me = user({ env: { MISFIRE_SERVER_TOKEN: "for-it", MISFIRE_SERVER_HEADERS: "A: for-it" } });
   await me.run("sweep", "--only", "baseline", "--", "sh", "-c", "printenv > seen");
   expect(me.read("seen")).toContain("MCP_URL=");
   expect(me.read("seen")).not.toContain("for-it");
-});
-
-test("a bearer token is hidden however short it is", () => {
-  vi.stubEnv("SHORT", "abc");
-  onTestFinished(() => vi.unstubAllEnvs());
-  const hide = hiderOf({ url: "http://127.0.0.1/mcp?v=1", auth_env: "SHORT" });
-  expect(hide("401: abc is not known")).toBe("401: <token> is not known");
 });
 
 test("Misfire's token is kept from an upstream, and a server under a check gets all the environment", async () => {

@@ -31,7 +31,7 @@ type Check = GateOf<"conformance">;
 
 /** All that the server sends fits the specification and its own schemas. */
 export async function conformance(check: Check): Promise<Tried> {
-  const watch = new WireWatch(check.server);
+  const watch = new WireWatch();
   const attempts: CheckAttempt[] = [];
   const notes = new Set<string>();
   const { openings } = await inEachRevision(check, watch.options, async (connection, revision) => {

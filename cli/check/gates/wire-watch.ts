@@ -5,7 +5,6 @@ import {
 } from "@modelcontextprotocol/client";
 import { asObject, type JsonObject, tryParse } from "../../../core/json.ts";
 import type { ConnectOptions } from "../../servers/connection.ts";
-import { hiderOf, type ServerTarget } from "../../servers/target.ts";
 import { clip } from "../../terminal.ts";
 
 const MAX_QUOTE = 120;
@@ -23,11 +22,6 @@ export class WireWatch {
   readonly flaws = new Set<string>();
   /** The latest result, before the client has filled in any default. */
   lastResult: JsonObject = {};
-  readonly #hide: (text: string) => string;
-
-  constructor(target: ServerTarget) {
-    this.#hide = hiderOf(target);
-  }
 
   readonly options: Partial<ConnectOptions> = {
     onLine: (line) => {
@@ -56,6 +50,6 @@ export class WireWatch {
   }
 
   #note(what: string, text = "") {
-    if (this.flaws.size < MAX_KEPT) this.flaws.add(`${what}: ${clip(this.#hide(text), MAX_QUOTE)}`);
+    if (this.flaws.size < MAX_KEPT) this.flaws.add(`${what}: ${clip(text, MAX_QUOTE)}`);
   }
 }
