@@ -8,6 +8,8 @@ export class ForwardedCall {
   /** Its request may have got to the user's server. */
   reached = false;
   timedOut = false;
+  /** A question that may have been its own was put to nobody, so its result cannot be trusted. */
+  missedQuestion = false;
   readonly #tell: (event: TaskEvent) => void;
   readonly #timeoutMs: number;
   readonly #ended = new AbortController();

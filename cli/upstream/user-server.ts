@@ -27,6 +27,9 @@ const ANY_PARAMS = z.looseObject({}).optional();
 /** A forwarded call has a clock of its own. */
 const NO_TIMEOUT = 2 ** 31 - 1;
 
+const MISSED_QUESTION =
+  "asked a question while calls of several runs were open, and on stdio a legacy question does not say which call it is for. Run one at a time, as with --concurrency 1.";
+
 /** The one connection to a user's server that all runs share. It is opened again when it is lost. */
 export class UserServer {
   readonly name: string;
@@ -71,11 +74,12 @@ export class UserServer {
       forwarded.reached = true;
       forwarded.restartClock();
       this.#open.set(forwarded, connection);
-      return {
-        is: "result",
-        result: await this.#context.run(forwarded, () => this.#do(forwarded, connection)),
-      };
+      const result = await this.#context.run(forwarded, () => this.#do(forwarded, connection));
+      return forwarded.missedQuestion
+        ? this.#failure(forwarded, MISSED_QUESTION)
+        : { is: "result", result };
     } catch (error) {
+      if (forwarded.missedQuestion) return this.#failure(forwarded, MISSED_QUESTION);
       if (error instanceof ProtocolError) {
         const { code, message, data } = error;
         const refused = refusalIn(data);
@@ -201,6 +205,7 @@ export class UserServer {
     const [forwardedCalls = [], ...others] = byRun.values();
     const forwarded = forwardedCalls.findLast(({ asking }) => !asking) ?? forwardedCalls.at(-1);
     if (forwarded && others.length === 0) return forwarded;
+    for (const each of [forwardedCalls, ...others].flat()) each.missedQuestion ||= !each.asking;
     const why = forwarded
       ? "cannot tell which client to ask"
       : "can ask a client only during its request";

@@ -174,7 +174,7 @@ describe("a question to a modern client", () => {
     const [first, second] = [await opened("modern"), await opened("modern")];
     await asked(first.peer, { label: "open" });
     const { json } = await second.peer.call(tool("ask", { label: "whose" }));
-    expect(textOf(json.result)).toContain("cannot tell which client to ask");
+    expect(json.error.message).toMatch(/asked a question while .* --concurrency 1/);
     await first.run.end();
     await comesTo(second.peer, "cancelled", "open");
     const leg = await asked(second.peer, { label: "its own" });
