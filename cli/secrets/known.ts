@@ -137,11 +137,18 @@ function extended(text: string, at: number, { spelling, offset }: Piece): Span |
   return tells && length >= PIECE ? { start, end } : undefined;
 }
 
-/** As it is, and as a form sends it. `unescaped` also changes a value's own spaces and backslashes. */
-function inPlainText(value: string): Set<string> {
-  const spellings = new Set([value, value.replaceAll(" ", "+"), value.replace(/[\s\\]/g, "")]);
+/** As it is, as a form sends it, as Python shows its bytes, and in lower case, as in a host name. */
+function inPlainText(value: string): string[] {
+  const spellings = new Set([
+    value,
+    value.replaceAll(" ", "+"),
+    Buffer.from(value).toString("latin1"),
+    value.toLowerCase(),
+    value.replace(/[\s\\]/g, ""),
+  ]);
+  // Undoing a text's escapes also changes the spaces and backslashes that are the value's own.
   for (const spelling of spellings) spellings.add(unescaped(spelling).text);
-  return spellings;
+  return [...spellings].filter((spelling) => spelling === value || !isCommon(spelling));
 }
 
 /**

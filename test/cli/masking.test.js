@@ -51,6 +51,7 @@ const ENCODINGS = {
   "JSON in HTML": (text) => inHtml(JSON.stringify(text).slice(1, -1)),
   XML: (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;"),
   "Node's inspect": (text) => inspect(text).slice(1, -1),
+  "Python's bytes": (text) => text.replaceAll("\\", "\\\\").replaceAll("é", "\\xc3\\xa9"),
   "wrapped lines": (text) => text.replace(/.{5}(?=.)/g, "$&\n    "),
 };
 const secrets = fc
