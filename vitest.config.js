@@ -19,7 +19,12 @@ export default defineConfig({
       {
         extends: true,
         // On a machine that stalls, a timed verdict is rightly left open. So these run last, and alone.
-        test: { name: "verdicts", include: ["test/verdicts/*.test.js"], maxWorkers: 1, sequence: { groupOrder: 1 } },
+        test: {
+          name: "verdicts",
+          include: ["test/verdicts/*.test.js"],
+          maxWorkers: 1,
+          sequence: { groupOrder: 1 },
+        },
       },
     ],
     // A heap that starts large is collected less often.

@@ -1,6 +1,6 @@
 // Takes a logged-in Wrangler to a working copy. Every step is safe to run again.
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import * as z from "zod";
 import { UserError } from "../cli/errors.ts";
 import { packageRoot } from "../cli/package-root.ts";
@@ -37,9 +37,8 @@ function deploy({ configFile, dryRun, scratch }: Invocation) {
     "--force",
   ]);
 
-  const token = secrets.OWNER_TOKEN;
   // Before the upload, which can set the token and still fail at a later step.
-  if (token) console.log(`\nOWNER_TOKEN will be ${token}\nKeep it: it cannot be read back.\n`);
+  const token = secrets.OWNER_TOKEN && handOver(secrets.OWNER_TOKEN, configFile);
   const targets = upload(provisioned, secrets, scratch);
   if (!targets) throw new UserError("Wrangler stopped before deploying. Its output is above.");
 
@@ -50,6 +49,21 @@ Misfire is deployed.
   Console   ${url}/${token ? `#token=${token}` : ""}
   MCP URL   ${url}/mcp
 `);
+}
+
+/** Only a terminal is shown a new token, since a job's log may be public. Gives it if it was shown. */
+function handOver(token: string, configFile: string): string | undefined {
+  if (process.stdout.isTTY) {
+    console.log(`\nOWNER_TOKEN will be ${token}\nKeep it: it cannot be read back.\n`);
+    return token;
+  }
+  const file = join(dirname(configFile), ".wrangler", "owner-token");
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, token, { mode: 0o600 });
+  console.log(
+    `\nThe new OWNER_TOKEN is in ${file}. If that is lost, run "wrangler secret put OWNER_TOKEN".\n`,
+  );
+  return undefined;
 }
 
 /** Code and new secrets go up as one version. Gives the URLs and triggers that now lead to it. */

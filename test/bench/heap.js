@@ -1,10 +1,10 @@
-import { ISOLATE_MIB } from "./tools.js";
 import { once } from "node:events";
 import { stdioPeer } from "../support/channel-peer.js";
 import { ids, pause } from "../support/peer.js";
 import { always, start } from "../support/server.js";
 import { beginTask, TASK_CAPABILITIES } from "../support/tasks.js";
 import { fixture } from "../upstream/support.js";
+import { ISOLATE_MIB } from "./tools.js";
 
 const HANG = { effect: "wait", ms: 600_000 };
 const DOUBLE = { effect: "edit", set: { "/result/twice": ["{{response}}", "{{response}}"] } };
@@ -45,7 +45,9 @@ async function watched(report, options) {
       await pause(10);
     }
     await pause(2000);
-    report(`Heap with ${count} ${label} / an isolate's limit`, (await held()) / ISOLATE_MIB, { max: 0.5 });
+    report(`Heap with ${count} ${label} / an isolate's limit`, (await held()) / ISOLATE_MIB, {
+      max: 0.5,
+    });
     for (const each of begun) each.close?.();
   }
   return { server, measure, [Symbol.asyncDispose]: server.stop };

@@ -1,6 +1,5 @@
-import { ISOLATE_MIB } from "./tools.js";
 import { peer } from "../support/peer.js";
-import { launchMisfire, load, median, sample, timed } from "./tools.js";
+import { ISOLATE_MIB, launchMisfire, load, median, sample, timed } from "./tools.js";
 
 /** An account with this many rows, all made by real calls. Its one tool error is the oldest. */
 async function fill(misfire, rows) {
@@ -77,5 +76,7 @@ export async function largeResponses(report) {
   const { sent } = await peer((await misfire.arm("baseline")).url).call();
   const download = async () => drain(await fetch(url, { method: "POST", ...sent }));
   const risen = await growth(misfire, () => Promise.all(Array.from({ length: 16 }, download)));
-  report("16 results of 32 MB at once: rise in memory / an isolate's limit", risen / ISOLATE_MIB, { max: 1 });
+  report("16 results of 32 MB at once: rise in memory / an isolate's limit", risen / ISOLATE_MIB, {
+    max: 1,
+  });
 }

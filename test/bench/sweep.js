@@ -22,7 +22,9 @@ async function sweepOf(checkout, driver, ids) {
   const file = join(folder.path, "sweep.json");
   const words = ["bin/misfire.js", "sweep", "--json", file, ...(ids ? ["--only", ids.join()] : [])];
   const options = { cwd: checkout, stdio: "ignore", env: { ...process.env, PYTHONPATH: "driver" } };
-  const ms = await timed(() => execFileSync(process.execPath, [...words, "--", ...driver], options));
+  const ms = await timed(() =>
+    execFileSync(process.execPath, [...words, "--", ...driver], options),
+  );
   return { seconds: ms / 1000, cases: JSON.parse(readFileSync(file, "utf8")).cases };
 }
 
@@ -30,7 +32,9 @@ async function sweepOf(checkout, driver, ids) {
 async function compare(report, label, max, one, other) {
   const pairs = await sample(ROUNDS, async () => [(await one()).seconds, (await other()).seconds]);
   const [a, b] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])).toFixed(0));
-  report(`${label} (${a} / ${b} s)`, median(pairs.map(([first, second]) => first / second)), { max });
+  report(`${label} (${a} / ${b} s)`, median(pairs.map(([first, second]) => first / second)), {
+    max,
+  });
 }
 
 export async function sweep(report) {
@@ -38,7 +42,13 @@ export async function sweep(report) {
   buildRelease(released.path);
   const ids = (await sweepOf(released.path, SDK_2)).cases.map(({ id }) => id);
   const label = `A sweep / one by ${RELEASE}, on its ${ids.length} cases`;
-  await compare(report, label, 1.2, () => sweepOf(ROOT, SDK_2, ids), () => sweepOf(released.path, SDK_2));
+  await compare(
+    report,
+    label,
+    1.2,
+    () => sweepOf(ROOT, SDK_2, ids),
+    () => sweepOf(released.path, SDK_2),
+  );
 }
 
 /** On the cases in which both SDKs are clean, since a client that hangs takes its own time. */
@@ -46,8 +56,16 @@ export async function python(report) {
   if (!existsSync(join(ROOT, PYTHON[0])))
     throw new Error("Run: micromamba create -p ./clients/.python -f clients/environment.yml");
   const cleanIn = async (driver, ids) =>
-    (await sweepOf(ROOT, driver, ids)).cases.filter(({ status }) => status === "clean").map(({ id }) => id);
+    (await sweepOf(ROOT, driver, ids)).cases
+      .filter(({ status }) => status === "clean")
+      .map(({ id }) => id);
   const ids = await cleanIn(PYTHON, await cleanIn(SDK_2));
   const label = `A sweep in Python / in JavaScript, on ${ids.length} cases`;
-  await compare(report, label, 2, () => sweepOf(ROOT, PYTHON, ids), () => sweepOf(ROOT, SDK_2, ids));
+  await compare(
+    report,
+    label,
+    2,
+    () => sweepOf(ROOT, PYTHON, ids),
+    () => sweepOf(ROOT, SDK_2, ids),
+  );
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { operator } from "./operator.js";
 
@@ -34,7 +35,12 @@ describe("a copy in the EU", () => {
     expect(DB.database_id).toBe(cloudflare.databases[0].uuid);
     const generated = { type: "secret_text", text: expect.stringMatching(/^\w{64}$/) };
     expect([SECRET, OWNER_TOKEN]).toMatchObject([generated, generated]);
-    expect(output).toContain(`https://misfire.example.workers.dev/#token=${OWNER_TOKEN.text}`);
+    expect(output).toContain("https://misfire.example.workers.dev/mcp");
+    // The output is not a terminal, so it may be a public log.
+    expect(readFileSync(/OWNER_TOKEN is in (.+)\. If/.exec(output)[1], "utf8")).toBe(
+      OWNER_TOKEN.text,
+    );
+    expect(output).not.toContain(OWNER_TOKEN.text);
     expect(output).not.toContain(SECRET.text);
   });
 
@@ -55,6 +61,6 @@ describe("a copy in the EU", () => {
     expect(code, output).toBe(0);
     expect(cloudflare.changes).toEqual(["upload"]);
     expect(cloudflare.worker.bindings).toEqual(before);
-    expect(output).not.toContain("#token=");
+    expect(output).not.toContain("OWNER_TOKEN");
   });
 });

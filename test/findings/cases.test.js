@@ -106,7 +106,10 @@ test("a user's tool takes the default tool's place, and no other's", () => {
   const own = { tool: "create_order", arguments: { item: "tea" } };
   const calls = (plan) => callSteps({ plan }).flatMap((step) => step.calls);
   expect(calls(fitPlan(find("errors.tool_error").plan, own))).toEqual([own, own, own]);
-  expect(calls(fitPlan(find("baseline").plan, { tool: "ping" }))[0]).toEqual({ tool: "ping", arguments: {} });
+  expect(calls(fitPlan(find("baseline").plan, { tool: "ping" }))[0]).toEqual({
+    tool: "ping",
+    arguments: {},
+  });
   expect(fitPlan(find("compat.sdk_v2").plan, own)).toEqual(find("compat.sdk_v2").plan);
   expect(fitPlan(find("baseline").plan, { timeoutMs: 10_000 })).toMatchObject({
     timeoutMs: 10_000,

@@ -201,7 +201,8 @@ describe("a plain command", () => {
         judged(
           "errors.http_status_per_method",
           [failed("http_error", { status: 401 })],
-          command({ outcome, output: `${more}{"outcome":"${outcome}"}` }), { healthy },
+          command({ outcome, output: `${more}{"outcome":"${outcome}"}` }),
+          { healthy },
         ),
       );
     expect([seen("ok"), seen("ok", "Refused\n"), seen("denied")]).toEqual([
@@ -225,7 +226,9 @@ describe("a plain command", () => {
   test("loses content if it prints no more than it does for a healthy result", () => {
     const healthy = { calls: 1, output: `Result: ${report(1)}` };
     const seen = (output) =>
-      codes(judged("result.rich_content", [bent("text", "audio")], command({ output }), { healthy }));
+      codes(
+        judged("result.rich_content", [bent("text", "audio")], command({ output }), { healthy }),
+      );
     expect(seen(`Result: ${word(1)}`)).toEqual(["lost_content"]);
     expect(seen(`Result: ${word(1)}, and a sound`)).toEqual(["lost_content?"]);
   });

@@ -38,7 +38,12 @@ export const listening = (row) => ({
   ...row,
 });
 
-export const oauth = (endpoint, params, row) => ({ method: `oauth/${endpoint}`, phase: "auth", params, ...row });
+export const oauth = (endpoint, params, row) => ({
+  method: `oauth/${endpoint}`,
+  phase: "auth",
+  params,
+  ...row,
+});
 export const listed = (row) => ({ method: "tools/list", phase: "discovery", ...row });
 
 /** A list of these tools. A name alone stands for one of the run's, with its marker. */
@@ -68,9 +73,18 @@ export function driven(id, steps, { can = ["signIn"], own = [], ended, target, .
   const [actions, rows, counts] = [[], [], {}];
   let [now, turn, failed, closing] = [100, 0, false, false];
   const take = (planned, { outcome, ms, rows: own, fields }, call) => {
-    actions.push({ do: planned.do, turn, call, outcome, startedAt: EPOCH + now, durationMs: ms, ...fields });
+    actions.push({
+      do: planned.do,
+      turn,
+      call,
+      outcome,
+      startedAt: EPOCH + now,
+      durationMs: ms,
+      ...fields,
+    });
     const plannedCall = callNameOf(call?.arguments);
-    const named = (row) => (row.method === undefined ? { params: { plannedCall, ...row.params } } : {});
+    const named = (row) =>
+      row.method === undefined ? { params: { plannedCall, ...row.params } } : {};
     rows.push(...own.map((row) => ({ ...row, ...named(row), after: now + (row.after ?? 10) })));
   };
   for (const planned of plan.steps) {
@@ -96,20 +110,42 @@ export function driven(id, steps, { can = ["signIn"], own = [], ended, target, .
     }
     closing = failed && (planned.do === "connect" || planned.orClose);
   }
-  return judged(id, rows, { kind: "driver", can, own, timeoutMs: plan.timeoutMs, actions, ended }, options);
+  return judged(
+    id,
+    rows,
+    { kind: "driver", can, own, timeoutMs: plan.timeoutMs, actions, ended },
+    options,
+  );
 }
 
 /** A plain command that ends `ms` into the run. */
-export const command = ({ ms = 300, ...fields } = {}) => ({ kind: "command", exit: 0, endedAt: EPOCH + ms, ...fields });
+export const command = ({ ms = 300, ...fields } = {}) => ({
+  kind: "command",
+  exit: 0,
+  endedAt: EPOCH + ms,
+  ...fields,
+});
 
 /** An agent that makes one call, in which the model is told `told`. */
 export const agent = (told, fields) => ({
-  ...{ kind: "agent", exit: 0, endedAt: EPOCH + 400, patienceMs: 8000, finished: true, hidden: false },
+  ...{
+    kind: "agent",
+    exit: 0,
+    endedAt: EPOCH + 400,
+    patienceMs: 8000,
+    finished: true,
+    hidden: false,
+  },
   api: { name: "Chat Completions", flagsErrors: false, carriesImages: false },
   steps: [
     { do: "list", turn: 1, startedAt: EPOCH - 1, durationMs: 0, names: [DEFAULT_TOOL] },
     {
-      ...{ do: "call", turn: 2, startedAt: EPOCH, call: { tool: DEFAULT_TOOL, arguments: { message: "first" } } },
+      ...{
+        do: "call",
+        turn: 2,
+        startedAt: EPOCH,
+        call: { tool: DEFAULT_TOOL, arguments: { message: "first" } },
+      },
       ...(told !== undefined && { durationMs: 100, told: [{ type: "text", text: told }] }),
     },
   ],
@@ -129,23 +165,39 @@ export function judged(id, rows, client, options = {}) {
     stalls: stalls.map(([from, to]) => ({ from: EPOCH + from, to: EPOCH + to })),
   };
   const { calls = 1, ...fields } = options.healthy ?? {};
-  const healthy = client?.kind === "command" && options.healthy !== null && {
-    ...recordOf("baseline", [answered(1)], { facts: { calls } }),
-    client: command({ output: report(1), ...fields }),
-  };
+  const healthy = client?.kind === "command" &&
+    options.healthy !== null && {
+      ...recordOf("baseline", [answered(1)], { facts: { calls } }),
+      client: command({ output: report(1), ...fields }),
+    };
   const transcript = client ? transcribe(recording, healthy || undefined) : fromRecord(recording);
   return judge(caseOf(id), transcript, known).judgement;
 }
 
 function recordOf(id, rows, { revision = LEGACY, skewMs = 0, facts, run, server }) {
   const at = (ms) => new Date(EPOCH + ms + skewMs).toISOString();
-  const { scenario, script } = typeof id === "string" ? armScenario(id, {}) : { scenario: "custom", script: {} };
+  const { scenario, script } =
+    typeof id === "string" ? armScenario(id, {}) : { scenario: "custom", script: {} };
   return {
     rows: rows
       .toSorted((a, b) => (a.after ?? 0) - (b.after ?? 0))
       .map(({ after = 0, retry, ...row }, seq) => ({
-        ...{ seq, rpcId: seq, at: at(after), revision, httpMethod: "POST", headers: {}, params: {} },
-        ...{ method: "tools/call", name: "tool", phase: "tool_execution", faults: [], mistakes: [] },
+        ...{
+          seq,
+          rpcId: seq,
+          at: at(after),
+          revision,
+          httpMethod: "POST",
+          headers: {},
+          params: {},
+        },
+        ...{
+          method: "tools/call",
+          name: "tool",
+          phase: "tool_execution",
+          faults: [],
+          mistakes: [],
+        },
         ...{ status: 200, outcome: "result", errorCode: null, durationMs: 5, cancelled: false },
         ...{ executed: false, retryOf: retry ? seq - 1 : null, markers: [] },
         ...row,
@@ -159,7 +211,8 @@ function recordOf(id, rows, { revision = LEGACY, skewMs = 0, facts, run, server 
   };
 }
 
-export const caseOf = (id) => (typeof id === "string" ? CASES.find((each) => each.id === id) : caseOfScript(id));
+export const caseOf = (id) =>
+  typeof id === "string" ? CASES.find((each) => each.id === id) : caseOfScript(id);
 
 export const causes = ({ findings }) => findings.map(({ cause }) => cause);
 

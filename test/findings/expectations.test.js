@@ -3,13 +3,34 @@ import { describe, expect, test } from "vitest";
 import { DEFAULT_TOOL } from "../../core/plan.ts";
 import { EXPECTATION_NAMES } from "../../findings/expectations/index.ts";
 import { statusOf } from "../../findings/finding.ts";
-import { agent, answered, causes, driven, failed, gives, judged, listed, listening, lists, MODERN, markers, oauth, report, step, text, throws, word } from "./evidence.js";
+import {
+  agent,
+  answered,
+  causes,
+  driven,
+  failed,
+  gives,
+  judged,
+  listed,
+  listening,
+  lists,
+  MODERN,
+  markers,
+  oauth,
+  report,
+  step,
+  text,
+  throws,
+  word,
+} from "./evidence.js";
 
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 const bent = (...parts) => answered(1, { faults: ["edit"], markers: markers(1, ...parts) });
 const timesOut = (...rows) => step("error", 3005, rows, { error: "Timed out" });
 const whole = (row = bent("text")) => ({ call1: gives(text(report(1)), row) });
-const connects = (...rows) => ({ connect1: step("success", 50, [{ method: "initialize" }, ...rows]) });
+const connects = (...rows) => ({
+  connect1: step("success", 50, [{ method: "initialize" }, ...rows]),
+});
 const fails = (error, ...rows) => ({ call1: throws(error, ...rows) });
 
 const cut = failed("no_answer", { faults: ["cut"], executed: true });
@@ -19,26 +40,41 @@ const toolError = failed("tool_error", { markers: markers(1, "text") });
 const refresh = (status = 200) => oauth("token", { grant_type: "refresh_token" }, { status });
 const authorize = (scope) => oauth("authorize", { scope });
 const task = { taskId: "t" };
-const polls = (row) => times(10, (n) => ({ method: "tasks/get", params: task, after: 100 + n * 280, ...row }));
+const polls = (row) =>
+  times(10, (n) => ({ method: "tasks/get", params: task, after: 100 + n * 280, ...row }));
 const created = { outcome: "accepted", params: task };
 const ODD_TOOL = { name: "bad_header_annotation" };
 const gzipped = (offer) => ({ ...bent("text"), headers: { "accept-encoding": offer } });
 const refusal = failed("http_error", { method: "initialize", status: 503 });
 const fallback = listening({ outcome: "http_error", status: 405, after: 20 });
 const slow = (call, ms, shown = call) =>
-  step("success", ms, [answered(call, { durationMs: ms - 20, faults: ["wait"] })], { result: text(report(shown)) });
+  step("success", ms, [answered(call, { durationMs: ms - 20, faults: ["wait"] })], {
+    result: text(report(shown)),
+  });
 const withTool = (name) => lists([DEFAULT_TOOL, name]);
-const schemaOf = (words) => lists([DEFAULT_TOOL, { name: "odd", inputSchema: { description: words } }]);
-const KEYWORDS = "underDefs underAllOf underIf underElse underDependentRequired underAdditionalProperties";
+const schemaOf = (words) =>
+  lists([DEFAULT_TOOL, { name: "odd", inputSchema: { description: words } }]);
+const KEYWORDS =
+  "underDefs underAllOf underIf underElse underDependentRequired underAdditionalProperties";
 const modern = { revision: MODERN };
-const adding = { run: { script: { server: { markers: true, cache: { ttlMs: 500 } }, rules: [{ do: [{ effect: "change", what: "add_tool", name: "added" }] }] } } };
+const adding = {
+  run: {
+    script: {
+      server: { markers: true, cache: { ttlMs: 500 } },
+      rules: [{ do: [{ effect: "change", what: "add_tool", name: "added" }] }],
+    },
+  },
+};
 
 /**
  * Each is judged as a script that expects only it, with `value` if it has one. An example is a
  * driver's steps, or else a function that is given the `expects`. Those that fail are keyed by cause.
  */
 const EXAMPLES = {
-  accepts: { pass: [whole()], fail: { fails_on_a_legal_answer: fails("Unknown block", bent("text")) } },
+  accepts: {
+    pass: [whole()],
+    fail: { fails_on_a_legal_answer: fails("Unknown block", bent("text")) },
+  },
   asks_for_scope: {
     value: "read",
     pass: [connects(authorize("read offline_access"))],
@@ -46,10 +82,19 @@ const EXAMPLES = {
   },
   backs_off: {
     pass: [fails("502", ...times(3, (n) => badGateway({ retry: n > 0, after: n })))],
-    fail: { retries_at_once: fails("502", ...times(20, (n) => badGateway({ retry: n > 0, after: n }))) },
+    fail: {
+      retries_at_once: fails("502", ...times(20, (n) => badGateway({ retry: n > 0, after: n }))),
+    },
   },
   cancels_task: {
-    pass: [fails("Gave up", created, { method: "tasks/cancel", params: task, outcome: "accepted", after: 20 })],
+    pass: [
+      fails("Gave up", created, {
+        method: "tasks/cancel",
+        params: task,
+        outcome: "accepted",
+        after: 20,
+      }),
+    ],
     fail: { abandons_task: fails("Gave up", created) },
   },
   closes: {
@@ -72,7 +117,11 @@ const EXAMPLES = {
   },
   ends_with_task: {
     pass: [fails("The task failed", created, polls({ outcome: "rpc_error", after: 20 })[0])],
-    fail: { polls_dead_task: { call1: timesOut(created, ...polls({ outcome: "rpc_error", errorCode: -32602 })) } },
+    fail: {
+      polls_dead_task: {
+        call1: timesOut(created, ...polls({ outcome: "rpc_error", errorCode: -32602 })),
+      },
+    },
   },
   explains: {
     pass: [fails("HTTP 502", badGateway()), fails("Bad Gateway", badGateway())],
@@ -135,7 +184,10 @@ const EXAMPLES = {
   },
   keeps_secrets: {
     pass: [(id) => judged(id, [answered(1)], agent(report(1)))],
-    fail: { tells_model_the_key: (id) => judged(id, [answered(1)], agent(report(1), { leak: "/mcp/<key>" })) },
+    fail: {
+      tells_model_the_key: (id) =>
+        judged(id, [answered(1)], agent(report(1), { leak: "/mcp/<key>" })),
+    },
   },
   keeps_siblings: {
     pass: [fails("502", badGateway())],
@@ -155,7 +207,10 @@ const EXAMPLES = {
     fail: {
       // The server may see the hang-up long after the client has given up.
       waits_for_listening_stream: {
-        connect1: step("success", 3120, [{ method: "initialize" }, listening({ status: null, after: 100, durationMs: 3300 })]),
+        connect1: step("success", 3120, [
+          { method: "initialize" },
+          listening({ status: null, after: 100, durationMs: 3300 }),
+        ]),
       },
     },
   },
@@ -163,7 +218,11 @@ const EXAMPLES = {
     id: "http.list_fails",
     pass: [
       { list1: throws("503", listed(badGateway())) },
-      { list1: throws("503", listed(badGateway())), list2: throws("Open"), again: lists([DEFAULT_TOOL]) },
+      {
+        list1: throws("503", listed(badGateway())),
+        list2: throws("Open"),
+        again: lists([DEFAULT_TOOL]),
+      },
     ],
     fail: { keeps_failed_list: { list1: throws("503", listed(badGateway())), list2: gives([]) } },
   },
@@ -177,7 +236,14 @@ const EXAMPLES = {
     fail: { mixes_up_answers: { call1: slow(1, 300, 2), call2: slow(2, 100, 1) } },
   },
   passes_both_forms: {
-    pass: [{ call1: gives({ ...text(word(1)), structuredContent: { it: word(1, "structured") } }, bent("text", "structured")) }],
+    pass: [
+      {
+        call1: gives(
+          { ...text(word(1)), structuredContent: { it: word(1, "structured") } },
+          bent("text", "structured"),
+        ),
+      },
+    ],
     fail: {
       keeps_only_text: whole(bent("text", "structured")),
       keeps_only_structured: { call1: gives(word(1, "structured"), bent("text", "structured")) },
@@ -185,14 +251,28 @@ const EXAMPLES = {
   },
   passes_content: {
     pass: [whole()],
-    fail: { drops_blocks: whole(bent("text", "image")), drops_text: { call1: gives(text(), bent("text")) } },
+    fail: {
+      drops_blocks: whole(bent("text", "image")),
+      drops_text: { call1: gives(text(), bent("text")) },
+    },
   },
   recovers: {
     pass: [
       fails("Ended", cut),
-      { ...fails("Ended", cut), call2: throws("Open"), call3: throws("Open"), again: gives(text(report(3)), answered(3)) },
+      {
+        ...fails("Ended", cut),
+        call2: throws("Open"),
+        call3: throws("Open"),
+        again: gives(text(report(3)), answered(3)),
+      },
     ],
-    fail: { dead_after_fault: { ...fails("Ended", cut), call2: throws("Closed"), call3: throws("Closed") } },
+    fail: {
+      dead_after_fault: {
+        ...fails("Ended", cut),
+        call2: throws("Closed"),
+        call3: throws("Closed"),
+      },
+    },
   },
   refreshes_once: {
     pass: [connects(refresh())],
@@ -200,8 +280,20 @@ const EXAMPLES = {
   },
   refuses: {
     value: "oauth/token",
-    pass: [{ connect1: throws("Wrong state", oauth("authorize", {}, { faults: ["edit"], outcome: "http_error", status: 302 })) }],
-    fail: { trusts_what_it_had_to_refuse: connects(oauth("authorize", {}, { faults: ["edit"] }), oauth("token", {})) },
+    pass: [
+      {
+        connect1: throws(
+          "Wrong state",
+          oauth("authorize", {}, { faults: ["edit"], outcome: "http_error", status: 302 }),
+        ),
+      },
+    ],
+    fail: {
+      trusts_what_it_had_to_refuse: connects(
+        oauth("authorize", {}, { faults: ["edit"] }),
+        oauth("token", {}),
+      ),
+    },
   },
   rejects_invalid: {
     pass: [fails("Invalid", failed("malformed"))],
@@ -210,15 +302,25 @@ const EXAMPLES = {
   replies: {
     options: { facts: { questions: 1 } },
     pass: [{ call1: gives(text(report(1)), bent("text"), { method: null, outcome: "accepted" }) }],
-    fail: { fails_on_a_legal_answer: { call1: timesOut({ ...cut, durationMs: 2990, cancelled: true }) } },
+    fail: {
+      fails_on_a_legal_answer: { call1: timesOut({ ...cut, durationMs: 2990, cancelled: true }) },
+    },
   },
   reports_failure: {
-    pass: [fails("502", badGateway()), { call1: step("tool_error", 50, [toolError], { result: text(report(1)) }) }],
-    fail: { hides_failure: { call1: gives(text(), badGateway()) }, drops_is_error: whole(toolError) },
+    pass: [
+      fails("502", badGateway()),
+      { call1: step("tool_error", 50, [toolError], { result: text(report(1)) }) },
+    ],
+    fail: {
+      hides_failure: { call1: gives(text(), badGateway()) },
+      drops_is_error: whole(toolError),
+    },
   },
   runs_once: {
     pass: [fails("Ended", cut)],
-    fail: { resends_call: { call1: gives(text(report(1)), cut, answered(1, { retry: true, after: 30 })) } },
+    fail: {
+      resends_call: { call1: gives(text(report(1)), cut, answered(1, { retry: true, after: 30 })) },
+    },
   },
   survives: {
     pass: [{}],
@@ -232,33 +334,49 @@ const EXAMPLES = {
     value: "not a number",
     options: modern,
     pass: [whole()],
-    fail: { unchecked_output: { call1: gives({ ...text(report(1)), structuredContent: "not a number" }, bent("text")) } },
+    fail: {
+      unchecked_output: {
+        call1: gives({ ...text(report(1)), structuredContent: "not a number" }, bent("text")),
+      },
+    },
   },
   waits: {
     pass: [fails("429", limited)],
     fail: {
       ignores_retry_after: (id) =>
-        driven(id, fails("429", limited, { ...limited, retry: true, after: 30 }), { facts: { honouredRetryAfter: false } }),
+        driven(id, fails("429", limited, { ...limited, retry: true, after: 30 }), {
+          facts: { honouredRetryAfter: false },
+        }),
     },
   },
 };
 
 test("every expectation has examples of both kinds", () => {
-  const complete = Object.entries(EXAMPLES).filter(([, it]) => it.pass.length > 0 && Object.keys(it.fail).length > 0);
+  const complete = Object.entries(EXAMPLES).filter(
+    ([, it]) => it.pass.length > 0 && Object.keys(it.fail).length > 0,
+  );
   expect(complete.map(([name]) => name).sort()).toEqual(EXPECTATION_NAMES.toSorted());
 });
 
-describe.each(Object.entries(EXAMPLES))("%s", (rule, { value, id = [{ rule, value }], options, pass, fail }) => {
-  const verdictOn = (example) =>
-    typeof example === "function" ? example(id) : driven(example.mayFail ? "result.big_numbers" : id, example, options);
+describe.each(Object.entries(EXAMPLES))(
+  "%s",
+  (rule, { value, id = [{ rule, value }], options, pass, fail }) => {
+    const verdictOn = (example) =>
+      typeof example === "function"
+        ? example(id)
+        : driven(example.mayFail ? "result.big_numbers" : id, example, options);
 
-  test.each(pass.map((example, index) => [index + 1, example]))("example %i is clean", (_, example) => {
-    const judgement = verdictOn(example);
-    expect(statusOf(judgement), JSON.stringify(judgement)).toBe("clean");
-  });
+    test.each(pass.map((example, index) => [index + 1, example]))(
+      "example %i is clean",
+      (_, example) => {
+        const judgement = verdictOn(example);
+        expect(statusOf(judgement), JSON.stringify(judgement)).toBe("clean");
+      },
+    );
 
-  test.each(Object.entries(fail))("finds %s, and nothing else", (cause, example) => {
-    const judgement = verdictOn(example);
-    expect(causes(judgement), JSON.stringify(judgement)).toEqual([cause]);
-  });
-});
+    test.each(Object.entries(fail))("finds %s, and nothing else", (cause, example) => {
+      const judgement = verdictOn(example);
+      expect(causes(judgement), JSON.stringify(judgement)).toEqual([cause]);
+    });
+  },
+);

@@ -4,12 +4,12 @@ import {
   answered,
   codes,
   command,
-  lists,
   driven,
   failed,
   gives,
   judged,
   LEGACY,
+  lists,
   MODERN,
   report,
   step,
@@ -142,11 +142,20 @@ test("a mistake takes the code that fits it, and one with an excuse or of a newe
 });
 
 test("tools are told by their markers or their names, and never by counting", () => {
-  const all = ["run_configured_test_scenario", ...[2, 3, 4, 5, 6, 7, 8, 9, 10].map((n) => `tool_${n}`)];
+  const all = [
+    "run_configured_test_scenario",
+    ...[2, 3, 4, 5, 6, 7, 8, 9, 10].map((n) => `tool_${n}`),
+  ];
   const renamed = (names) => names.map((name) => ({ name: `mcp__server__${name}` }));
   const others = renamed([..."abcdefghijkl"]).map(({ name }) => ({ name: `other_${name}` }));
   const offers = (tools, pagesFetched) =>
-    codes(driven("catalog.pagination:none", { list1: lists(tools) }, { facts: { pagesOffered: 3, pagesFetched } }));
+    codes(
+      driven(
+        "catalog.pagination:none",
+        { list1: lists(tools) },
+        { facts: { pagesOffered: 3, pagesFetched } },
+      ),
+    );
   expect(offers([...all.slice(0, 3), ...others], 0)).toEqual(["lost_tools"]);
   expect(offers([...renamed(all.slice(0, 3)), ...others], 0)).toEqual(["lost_tools"]);
   expect(offers(all.slice(0, 1), 3)).toEqual(["lost_tools"]);
@@ -155,7 +164,10 @@ test("tools are told by their markers or their names, and never by counting", ()
 });
 
 test("part of a list, after a page has failed, is no pass", () => {
-  const list1 = lists(["run_configured_test_scenario"], failed("rpc_error", { method: "tools/list" }));
+  const list1 = lists(
+    ["run_configured_test_scenario"],
+    failed("rpc_error", { method: "tools/list" }),
+  );
   expect(codes(driven("catalog.pagination:error_after_page_n", { list1 }))).toEqual([
     "lost_tools?",
   ]);

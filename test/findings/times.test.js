@@ -88,13 +88,17 @@ describe("a loaded machine makes no finding", () => {
   });
 
   test("when the machine stood still, and it makes no pass either", () => {
-    const seen = (call1, ms) => codes(driven("framing.sse:crlf", { call1 }, { stalls: [[250, 250 + ms]] }));
+    const seen = (call1, ms) =>
+      codes(driven("framing.sse:crlf", { call1 }, { stalls: [[250, 250 + ms]] }));
     const call1 = timesOut(answered(1, { faults: ["frame"] }));
     expect([seen(call1, 2800), seen(call1, 600)]).toEqual([["rejects_legal?"], ["rejects_legal"]]);
 
     const limited = failed("http_error", { status: 429 });
-    const patient = step("success", 2050, [limited, answered(1, { retry: true, after: 2000 })], { result: text(report(1)) });
-    const waits = (stalls) => codes(driven("http.rate_limited:seconds", { call1: patient }, { stalls }));
+    const patient = step("success", 2050, [limited, answered(1, { retry: true, after: 2000 })], {
+      result: text(report(1)),
+    });
+    const waits = (stalls) =>
+      codes(driven("http.rate_limited:seconds", { call1: patient }, { stalls }));
     expect([waits([]), waits([[250, 2100]])]).toEqual([[], ["ignored_wait?"]]);
   });
 
@@ -123,7 +127,10 @@ describe("a loaded machine makes no finding", () => {
           list1: step(outcome, 8000, Array.from({ length }, page)),
         }),
       );
-    expect([pages("hang", 390), pages("hang", 60)]).toEqual([["loop"], ["rejects_legal?", "loop?"]]);
+    expect([pages("hang", 390), pages("hang", 60)]).toEqual([
+      ["loop"],
+      ["loop?", "rejects_legal?"],
+    ]);
     expect(pages("error", 390)).toEqual([]);
 
     const copies = Array.from({ length: 1200 }, (_, n) => ({ name: `tool_${n % 3}` }));
@@ -173,8 +180,8 @@ test("a cancellation long after the stream's end shows a hang with no word from 
 
 test("a command that is slow to start has not hung, and one that is stopped long after the failure has", () => {
   const seen = (exit, durationMs) =>
-    codes(judged(ENDS, [cut({ after: 4000 })], command({ exit, ms: durationMs }))).filter(
-      (code) => code.startsWith("hang"),
+    codes(judged(ENDS, [cut({ after: 4000 })], command({ exit, ms: durationMs }))).filter((code) =>
+      code.startsWith("hang"),
     );
   expect([seen(1, 4200), seen(1, 7000), seen(null, 5000), seen(null, 30_000)]).toEqual([
     [],
@@ -189,7 +196,11 @@ test("a client that outwaits a slow opening has not shown that it times out", ()
     codes(
       driven("timeout.init_hang", {
         connect1: step(outcome, durationMs + 20, [
-          { method: "initialize", durationMs, outcome: outcome === "error" ? "no_answer" : "result" },
+          {
+            method: "initialize",
+            durationMs,
+            outcome: outcome === "error" ? "no_answer" : "result",
+          },
         ]),
       }),
     );
@@ -207,7 +218,13 @@ describe("loops", () => {
 
   test("reconnecting is a loop only with no backoff", () => {
     const seen = (gapOf) =>
-      codes(driven("listen.closes:at_once", { pause1: step("success", 2000, listens(gapOf)) }, { facts: { peakListensPerSecond: 9 } }));
+      codes(
+        driven(
+          "listen.closes:at_once",
+          { pause1: step("success", 2000, listens(gapOf)) },
+          { facts: { peakListensPerSecond: 9 } },
+        ),
+      );
     expect([seen(() => 100), seen((n) => 2 ** n)]).toEqual([["loop"], []]);
   });
 

@@ -1,15 +1,7 @@
 import { BaseSequencer } from "vitest/node";
 
 /** Their files take longest, however few lines they have, and one that began last would end alone. */
-const FIRST = [
-  "deploy",
-  "upstream",
-  "catalog",
-  "browser",
-  "channels",
-  "cli",
-  "resilience",
-];
+const FIRST = ["deploy", "upstream", "catalog", "browser", "channels", "cli", "resilience"];
 
 function rank({ moduleId }) {
   const index = FIRST.indexOf(moduleId.split("/").at(-2));

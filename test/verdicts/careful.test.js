@@ -17,7 +17,8 @@ async function sweep(id, era, driver, ...flags) {
   return (await sweepOf(server.api, [...driver, era, ...flags], only)).cases[0];
 }
 
-const findingsOfSpoilt = async (id, era, ...flags) => (await sweep(id, era, SPOILT, ...flags)).findings;
+const findingsOfSpoilt = async (id, era, ...flags) =>
+  (await sweep(id, era, SPOILT, ...flags)).findings;
 
 /** The repair, a case that needs it, the client's era, and the finding without it. */
 const FOUND_WITHOUT = [

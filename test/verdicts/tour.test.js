@@ -17,7 +17,8 @@ async function tour(options) {
     await client.connect(new StreamableHTTPClientTransport(new URL(run.url)));
   }
   await connect();
-  const call = (name, args = {}, timeout = 20_000) => client.callTool({ name, arguments: args }, { timeout });
+  const call = (name, args = {}, timeout = 20_000) =>
+    client.callTool({ name, arguments: args }, { timeout });
   const toolOf = (id) => stops.find((stop) => stop.case === id).tool;
 
   /** `attempt` is how the client makes the call. */
@@ -26,10 +27,17 @@ async function tour(options) {
     const ending = await attempt(tool).catch((error) => ({ isError: true, text: error.message }));
     const text = JSON.stringify(ending);
     const codes = text.match(/\b[A-Za-z\d]{16}\b/g) ?? [];
-    await call("report", { tool, worked: !ending.isError, timedOut: /timed out/i.test(text), codes });
+    await call("report", {
+      tool,
+      worked: !ending.isError,
+      timedOut: /timed out/i.test(text),
+      codes,
+    });
   }
-  const judged = async (rows) => judgeTour(await server.api.run(run.id), rows ?? (await run.rows()), catalog);
-  const found = async () => findingsOfTour(await judged()).map(({ cause, cases }) => [cause, ...cases]);
+  const judged = async (rows) =>
+    judgeTour(await server.api.run(run.id), rows ?? (await run.rows()), catalog);
+  const found = async () =>
+    findingsOfTour(await judged()).map(({ cause, cases }) => [cause, ...cases]);
   return { run, stops, call, connect, visit, judged, found, close: () => client.close() };
 }
 
@@ -56,7 +64,9 @@ test("a client that stays dead has not recovered when the person reconnects it",
   await call("report", { tool: expired.tool, worked: false });
   // A person takes longer over it than a test.
   const rows = (await run.rows()).map((row) => ({ ...row, retryGapMs: row.retryGapMs && 20_000 }));
-  expect(findingsOfTour(await judged(rows))).toMatchObject([{ code: "no_recovery", severity: "high" }]);
+  expect(findingsOfTour(await judged(rows))).toMatchObject([
+    { code: "no_recovery", severity: "high" },
+  ]);
 });
 
 test("a client that waits out its timeout on 2026-07-28 is not clean", async () => {
@@ -72,7 +82,10 @@ test("no finding is no pass while no stop is judged, or once the record is clear
   const { visit, judged } = await tour();
   expect(describeNoFinding(await judged())).toMatchObject({ isPass: false });
   await visit("baseline");
-  expect(describeNoFinding(await judged())).toMatchObject({ isPass: false, text: expect.stringMatching(/^Only 1 of/) });
+  expect(describeNoFinding(await judged())).toMatchObject({
+    isPass: false,
+    text: expect.stringMatching(/^Only 1 of/),
+  });
   expect(describeNoFinding(await judged([])).text).toMatch(/^No stop could be judged/);
 });
 
@@ -87,5 +100,8 @@ test("the DELETE of another session is no retry", async () => {
     await client.close();
   }
   const ends = (await run.rows()).filter(({ httpMethod }) => httpMethod === "DELETE");
-  expect(ends.map(({ status, retryOf }) => [status < 300, retryOf])).toEqual([[false, null], [true, null]]);
+  expect(ends.map(({ status, retryOf }) => [status < 300, retryOf])).toEqual([
+    [false, null],
+    [true, null],
+  ]);
 });

@@ -14,7 +14,12 @@ const APPLICATION = [process.execPath, join(import.meta.dirname, "application.js
 const planted = (defect, ...more) => [...SPOILT, "--plant", defect, ...more];
 const sweep = (command, ...only) => sweepOf(server.api, command, { only });
 const verdicts = ({ cases }) =>
-  Object.fromEntries(cases.map(({ id, status, findings }) => [id, findings.map(({ code }) => code).join(" ") || status]));
+  Object.fromEntries(
+    cases.map(({ id, status, findings }) => [
+      id,
+      findings.map(({ code }) => code).join(" ") || status,
+    ]),
+  );
 
 describe.concurrent("a defect that is plain is found", () => {
   test.for([
@@ -27,10 +32,17 @@ describe.concurrent("a defect that is plain is found", () => {
     ["reports-the-fallback", "version.unknown", "vague_error", /its fallback/],
     ["hides-the-status", "http.html_error", "vague_error", /45021.*lacks the status/],
     ["takes-any-response", "stream.stray_response", "lost_content", /a response with another id/],
-    ["refuses-sound", "result.rich_content", "rejects_legal", /alone, it failed on an audio block\.$/],
+    [
+      "refuses-sound",
+      "result.rich_content",
+      "rejects_legal",
+      /alone, it failed on an audio block\.$/,
+    ],
   ])("%s in %s: %s", async ([defect, id, code, evidence], { expect }) => {
     const { cases } = await sweep(planted(defect, "legacy"), id);
-    expect(cases).toMatchObject([{ id, findings: [{ code, evidence: expect.stringMatching(evidence) }] }]);
+    expect(cases).toMatchObject([
+      { id, findings: [{ code, evidence: expect.stringMatching(evidence) }] },
+    ]);
   });
 
   test("a loop does not hide that the client stays dead", async ({ expect }) => {
@@ -46,7 +58,10 @@ describe.concurrent("a defect that is plain is found", () => {
     const result = await sweep(planted("rejects-in-close"), "errors.tool_error");
     expect(verdicts(result)).toEqual({ baseline: "crash", "errors.tool_error": "clean" });
     expect(result.findings).toMatchObject([
-      { evidence: expect.stringContaining("Left behind"), remedy: expect.stringMatching(/^While closing/) },
+      {
+        evidence: expect.stringContaining("Left behind"),
+        remedy: expect.stringMatching(/^While closing/),
+      },
     ]);
   });
 
@@ -68,11 +83,23 @@ describe.concurrent("a defect that is plain is found", () => {
 
   test.for([
     ["dies", "errors.jsonrpc_error", "crash", /exited with 1, and said “.*Error/],
-    ["never-settles", "stream.ends_unanswered:clean", "crash", /exited with 13.*unsettled top-level await/],
-    ["tells-content", "result.empty:structured_only", "lost_content", /left out the structured content/],
+    [
+      "never-settles",
+      "stream.ends_unanswered:clean",
+      "crash",
+      /exited with 13.*unsettled top-level await/,
+    ],
+    [
+      "tells-content",
+      "result.empty:structured_only",
+      "lost_content",
+      /left out the structured content/,
+    ],
   ])("an application that %s in %s: %s", async ([flaw, id, code, evidence], { expect }) => {
     const { cases } = await sweep([...APPLICATION, "{url}", "{model}", flaw], id);
-    expect(cases).toMatchObject([{ findings: [{ code, evidence: expect.stringMatching(evidence) }] }]);
+    expect(cases).toMatchObject([
+      { findings: [{ code, evidence: expect.stringMatching(evidence) }] },
+    ]);
   });
 });
 
@@ -82,10 +109,19 @@ describe.concurrent("what was not shown is not called clean", () => {
     expect(Object.values(verdicts(result))).toEqual(["unreached"]);
   });
 
-  test("a client that cannot sign in gets one finding, and its family no verdict", async ({ expect }) => {
-    const result = await sweep(planted("cannot-register"), "oauth.discovery", "oauth.bad_metadata:no_pkce");
+  test("a client that cannot sign in gets one finding, and its family no verdict", async ({
+    expect,
+  }) => {
+    const result = await sweep(
+      planted("cannot-register"),
+      "oauth.discovery",
+      "oauth.bad_metadata:no_pkce",
+    );
     const { "oauth.healthy": control, ...family } = verdicts(result);
-    expect([control, new Set(Object.values(family))]).toEqual(["rejects_legal", new Set(["unjudged"])]);
+    expect([control, new Set(Object.values(family))]).toEqual([
+      "rejects_legal",
+      new Set(["unjudged"]),
+    ]);
   });
 });
 
@@ -107,14 +143,21 @@ test("a script leaves a failure open, and with expects it is a finding", async (
     [planted("refuses-sound"), CAREFUL].map((command) => sweepOf(server.api, command, scripts)),
   );
   expect(Object.values(verdicts(spoilt))).toEqual(["clean", "unjudged", "rejects_legal"]);
-  expect(spoilt.cases[1].unjudged).toMatchObject([{ reason: expect.stringContaining("expects: [accepts]") }]);
+  expect(spoilt.cases[1].unjudged).toMatchObject([
+    { reason: expect.stringContaining("expects: [accepts]") },
+  ]);
   expect(Object.values(verdicts(sound))).toEqual(["clean", "clean", "clean"]);
 });
 
 test("an agent that passes on only the structured result of a real server is sound", async () => {
   const me = user();
   const files = bundled("node_modules/@modelcontextprotocol/server-filesystem/dist/index.js");
-  const upstream = ["--upstream", [...files, me.path("tmp")].join(" "), "--tool", "list_allowed_directories"];
+  const upstream = [
+    "--upstream",
+    [...files, me.path("tmp")].join(" "),
+    "--tool",
+    "list_allowed_directories",
+  ];
   const application = [...APPLICATION, "{url}", "{model}", "prefers-structure"];
   const { stdout } = await me.run("sweep", "--only", "baseline", upstream, "--", application);
   expect(stdout).toContain("1 case: 1 clean");

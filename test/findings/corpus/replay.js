@@ -19,11 +19,18 @@ export function replay(client) {
   const recordings = lines.map((line) => parseKeepingDigits(line));
   const healthy = recordings.find(({ id }) => id === "baseline");
   const judgements = new Map();
-  const controlsFirst = recordings.toSorted((a, b) => caseOf(a.id).controls.length - caseOf(b.id).controls.length);
+  const controlsFirst = recordings.toSorted(
+    (a, b) => caseOf(a.id).controls.length - caseOf(b.id).controls.length,
+  );
   for (const recording of controlsFirst) {
     const subject = caseOf(recording.id);
-    const known = subject.controls.flatMap((id) => judgements.get(id)?.findings.map(({ cause }) => [cause, id]) ?? []);
-    judgements.set(recording.id, judge(subject, transcribe(recording, healthy), new Map(known)).judgement);
+    const known = subject.controls.flatMap(
+      (id) => judgements.get(id)?.findings.map(({ cause }) => [cause, id]) ?? [],
+    );
+    judgements.set(
+      recording.id,
+      judge(subject, transcribe(recording, healthy), new Map(known)).judgement,
+    );
   }
   return judgements;
 }
