@@ -30,10 +30,18 @@ export const signalExitCode = (signal: NodeJS.Signals) => 128 + constants.signal
 const exitFor = (signal: NodeJS.Signals) => process.exit(signalExitCode(signal));
 
 let onSignal: (signal: NodeJS.Signals) => void = exitFor;
+const passOn = (signal: NodeJS.Signals) => onSignal(signal);
 
 /** Left to itself, a signal ends Node without the exit event, and so without `atExit`. */
 export function exitOnSignals(): void {
-  for (const signal of STOP_SIGNALS) process.on(signal, () => onSignal(signal));
+  for (const signal of STOP_SIGNALS) process.on(signal, passOn);
+}
+
+/** Miniflare exits at once on a signal. Its clean-up also runs on the exit event, which is enough. */
+function dropOtherHandlers() {
+  for (const signal of STOP_SIGNALS)
+    for (const handler of process.listeners(signal))
+      if (handler !== passOn) process.off(signal, handler);
 }
 
 /** From now on it is up to `handler` to end the process. */
@@ -44,6 +52,7 @@ export function handleSignals(handler: typeof onSignal): void {
 /** For work that has something to put back on a server: a signal aborts it before the exit. */
 export async function unwindOnSignal<T>(work: (aborted: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
+  dropOtherHandlers();
   onSignal = (signal) => {
     controller.abort(signal);
     setTimeout(exitFor, UNWIND_MS, signal);

@@ -4,10 +4,12 @@ import { onTestFinished } from "vitest";
 
 /**
  * An HTTP proxy in front of `server`, until the test ends. `respond(answer, response)` passes
- * the server's answer on, in whatever way the test wants of a proxy.
+ * the server's answer on, in whatever way the test wants of a proxy. A request for which
+ * `drops(request)` is true loses its connection, and never arrives.
  */
-export async function proxy(server, respond) {
+export async function proxy(server, respond, drops = () => false) {
   const front = createServer((incoming, response) => {
+    if (drops(incoming)) return incoming.socket.destroy();
     const { method, headers, url } = incoming;
     const onward = request(server.url + url, { method, headers, agent: false })
       .on("response", (answer) => respond(answer, response))
