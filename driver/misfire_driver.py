@@ -63,7 +63,10 @@ def drive(
     session = _Session(make_client)
     was_asked = False
     while not sys.stdin.isatty():
-        line = loop.run_until_complete(asyncio.to_thread(sys.stdin.buffer.readline))
+        try:
+            line = loop.run_until_complete(asyncio.to_thread(sys.stdin.buffer.readline))
+        except BaseException as error:  # Such as a sys.exit() in any task, which stops the loop.
+            _crash(error)
         if not line:
             break
         was_asked = True
@@ -119,6 +122,8 @@ class _Session:
                 reply = {"result": _plain(result), "isError": bool(failed)}
             except (Exception, asyncio.CancelledError) as error:
                 reply = {"error": _describe(error)}
+            except BaseException as error:  # No application's `except Exception` would catch it.
+                _crash(error)
         _print({"misfire": "answer", "id": command["id"], **reply})
 
     async def carry_out(self, command: dict[str, Any]) -> object:
@@ -174,13 +179,10 @@ class _Session:
 
     async def use(self, member: str, *args: object) -> object:
         method = getattr(self.client, member)
-        try:
-            if inspect.iscoroutinefunction(method):
-                return await method(*args)
-            value = await asyncio.to_thread(method, *args)
-            return await value if inspect.isawaitable(value) else value
-        except SystemExit as error:
-            _crash(error)
+        if inspect.iscoroutinefunction(method):
+            return await method(*args)
+        value = await asyncio.to_thread(method, *args)
+        return await value if inspect.isawaitable(value) else value
 
     async def comes_to_rest(self) -> bool:
         """Whether the client has left no task behind. One task reads the next command."""
