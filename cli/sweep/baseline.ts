@@ -29,12 +29,17 @@ export class Baseline {
   readonly #path: string;
   readonly #flags: Flags;
   readonly #lines: Map<string, Line & Armed>;
+  readonly #isShort: boolean;
   readonly #write: ((text: string) => void) | undefined;
 
   constructor(path: string, flags: Flags) {
     this.#path = path;
     this.#flags = flags;
-    const { transport, cases } = existsSync(path) ? read(path) : this.#blank();
+    const file = existsSync(path) ? new InputFile(path) : undefined;
+    this.#isShort = !file || isShortForm(file);
+    const { transport, cases } = file
+      ? (this.#isShort ? readShortForm : readReport)(file)
+      : this.#blank();
     if (transport !== flags.transport)
       throw new UserError(
         `The baseline ${path} is of a sweep over ${transport}. Keep one for each transport.`,
@@ -63,21 +68,30 @@ export class Baseline {
     return this.#lines.get(id)?.status === "clean";
   }
 
-  compare(results: CaseResult[]): Comparison {
+  /** `controls` has the ids of the controls that were run. */
+  compare(results: CaseResult[], controls: string[]): Comparison {
     const passedOver = results.filter((each) => !this.#counterpart(each)).map(({ id }) => id);
     const lines = [...this.#lines.values()];
+    // A control's finding is reported only there. A whole report has it in every case instead, and
+    // under --only it lacks the control.
+    const anywhere = this.#isShort ? [] : lines.flatMap(({ findings = [] }) => findings);
+    const knownIn = (id: string) =>
+      this.#lines.get(id)?.findings ?? (controls.includes(id) ? anywhere : []);
+    const ofControls = results.filter(({ id }) => controls.includes(id)).flatMap(causesOf);
     return {
       compared: results.length - passedOver.length,
       absent: passedOver.filter((id) => !this.#lines.has(id)),
       altered: passedOver.filter((id) => this.#lines.has(id)),
       hasFindings: lines.length === 0 || lines.some(({ status }) => status),
-      changes: results.flatMap((each) => this.#changesIn(each)).sort((a, b) => rank(a) - rank(b)),
+      changes: results
+        .flatMap((each) => this.#changesIn(each, knownIn(each.id)))
+        .sort((a, b) => rank(a) - rank(b)),
       gone: results
         .filter(({ status }) => status === "clean" || status === "findings")
-        .flatMap(({ id, findings }) =>
-          (this.#lines.get(id)?.findings ?? [])
-            .filter((cause) => findings.every((finding) => finding.cause !== cause))
-            .map((title) => ({ id, title })),
+        .flatMap((each) =>
+          (this.#lines.get(each.id)?.findings ?? [])
+            .filter((cause) => !causesOf(each).includes(cause) && !ofControls.includes(cause))
+            .map((title) => ({ id: each.id, title })),
         ),
       ...(this.#write && { written: this.#path }),
     };
@@ -89,17 +103,17 @@ export class Baseline {
     const { only, skip, transport } = this.#flags;
     const lines = new Map<string, Line>(only || skip || notRun.length > 0 ? this.#lines : []);
     for (const each of cases) {
-      const findings = each.findings.map(({ cause }) => cause);
+      const findings = causesOf(each);
       lines.set(each.id, { status: each.status, findings, conduct: conductOf(attemptsOf(each)) });
     }
     this.#write?.(renderShortForm(transport, lines));
   }
 
-  #changesIn(now: CaseResult): Change[] {
+  #changesIn(now: CaseResult, known: string[]): Change[] {
     const { id, status } = now;
     const before = this.#lines.get(id);
     const changes = now.findings
-      .filter(({ cause }) => !before?.findings?.includes(cause))
+      .filter(({ cause }) => !known.includes(cause))
       .map(({ title, cause, severity }): Change => {
         return {
           id,
@@ -127,10 +141,7 @@ export class Baseline {
   }
 }
 
-function read(path: string) {
-  const file = new InputFile(path);
-  return isShortForm(file) ? readShortForm(file) : readReport(file);
-}
+const causesOf = ({ findings }: CaseResult) => findings.map(({ cause }) => cause);
 
 const rank = ({ kind, severity }: Change) =>
   severity ? SEVERITIES.indexOf(severity) : SEVERITIES.length + Number(kind === "conduct");

@@ -20,8 +20,9 @@ export function buildReport(sweep: SweepResult, context: Context): Report {
   const { reruns, startedAt, baseline, failOn, transport } = context;
   const cases = sweep.cases.map((result) => ({ ...result, rerun: reruns.of(result) }));
   const count = (wanted: Status) => cases.filter(({ status }) => status === wanted).length;
-  // A client that failed on a healthy server has done nothing that could be compared.
-  const comparison = sweep.stopped?.cause === "control" ? undefined : baseline?.compare(cases);
+  // A client that failed on a healthy server, or sent nothing, has done nothing to compare or keep.
+  const isVoid = sweep.stopped?.cause === "control" || sweep.stopped?.cause === "no_requests";
+  const comparison = isVoid ? undefined : baseline?.compare(cases, sweep.controls);
   const agent = context.agent && {
     ...context.agent,
     ...cases.find(({ client }) => client.asked)?.client.asked,

@@ -31,6 +31,8 @@ export interface SweepResult {
   cases: CaseResult[];
   /** The ids of the cases that a stop left out. */
   notRun: string[];
+  /** The ids of the controls that were run. */
+  controls: string[];
   notes: string[];
   stopped?: Stop | undefined;
 }
@@ -98,6 +100,7 @@ export class Sweeper {
     return {
       cases: results,
       notRun: cases.map(({ about }) => about.id).filter((id) => !ids.has(id)),
+      controls: this.#runner.controls.map(({ subject }) => subject.about.id),
       notes: [...this.#notes, ...new Set(notes)],
       stopped,
     };
