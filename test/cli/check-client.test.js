@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { expectationsSchema } from "../../cli/check/expectations.ts";
 import { unmetBy } from "../../cli/check/unmet.ts";
 import { sharedAccount } from "../support/account.js";
@@ -80,6 +80,11 @@ test.each([
     { scenario: "baseline", expected: { mistakes: { early_resum: 0 } } },
     /Did you mean "early_resume"/,
   ],
+  [
+    { scenario: "baseline", expected: { findings: ["hang", "no_recovry"] } },
+    /line 2: expected\.findings\[1\]: .*Did you mean "no_recovery"/,
+  ],
+  [{ scenario: "baseline", expected: { findings: 0 } }, /findings: Got 0\. Give "none", or a list/],
   [{ scenario: "baseline", concurrency: 2 }, /line 4: concurrency: With --current/],
 ])("%j is refused with its line", async (own, message) => {
   const me = user();
@@ -169,4 +174,65 @@ test("a call that is still due to run when the client has gone leaves executions
     expected: { executions: 0 },
   });
   expect(reasonsOf(done)).toEqual([[STILL_DUE]]);
+});
+
+describe("a check that expects findings", () => {
+  const resending = { command: fixture("driver.js", "--resend") };
+  const scenario = "stream.ends_unanswered:abort";
+
+  test("is met by just those, named by code or by cause", async () => {
+    const { code, checks, findings, stdout } = await check({
+      client: resending,
+      checks: [
+        { scenario: "errors.tool_error", expected: { findings: "none" } },
+        { scenario, expected: { findings: ["repeated_execution"] } },
+        { scenario, expected: { findings: ["resends_call"], retries: 1 } },
+        { name: "strict", scenario, expected: { findings: "none" } },
+        { scenario: "errors.tool_error", expected: { findings: ["hang"] } },
+      ],
+    });
+    expect(reasonsOf({ checks })).toEqual([
+      [],
+      [],
+      [],
+      [expect.stringMatching(/^findings: did not expect .*repeated_execution, resends_call/)],
+      ["findings: expected hang, which did not show"],
+    ]);
+    expect(findings).toMatchObject([{ cause: "resends_call", cases: [scenario, "strict"] }]);
+    expect([code, stdout]).toEqual([1, expect.stringContaining(findings[0].title)]);
+  });
+
+  test("is not met by a case that cannot be judged", async () => {
+    const config = { client: client(), scenario, expected: { findings: "none" } };
+    expect(reasonsOf(await check(config))).toEqual([
+      [expect.stringMatching(/^findings: Could not be judged\. \w/)],
+    ]);
+  });
+
+  test("takes a script that says what it expects", async () => {
+    const reply = { effect: "reply", status: 502, execute: true };
+    const rules = [{ when: { method: "tools/call", nth: 1 }, do: [reply] }];
+    const script = { rules, expects: ["runs_once"] };
+    const expected = { findings: ["repeated_execution"] };
+    expect(reasonsOf(await check({ client: resending, script, expected }))).toEqual([[]]);
+  });
+});
+
+test("{model} gives a check's client the stand-in model", async () => {
+  const agent = join(ROOT, "test/agents/fixtures/openai-agents.js");
+  const done = await check({
+    client: { command: [process.execPath, agent, "{model}/v1"] },
+    checks: [
+      { scenario: "baseline", expected: { outcome: "success", faults: 0 } },
+      { scenario: "errors.tool_error", expected: { findings: "none", calls: 3 } },
+    ],
+  });
+  expect([done.code, reasonsOf(done)]).toEqual([0, [[], []]]);
+});
+
+test("the JSON always has findings, and JUnit counts skipped tests only in a suite", async () => {
+  const config = { client: client(), scenario: "baseline", expected: "success" };
+  const { findings, junit } = await check(config);
+  expect(findings).toEqual([]);
+  expect(junit.match(/<\w+(?=[^>]* skipped=)/g)).toEqual(["<testsuite"]);
 });
