@@ -1,10 +1,11 @@
 // Each API of the stand-in model, through its maker's own client library.
+import { gzipSync } from "node:zlib";
 import Anthropic from "@anthropic-ai/sdk";
 import { GoogleGenAI } from "@google/genai";
 import OpenAI from "openai";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startModel } from "../../cli/agents/model/server.ts";
-import { planOf } from "../../findings/plans.ts";
+import { planOf } from "../../core/plan.ts";
 
 const SCHEMA = { type: "object", properties: { id: { type: "number" } } };
 const NAME = "shop__get_order";
@@ -233,8 +234,119 @@ describe("finding the tool", () => {
     });
     expect(model.heard()).toMatchObject({
       finished: false,
-      steps: [{ names: [NAME] }, { call: 0 }, { call: 1 }],
+      steps: [{ names: [NAME] }, ...[1, 2].map((id) => ({ call: { arguments: { id } } }))],
     });
+  });
+});
+
+describe("a conversation of an unusual shape", () => {
+  const post = async ({ url }, path, body, headers) => {
+    const sent = Buffer.isBuffer(body) ? body : JSON.stringify(body);
+    return (await fetch(url + path, { method: "POST", body: sent, headers })).json();
+  };
+  const OPENING = { role: "user", content: "Go" };
+  const tools = [{ type: "function", function: { name: NAME, parameters: SCHEMA } }];
+  const chat = async (model, messages, more) =>
+    (await openai(model).chat.completions.create({ model: "m", tools, messages, ...more }))
+      .choices[0].message;
+  const answer = ({ id }, index) => ({ role: "tool", tool_call_id: id, content: `order ${index}` });
+  const answered = (...texts) => ({
+    finished: true,
+    steps: [{ names: [NAME] }, ...texts.map((text) => ({ told: [{ type: "text", text }] }))],
+  });
+
+  test("Gemini's fields in snake case", async () => {
+    const model = await modelFor();
+    const tools = [{ function_declarations: [{ name: NAME, parameters_json_schema: SCHEMA }] }];
+    const ask = async (contents, more) =>
+      (await post(model, "/v1beta/models/m:generateContent", { tools, contents, ...more }))
+        .candidates[0].content.parts;
+    const opening = { role: "user", parts: [{ text: "Go" }] };
+    const noCalls = { tool_config: { function_calling_config: { mode: "NONE" } } };
+    expect(await ask([opening], noCalls)).toEqual([{ text: "Done." }]);
+
+    const calls = (await ask([opening])).map(({ functionCall: { name, args } }) => ({
+      name,
+      args,
+    }));
+    const image = { inline_data: { mime_type: "image/png", data: PNG } };
+    const responses = calls.map(({ name }) => ({
+      function_response: { name, response: { error: TEXT.text } },
+    }));
+    await ask([
+      opening,
+      { role: "model", parts: calls.map((call) => ({ function_call: call })) },
+      { role: "user", parts: [...responses, image] },
+    ]);
+    const told = { told: [TEXT, IMAGE], flagged: true };
+    expect(model.heard()).toMatchObject({ finished: true, steps: [{ names: [NAME] }, told, told] });
+  });
+
+  test('tool_choice "none" gets words, and the call comes once it is allowed', async () => {
+    const steps = [1, 2].map((id) => ({
+      do: "call",
+      calls: [{ tool: "get_order", arguments: { id } }],
+    }));
+    const model = await modelFor({ plan: planOf(steps) });
+    const messages = [OPENING];
+    for (const index of [0, 1]) {
+      expect(await chat(model, messages, { tool_choice: "none" })).not.toHaveProperty("tool_calls");
+      const turn = await chat(model, messages);
+      messages.push(turn, answer(turn.tool_calls[0], index));
+    }
+    await chat(model, messages, { tool_choice: "none" });
+    expect(model.heard()).toMatchObject(answered("order 0", "order 1"));
+  });
+
+  test("an assistant's prefill after the results", async () => {
+    const model = await modelFor();
+    const ask = (...messages) =>
+      post(model, "/v1/messages", {
+        model: "m",
+        tools: [{ name: NAME, input_schema: SCHEMA }],
+        messages: [OPENING, ...messages, { role: "assistant", content: "Let me see:" }],
+      });
+    const { content } = await ask();
+    const results = content.map(({ id }, index) => ({
+      type: "tool_result",
+      tool_use_id: id,
+      content: `order ${index}`,
+    }));
+    await ask({ role: "assistant", content }, { role: "user", content: results });
+    expect(model.heard()).toMatchObject(answered("order 0", "order 1"));
+  });
+
+  test("a body in gzip, and one that only claims to be", async () => {
+    const model = await modelFor();
+    const body = Buffer.from(JSON.stringify({ model: "m", tools, messages: [OPENING] }));
+    const ask = (bytes) =>
+      post(model, "/v1/chat/completions", bytes, { "content-encoding": "gzip" });
+    expect((await ask(body)).error.message).toContain("incorrect header check");
+    expect((await ask(gzipSync(body))).choices[0].message.tool_calls).toHaveLength(2);
+  });
+
+  test.each(["system", "developer"])(
+    "a trailing %s message is no part of a result",
+    async (role) => {
+      const model = await modelFor();
+      const turn = await chat(model, [OPENING]);
+      const reminder = { role, content: "Be brief" };
+      await chat(model, [OPENING, turn, ...turn.tool_calls.map(answer), reminder]);
+      expect(model.heard()).toMatchObject(answered("order 0", "order 1"));
+    },
+  );
+
+  test.each([
+    ["their order", (pairs) => pairs],
+    ["another order", (pairs) => pairs.toReversed()],
+  ])("parallel calls that are answered in separate pairs, in %s", async (_, ordered) => {
+    const model = await modelFor();
+    const pairs = (await chat(model, [OPENING])).tool_calls.map((call, index) => [
+      { role: "assistant", tool_calls: [call] },
+      answer(call, index),
+    ]);
+    await chat(model, [OPENING, ...ordered(pairs).flat()]);
+    expect(model.heard()).toMatchObject(answered("order 0", "order 1"));
   });
 });
 

@@ -1,6 +1,5 @@
 // What a model was told, as evidence. The agent runs in this process, on the library's model.
 import { expect, test } from "vitest";
-import { needsSecondLook, seenTwice } from "../../cli/agents/control.ts";
 import { connectMisfire } from "../../dist/cli/index.js";
 import { sharedAccount } from "../support/account.js";
 import { peer, TOOL } from "../support/peer.js";
@@ -78,17 +77,4 @@ test("an agent that runs out of turns is not said to be dead", async () => {
   expect(unjudged).toMatchObject([
     { code: "no_recovery", reason: expect.stringContaining("turns") },
   ]);
-});
-
-test("what a stall could explain counts only if a second attempt shows it too", () => {
-  const [hang, lost, twice] = ["hang", "lost_tools", "repeated_execution"].map((code) => ({
-    code,
-    cause: code,
-  }));
-  const of = (...findings) => ({ findings, unjudged: [] });
-  expect([of(hang), of(twice)].map(needsSecondLook)).toEqual([true, false]);
-  expect(seenTwice(of(hang, lost, twice), of(lost))).toMatchObject({
-    findings: [lost, twice],
-    unjudged: [{ code: "hang" }],
-  });
 });

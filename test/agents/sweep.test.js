@@ -116,3 +116,27 @@ test.each(AGENT_NAMES)("the recipe %s is given the server, the model and the tim
   for (const part of [/\bURL\b/, /\bMODEL\b/, /"PROMPT"/, /77/]) expect(text).toMatch(part);
   expect(text).not.toMatch(/\{\w+\}/);
 });
+
+test("an agent that exits 13 is quoted by the line that says why", async () => {
+  const flags = ["--only", "errors.tool_error", "--skip", "baseline"];
+  const { cases, findings } = await sweepAgent(user(), recipe({ flaw: "unsettled" }), ...flags);
+  const useful = expect.stringContaining("Detected unsettled top-level await");
+  expect(cases[0].client).toMatchObject({ exit: 13, stderr: useful });
+  expect(findings).toMatchObject([{ code: "crash", evidence: useful }]);
+});
+
+test("an agent that dies of a call's error has crashed, and needs no more turns", async () => {
+  const only = ["--only", "errors.jsonrpc_error"];
+  const { findings, stdout } = await sweepAgent(user(), recipe({ flaw: "throws" }), ...only);
+  expect(findings).toMatchObject([
+    { code: "crash", evidence: expect.stringContaining("McpError") },
+  ]);
+  expect(stdout).not.toContain("turns");
+});
+
+test('an agent that goes on after "Done." is judged, and needs no longer --timeout', async () => {
+  const only = ["--only", "errors.tool_error"];
+  const { cases, stdout, stderr } = await sweepAgent(user(), recipe({ flaw: "endless" }), ...only);
+  expect(cases).toMatchObject([{ status: "clean" }]);
+  expect(stdout + stderr).not.toContain("--timeout");
+});

@@ -41,7 +41,10 @@ test("a plain command that leaves a stubborn server behind has a leak, and a cas
 });
 
 test("over HTTP, a case of stdio does not apply, and nor does HTTP+SSE to a client without it", async () => {
-  const { cases, code } = await sweep(["--only", "stdio.exit:mid_call,sse.healthy"], client());
+  const { cases, code } = await sweep(
+    ["--only", "stdio.exit:mid_call,sse.healthy"],
+    client("--open"),
+  );
   expect([code, ...cases.map(({ status, reason }) => `${status}: ${reason}`)]).toEqual([
     0,
     "inapplicable: It is for stdio: add --transport stdio.",

@@ -62,6 +62,17 @@ test("a run gives its findings, and more of them with what the client passed on"
   expect(await codes(lost)).toEqual(["repeated_execution"]);
 });
 
+test("an error that a test hands over is quoted, and no exit code is made up", async () => {
+  await using misfire = await startMisfire();
+  const run = await misfire.arm({ scenario: "result.rich_content", markers: true });
+  await peer(run.url).call();
+  const judgement = await run.judge({ error: new Error("Unknown block") });
+  expect(judgement.findings).toMatchObject([
+    { code: "rejects_legal", evidence: expect.stringContaining("Unknown block") },
+  ]);
+  expect(JSON.stringify(judgement)).not.toMatch(/exit/i);
+});
+
 test.each([
   ["forgets to stop it", (suite) => suite.type("").done],
   ["is killed", (suite) => suite.stop("SIGKILL")],

@@ -120,7 +120,7 @@ describe("in JUnit", () => {
       "result.missing_result_type": "Does not apply",
     });
     const flags = ["--only", "result.rich_content,catalog.pagination:cursor_loop"];
-    const silent = [...shell('"$@" > out'), "sh", ...driver()];
+    const silent = shell(`${CLIENT} --open > out`);
     expect(verdicts((await sweepToFiles(flags, silent)).xml)).toEqual({
       "result.rich_content": "Could not be judged",
       "catalog.pagination:cursor_loop": "Not reached",

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { runClient } from "../../cli/attempt/command.ts";
 import { sharedAccount } from "../support/account.js";
-import { user } from "./support/command.js";
+import { fixture, user } from "./support/command.js";
+import { hasPython, python } from "./support/python.js";
 import { CLIENT, client, driver, shell, sweeper, unwrapped } from "./support/sweep.js";
 
 const server = sharedAccount();
@@ -12,12 +12,18 @@ describe("the control case", () => {
 
   test("goes first under --only too, and stays out of the results", async () => {
     const me = user();
-    const { cases } = await sweep(only, shell(`${CLIENT} >> log; true`), me);
+    const { cases } = await sweep(only, shell(`${CLIENT} --open >> log; true`), me);
     expect(me.read("log").match(/"outcome":"\w+/g)).toEqual([
       '"outcome":"success',
       '"outcome":"tool_error',
     ]);
     expect(cases.map(({ id }) => id)).toEqual(["errors.tool_error"]);
+  });
+
+  test("is in the results for a defect that shows everywhere, which fails no other case", async () => {
+    const { findings, cases } = await sweep(only, client());
+    expect(findings).toMatchObject([{ code: "mistake", cases: ["baseline"] }]);
+    expect(cases.map(({ id }) => id)).toEqual(["errors.tool_error", "baseline"]);
   });
 
   test.each([
@@ -28,11 +34,10 @@ describe("the control case", () => {
       client("--tool", "oops"),
       /exited 3\. Its last request, tools\/call oops/,
     ],
-    ["is a driver that passes no result on", driver("--forget"), /A driver must pass on all/],
     [
-      "is a driver with a line that cannot be read",
-      shell(`${CLIENT}; echo '{"misfire":"driver","members":[]}'; echo '{"misfire":"step"}'`),
-      /A line of the driver has no valid "step"/,
+      "is a driver that passes no result on",
+      driver("--forget"),
+      /Hand over all that the application would get/,
     ],
   ])("stops the sweep of a client that %s", async (_, command, message) => {
     expect(await sweep(only, command)).toMatchObject({
@@ -44,8 +49,8 @@ describe("the control case", () => {
   });
 
   test.each([
-    ["always exits 1", `${CLIENT}; exit 1`, "exited 1, so only its requests are judged"],
-    ["calls no tool", `${CLIENT} --tool oops; true`, "got no result from a tool"],
+    ["always exits 1", `${CLIENT} --open; exit 1`, "exited 1, so only its requests are judged"],
+    ["calls no tool", `${CLIENT} --open --tool oops; true`, "got no result from a tool"],
   ])("lets a command go on that %s, and says so", async (_, script, note) => {
     const { code, stdout, cases } = await sweep(only, shell(script));
     expect([code, cases.length]).toEqual([0, 1]);
@@ -74,6 +79,11 @@ describe("the control case", () => {
   });
 });
 
+test("a plain command may wait for the end of its input", async () => {
+  const { cases } = await sweep(["--only", "baseline"], shell(`cat; ${CLIENT}`));
+  expect(cases).toMatchObject([{ client: { exit: 0, outcome: "success" } }]);
+});
+
 describe("a driver", () => {
   test("is heard through noise, and its results stay out of the report", async () => {
     const me = user();
@@ -85,23 +95,82 @@ describe("a driver", () => {
     expect(me.read("out.json")).not.toMatch(/pad pad|log log/);
   });
 
-  test("gets the time that its plan can take, which no other command does", async () => {
-    const plan = { timeoutMs: 1, patienceMs: 60_000, steps: [{ do: "connect" }] };
-    const exitOf = async (script) => {
-      const client = { command: shell(script), timeoutMs: 2000, plan, roomForPlan: true };
-      return (await runClient(client, server.url, String)).result.exit;
-    };
-    const hello = `echo '{"misfire":"driver","members":[]}'`;
-    expect(await Promise.all([`${hello}; sleep 3`, "sleep 50"].map(exitOf))).toEqual([0, null]);
+  test("that --timeout cuts short is not blamed, and not cleared", async () => {
+    // It has no timeout of its own, and the first call is held for longer than it may live.
+    const flags = ["--only", "timeout.late_response", "--skip", "baseline", "--timeout", "5"];
+    const { cases } = await sweep([...flags, "--request-timeout", "20"], driver());
+    expect(cases).toMatchObject([{ client: { exit: null }, findings: [] }]);
+    expect(cases[0].reason).toMatch(/longer --timeout|No request arrived/);
   });
 
-  test("that --timeout cuts short is not blamed, and not cleared", async () => {
-    const hello = `echo '{"misfire":"driver","members":[]}'; ${CLIENT}; sleep 120`;
-    const flags = ["--only", "http.html_error", "--skip", "baseline", "--timeout", "3"];
-    const [{ client, findings, reason }] = (await sweep(flags, shell(hello))).cases;
-    expect([client.exit, findings.filter(({ code }) => code !== "mistake")]).toEqual([null, []]);
-    expect(reason).toMatch(/longer --timeout|No request arrived/);
+  test("may be slow to start", async () => {
+    const slow = [...shell('sleep 4; exec "$@"'), "sh", ...driver("--reusable")];
+    const { cases } = await sweep(["--only", "baseline,errors.tool_error"], slow);
+    expect(cases).toMatchObject([{ status: "clean" }, { status: "clean" }]);
   });
+
+  test.skipIf(!hasPython)("needs no helper, and may answer out of order", async () => {
+    const me = user();
+    const only = ["--only", "baseline,concurrency.calls:out_of_order", "--concurrency", "1"];
+    const { cases, library } = await sweep(only, python(fixture("by_hand.py")[1]), me);
+    expect(cases).toMatchObject([{ status: "clean" }, { status: "clean" }]);
+    expect(library).toEqual({ name: "by hand" });
+    const ids = me.read("answered").trim().split("\n").slice(-5).map(Number);
+    expect(ids).not.toEqual(ids.toSorted((a, b) => a - b));
+  });
+
+  const HELLO = `echo '{"misfire":"driver","protocol":2}'; read command`;
+  const UPGRADE = /In Python, copy misfire_driver\.py from the package again/;
+
+  test.each([
+    [
+      "greets as the first protocol did",
+      `echo '{"misfire": "driver", "members": []}'; ${CLIENT}`,
+      UPGRADE,
+    ],
+    ["dies for lack of MISFIRE_PLAN", 'set -u; echo "$MISFIRE_PLAN"', UPGRADE],
+    ["has a later protocol", `echo '{"misfire":"driver","protocol":3}'`, /no valid "protocol"/],
+    ["answers with no id", `${HELLO}; echo '{"misfire":"answer"}'`, /no valid "id"/],
+    ["answers another id", `${HELLO}; echo '{"misfire":"answer","id":7}'`, /answers the id 7/],
+    ["cuts a line short", `${HELLO}; echo '{"misfire":"answer",'`, /not one whole JSON object/],
+  ])("is refused if it %s", async (_, script, message) => {
+    expect(await sweep(["--only", "errors.tool_error"], shell(script))).toEqual({
+      code: 2,
+      stdout: "",
+      stderr: expect.stringMatching(message),
+    });
+  });
+
+  test.each([
+    ["its first line", [], ["--declare", '{"timeoutMs":10000}']],
+    ["--request-timeout", ["--request-timeout", "10"], []],
+  ])("has no hang for a timeout of 10 s that %s states", async (_, flags, own) => {
+    const only = ["--only", "timeout.{uncooperative_hang,late_response,init_hang}"];
+    const { cases } = await sweep([...only, ...flags], driver("--timeout", "10000", ...own));
+    expect(cases).toMatchObject(Array(3).fill({ reached: true, client: { exit: 1 } }));
+    const codes = cases.flatMap((it) => [...it.findings, ...it.unjudged]).map(({ code }) => code);
+    expect(codes).not.toContain("hang");
+  });
+
+  test("that retries by itself can say so, and its library is then not blamed", async () => {
+    const only = ["--only", "stream.ends_unanswered:abort"];
+    const { cases } = await sweep(only, driver("--resend", "--declare", '{"own":["retries"]}'));
+    expect(cases).toMatchObject([{ status: "unjudged", facts: { retries: 1 } }]);
+    expect(cases[0].unjudged).toContainEqual({
+      code: "repeated_execution",
+      reason: expect.stringContaining("The driver says that it retries itself"),
+    });
+  });
+
+  test.each([[[]], [["--reusable"]]])(
+    "that leaves a rejection unhandled in close() has crashed, with %j",
+    async (flags) => {
+      const { findings } = await sweep(["--only", "baseline"], driver("--bad-close", ...flags));
+      expect(findings).toMatchObject([
+        { code: "crash", evidence: expect.stringContaining("The session was not ended") },
+      ]);
+    },
+  );
 
   test("calls the tool that is chosen, with what its schema requires", async () => {
     const me = user();

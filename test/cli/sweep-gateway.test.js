@@ -78,7 +78,7 @@ test("a --before-each that fails stops the sweep, which keeps what it has", asyn
   const flags = ["--only", "baseline,http.html_error", "--before-each", "mkdir once"];
   expect(await sweep(flags, client())).toMatchObject({
     code: 2,
-    stderr: expect.stringMatching(/At http\.html_error, --before-each exited 1\. It said: mkdir/),
+    stderr: expect.stringMatching(/At http\.html_error: --before-each exited 1\. It said: mkdir/),
     cases: [{ id: "baseline" }],
     notRun: ["http.html_error"],
   });

@@ -63,7 +63,7 @@ test("--only and --skip choose cases, and {url} is filled in inside a word", asy
   ];
   const { cases } = await sweep(
     flags,
-    shell(`${CLIENT} --url={url}; test "--to={url}" = "--to=$MCP_URL"`),
+    shell(`${CLIENT} --open --url={url}; test "--to={url}" = "--to=$MCP_URL"`),
   );
   expect(cases).toMatchObject([
     { id: "framing.compressed:false_gzip", client: { exit: 0 } },
@@ -210,7 +210,10 @@ test.each([
   [["--tool", "order"], /Give --tools FILE too/],
   [["--fail-on", "severe"], /high, medium, low/],
   [["--timeout", "5s"], /Give a number of seconds above 0/],
-  [["--baseline", "none.json"], /Cannot read none\.json: there is no such file/],
+  [
+    ["--baseline", "none.json"],
+    /There is no baseline none\.json\. To write it, add --update-baseline/,
+  ],
   [["--html", "."], /Cannot write \. \(it is a folder\)/],
   [[], /Cannot start "no-such-client": there is no such program/],
 ])("it refuses %j before any client has run", async (flags, message) => {

@@ -132,7 +132,7 @@ test("a sweep does not blame a client for an upstream that dies", async () => {
   );
   expect([stopped.code, me.readJson("out.json").stopped.message]).toEqual([
     2,
-    expect.stringMatching(/upstream's failure/),
+    expect.stringMatching(/^The upstream failed in baseline/),
   ]);
   await me.run(
     "sweep",
@@ -155,7 +155,7 @@ test("a sweep does not blame a client for an upstream that is slow", async () =>
   const { code, stdout, stderr } = await user().run("sweep", flags, "--", driver("sdk-2.js"));
   expect([code, unwrapped(stdout + stderr)]).toEqual([
     2,
-    expect.stringMatching(/upstream's failure.\sIt\shad\snot\sanswered\stools\/call/),
+    expect.stringMatching(/The upstream failed in baseline.*\sIt\shad\snot\sanswered\stools\/call/),
   ]);
 });
 

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startModel } from "../../cli/agents/model/server.ts";
-import { planFor, planForModel } from "../../findings/index.ts";
-import { call, planOf } from "../../findings/plans.ts";
+import { call, fitPlan, planOf } from "../../core/plan.ts";
+import { planForModel } from "../../findings/from/model.ts";
 import { ROOT, user } from "../cli/support/command.js";
 import { commandLine, fixture, official, shopAt } from "./support.js";
 
@@ -244,7 +244,7 @@ describe("an eval", () => {
 
   /** A stand-in model, which chooses to order this. */
   async function modelThatOrders(item) {
-    const plan = planFor({ plan: planOf([call("first")]) }, { tool: "order", arguments: { item } });
+    const plan = fitPlan(planOf([call("first")]), { tool: "order", arguments: { item } });
     const { url, stop } = await startModel({ plan: planForModel(plan), hide: (text) => text });
     onTestFinished(stop);
     return url;

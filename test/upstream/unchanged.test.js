@@ -227,6 +227,7 @@ describe("a line of more than 40 MiB on stdio", () => {
     const me = user();
     const checks = [
       { steps: [{ tool }] },
+      { tool, expected: "success" },
       { gate: "conformance", protocol: "2025-11-25", tools: [tool] },
     ];
     await me.run(
@@ -236,7 +237,10 @@ describe("a line of more than 40 MiB on stdio", () => {
       "--json",
       "out.json",
     );
-    for (const { reasons } of me.readJson("out.json").checks) {
+    const results = me.readJson("out.json").checks;
+    expect(results).toHaveLength(checks.length);
+    for (const result of results) {
+      const reasons = [...result.reasons, result.attempts[0].detail];
       expect(reasons.join()).toContain(WORDS);
       expect(reasons.join()).not.toMatch(/no answer|no MCP message/);
     }

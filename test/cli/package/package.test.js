@@ -39,7 +39,11 @@ const { status } = await fetch(run.url, {
   body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" }),
 });
 const facts: Facts = await run.facts();
-console.log(status, facts.faults);
+const { reached } = await run.judge({ error: new Error("HTTP 503") });
+const model = await run.model();
+await fetch(\`\${model.url}/v1/responses\`, { method: "POST", body: '{"input":"Go"}' });
+console.log(status, facts.faults, reached, (await model.judge()).reached);
+await model.stop();
 await misfire.stop();
 
 export const mistakes = () => [
@@ -113,13 +117,21 @@ describe.each(WAYS)("installed from %s, on %s", (source, node) => {
     expect(await tsc.run("--project", project)).toMatchObject({ code: 0, stdout: "" });
     expect(await running("node").run(join(project, "suite.js"))).toMatchObject({
       code: 0,
-      stdout: "503 1\n",
+      stdout: "503 1 true true\n",
     });
-    const driven = await running("node").run(join(project, "driver.js"), "http://127.0.0.1/mcp");
-    expect(driven).toMatchObject({
-      code: 0,
-      stdout: expect.stringContaining('{"outcome":"success","stage":"call","tools":1'),
-    });
+    const driver = running("node").start(join(project, "driver.js"));
+    driver.answer('{"id":1,"do":"open","url":"http://127.0.0.1/mcp","timeoutMs":3000}');
+    await driver.prints(/"id":1/);
+    driver.answer('{"id":2,"do":"list"}');
+    await driver.prints(/"id":2,"result":\[\{"name":"echo"\}\]/);
+    expect((await driver.type("").done).code).toBe(0);
+  });
+
+  test("the bundled clients can be swept", async () => {
+    const sweep = (name) =>
+      misfire().run("sweep", "--client", name, "--only", "stream.ends_unanswered:abort");
+    expect((await sweep("reference")).stdout).toContain("1 case: 1 failed");
+    expect((await sweep("careful")).stdout).toContain("1 case: 1 clean");
   });
 
   test("stdio serves a client, and {model} starts a model", async () => {
