@@ -1,7 +1,8 @@
 import { type Document, visit } from "yaml";
 
-/** What comes along when text is copied. YAML misreads these, or blames something else. */
+/** What comes along when text is copied or merged. YAML misreads these, or blames something else. */
 const TRACES: [RegExp, string][] = [
+  [/^<{7} /gm, "A merge conflict starts here. Resolve it"],
   [/^```/gm, "This line is a Markdown fence. Remove it"],
   [/^[ \t]*\/[/*]/gm, 'This is no comment in YAML or JSON. Remove it, or start it with "#"'],
   [/(?<=^ *-?|^[^#:\n]*: ?)\u00a0/gm, "There is a no-break space here. Type a plain one"],

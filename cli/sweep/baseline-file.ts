@@ -32,13 +32,17 @@ export type Line = z.output<typeof lineSchema>;
 export const transportSchema = z.enum(TRANSPORTS).default("http");
 
 const fileSchema = z.strictObject({
-  baseline: z.literal(FORMAT, { error: "This is of a later Misfire. Update, or write it again." }),
+  baseline: whole(FORMAT).refine(
+    (format) => format === FORMAT,
+    "A later Misfire wrote this file. Update Misfire, or delete the file and write it again.",
+  ),
   transport: transportSchema,
   cases: z.record(z.string(), lineSchema),
 });
 
+/** A whole report may have `baseline` too, but its cases are a list. */
 export const isShortForm = ({ value }: InputFile): boolean =>
-  typeof Object(value).baseline === "number";
+  "baseline" in Object(value) && !Array.isArray(Object(value).cases);
 
 export const readShortForm = (file: InputFile): z.output<typeof fileSchema> =>
   file.parse(fileSchema);

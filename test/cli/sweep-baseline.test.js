@@ -212,3 +212,20 @@ test("changes are listed worst first", async () => {
   const ranks = baseline.changes.map(({ severity, kind }) => severity ?? kind);
   expect([...new Set(ranks)].filter((it) => it !== "low")).toEqual(["high", "medium", "unjudged"]);
 });
+
+test.each([
+  ['"baseline": "three", "cases": {}', /line 1: baseline: .*Give a whole number/],
+  ['"baseline": 4, "cases": {}', /A later Misfire wrote this file/],
+  [
+    '"baseline": 3.0, "cases": {"baseline": {"status": "claen"}}',
+    /^[^\n]*status: Got "claen".*\n$/,
+  ],
+  ['"baseline": 3,\n<<<<<<< HEAD\n"cases": {}\n=======\n"cases": {}\n>>>>>>> main\n', /line 2: A merge conflict starts here/],
+])("a baseline with %j is refused", async (members, message) => {
+  const me = user();
+  const flags = ["--baseline", me.write("baseline.json", `{${members}}`)];
+  expect(await sweep(flags, client(), me)).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(message),
+  });
+});
