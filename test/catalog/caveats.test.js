@@ -9,8 +9,9 @@ import { open } from "../support/wire.js";
 const server = sharedAccount();
 
 test("the console's own posts reach each case, or say that they cannot", async () => {
+  // A control has no fault, so its healthy answer misleads nobody.
   const cases = (await server.api.scenarios()).flatMap(({ cases, quickParams }) =>
-    cases.map(({ id }) => [id, quickParams]),
+    cases.filter(({ isControl }) => !isControl).map(({ id }) => [id, quickParams]),
   );
   async function misses([id, params]) {
     const run = await server.arm(id, params);
