@@ -220,7 +220,10 @@ test.each([
     '"baseline": 3.0, "cases": {"baseline": {"status": "claen"}}',
     /^[^\n]*status: Got "claen".*\n$/,
   ],
-  ['"baseline": 3,\n<<<<<<< HEAD\n"cases": {}\n=======\n"cases": {}\n>>>>>>> main\n', /line 2: A merge conflict starts here/],
+  [
+    '"baseline": 3,\n<<<<<<< HEAD\n"cases": {}\n=======\n"cases": {}\n>>>>>>> main\n',
+    /line 2: A merge conflict starts here/,
+  ],
 ])("a baseline with %j is refused", async (members, message) => {
   const me = user();
   const flags = ["--baseline", me.write("baseline.json", `{${members}}`)];

@@ -16,7 +16,11 @@ test.each([
     'It goes with "effect": "reply".',
   ],
   ["a field of another part", onCall({ effect: "cut", nth: 2 }), 'It goes at "rules[].when.nth".'],
-  ["a field of many parts", { name: "mine" }, '"name". The fields here are server, rules.'],
+  [
+    "a field of many parts",
+    { name: "mine" },
+    '"name". The fields here are server, rules, expects.',
+  ],
   ["an effect's field", matching({ status: 500 }), /It goes with "effect": "\w+"/],
   [
     "a field like no other",

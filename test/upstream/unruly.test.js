@@ -1,6 +1,6 @@
 // An upstream that floods or asks, with clients that leave, repeat themselves or do not read.
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Trials } from "../../cli/attempt/runs.ts";
+import { Runs } from "../../cli/attempt/runs.ts";
 import { ids, pause, peer as peerAt, until } from "../support/peer.js";
 import { probeOf, withProbe } from "../support/probe.js";
 import { onCall, sharedServer } from "../support/server.js";
@@ -120,13 +120,13 @@ test("an answer with no room says that its call may have run, and invites no oth
   expect((await run.calls()).at(-1)).toMatchObject({ outcome: "refused", executed: true });
 });
 
-test("a trial that had no room waits for the others, and its real call is told", async () => {
+test("an attempt that had no room waits for the others, and its real call is told", async () => {
   const said = vi.spyOn(console, "error");
   onTestFinished(() => said.mockRestore());
-  const trials = new Trials(server.api, { current: false, name: "test" });
+  const runs = new Runs(server.api, { current: false, name: "test" });
   const events = [];
   const hold = { script: onCall({ effect: "wait", at: "ran", ms: 600_000 }) };
-  const large = trials.make(hold, async ({ url }) => {
+  const large = runs.make(hold, async ({ url }) => {
     const call = peerAt(url).beginCall(tool("work", { label: "hog", resultSize: 12_000_000 }));
     await until(() => events.length > 0);
     // Time for a second try that comes too soon.
@@ -135,7 +135,7 @@ test("a trial that had no room waits for the others, and its real call is told",
     events.push("room");
   });
   await comesTo((await opened("modern")).peer, "ended", "hog");
-  const small = await trials.make({ scenario: "baseline" }, async ({ url }) => {
+  const small = await runs.make({ scenario: "baseline" }, async ({ url }) => {
     events.push((await peerAt(url).call(tool("work", { resultSize: 100_000 }))).status);
   });
   await large;
