@@ -115,7 +115,7 @@ export function describeTotals({ totals, notRun, cases }: Report): string {
 }
 
 /** What the comparison with a baseline came to, and its particulars. */
-export function describeBaseline({ baseline }: Report) {
+export function describeBaseline({ baseline, failOn }: Report) {
   if (!baseline) return undefined;
   const { compared, changes, gone, absent, altered, hasFindings, written } = baseline;
   const wrote = written ? `Wrote the baseline ${written}.` : "";
@@ -133,7 +133,7 @@ export function describeBaseline({ baseline }: Report) {
       passedOver(absent, "that the baseline lacks"),
       !hasFindings &&
         !written &&
-        "The baseline has no record of findings, so each counts as new. Write it again with --update-baseline.",
+        `The baseline has no record of findings, so ${failOn ? "each counts as new" : "they were not compared"}. Write it again with --update-baseline.`,
     ].filter((line) => line !== false),
   };
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { SEVERITIES, type Transport } from "../../core/codes.ts";
+import { SEVERITIES, type Severity, type Transport } from "../../core/codes.ts";
 import { attemptsOf, type CaseFacts, type CaseResult } from "../attempt/result.ts";
 import { UserError } from "../errors.ts";
 import { InputFile } from "../files/input-file.ts";
@@ -20,6 +20,7 @@ import { type Armed, readReport } from "./baseline-upgrade.ts";
 interface Flags {
   transport: Transport;
   updateBaseline?: boolean;
+  failOn?: Severity;
   only?: string[];
   skip?: string[];
 }
@@ -77,14 +78,18 @@ export class Baseline {
     const anywhere = this.#isShort ? [] : lines.flatMap(({ findings = [] }) => findings);
     const knownIn = (id: string) =>
       this.#lines.get(id)?.findings ?? (controls.includes(id) ? anywhere : []);
+    const hasFindings = lines.length === 0 || lines.some(({ status }) => status);
+    // A file from before there were findings cannot say that one is new, unless all are to count.
+    const counts = ({ kind }: Change) => kind !== "finding" || hasFindings || this.#flags.failOn;
     const ofControls = results.filter(({ id }) => controls.includes(id)).flatMap(causesOf);
     return {
       compared: results.length - passedOver.length,
       absent: passedOver.filter((id) => !this.#lines.has(id)),
       altered: passedOver.filter((id) => this.#lines.has(id)),
-      hasFindings: lines.length === 0 || lines.some(({ status }) => status),
+      hasFindings,
       changes: results
         .flatMap((each) => this.#changesIn(each, knownIn(each.id)))
+        .filter(counts)
         .sort((a, b) => rank(a) - rank(b)),
       gone: results
         .filter(({ status }) => status === "clean" || status === "findings")

@@ -56,9 +56,9 @@ test("--fail-on fails on a finding, and with --baseline on a new one only", asyn
 test("a file of 0.1.0 still serves, and shows a client that starts to ignore Retry-After", async () => {
   const flags = ["--only", "http.rate_limited:seconds", "--baseline", RELEASED];
   const same = await sweep(flags, client());
-  expect(same.baseline.changes).toMatchObject([{ id: "baseline", kind: "finding" }]);
+  expect(same).toMatchObject({ code: 0, baseline: { changes: [] } });
   expect((await sweep([...flags, "--fail-on", "high"], client())).code).toBe(0);
-  expect(unwrapped(same.stdout)).toContain("has no record of findings, so each counts as new");
+  expect(unwrapped(same.stdout)).toContain("has no record of findings, so they were not compared");
   const hasty = await sweep(flags, retrying);
   expect(hasty.code).toBe(1);
   expect(unwrapped(hasty.stdout)).toContain("ignored Retry-After was false, now true");

@@ -88,7 +88,10 @@ export class DriverPool {
 
     const { actions } = follower;
     const isSound = actions.every(({ outcome }) => outcome !== "hang");
-    const ended = driver.ending ?? (await this.#part(driver, isSound && follower.can.has("reset")));
+    // A job that wants a new process takes none from the pool, so it must not fill the pool.
+    const isWanted = !job.fresh || this.#idle.size === 0;
+    const mayStay = isSound && isWanted && follower.can.has("reset");
+    const ended = driver.ending ?? (await this.#part(driver, mayStay));
     if (driver.flaw) throw new UserError(driver.flaw.message);
     if (actions.length > 1) this.lacks = lacksOfDriver([...follower.can]);
     const evidence: DriverEvidence = {
