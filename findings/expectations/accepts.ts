@@ -1,4 +1,5 @@
 import {
+  broken,
   type Expectation,
   type FindingText,
   met,
@@ -10,6 +11,9 @@ import {
 import { mustAllSucceed, mustSucceed } from "../failure.ts";
 import { endOf, isAwaited } from "../rows.ts";
 import { hasFailed, type Transcript } from "../transcript.ts";
+import { idleMs, waitedInVain } from "../waiting.ts";
+import { seconds } from "../words.ts";
+import { WAITS_AFTER_FAILURE } from "./fails-fast.ts";
 
 export const failsOn = ({ about = "a legal answer", cause }: Terms): FindingText => ({
   cause: cause ?? "fails_on_a_legal_answer",
@@ -56,6 +60,11 @@ function takesSoundAnswer(transcript: Transcript, terms: Terms): Verdict | undef
   if (heavy && step.timedOut) return tooSlow(step);
   if (!answered) return undefined;
   if (mayFail && !step.timedOut) return met();
+  if (mayFail && waitedInVain(transcript, step)) {
+    const evidence = `${leadOf(terms)}The client need not accept that, but it waited ${seconds(idleMs(step))} after the response had ended.`;
+    return broken({ ...WAITS_AFTER_FAILURE, code: "hang" }, evidence, { step, timed: true });
+  }
+  if (mayFail) return tooSlow(step);
   const verdict = mustSucceed(transcript, step, failsOn(terms), leadOf(terms));
   if (verdict?.is !== "broken" || legality === "legal") return verdict;
   const advice = legality

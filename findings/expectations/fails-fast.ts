@@ -12,7 +12,7 @@ import { hasFailed, type Step, type Transcript } from "../transcript.ts";
 import { allowedMs, idleMs, lastAwaited, waitedInVain } from "../waiting.ts";
 import { seconds } from "../words.ts";
 
-const WAITS_AFTER_FAILURE: FindingText = {
+export const WAITS_AFTER_FAILURE: FindingText = {
   cause: "waits_after_failure",
   severity: "medium",
   title: "Waits for its timeout when a response has ended with no answer",

@@ -39,7 +39,7 @@ export const followsPages: Expectation = {
   check(transcript, terms) {
     const [step] = listsOf(transcript);
     // A list that ends in an error hides nothing. Whether the error was right is judged elsewhere.
-    if (!step?.tools) return step && hasFailed(step) ? met() : undefined;
+    if (!step?.tools) return transcript.steps.some(hasFailed) ? met() : undefined;
     const { script } = transcript.run;
     const all = [...soundTools(script), ...fillerTools(script)];
     const missing = missingFrom(step, all, transcript);

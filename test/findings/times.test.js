@@ -207,6 +207,12 @@ test("a client that outwaits a slow opening has not shown that it times out", ()
   expect([seen("success", 4000), seen("error", 3000)]).toEqual([["hang?"], []]);
 });
 
+test("a client may refuse a coding that it did not offer, and may not wait out its timeout over it", () => {
+  const row = answered(1, { faults: ["frame"] });
+  const seen = (call1) => codes(driven("framing.compressed:zstd", { call1 }));
+  expect([seen(throws("Not JSON", row)), seen(timesOut(row))]).toEqual([[], ["hang"]]);
+});
+
 describe("loops", () => {
   const listens = (gapOf) => {
     let after = 0;
