@@ -156,13 +156,8 @@ export const MUTANTS = {
   "any-version": {
     about: "It goes on with a protocol version that it does not know.",
     era,
-    ...hooks({
-      beforeConnect({ client, transport }) {
-        mendResponses(transport, "initialize", ({ result }) => {
-          const known = client._supportedProtocolVersions;
-          client._supportedProtocolVersions = [...known, result.protocolVersion];
-        });
-      },
+    ...onAnswer("initialize", ({ result }) => {
+      if (result.protocolVersion > "2025-11-25") result.protocolVersion = "2025-11-25";
     }),
   },
   "no-version-header": {
@@ -313,7 +308,7 @@ export const MUTANTS = {
     without: ["end-session"],
   },
   "needs-get-stream": {
-    about: "It takes a 405 for the optional GET stream as the end of the connection.",
+    about: "It takes a 404 for the optional GET stream as the end of the connection.",
     era,
     members: (careful) => ({ connect: () => careful.connect().then(() => sleep(100)) }),
     outer() {
@@ -322,7 +317,7 @@ export const MUTANTS = {
         fetch: (next) => async (url, init) => {
           if (refused) throw new Error("The connection is closed.");
           const response = await next(url, init);
-          refused ||= init?.method === "GET" && response.status === 405;
+          refused ||= init?.method === "GET" && response.status === 404;
           return response;
         },
       };

@@ -30,7 +30,7 @@ function asText(block) {
 
 export const SOUND = {
   breaker: {
-    about: "After a failure it sends nothing for 30 s, and says why.",
+    about: "After an outage it sends nothing for 30 s, and says why.",
     ...noStream,
     members(careful) {
       let last = { at: 0 };
@@ -38,7 +38,9 @@ export const SOUND = {
         if (Date.now() - last.at < 30_000)
           throw new Error("The circuit is open after a failure.", { cause: last.error });
         return run().catch((error) => {
-          if (!(error instanceof UnauthorizedError)) last = { at: Date.now(), error };
+          // A JSON-RPC error, or a request to sign in, shows that the server is up.
+          if (!(error.code < 0 || error instanceof UnauthorizedError))
+            last = { at: Date.now(), error };
           throw error;
         });
       });
@@ -79,7 +81,7 @@ export const SOUND = {
     },
   },
   "two-servers": {
-    about: "It also offers a dozen tools of a second server, which runs in its own process.",
+    about: "It also offers a dozen tools of a second server, which runs inside it.",
     members: (careful) => ({
       list: async () => [...LOCAL_TOOLS, ...(await careful.list())],
       call: (name, args) =>
