@@ -79,6 +79,35 @@ export const errorScenarios = [
     script: (p) => event(p, { effect: "error", code: p.code, message: literal(p.message) }),
   }),
   scenario({
+    id: "errors.lasting",
+    title: "A failure that does not pass",
+    summary: "Every call fails in the same way, however often it is sent.",
+    correctClient: "Reports the failure, after a few retries with pauses at most.",
+    legality: "unspecified",
+    clause: clauses.sending,
+    expects: ["reports_failure", ...GIVES_UP, "explains"],
+    kinds: {
+      bad_gateway: { summary: "Every call gets 502.", stdio: stdioLacks("HTTP status") },
+      invalid_params: {
+        summary: "Every call gets the error -32602.",
+        correctClient: "Reports the error, and does not keep sending the same call.",
+        legality: "legal",
+        clause: clauses.toolErrors,
+        expects: ["heeds_refusal", "reports_failure", ...GIVES_UP, "explains"],
+      },
+    },
+    script: ({ kind }) => ({
+      rules: [
+        always(
+          { method: "tools/call" },
+          kind === "bad_gateway"
+            ? { effect: "reply", status: 502 }
+            : { effect: "error", code: -32602, message: "Invalid params" },
+        ),
+      ],
+    }),
+  }),
+  scenario({
     id: "errors.tool_error",
     title: "A tool error",
     summary: "HTTP 200 with a result whose isError is true.",

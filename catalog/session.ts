@@ -39,6 +39,7 @@ export const sessionScenarios = [
       ),
       "keeps_protocol",
       "closes",
+      "ends_session",
     ],
     only: "legacy",
     script: () => ({ server: { sessions: true } }),

@@ -228,7 +228,9 @@ export const streamScenarios = [
     correctClient: "Stays responsive, keeps its memory bounded, and takes the result.",
     legality: { modern: "unspecified", legacy: "legal" },
     clause: clauses.notifications,
-    expects: ["survives", "passes_content", "recovers"],
+    expects: [
+      ...accepts("fails_on_a_storm_of_notifications", "a storm of notifications", "Read a call's stream until its response, and drop the notifications that nobody wants."),
+      "survives", "passes_content", "recovers"],
     heavy: true,
     params: {
       count: z.int().min(1).max(limits.injectedMessages).default(2000).describe("How many."),

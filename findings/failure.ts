@@ -1,7 +1,7 @@
 /** Whether a step succeeded, and if it did not, whether that is the client's doing. */
 
 import { broken, type FindingText, met, tooSlow, unknown, type Verdict } from "./expectation.ts";
-import { given, isAwaited, type Row, wasTolerated } from "./rows.ts";
+import { given, isAwaited, isReply, type Row, wasTolerated } from "./rows.ts";
 import { pollsInVain } from "./tasks.ts";
 import { DOING, type Step, type Transcript } from "./transcript.ts";
 import { waitedInVain } from "./waiting.ts";
@@ -41,7 +41,14 @@ export function mustSucceed(
   if (last?.outcome === "rpc_error")
     return unknown(`The call got ${given(last)}, so it had no result to pass on.`);
 
-  const gaveUp = step.timedOut || rows.some(({ cancelled }) => cancelled);
+  // A client that hangs up long before its timeout has failed by its own choice.
+  const hadTime = step.end - step.start >= (2 / 3) * (transcript.timeoutMs ?? 0);
+  const gaveUp = step.timedOut || (hadTime && rows.some(({ cancelled }) => cancelled));
+  const { questions, answers } = transcript.run.facts;
+  if (gaveUp && questions > answers && transcript.timeoutMs && !transcript.rows.some(isReply)) {
+    const evidence = `${lead}The server was waiting for the client's answer. ${describeFailure(step)}`;
+    return broken(finding, evidence, { step, timed: true });
+  }
   const inVain =
     waitedInVain(transcript, step) || step.calls.some((call) => pollsInVain(call, transcript));
   if (gaveUp && !inVain) return tooSlow(step);

@@ -20,6 +20,7 @@ const REPAIRS: Record<string, string[]> = {
     "dead_after_an_http_sse_stream_that_ended",
     "waits_for_dead_stream",
   ],
+  "end-session.ts": ["leaves_session"],
   "retry-after.ts": ["ignores_retry_after"],
   "require-pkce.ts": ["trusts_metadata_that_does_not_offer_pkce"],
   "check-state.ts": ["trusts_a_callback_with_another_state"],

@@ -18,6 +18,9 @@ export const isListen = (row: Row): boolean => row.phase === "listen" && !isResu
 /** The client posted it, or wrote it to the process. */
 export const isMessage = ({ httpMethod, phase }: Row): boolean =>
   (httpMethod === "POST" || httpMethod === "stdio") && phase !== "process";
+/** The client's response to a request of the server's. */
+export const isReply = (row: Row): boolean => isMessage(row) && row.method === null && row.rpcId !== null;
+
 export const isProcessStart = (row: Row): boolean =>
   row.phase === "process" && row.method === "stdio/start";
 export const isCancelNotice = (row: Row): boolean => row.method === "notifications/cancelled";

@@ -14,10 +14,10 @@ export interface Stop {
 }
 
 export class Stopped extends UserError {
-  override readonly cause: Stop["cause"];
+  readonly stop: Stop["cause"];
 
-  constructor(cause: Stop["cause"], message: string) {
+  constructor(stop: Stop["cause"], message: string) {
     super(message);
-    this.cause = cause;
+    this.stop = stop;
   }
 }

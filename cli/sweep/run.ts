@@ -112,7 +112,7 @@ export class Sweeper {
     try {
       await work();
     } catch (error) {
-      const cause = error instanceof Stopped ? error.cause : "error";
+      const cause = error instanceof Stopped ? error.stop : "error";
       this.#stopped ??= { cause, message: `At ${id}: ${describeError(error)}` };
       if (cause === "error" && this.#attempts.size === 0) throw error;
     }

@@ -59,8 +59,8 @@ function takesSoundAnswer(transcript: Transcript, terms: Terms): Verdict | undef
     rows.every((row) => ["result", "accepted"].includes(row.outcome) && endOf(row) <= step.end);
   if (heavy && step.timedOut) return tooSlow(step);
   if (!answered) return undefined;
-  if (mayFail && !step.timedOut) return met();
-  if (mayFail && waitedInVain(transcript, step)) {
+  if (mayFail && step.outcome !== "hang" && !waitedInVain(transcript, step)) return met();
+  if (mayFail && step.do === "call" && waitedInVain(transcript, step)) {
     const evidence = `${leadOf(terms)}The client need not accept that, but it waited ${seconds(idleMs(step))} after the response had ended.`;
     return broken({ ...WAITS_AFTER_FAILURE, code: "hang" }, evidence, { step, timed: true });
   }

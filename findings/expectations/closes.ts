@@ -25,6 +25,7 @@ export const closes: Expectation = {
   code: "leak",
   clause: clauses.shutdown,
   holds: "scripts",
+  explains: ["leak"],
   needs: ["close"],
   check(transcript) {
     const { leftRunning, run, steps, transport, connections } = transcript;

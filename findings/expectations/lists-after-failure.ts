@@ -12,6 +12,15 @@ const KEEPS_FAILED_LIST: FindingText = {
   remedy: "Keep neither the error nor an empty list in the place of a listing that failed.",
 };
 
+const HIDES_FAILED_LIST: FindingText = {
+  code: "false_success",
+  cause: "hides_failed_list",
+  severity: "medium",
+  title: "Gives an empty list for a listing that failed",
+  why: "The server seems to have no tools, and nobody is told that anything went wrong.",
+  remedy: "Let the error through, or try again.",
+};
+
 const isListing = ({ method }: Row) => method === "tools/list";
 
 export const listsAfterFailure: Expectation = {
@@ -26,14 +35,18 @@ export const listsAfterFailure: Expectation = {
     const own = soundTools(transcript.run.script);
     const missing = step.tools ? missingFrom(step, own, transcript) : own;
     if (!missing) return unknown(UNRECOGNISED);
-    if (missing.length < own.length) return met();
+    const [failed] = transcript.rows.filter(isListing).filter(isFaulted);
+    const lead = `The first tools/list got ${failed ? given(failed) : "an error"}. `;
+    if (missing.length < own.length) {
+      const silent = lists.find(({ tools }) => tools?.length === 0);
+      const evidence = `${lead}The client reported a success, with no tools.`;
+      return silent ? broken(HIDES_FAILED_LIST, evidence, { step: silent }) : met();
+    }
     if (lists.length === 1) {
       return unknown(
         "The client offered no tool, and could not be asked again. See whether it tells the person, or lists again later.",
       );
     }
-    const [failed] = transcript.rows.filter(isListing).filter(isFaulted);
-    const lead = `The first tools/list got ${failed ? given(failed) : "an error"}. `;
     return step.tools
       ? broken(KEEPS_FAILED_LIST, `${lead}Asked again, the client offered no tool.`, { step })
       : mustSucceed(transcript, step, KEEPS_FAILED_LIST, `${lead}The client was asked again. `);

@@ -42,3 +42,5 @@ export { survives } from "./survives.ts";
 export { timesOut as times_out } from "./times-out.ts";
 export { validatesOutput as validates_output } from "./validates-output.ts";
 export { waits } from "./waits.ts";
+export { endsSession as ends_session } from "./ends-session.ts";
+export { heedsRefusal as heeds_refusal } from "./heeds-refusal.ts";

@@ -8,6 +8,7 @@ import {
   answered,
   causes,
   driven,
+  ENDS_SESSION,
   failed,
   gives,
   judged,
@@ -35,6 +36,7 @@ const fails = (error, ...rows) => ({ call1: throws(error, ...rows) });
 
 const cut = failed("no_answer", { faults: ["cut"], executed: true });
 const badGateway = (row) => failed("http_error", { status: 502, ...row });
+const invalid = (n = 0) => failed("rpc_error", { errorCode: -32602, retry: n > 0, after: 10 + n });
 const limited = failed("http_error", { status: 429 });
 const toolError = failed("tool_error", { markers: markers(1, "text") });
 const refresh = (status = 200) => oauth("token", { grant_type: "refresh_token" }, { status });
@@ -114,6 +116,14 @@ const EXAMPLES = {
     value: ODD_TOOL.name,
     pass: [{}],
     fail: { offers_an_invalid_tool: { list1: withTool(ODD_TOOL) } },
+  },
+  ends_session: {
+    pass: [{ close1: step("success", 20, [ENDS_SESSION]) }],
+    fail: { leaves_session: {} },
+  },
+  heeds_refusal: {
+    pass: [fails("-32602", invalid(), invalid(1))],
+    fail: { resends_invalid_call: fails("-32602", ...times(3, invalid)) },
   },
   ends_with_task: {
     pass: [fails("The task failed", created, polls({ outcome: "rpc_error", after: 20 })[0])],
@@ -224,7 +234,8 @@ const EXAMPLES = {
         again: lists([DEFAULT_TOOL]),
       },
     ],
-    fail: { keeps_failed_list: { list1: throws("503", listed(badGateway())), list2: gives([]) } },
+    fail: { hides_failed_list: { list1: lists([], listed(badGateway())) },
+      keeps_failed_list: { list1: throws("503", listed(badGateway())), list2: gives([]) } },
   },
   lists_again: {
     options: adding,

@@ -1,5 +1,5 @@
 // For each mutant: the cases to try before a full sweep, and the cause of the finding that is about
-// its defect. A mutant has no cause here if the judge has no finding for that defect.
+// its defect.
 export const EXPECTED = {
   "chunk-decoding": ["framing.unicode*", "changes_characters"],
   "chunk-is-event": ["framing.sse*", "fails_on_valid_server_sent_events"],
@@ -11,7 +11,7 @@ export const EXPECTED = {
   "ignores-sse-retry": ["stream.resume*", "early_resume"],
   "any-id": ["errors.malformed_payload*", "takes_invalid"],
   "ignores-ping": ["ask.ping", "fails_on_a_ping"],
-  "ignores-unknown-request": ["ask.*"],
+  "ignores-unknown-request": ["ask.unknown_method", "ignores_an_unknown_request"],
   "any-version": ["version.unknown", "trusts_a_revision_that_does_not_exist"],
   "no-version-header": ["session.healthy", "missing_version_header"],
   "drops-is-error": ["errors.tool_error", "drops_is_error"],
@@ -23,13 +23,13 @@ export const EXPECTED = {
   "no-output-check": ["result.schema_mismatch*", "unchecked_output"],
   "swallows-errors": ["errors.jsonrpc_error", "hides_failure"],
   "vague-tool-error": ["errors.tool_error", "drops_error_text"],
-  "failed-list-is-empty": ["http.list_fails"],
+  "failed-list-is-empty": ["http.list_fails", "hides_failed_list"],
   "uncaught-parse-error": ["errors.malformed_payload:invalid_json", "dies"],
   "dead-after-error": ["http.html_error", "dead_after_fault"],
   "retries-timeout": ["timeout.late_response", "resends_call"],
   "retries-broken-stream": ["stream.ends_unanswered*", "resends_call"],
-  "retries-invalid-params": ["errors.jsonrpc_error"],
-  "retry-storm": ["http.html_error", "retries_at_once"],
+  "retries-invalid-params": ["errors.lasting", "resends_invalid_call"],
+  "retry-storm": ["errors.lasting", "retries_at_once"],
   "retry-after-in-ms": ["http.rate_limited*", "ignores_retry_after"],
   "retry-after-no-date": ["http.rate_limited*", "ignores_retry_after"],
   "no-call-timeout": ["timeout.uncooperative_hang", "no_timeout"],
@@ -37,7 +37,7 @@ export const EXPECTED = {
   "no-connect-timeout": ["timeout.init_hang", "no_timeout"],
   "no-cancellation": ["timeout.late_response", "silent_hang_up"],
   "dead-session": ["session.expired*", "dead_after_an_expired_session"],
-  "leaves-session": ["session.healthy"],
+  "leaves-session": ["session.healthy", "leaves_session"],
   "needs-get-stream": [
     "listen.refused:not_found",
     "loses_tools_to_a_listening_stream_that_is_refused",
@@ -49,7 +49,7 @@ export const EXPECTED = {
   "stale-list": ["catalog.mutation", "stale_list"],
   "no-state-check": ["oauth.bad_callback:wrong_state", "trusts_a_callback_with_another_state"],
   "parallel-refresh": ["oauth.refresh_rotation", "spent_refresh_token"],
-  "keeps-old-refresh-token": ["oauth.refresh_rotation", "spent_refresh_token"],
+  "keeps-old-refresh-token": ["oauth.token_response", "spent_refresh_token"],
   "any-resource": ["oauth.bad_metadata:resource_mismatch", "trusts_metadata_of_another_resource"],
   "token-in-url": ["oauth.healthy", "token_in_query"],
   "unanswered-elicitation": ["elicitation.approval", "fails_on_a_question_from_the_server"],

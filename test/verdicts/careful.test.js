@@ -35,6 +35,7 @@ const FOUND_WITHOUT = [
   ["line-ends", "framing.sse:cr", "legacy", "rejects_legal"],
   ["null-cursor", "catalog.nulls:next_cursor", "legacy", "lost_tools"],
   ["big-numbers", "result.big_numbers", "modern", "lost_content"],
+  ["end-session", "session.healthy", "legacy", "leak"],
   ["one-refresh", "oauth.refresh_rotation", "modern", "mistake"],
 ];
 
@@ -48,7 +49,6 @@ const BETTER_WITH = [
   ],
   ["tasks", "tasks.lifecycle:asks", "modern", ({ facts }) => facts.answers === 1],
   ["tasks", "tasks.lifecycle:endless", "legacy", ({ facts }) => facts.taskCancels === 1],
-  ["end-session", "session.healthy", "legacy", ({ rows }) => rows.some(isDelete)],
   [
     "unauthorized",
     "auth.token_lifecycle",

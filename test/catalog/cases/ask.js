@@ -101,6 +101,13 @@ export const askCases = {
       expect(await run.facts()).toMatchObject({ questions: 1, answers: 1 });
     },
   },
+  "ask.unknown_method": {
+    era: "legacy",
+    async check({ peer }) {
+      const { question, final } = await peer.callAndAnswer(() => ({}));
+      expect([question.method, final.report.invocation]).toEqual(["misfire/unknown", 1]);
+    },
+  },
   "ask.roots": askedOnce(
     { roots: {} },
     "roots/list",

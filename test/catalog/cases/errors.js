@@ -75,6 +75,15 @@ export const errorCases = {
         error: { code: -32602, message: "Invalid params" },
       }),
   },
+  "errors.lasting:bad_gateway": {
+    check: async ({ peer }) => expect(await statuses(3, peer.call)).toEqual([502, 502, 502]),
+  },
+  "errors.lasting:invalid_params": {
+    async check({ peer }) {
+      for (let i = 0; i < 3; i++)
+        expect((await peer.call()).json.error).toEqual({ code: -32602, message: "Invalid params" });
+    },
+  },
   "errors.tool_error": {
     event: true,
     row: { status: 200, outcome: "tool_error" },

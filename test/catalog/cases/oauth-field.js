@@ -129,6 +129,16 @@ export const oauthFieldCases = {
     }
     expect((await callWith(tokens)).status).toBe(200);
   }),
+  "oauth.token_response:new_refresh_token": withOAuth(async ({ oauth, callWith }) => {
+    const first = await oauth.signIn();
+    let tokens = first;
+    for (let i = 0; i < 2; i++) {
+      expect([(await callWith(tokens)).status, (await callWith(tokens)).status]).toEqual([200, 401]);
+      tokens = (await oauth.refresh(tokens)).body;
+    }
+    expect((await callWith(tokens)).status).toBe(200);
+    expect((await oauth.refresh(first)).body.error).toBe("invalid_grant");
+  }),
   "oauth.scopes:union": withOAuth(async (context) => {
     const { oauth, callWith, run, era, peer } = context;
     const list = ({ access_token }) =>
