@@ -43,8 +43,8 @@ async function relaunch() {
     // By the channel, the child learns that this process has been killed.
     { stdio: [0, 1, 2, "ipc"], env: { ...process.env, MISFIRE_PARENT: `${process.ppid}` } },
   );
-  process.on("SIGINT", () => child.kill("SIGINT"));
-  process.on("SIGTERM", () => child.kill("SIGTERM"));
-  process.on("SIGHUP", () => child.kill("SIGHUP"));
+  // On Windows the console tells the child too, and kill() would end it before it had cleaned up.
+  for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"]))
+    process.on(signal, () => process.platform === "win32" || child.kill(signal));
   child.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));
 }

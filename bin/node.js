@@ -24,7 +24,8 @@ export function recentNode({ quiet = false } = {}) {
   if (isRecent(process.versions.node)) return process.execPath;
   const notice = `Misfire needs Node ${NEEDED} or later and this is ${process.versions.node}, so it runs on Node ${PINNED} from npm.`;
   if (!quiet) console.error(notice);
-  const inCheckout = fileURLToPath(new URL("../node_modules/node/bin/node", import.meta.url));
+  const name = process.platform === "win32" ? "node.exe" : "node";
+  const inCheckout = fileURLToPath(new URL(`../node_modules/node/bin/${name}`, import.meta.url));
   const fromNpm = ["exec", "--yes", "--prefer-offline", `--package=node@${PINNED}`, "--", "node"];
   const found = (existsSync(inCheckout) && ask(inCheckout, [])) || ask("npm", fromNpm);
   if (found) return found;

@@ -111,6 +111,7 @@ async function buildCli() {
       index: "cli/index.ts",
       host: "cli/library/host.ts",
       stdio: "cli/stdio/main.ts",
+      reaper: "cli/process/reaper.ts",
     },
     outdir: "dist/cli",
     bundle: true,

@@ -2,6 +2,7 @@ import type { Plan } from "../../core/plan.ts";
 import { type Recording, transcribe } from "../../findings/from/index.ts";
 import type { Transcript } from "../../findings/transcript.ts";
 import type { ArmingInput, Observation, Run } from "../../worker/types.ts";
+import { requireRoom } from "../process/temporary.ts";
 import { hideSecrets } from "../secrets/run.ts";
 import { stdioCommand } from "../stdio/command.ts";
 import { clientUrl } from "../target.ts";
@@ -41,7 +42,7 @@ export async function attempt(
 ): Promise<Attempt> {
   const { api } = runs;
   const { transport } = launcher;
-  const collected = await runs.make(arming, async (armed) => {
+  const making = runs.make(arming, async (armed) => {
     const url = clientUrl(api, armed);
     await prepare?.(url);
     const hide = await hideSecrets(api, url);
@@ -52,6 +53,7 @@ export async function attempt(
       .run({ ...job, url, hide, serverCommand: server?.path, leftRunning, countSent })
       .finally(server?.remove);
   });
+  const collected = await making.finally(requireRoom);
   const { seen, run, rows, rateLimited, clockOffsetMs } = collected;
   const stalls = merged([...collected.stalls, ...(seen.stalls ?? [])]);
   const recording = { run, rows, transport, clockOffsetMs, stalls, client: seen.evidence };

@@ -1,6 +1,7 @@
 import { Option } from "commander";
 import { SEVERITIES, TRANSPORTS } from "../../core/codes.ts";
 import { AGENT_NAMES } from "../agents/built-in.ts";
+import { UserError } from "../errors.ts";
 import {
   BUNDLED_CLIENTS,
   collect,
@@ -11,15 +12,17 @@ import {
   seconds,
   wholeNumber,
 } from "../options.ts";
+import { readCommand } from "../process/words.ts";
 import type { Options } from "../sweep/command.ts";
 import { serverCommand } from "../target.ts";
 import { withUpstreamFlags } from "../upstream/flags.ts";
 
 export const sweep = withUpstreamFlags(serverCommand("sweep"))
   .description("run your client once for each case, and say what is wrong with it")
-  .usage("[options] (--client <name> | --agent <name> | -- <command...>)")
+  .usage("[options] (--command <text> | --agent <name> | --client <name> | -- <command...>)")
   .argument("[command...]", "your client. {url} in it, and MCP_URL, are the URL of each run")
-  .optionsGroup("In place of a command:")
+  .optionsGroup("In place of a command after --:")
+  .option("--command <text>", 'the same command as one text, such as "node client.js {url}"')
   .addOption(
     new Option(
       "--client <name>",
@@ -86,6 +89,14 @@ export const sweep = withUpstreamFlags(serverCommand("sweep"))
   .option("--markdown <file>", "write a report for a job summary or a bug report")
   .option("--junit <file>", "write the results as JUnit XML")
   .optionsGroup("Options:")
-  .action(async (command: string[], options: Options) =>
-    (await import("../sweep/command.ts")).sweepCommand(command, options),
+  .action(async (words: string[], { command: text, ...options }: Options & { command?: string }) =>
+    (await import("../sweep/command.ts")).sweepCommand(commandOf(words, text), options),
   );
+
+/** PowerShell drops a bare `--`, so there the command is given as one text. */
+function commandOf(words: string[], text: string | undefined): string[] {
+  if (text === undefined) return words;
+  const example = '--command "node client.js"';
+  if (words.length === 0) return readCommand(text, "client", `Give it as in ${example}.`);
+  throw new UserError(`Put the whole command in one pair of quotes, as in ${example}.`);
+}

@@ -10,9 +10,9 @@ import {
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Address } from "../api.ts";
-import { describeError, errorCode, UserError } from "../errors.ts";
+import { describeError, UserError } from "../errors.ts";
 import { packageRoot } from "../package-root.ts";
-import { isLocked, takeLock } from "./lock.ts";
+import { isLocked, takeLock } from "../process/lock.ts";
 
 /** Long enough for a command that is only looking at the lock to let go of it. */
 const LOCK_WAIT_MS = 500;
@@ -86,13 +86,5 @@ export function readJson(file: string): unknown {
     return JSON.parse(readFileSync(file, "utf8"));
   } catch {
     return undefined;
-  }
-}
-
-export function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === "EPERM";
   }
 }

@@ -1,5 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import {
   convertV4MiniflareOptions,
@@ -11,6 +10,7 @@ import type { Address } from "../api.ts";
 import { describeError, UserError } from "../errors.ts";
 import { packageRoot } from "../package-root.ts";
 import { atExit } from "../process/exit.ts";
+import { temporaryFolder, withTmpdir } from "../process/temporary.ts";
 import type { Bridge } from "../upstream/bridge.ts";
 import { serveAsset } from "./assets.ts";
 import { announce, lockFolder } from "./data-folder.ts";
@@ -47,10 +47,9 @@ export async function startLocalServer(
   };
 
   try {
-    const data = resolve(options.data ?? mkdtempSync(join(tmpdir(), "misfire-")));
-    if (!options.data) {
-      cleanUps.push(atExit(() => rmSync(data, { recursive: true, force: true, maxRetries: 3 })));
-    }
+    const temporary = temporaryFolder("server");
+    cleanUps.push(temporary.remove);
+    const data = resolve(options.data ?? temporary.path);
     cleanUps.push(await lockFolder(data));
     const { secret, ownerToken } = loadSecrets(data);
     const token = options.token ?? ownerToken;
@@ -65,9 +64,8 @@ export async function startLocalServer(
 
     const secrets = { SECRET: secret, OWNER_TOKEN: token };
     const main = adjust(miniflareOptions(options, data, secrets, bridge));
-    const miniflare = new Miniflare(
-      convertV4MiniflareOptions({ ...main, workers: [main, migratorFor(main)] }),
-    );
+    const all = convertV4MiniflareOptions({ ...main, workers: [main, migratorFor(main)] });
+    const miniflare = withTmpdir(temporary.path, () => new Miniflare(all));
     // After a failed start this fails too, with the same error, and the rest must still be undone.
     cleanUps.push(() => miniflare.dispose().catch(() => {}));
     await miniflare.ready.catch(explainFailedStart);
@@ -163,16 +161,22 @@ function miniflareOptions(
     port: 0,
     cf: false,
     cacheAPI: false,
-    handleStructuredLogs: logUnlessScripted,
+    handleStructuredLogs: logger(data),
   };
 }
 
 /** workerd reports every moved alarm, and every broken stream, though here those are the point. */
-function logUnlessScripted({ message }: { message: string }) {
-  if (
-    !/The script cut|[Dd]isconnected|Network connection lost|Connection reset|Broken pipe|alarm handler canceled/.test(
-      message,
-    )
-  )
-    note(message);
+const SCRIPTED =
+  /The script cut|[Dd]isconnected|Network connection lost|Connection reset|Broken pipe|alarm handler canceled/;
+
+/** On a full disk, each request would log a stack. */
+function logger(data: string) {
+  const full = `The server cannot record requests, since the disk that holds ${data} is full.`;
+  let last = "";
+  return ({ message }: { message: string }) => {
+    if (SCRIPTED.test(message)) return;
+    const line = /SQLITE_FULL|No space left/.test(message) ? full : message;
+    if (line !== full || last !== full) note(line);
+    last = line;
+  };
 }

@@ -1,8 +1,8 @@
 /** Where a user's own MCP server is, and the credentials that it takes from the environment. */
 
-import { split } from "shlex";
-import { describeError, UserError } from "../errors.ts";
+import { UserError } from "../errors.ts";
 import { httpUrl, isToken } from "../options.ts";
+import { readCommand } from "../process/words.ts";
 import { secretsIn, withParts } from "../secrets/collect.ts";
 import type { KnownSecrets } from "../secrets/known.ts";
 import { maskCommand } from "../secrets/mask.ts";
@@ -30,7 +30,7 @@ const HEADERS = "MISFIRE_SERVER_HEADERS";
 /** A part of a path that is this long is no plain word. */
 const LONG_PART = 20;
 
-/** A URL, or a command line that is split as a shell would, with nothing expanded. */
+/** A URL, or a command line. */
 export function parseTarget(text: string): ServerTarget {
   if (/^\s*[a-z][a-z\d+.-]*:\/\//i.test(text)) {
     if (!httpUrl(text)) {
@@ -41,15 +41,8 @@ export function parseTarget(text: string): ServerTarget {
     const ifSet = (name: string) => (process.env[name] ? name : undefined);
     return { url: text.trim(), auth_env: ifSet(TOKEN), headers_env: ifSet(HEADERS) };
   }
-  try {
-    const command = split(text);
-    if (command.length === 0) throw new Error("It is empty");
-    return { command };
-  } catch (error) {
-    throw new UserError(
-      `Cannot read the server's command: ${describeError(error)}. Give a URL, or a command such as "node server.js".`,
-    );
-  }
+  const remedy = 'Give a URL, or a command such as "node server.js".';
+  return { command: readCommand(text, "server", remedy) };
 }
 
 /** For messages. A URL's path and query may hold a key. */

@@ -5,8 +5,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { join } from "node:path";
 import type { ArmingFlags } from "../arming.ts";
 import { describeError, UserError } from "../errors.ts";
-import { isAlive } from "../local/data-folder.ts";
-import { processTable } from "../process/table.ts";
+import { isAlive } from "../process/table.ts";
+import { applicationId } from "./parent.ts";
 
 /** A folder for this application and these flags. Those of applications that have ended are deleted. */
 export function folderOfApplication(
@@ -46,13 +46,3 @@ export const lastRun = {
   write: (folder: string, path: string): void =>
     writeFileSync(join(folder, "run"), path, { mode: 0o600 }),
 };
-
-/** The process that launched this one. npm and its shell are new for each launch, so are passed over. */
-function applicationId(): number {
-  const parent = Number((process.channel && process.env.MISFIRE_PARENT) ?? process.ppid);
-  if (!process.env.npm_command) return parent;
-  const table = new Map(processTable().map((row) => [row.pid, row]));
-  const own = table.get(parent);
-  const npm = /^\S*sh -c /.test(own?.command ?? "") ? table.get(own?.parent ?? 0) : own;
-  return npm?.command.startsWith("npm") ? npm.parent : parent;
-}

@@ -1,8 +1,12 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { constants, copyFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { packageRoot } from "../package-root.ts";
-import { atExit } from "../process/exit.ts";
+import { temporaryFolder } from "../process/temporary.ts";
+import { WINDOWS } from "../process/windows.ts";
+
+const SERVER = join(packageRoot, "dist/cli/stdio.js");
+const NODE_MIB = 128;
 
 export interface StdioCommand {
   /** An executable that takes no arguments. */
@@ -17,26 +21,42 @@ export const namesCommand = (words: string[]): boolean =>
 
 /** Makes a server on stdio for the run at `url`. The key is in a private file, and in no argument. */
 export function stdioCommand(url: string): StdioCommand {
-  const folder = mkdtempSync(join(tmpdir(), "misfire-stdio-"));
-  const remove = atExit(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
-  const words = [process.execPath, join(packageRoot, "dist/cli/stdio.js")];
-  const [name, text] =
-    process.platform === "win32" ? batchFile(url, words) : shellScript(url, words);
-  const path = join(folder, name);
-  writeFileSync(path, text, { mode: 0o700 });
-  return { path, remove };
+  const { path: folder, remove } = temporaryFolder("stdio", { programs: true });
+  return { path: (WINDOWS ? writeBatchFile : writeShellScript)(folder, url), remove };
 }
 
-function shellScript(url: string, words: string[]): [name: string, text: string] {
+function writeShellScript(folder: string, url: string): string {
   const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
-  const command = words.map(quote).join(" ");
-  return ["misfire", `#!/bin/sh\nexport MISFIRE_RUN=${quote(url)}\nexec ${command}\n`];
+  const command = [process.execPath, SERVER].map(quote).join(" ");
+  const path = join(folder, "misfire");
+  writeFileSync(path, `#!/bin/sh\nexport MISFIRE_RUN=${quote(url)}\nexec ${command}\n`, {
+    mode: 0o700,
+  });
+  return path;
 }
 
-function batchFile(url: string, words: string[]): [name: string, text: string] {
-  const quote = (word: string) => `"${word.replaceAll("%", "%%")}"`;
-  return [
-    "misfire.cmd",
-    `@set ${quote(`MISFIRE_RUN=${url}`)}\r\n@${words.map(quote).join(" ")}\r\n`,
-  ];
+/**
+ * cmd reads a batch file in the console's code page, so only ASCII is safe in it. Other paths go in
+ * a script beside it, which it finds by %~dp0, its own folder.
+ */
+function writeBatchFile(folder: string, url: string): string {
+  const [run, server] = [url, pathToFileURL(SERVER).href].map((text) => JSON.stringify(text));
+  const script = `process.env.MISFIRE_RUN = ${run};\nawait import(${server});\n`;
+  writeFileSync(join(folder, "server.mjs"), script);
+  const path = join(folder, "misfire.cmd");
+  writeFileSync(path, `@"${nodeInAscii()}" "%~dp0server.mjs"\r\n`);
+  return path;
+}
+
+let copyOfNode: string | undefined;
+
+/** A Node whose path is not ASCII is copied, once, to a folder beside those of the batch files. */
+function nodeInAscii(): string {
+  if (/^[ -~]+$/.test(process.execPath)) return process.execPath.replaceAll("%", "%%");
+  if (!copyOfNode) {
+    const { path } = temporaryFolder("node", { mebibytes: NODE_MIB });
+    copyFileSync(process.execPath, join(path, "node.exe"), constants.COPYFILE_FICLONE);
+    copyOfNode = `%~dp0..\\${basename(path)}\\node.exe`;
+  }
+  return copyOfNode;
 }

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startHosted } from "../library/start.ts";
 import { isInUse } from "../local/data-folder.ts";
-import { takeLock } from "../local/lock.ts";
 import type { ServerOptions } from "../local/options.ts";
+import { takeLock } from "../process/lock.ts";
 import { note } from "../terminal.ts";
 
 /** How long the application's last process, and then its server, get to end. */

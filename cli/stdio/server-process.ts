@@ -6,6 +6,7 @@ import { UserError } from "../errors.ts";
 import { handleSignals, signalExitCode } from "../process/exit.ts";
 import { byteLines, LINE_FEED } from "./lines.ts";
 import type { Link } from "./link.ts";
+import { wrapperKilled } from "./parent.ts";
 
 /** How long the answers that are still due at the end of the input are waited for. */
 const LAST_ANSWERS_MS = 1000;
@@ -35,7 +36,7 @@ class ServerProcess {
     const signalled = new Promise<number>((resolve) =>
       handleSignals((signal) => void this.#onSignal(signal).then(resolve)),
     );
-    return Promise.race([this.#obey(), this.#read(), signalled]);
+    return Promise.race([this.#obey(), this.#read(), signalled, wrapperKilled().then(() => 1)]);
   }
 
   async #obey(): Promise<number> {

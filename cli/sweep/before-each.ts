@@ -1,12 +1,14 @@
 import { spawn } from "node:child_process";
-import { closeSync, createReadStream, mkdtempSync, openSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { closeSync, createReadStream, openSync } from "node:fs";
 import { join } from "node:path";
 import { finished } from "node:stream/promises";
 import { Stopped } from "../attempt/stop.ts";
 import { atExit, exitWithin } from "../process/exit.ts";
 import { watchComplaint } from "../process/last-line.ts";
+import { temporaryFolder } from "../process/temporary.ts";
 import { killTree } from "../process/tree.ts";
+import { killWithUs } from "../process/watchdog.ts";
+import { WINDOWS } from "../process/windows.ts";
 import { clip } from "../terminal.ts";
 
 const TIMEOUT_S = 120;
@@ -16,19 +18,21 @@ const TIMEOUT_S = 120;
  * on: so what it started is left running, and its output goes to a file, since a pipe would break.
  */
 export async function runBeforeEach(command: string, url: string): Promise<void> {
-  const folder = mkdtempSync(join(tmpdir(), "misfire-before-each-"));
-  const log = join(folder, "output");
+  const folder = temporaryFolder("before-each");
+  const log = join(folder.path, "output");
   const output = openSync(log, "w");
   const child = spawn(command, {
     shell: true,
     stdio: ["ignore", output, output],
     env: { ...process.env, MCP_URL: url },
-    detached: process.platform !== "win32",
+    detached: !WINDOWS,
   });
   closeSync(output);
+  const release = child.pid === undefined ? undefined : killWithUs(child.pid);
   const cleanUp = atExit(() => {
     if (child.exitCode === null) killTree(child);
-    rmSync(folder, { recursive: true, force: true });
+    release?.();
+    folder.remove();
   });
   try {
     const exit = await exitWithin(child, TIMEOUT_S * 1000);

@@ -1,6 +1,6 @@
 import { matchesCase } from "../arming.ts";
 import type { CaseFacts } from "../attempt/result.ts";
-import { commandLine, program } from "../command-line.ts";
+import { clientArguments, commandLine, program } from "../command-line.ts";
 import { maskCommand } from "../secrets/mask.ts";
 import type { SubjectFlags } from "../subject.ts";
 import type { TargetOptions } from "../target.ts";
@@ -20,7 +20,7 @@ export interface RerunFlags extends SubjectFlags, CaseFlags, TargetOptions, Upst
 export class Reruns {
   /** The client's own command, or the flags that name it. */
   readonly client: string;
-  readonly #beforeClient: string[];
+  readonly #subject: string[];
   readonly #flags: RerunFlags;
   readonly #hide: (text: string) => string;
 
@@ -38,7 +38,8 @@ export class Reruns {
       ...flag("--agent-bin", agentBin),
     ];
     this.client = commandLine([...named, ...words]);
-    this.#beforeClient = named.length > 0 ? [] : [...(model ? ["--model"] : []), "--"];
+    this.#subject =
+      named.length > 0 ? [this.client] : [...(model ? ["--model"] : []), clientArguments(words)];
   }
 
   /** The command that sweeps this case alone. */
@@ -62,13 +63,9 @@ export class Reruns {
       ...flag("--request-timeout", this.#flags.requestTimeout),
       ...flag("--repeat", repeat > 1 ? repeat : undefined),
     ];
-    return [
-      program(),
-      "sweep",
-      commandLine(this.#withoutSecrets(words)),
-      ...this.#beforeClient,
-      this.client,
-    ].join(" ");
+    return [program(), "sweep", commandLine(this.#withoutSecrets(words)), ...this.#subject].join(
+      " ",
+    );
   }
 
   get #skipsControl(): boolean {

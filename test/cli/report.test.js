@@ -76,7 +76,18 @@ test("a shell reads rerun as the words that were given, and it holds no token", 
     encoding: "utf8",
   });
   expect(words.split("\0").slice(0, -1)).toEqual([
-    ...["misfire", "sweep", "--only", flags[1], "--url", server.url, "--timeout", "30", "--"],
+    ...[
+      "node",
+      expect.stringMatching(/bin\/misfire\.js$/),
+      "sweep",
+      "--only",
+      flags[1],
+      "--url",
+      server.url,
+      "--timeout",
+      "30",
+      "--",
+    ],
     ...command.slice(0, -secrets.length),
     ...["{url}", "<token>", "Authorization: Bearer <token>", "--api-key", "<token>"],
   ]);

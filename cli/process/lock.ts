@@ -32,7 +32,7 @@ export function isLocked(file: string): boolean {
   return release === undefined;
 }
 
-function tryLock(file: string, { shared }: { shared: boolean }): (() => void) | undefined {
+export function tryLock(file: string, { shared }: { shared: boolean }): (() => void) | undefined {
   let fd: number | undefined;
   const release = () => {
     if (fd !== undefined) closeSync(fd);
