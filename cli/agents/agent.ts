@@ -1,17 +1,18 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Transport } from "../../core/codes.ts";
 import { runCommand, type Start } from "../attempt/command.ts";
 import { UserError } from "../errors.ts";
-import { atExit } from "../process/exit.ts";
-import { fill, type Recipe, readRecipe, takesTimeout } from "./recipe.ts";
+import { tryToRemove } from "../process/temporary.ts";
+import { CannotStart } from "../process/tree.ts";
+import { freshEnvironment } from "./environment.ts";
+import { placeForAgent } from "./place.ts";
+import { fill, hiddenFolders, type Recipe, readRecipe, takesTimeout } from "./recipe.ts";
+import { withoutShims } from "./shims.ts";
 
 /** It names no tool, because the model picks tools' names out of all that it is sent. */
 const PROMPT = "Use the tools of the MCP server.";
 const VERSION_TIMEOUT_MS = 60_000;
-/** All that an agent gets of the user's environment: what it takes to start a program. */
-const INHERITED = ["PATH", "PATHEXT", "SystemRoot", "ComSpec"];
 
 export interface Launch extends Start {
   /** Removes what the launch left on disk. */
@@ -22,6 +23,7 @@ export interface Launch extends Start {
 export class Agent {
   readonly recipe: Recipe;
   readonly #program: string;
+  readonly #path: string;
   /** It holds the launches' folders, and a cache that they share. */
   readonly #root: string;
 
@@ -31,9 +33,10 @@ export class Agent {
     // The agent starts in another folder, so a path must not stay relative.
     const path = resolve(program === undefined ? dirname(nameOrFile) : ".", given);
     const isPath = basename(given) !== given || (program !== undefined && existsSync(path));
-    this.#program = isPath ? path : given;
-    this.#root = mkdtempSync(join(tmpdir(), "misfire-agent-"));
-    atExit(() => remove(this.#root));
+    const real = withoutShims(isPath ? path : given);
+    this.#program = real.program;
+    this.#path = real.path;
+    this.#root = placeForAgent(hiddenFolders(this.recipe));
   }
 
   get timed(): boolean {
@@ -50,10 +53,9 @@ export class Agent {
       const printed = evidence.exit === 0 ? evidence.output : "";
       return printed?.match(/\d+\.\d+\.\d+(-[\w.]*\w)?/)?.[0];
     } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      const [cause] = error.message.split(" Give a program");
+      if (!(error instanceof CannotStart)) throw error;
       throw new UserError(
-        `${cause} Install ${this.recipe.name}, or give its program with --agent-bin.`,
+        `${error.problem} Install ${this.recipe.name}, or give its program with --agent-bin.`,
       );
     } finally {
       clear();
@@ -83,29 +85,11 @@ export class Agent {
     return {
       command: [this.#program, ...args],
       folder,
-      env: { ...freshEnvironment(home, temp), ...env },
-      clear: () => remove(base),
+      env: { ...freshEnvironment({ home, temp, path: this.#path, url: target.url }), ...env },
+      clear: () => tryToRemove(base),
     };
   }
 }
 
 /** Asked for its version, an agent has nothing to connect to. No server can have port 0. */
 const NOWHERE = "http://127.0.0.1:0";
-
-/** A process that has just been killed may still be writing. */
-const remove = (path: string) => rmSync(path, { recursive: true, force: true, maxRetries: 5 });
-
-const freshEnvironment = (home: string, temp: string) => ({
-  ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
-  HOME: home,
-  USERPROFILE: home,
-  APPDATA: join(home, "AppData", "Roaming"),
-  LOCALAPPDATA: join(home, "AppData", "Local"),
-  TMPDIR: temp,
-  TEMP: temp,
-  TMP: temp,
-  NO_COLOR: "1",
-  // A 401 must not open the user's browser.
-  BROWSER: "true",
-  NO_BROWSER: "1",
-});

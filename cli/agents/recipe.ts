@@ -88,6 +88,10 @@ function flawOf({ args, env, files }: Recipe, transport: Transport): string | un
   );
 }
 
+/** Such as `.my-agent`. An agent that has settings there may look for it in parent folders too. */
+export const hiddenFolders = ({ files }: Recipe): string[] =>
+  Object.keys(files).flatMap((path) => /^\.[^./\\][^/\\]*/.exec(path)?.[0] ?? []);
+
 export const takesTimeout = (recipe: Recipe) =>
   /\{timeout(Ms|Seconds)\}/.test(JSON.stringify(recipe));
 
