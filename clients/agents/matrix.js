@@ -6,16 +6,8 @@ import { existsSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { keep, readArguments, readJson, refuse, writeTables } from "../keep.js";
+import { PROGRAMS } from "./programs.js";
 
-/** They are installed without their scripts, so some have no link in node_modules/.bin that works. */
-const PROGRAMS = {
-  codex: "@openai/codex/bin/codex.js",
-  claude: "@anthropic-ai/claude-code-linux-x64/claude",
-  copilot: "@github/copilot-linux-x64/copilot",
-  gemini: "@google/gemini-cli/bundle/gemini.js",
-  qwen: "@qwen-code/qwen-code/cli-entry.js",
-  opencode: "opencode-linux-x64/bin/opencode",
-};
 const IDS = Object.keys(PROGRAMS);
 
 process.chdir(join(import.meta.dirname, "../.."));
