@@ -5,11 +5,11 @@ import { fileURLToPath } from "node:url";
 import { recentNode } from "./node.js";
 
 const main = new URL("../dist/cli/main.js", import.meta.url);
-if (!existsSync(main)) {
-  fail(
-    "Misfire has not been built. In a clone, run npm start. From git, install it again with its prepare script allowed.",
-  );
-}
+// Only a clone has this, so the first command there installs and builds what it needs.
+const bootstrap = new URL("../scripts/bootstrap.js", import.meta.url);
+if (!existsSync(main) && existsSync(bootstrap)) await import(bootstrap.href);
+if (!existsSync(main))
+  fail("Misfire has not been built. Install it again, with its prepare script allowed.");
 /** An application has launched it, and reads its pipes and watches its life. */
 const isServer = process.argv[2] === "stdio";
 const node = findNode();

@@ -36,7 +36,8 @@ export const askScenarios = [
   scenario({
     id: "ask.unknown_method",
     title: "A request of an unknown method",
-    summary: "The server sends a request of its own invention on the call's stream, and holds the response until the reply comes.",
+    summary:
+      "The server sends a request of its own invention on the call's stream, and holds the response until the reply comes.",
     correctClient: "Replies with the error -32601, while its own call is still open.",
     legality: "unspecified",
     clause: clauses.responses,
@@ -46,7 +47,8 @@ export const askScenarios = [
         value: "error",
         cause: "ignores_an_unknown_request",
         about: "a request of an unknown method",
-        remedy: "Answer every request that has an id. If there is no handler for it, answer with -32601.",
+        remedy:
+          "Answer every request that has an id. If there is no handler for it, answer with -32601.",
       },
       "survives",
     ],

@@ -32,7 +32,10 @@ const TOKEN_RESPONSES = {
     server: { oauth: { rotatesRefreshTokens: false } },
     rules: [expiresAfterCalls(2)],
   },
-  new_refresh_token: { server: { oauth: { refreshGraceSeconds: 0 } }, rules: [expiresAfterCalls(2)] },
+  new_refresh_token: {
+    server: { oauth: { refreshGraceSeconds: 0 } },
+    rules: [expiresAfterCalls(2)],
+  },
 } satisfies Record<string, Script>;
 
 const NO_SCOPE = inviting(`Bearer ${METADATA_URL}`);
@@ -137,7 +140,8 @@ export const oauthTokenScenarios = [
         reached: refreshed,
       },
       new_refresh_token: {
-        summary: "Each refresh gives a new refresh token, and ends the old one. The access token dies after each of two calls.",
+        summary:
+          "Each refresh gives a new refresh token, and ends the old one. The access token dies after each of two calls.",
         correctClient: "Stores the new refresh token, and uses that the next time.",
         clause: "https://www.rfc-editor.org/rfc/rfc6749#section-6",
         expects: ["refreshes_once", "backs_off"],

@@ -229,8 +229,15 @@ export const streamScenarios = [
     legality: { modern: "unspecified", legacy: "legal" },
     clause: clauses.notifications,
     expects: [
-      ...accepts("fails_on_a_storm_of_notifications", "a storm of notifications", "Read a call's stream until its response, and drop the notifications that nobody wants."),
-      "survives", "passes_content", "recovers"],
+      ...accepts(
+        "fails_on_a_storm_of_notifications",
+        "a storm of notifications",
+        "Read a call's stream until its response, and drop the notifications that nobody wants.",
+      ),
+      "survives",
+      "passes_content",
+      "recovers",
+    ],
     heavy: true,
     params: {
       count: z.int().min(1).max(limits.injectedMessages).default(2000).describe("How many."),

@@ -3,6 +3,7 @@
 import { onStdio } from "../core/clauses.ts";
 import type { FindingCode } from "../core/codes.ts";
 import { groupBy } from "../core/group.ts";
+import { mistakeOf } from "../core/mistakes.ts";
 import { USUAL_TIMEOUT_MS } from "../core/plan.ts";
 import { type Case, type ListedExpectation, spellOut } from "./case.ts";
 import { type Terms, unknown, type Verdict, type Verdicts } from "./expectation.ts";
@@ -167,7 +168,8 @@ function unlessKnown(answer: Answer, known: Map<string, string>): Answer | [] {
   if (!control) return answer;
   const { expectation, listed, finding } = answer;
   const reason = `“${finding.title}” shows in ${control} too, where the server is healthy. Fix that first.`;
-  return listed ? { expectation, listed, ...unknown(reason) } : [];
+  // A mistake on the wire is made beside what the case is about, and hides nothing of that.
+  return listed && !mistakeOf(finding.cause) ? { expectation, listed, ...unknown(reason) } : [];
 }
 
 const codeOf = (answer: Answer): FindingCode =>

@@ -19,7 +19,8 @@ export const isListen = (row: Row): boolean => row.phase === "listen" && !isResu
 export const isMessage = ({ httpMethod, phase }: Row): boolean =>
   (httpMethod === "POST" || httpMethod === "stdio") && phase !== "process";
 /** The client's response to a request of the server's. */
-export const isReply = (row: Row): boolean => isMessage(row) && row.method === null && row.rpcId !== null;
+export const isReply = (row: Row): boolean =>
+  isMessage(row) && row.method === null && row.rpcId !== null;
 
 export const isProcessStart = (row: Row): boolean =>
   row.phase === "process" && row.method === "stdio/start";

@@ -10,6 +10,8 @@ import { renderMarkdown } from "../report/markdown.ts";
 import type { Report } from "../report/model.ts";
 import { printReport } from "../report/terminal.ts";
 import { suiteOf } from "../report/tests.ts";
+import { secretsIn } from "../secrets/collect.ts";
+import { remember } from "../secrets/mask.ts";
 import { hideSecrets } from "../secrets/run.ts";
 import { namesCommand } from "../stdio/command.ts";
 import { chooseSubject, type Subject } from "../subject.ts";
@@ -38,6 +40,8 @@ export interface Options extends RerunFlags {
 
 export async function sweepCommand(command: string[], options: Options): Promise<void> {
   const { transport, timeout, requestTimeout } = options;
+  // With --command, its words were one text on the command line.
+  remember(secretsIn(command), { stated: true });
   refuseContradictions(command, options);
   const baseline =
     options.baseline === undefined ? undefined : new Baseline(options.baseline, options);

@@ -17,36 +17,12 @@ if (named.length === 0) refuse(`Name the agents to sweep: ${IDS.join(" ")}`);
 const transport = /--transport[ =]stdio/.test(flags.join(" ")) ? "stdio" : "http";
 
 for (const id of named) {
-  const report = confirmed(id, sweep(id, `${id}.${transport}`, flags));
+  const report = sweep(id, `${id}.${transport}`, flags);
   const { name: title, version, api, model } = report.agent;
   const setting = { API: api, "Model's name": model };
   keep({ id, title, kind: "agent", transport, place: IDS.indexOf(id), version, setting }, report);
 }
 writeTables();
-
-/** The report, in which a high finding that a second sweep does not show is left unjudged. */
-function confirmed(id, report) {
-  const isHigh = ({ severity }) => severity === "high";
-  const only = report.cases.filter(({ findings }) => findings.some(isHigh)).map((it) => it.id);
-  if (only.length === 0) return report;
-  const again = sweep(id, `${id}.${transport}.again`, [
-    "--transport",
-    transport,
-    "--only",
-    only.join(),
-  ]);
-  const cases = report.cases.map((swept) => {
-    const later = again.cases.find((it) => it.id === swept.id)?.findings ?? [];
-    const isUnsure = (it) => isHigh(it) && !later.some(({ cause }) => cause === it.cause);
-    const findings = swept.findings.filter((it) => !isUnsure(it));
-    return {
-      ...swept,
-      findings,
-      unjudged: [...swept.unjudged, ...swept.findings.filter(isUnsure)],
-    };
-  });
-  return { ...report, cases };
-}
 
 /** In a network that has only loopback, and with nothing on PATH but what a sweep needs. */
 function sweep(id, name, flags) {

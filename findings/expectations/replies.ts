@@ -16,7 +16,8 @@ export const replies: Expectation = {
     const { questions, answers, refusedQuestions } = transcript.run.facts;
     const finding = failsOn({ ...terms, about: terms.about ?? "the server's request" });
     const { step, row } = struckCall(transcript) ?? {};
-    if (refusedQuestions > 0 && terms.value !== "error") return broken(finding, "The client replied with an error.", { step });
+    if (refusedQuestions > 0 && terms.value !== "error")
+      return broken(finding, "The client replied with an error.", { step });
     // A reply that comes after the call was given up is in the record, and not among the answers.
     const replied = transcript.rows.some(isReply);
     if (replied || answers >= questions) return met();

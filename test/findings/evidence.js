@@ -62,7 +62,8 @@ const HEALTHY = {
     ]),
   list: () => lists([DEFAULT_TOOL]),
   call: (call) => gives(text(report(call)), answered(call)),
-  close: (_, __, id) => step("success", 5, id === "session.healthy" ? [{ ...ENDS_SESSION, after: 1 }] : []),
+  close: (_, __, id) =>
+    step("success", 5, id === "session.healthy" ? [{ ...ENDS_SESSION, after: 1 }] : []),
   listResources: () => step("unsupported", 0),
 };
 
@@ -93,7 +94,8 @@ export function driven(id, steps, { can = ["signIn"], own = [], ended, target, .
     const taken = (planned.calls ?? [undefined]).map((call) => {
       const nth = (counts[planned.do] ?? 0) + 1;
       counts[planned.do] = nth;
-      const healthy = HEALTHY[planned.do]?.(nth, options.revision, id) ?? step("success", planned.ms);
+      const healthy =
+        HEALTHY[planned.do]?.(nth, options.revision, id) ?? step("success", planned.ms);
       return { call, how: planned.do + nth in steps ? steps[planned.do + nth] : healthy };
     });
     if ((closing && planned.do !== "close") || (planned.ifFailed && !failed)) continue;

@@ -234,8 +234,10 @@ const EXAMPLES = {
         again: lists([DEFAULT_TOOL]),
       },
     ],
-    fail: { hides_failed_list: { list1: lists([], listed(badGateway())) },
-      keeps_failed_list: { list1: throws("503", listed(badGateway())), list2: gives([]) } },
+    fail: {
+      hides_failed_list: { list1: lists([], listed(badGateway())) },
+      keeps_failed_list: { list1: throws("503", listed(badGateway())), list2: gives([]) },
+    },
   },
   lists_again: {
     options: adding,

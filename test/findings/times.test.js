@@ -216,7 +216,10 @@ test("a client may refuse a coding that it did not offer, and may not wait out i
 test("a slow machine explains neither a quick hang-up, nor a question that is never answered", () => {
   const seen = (call1, facts) => codes(driven("elicitation.approval", { call1 }, { facts }));
   const dropped = (durationMs) => cut({ durationMs, cancelled: true });
-  expect([seen(throws("Ended", dropped(30))), seen(timesOut(dropped(2990)), { questions: 1 })]).toEqual([["rejects_legal"], ["rejects_legal"]]);
+  expect([
+    seen(throws("Ended", dropped(30))),
+    seen(timesOut(dropped(2990)), { questions: 1 }),
+  ]).toEqual([["rejects_legal"], ["rejects_legal"]]);
   expect(seen(timesOut(dropped(2990)), { questions: 1, answers: 1 })).toEqual(["rejects_legal?"]);
 });
 

@@ -133,7 +133,9 @@ export const oauthFieldCases = {
     const first = await oauth.signIn();
     let tokens = first;
     for (let i = 0; i < 2; i++) {
-      expect([(await callWith(tokens)).status, (await callWith(tokens)).status]).toEqual([200, 401]);
+      expect([(await callWith(tokens)).status, (await callWith(tokens)).status]).toEqual([
+        200, 401,
+      ]);
       tokens = (await oauth.refresh(tokens)).body;
     }
     expect((await callWith(tokens)).status).toBe(200);
