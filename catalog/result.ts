@@ -134,14 +134,14 @@ export const resultScenarios = [
     expects: takesBlocks("content that is not text"),
     params: {
       block: z
-        .enum(BLOCK_NAMES)
-        .optional()
-        .describe("Send only this block after the text, in place of them all."),
+        .enum(["all", ...BLOCK_NAMES])
+        .default("all")
+        .describe("Which block follows the text."),
       ...EVENT,
     },
     parts: BLOCK_NAMES.map((block) => ({ about: BLOCKS[block].about, params: { block } })),
     script({ block, ...p }) {
-      const blocks = (block ? [block] : BLOCK_NAMES).map((name) => BLOCKS[name].block);
+      const blocks = (block === "all" ? BLOCK_NAMES : [block]).map((name) => BLOCKS[name].block);
       return event(p, set({ "/result/content": [MARKED_TEXT, ...blocks] }));
     },
   }),

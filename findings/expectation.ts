@@ -19,6 +19,8 @@ export interface Expectation {
   holds?: "always" | "scripts";
   /** What its `value` is, if it cannot do without one. */
   value?: string;
+  /** It is about what a client does when a request fails. */
+  ofFailure?: true;
   /** The steps that a plan needs for it, if one call will not do. */
   steps?: PlanStep[];
   /** Its finding accounts for these in the same step, unless they are worse. */

@@ -56,6 +56,9 @@ export function statusOf({ findings, applicable, reached, unjudged, reason }: Ju
   return unjudged.length > 0 || reason !== undefined ? "unjudged" : "clean";
 }
 
+export const isVerdict = (status: Status | undefined): boolean =>
+  status === "clean" || status === "findings";
+
 export const isAsSevere = (severity: Severity, floor: Severity): boolean =>
   SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(floor);
 

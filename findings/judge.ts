@@ -6,10 +6,11 @@ import { groupBy } from "../core/group.ts";
 import { mistakeOf } from "../core/mistakes.ts";
 import { USUAL_TIMEOUT_MS } from "../core/plan.ts";
 import { type Case, type ListedExpectation, spellOut } from "./case.ts";
-import { type Terms, unknown, type Verdict, type Verdicts } from "./expectation.ts";
+import { type Terms, unknown, unreached, type Verdict, type Verdicts } from "./expectation.ts";
 import { EXPECTATION_NAMES, EXPECTATIONS } from "./expectations/index.ts";
 import { type Finding, isAsSevere, type Judgement, statusOf, worstFirst } from "./finding.ts";
 import { repairOf } from "./repairs.ts";
+import { isFailure } from "./rows.ts";
 import { UPSTREAM_FAILED, upstreamFailed } from "./run.ts";
 import { whyNotApplicable, whyNotReached } from "./scope.ts";
 import type { Step, Transcript } from "./transcript.ts";
@@ -120,7 +121,10 @@ const NO_EVIDENCE = "Nothing in this attempt shows it either way.";
 
 function answersTo(held: Held, subject: Case, transcript: Transcript): Answer[] {
   const { expectation, listed } = held;
-  const { needs, check, byRecord, says } = EXPECTATIONS[expectation.rule];
+  const { needs, check, byRecord, says, ofFailure } = EXPECTATIONS[expectation.rule];
+  // The catalog's cases are known to test what they list. A user's script may not.
+  if (ofFailure && listed && !subject.legality && !transcript.rows.some(isFailure))
+    return [{ ...held, ...unreached(`No request failed, so ${expectation.rule} was not tested.`) }];
   if (needs.some((need) => transcript.exempt.includes(need))) return [];
   const unseen = needs.map((need) => transcript.unseen[need]).find(Boolean);
   const terms = termsOf(held, subject, transcript);
@@ -138,7 +142,7 @@ function termsOf({ expectation, listed }: Held, subject: Case, transcript: Trans
     ...expectation,
     listed,
     legality: legality?.[transcript.revision],
-    summary,
+    summary: subject.isControl ? undefined : summary,
     mayFail: subject.mayFail !== undefined,
     heavy: subject.heavy === true,
   };
@@ -158,7 +162,10 @@ function stalledMs({ stalls, timeoutMs = USUAL_TIMEOUT_MS }: Transcript, step?: 
 function unlessStalled(verdict: Verdict, transcript: Transcript): Verdict {
   const ms = verdict.timed ? stalledMs(transcript, verdict.step) : 0;
   if (ms === 0) return verdict;
-  const reason = `The machine stood still for ${seconds(ms)}, so the times prove nothing. Run the case again, alone.`;
+  const [{ hint } = {}] = transcript.stalls.toSorted((a, b) => b.to - b.from - (a.to - a.from));
+  const reason = hint
+    ? `A stall of ${seconds(ms)} means that the times prove nothing. ${hint}`
+    : `The machine stood still for ${seconds(ms)}, so the times prove nothing. Run the case again, alone.`;
   return unknown(reason, { timed: true });
 }
 

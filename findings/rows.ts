@@ -12,6 +12,9 @@ export const endOf = (row: Row): number => startOf(row) + (row.durationMs ?? Inf
 
 export const isCall = (row: Row): boolean => row.method === "tools/call";
 export const isFaulted = (row: Row): boolean => row.faults.length > 0;
+/** The script kept it from its result. */
+export const isFailure = (row: Row): boolean =>
+  isFaulted(row) && !["result", "accepted", "input_required"].includes(row.outcome);
 export const isResume = (row: Row): boolean =>
   row.phase === "listen" && "last-event-id" in row.headers;
 export const isListen = (row: Row): boolean => row.phase === "listen" && !isResume(row);

@@ -105,6 +105,8 @@ export interface Crash {
 export interface Stall {
   from: number;
   to: number;
+  /** What to do about it, if the machine may not be its cause. */
+  hint?: string | undefined;
 }
 
 export interface Transcript {

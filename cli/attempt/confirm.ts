@@ -12,18 +12,19 @@ export interface Look extends Assessment {
 
 export type Confirmed<T> = T & { notes?: string[] };
 
-/** Makes the further attempts that a verdict needs. A cause that has been confirmed needs no more. */
+/** Makes the further attempts that a verdict needs. A cause that rests on time is confirmed once. */
 export class Confirmations {
   readonly #seenTwice = new Set<string>();
   readonly #underWay = new Map<string, Promise<unknown>>();
 
   async settle<T extends Look>(look: (fresh: boolean) => Promise<T>): Promise<Confirmed<T>> {
     const first = await undisturbed(look, false);
-    const causes = first.reused ? causesOf(first) : first.timedCauses;
-    await Promise.allSettled(causes.map((cause) => this.#underWay.get(cause)));
-    const open = causes.filter((cause) => !this.#seenTwice.has(cause));
-    const isUnclear = ["unjudged", "unreached"].includes(statusOf(first.judgement));
-    if (open.length === 0 && !(first.reused && isUnclear)) return first;
+    if (!first.reused)
+      await Promise.allSettled(first.timedCauses.map((cause) => this.#underWay.get(cause)));
+    const open = first.timedCauses.filter((cause) => !this.#seenTwice.has(cause));
+    // What is left in a process can spoil one case and not another, so each such case is run again.
+    const isPass = ["clean", "inapplicable"].includes(statusOf(first.judgement));
+    if (first.reused ? isPass : open.length === 0) return first;
 
     const settled = undisturbed(look, true).then((second) => this.#compare(first, second));
     for (const cause of open) this.#underWay.set(cause, settled);

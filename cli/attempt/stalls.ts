@@ -48,10 +48,10 @@ export class StallWatch {
 /** Two watches may have seen the same stall, which is to count once. */
 export function merged(stalls: Stall[]): Stall[] {
   const all: Stall[] = [];
-  for (const { from, to } of stalls.toSorted((a, b) => a.from - b.from)) {
+  for (const stall of stalls.toSorted((a, b) => a.from - b.from)) {
     const last = all.at(-1);
-    if (last && from <= last.to) last.to = Math.max(last.to, to);
-    else all.push({ from, to });
+    if (!last || stall.from > last.to) all.push({ ...stall });
+    else Object.assign(last, { to: Math.max(last.to, stall.to), hint: last.hint && stall.hint });
   }
   return all;
 }

@@ -31,7 +31,7 @@ export interface AgentFacts {
 /** What a case does now, and never did in the baseline. */
 export interface Change extends Partial<Pick<Finding, "cause" | "severity">> {
   id: string;
-  /** It has a new finding, it was clean and now has no verdict, or its client acts otherwise. */
+  /** It has a new finding, it had a verdict and now has none, or its client acts otherwise. */
   kind: "finding" | "unjudged" | "conduct";
   change: string;
 }

@@ -31,6 +31,15 @@ export function suiteOf(report: Report): Suite {
       (name): Test => ({ name, verdict: "skipped", message: "Not run: the sweep stopped." }),
     ),
   ];
+  const unswept = report.baseline?.changes.filter(({ id }) =>
+    cases.every((each) => each.id !== id),
+  );
+  for (const { id: name, change } of unswept ?? [])
+    tests.push({
+      name,
+      verdict: report.failing?.includes(name) ? "failure" : "skipped",
+      message: `It ${change}`,
+    });
   if (stopped) tests.push({ name: "sweep", verdict: "error", message: stopped.message });
   return { name: "misfire sweep", classname: "misfire.sweep", durationMs, tests };
 }

@@ -147,5 +147,5 @@ export function describeFailure({ failOn, failing = [], baseline }: Report): str
   const finding = `finding that is ${failOn}${failOn === "high" ? "" : " or worse"}`;
   if (!baseline) return `Exit 1: ${cases} with a ${finding}.`;
   const lost = baseline.changes.some(({ kind }) => kind === "unjudged");
-  return `Exit 1: ${cases} with a new ${finding}${lost ? ", or clean before and now without a verdict" : ""}. ${accept}`;
+  return `Exit 1: ${cases} with a new ${finding}${lost ? ", or with a verdict before and none now" : ""}. ${accept}`;
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { SEVERITIES, type Severity, type Transport } from "../../core/codes.ts";
+import { isVerdict, type Status } from "../../findings/finding.ts";
 import { attemptsOf, type CaseFacts, type CaseResult } from "../attempt/result.ts";
 import { UserError } from "../errors.ts";
 import { InputFile } from "../files/input-file.ts";
@@ -65,12 +66,15 @@ export class Baseline {
     );
   }
 
-  wasClean(id: string): boolean {
-    return this.#lines.get(id)?.status === "clean";
+  statusOf(id: string): Status | undefined {
+    return this.#lines.get(id)?.status;
   }
 
   /** `controls` has the ids of the controls that were run. */
-  compare(results: CaseResult[], controls: string[]): Comparison {
+  compare(
+    results: CaseResult[],
+    { controls, notRun }: Record<"controls" | "notRun", string[]>,
+  ): Comparison {
     const passedOver = results.filter((each) => !this.#counterpart(each)).map(({ id }) => id);
     const lines = [...this.#lines.values()];
     // A control's finding is reported only there. A whole report has it in every case instead, and
@@ -88,11 +92,12 @@ export class Baseline {
       altered: passedOver.filter((id) => this.#lines.has(id)),
       hasFindings,
       changes: results
-        .flatMap((each) => this.#changesIn(each, knownIn(each.id)))
+        .flatMap((each) => this.#changesIn(each, knownIn(each.id), ofControls))
         .filter(counts)
+        .concat(this.#forgotten(results, notRun))
         .sort((a, b) => rank(a) - rank(b)),
       gone: results
-        .filter(({ status }) => status === "clean" || status === "findings")
+        .filter(({ status }) => isVerdict(status))
         .flatMap((each) =>
           (this.#lines.get(each.id)?.findings ?? [])
             .filter((cause) => !causesOf(each).includes(cause) && !ofControls.includes(cause))
@@ -114,7 +119,16 @@ export class Baseline {
     this.#write?.(renderShortForm(transport, lines));
   }
 
-  #changesIn(now: CaseResult, known: string[]): Change[] {
+  /** A sweep of everything that lacks a script would pass whatever the client does with that. */
+  #forgotten(results: CaseResult[], notRun: string[]): Change[] {
+    if (this.#flags.only || this.#flags.skip) return [];
+    const swept = [...results.map(({ id }) => id), ...notRun];
+    return [...this.#lines.keys()]
+      .filter((id) => id.startsWith("script:") && !swept.includes(id))
+      .map((id) => ({ id, kind: "unjudged", change: "was not swept. Give its --script." }));
+  }
+
+  #changesIn(now: CaseResult, known: string[], ofControls: string[]): Change[] {
     const { id, status } = now;
     const before = this.#lines.get(id);
     const changes = now.findings
@@ -128,8 +142,10 @@ export class Baseline {
           change: `new finding (${severity}): ${title}`,
         };
       });
-    if (before?.status === "clean" && status !== "clean" && status !== "findings") {
-      const change = `was clean. ${STATUS_NAMES[status]}: ${reasonsOf(now).join(" ")}`;
+    // A finding that shows on a healthy server too was no verdict on this case.
+    const hadVerdict = before?.status === "clean" || before?.findings?.some((it) => !ofControls.includes(it));
+    if (hadVerdict && !isVerdict(status)) {
+      const change = `${before?.status === "clean" ? "was clean" : "had findings"}. ${STATUS_NAMES[status]}: ${reasonsOf(now).join(" ")}`;
       changes.push({ id, kind: "unjudged", change });
     }
     const conduct = this.#counterpart(now)?.conduct;

@@ -113,7 +113,7 @@ async function sweep(api: Api, { command, options, baseline, subject, publish }:
       concurrency: (isPooled) => concurrencyOf(options, isPooled),
       repeat,
       keepsState: current && !beforeEach,
-      wasClean: (id) => baseline?.wasClean(id) ?? false,
+      statusBefore: (id) => baseline?.statusOf(id),
       onAttempt: progress.advance,
     });
     const interrupted = runs.interrupted.then((signal) =>

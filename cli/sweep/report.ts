@@ -22,7 +22,7 @@ export function buildReport(sweep: SweepResult, context: Context): Report {
   const count = (wanted: Status) => cases.filter(({ status }) => status === wanted).length;
   // A client that failed on a healthy server, or sent nothing, has done nothing to compare or keep.
   const isVoid = sweep.stopped?.cause === "control" || sweep.stopped?.cause === "no_requests";
-  const comparison = isVoid ? undefined : baseline?.compare(cases, sweep.controls);
+  const comparison = isVoid ? undefined : baseline?.compare(cases, sweep);
   const agent = context.agent && {
     ...context.agent,
     ...cases.find(({ client }) => client.asked)?.client.asked,

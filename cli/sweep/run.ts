@@ -1,5 +1,5 @@
 import { MIB } from "../../core/limits.ts";
-import type { Status } from "../../findings/finding.ts";
+import { isVerdict, type Status } from "../../findings/finding.ts";
 import { NOT_RUN } from "../attempt/attempt.ts";
 import type { RunnableCase } from "../attempt/cases.ts";
 import type { Launcher } from "../attempt/launcher.ts";
@@ -14,7 +14,6 @@ import { staysBroken } from "./recovery.ts";
 
 /** A case that waits for its client lets another begin only while there is this much to spare. */
 const SPARE_BYTES = 1024 * MIB;
-const JUDGED: Status[] = ["clean", "findings"];
 
 export interface Sweep extends Selection, Pick<RunnerOptions, "prepare"> {
   launcher: Launcher;
@@ -23,7 +22,8 @@ export interface Sweep extends Selection, Pick<RunnerOptions, "prepare"> {
   repeat: number;
   /** The client lives on from one case to the next, as a gateway does that nothing resets. */
   keepsState: boolean;
-  wasClean(id: string): boolean;
+  /** A case's status in the baseline. */
+  statusBefore(id: string): Status | undefined;
   onAttempt(id: string): void;
 }
 
@@ -77,14 +77,15 @@ export class Sweeper {
     return this.result(this.#silence());
   }
 
-  /** What there is so far. A control that was not asked for is there only for its findings. */
+  /** What there is so far. A control that was not asked for is there only if it has or had findings. */
   result(stop?: Stop): SweepResult {
     const { cases } = this.#sweep;
     const stopped = this.#stopped ?? stop;
     const unasked = this.#runner.controls.filter(
       ({ subject, result }) =>
         !this.#attempts.has(subject) &&
-        (result.findings.length > 0 || stopped?.cause === "control"),
+        ([result.status, this.#sweep.statusBefore(subject.about.id)].includes("findings") ||
+          stopped?.cause === "control"),
     );
     const results = [
       ...cases.flatMap((each) => {
@@ -129,7 +130,8 @@ export class Sweeper {
     const examine = async () => (await this.#runner.examine(each, { onBackoff })).result;
     const control = turn === 0 ? await this.#runner.control(id) : undefined;
     let result = control?.result ?? (await examine());
-    if (!JUDGED.includes(result.status) && this.#sweep.wasClean(id)) result = await examine();
+    if (!isVerdict(result.status) && isVerdict(this.#sweep.statusBefore(id)))
+      result = await examine();
 
     const finding = this.#sweep.keepsState && (await staysBroken(this.#runner, id));
     if (finding) {

@@ -19,6 +19,7 @@ const UNSUPPORTED_VERSION = -32022;
 export const explainsOpening: Expectation = {
   says: "Says why connecting failed, and not only how a fallback did",
   code: "vague_error",
+  ofFailure: true,
   needs: ["openingError"],
   check({ steps }) {
     const step = steps.find(hasFailed);

@@ -18,6 +18,7 @@ export const explains: Expectation = {
   code: "vague_error",
   clause: clauses.toolErrors,
   holds: "scripts",
+  ofFailure: true,
   needs: ["errors"],
   check: (transcript) =>
     callsOf(transcript).map((step) => {

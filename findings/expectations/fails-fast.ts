@@ -40,6 +40,7 @@ export const failsFast: Expectation = {
   code: "hang",
   holds: "always",
   explains: ["vague_error"],
+  ofFailure: true,
   needs: ["times"],
   check: (transcript, { listed }) =>
     transcript.steps

@@ -10,6 +10,7 @@ const UNMARKED_ERROR: FindingText = {
 export const flagsError: Expectation = {
   says: "Marks a tool's error as one, in words if a model's API has no flag",
   code: "false_success",
+  ofFailure: true,
   needs: ["outcomes"],
   check(transcript, terms) {
     const step = callsOf(transcript).find(({ unflagged }) => unflagged);

@@ -16,6 +16,7 @@ const FAIR_TRIES = 2;
 export const heedsRefusal: Expectation = {
   says: "Does not keep sending a call that was refused as invalid",
   code: "loop",
+  ofFailure: true,
   needs: ["retries"],
   check: (transcript) =>
     callsOf(transcript).map((step) => {

@@ -13,6 +13,7 @@ const TAKES_INVALID: FindingText = {
 export const rejectsInvalid: Expectation = {
   says: "Takes no invalid response for a success",
   code: "false_success",
+  ofFailure: true,
   needs: ["outcomes"],
   check: (transcript, { about = "an invalid response" }) =>
     judgeSuccesses(transcript, true, (step) =>

@@ -28,6 +28,7 @@ export const reportsFailure: Expectation = {
   code: "false_success",
   holds: "always",
   explains: ["lost_content"],
+  ofFailure: true,
   needs: ["outcomes"],
   check: (transcript, { listed }) => [
     // A client that failed to connect has reported that, and made no call.

@@ -19,6 +19,7 @@ export const waits: Expectation = {
   code: "ignored_wait",
   holds: "always",
   explains: ["loop"],
+  ofFailure: true,
   needs: ["retries"],
   check(transcript, { listed }) {
     const resends = callsOf(transcript)

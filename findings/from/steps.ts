@@ -51,7 +51,11 @@ export function serverSide(record: RunRecord & Timing, passedOn?: unknown): Serv
     ),
     transport: record.transport ?? (run.facts.processStarts > 0 ? "stdio" : "http"),
     revision: revisionOf(rows) ?? MODERN_REVISION,
-    stalls: stalls.map(({ from, to }) => ({ from: from + clockOffsetMs, to: to + clockOffsetMs })),
+    stalls: stalls.map(({ from, to, hint }) => ({
+      hint,
+      from: from + clockOffsetMs,
+      to: to + clockOffsetMs,
+    })),
   };
 }
 

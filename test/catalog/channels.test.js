@@ -35,6 +35,7 @@ const APART = [
   "stream.progress:endless",
   "stream.truncated:json",
   "ask.ping",
+  "ask.unknown_method",
   "concurrency.calls:id_collision",
   "catalog.change_storm",
 ];

@@ -236,3 +236,15 @@ test("the JSON always has findings, and JUnit counts skipped tests only in a sui
   expect(findings).toEqual([]);
   expect(junit.match(/<\w+(?=[^>]* skipped=)/g)).toEqual(["<testsuite"]);
 });
+
+test("a driver that dies after its plan has crashed, and meets no expectation of a success", async () => {
+  const dying = `${fixture("driver.js")
+    .map((word) => `'${word}'`)
+    .join(" ")}; exit 3`;
+  const { checks } = await check({
+    client: { command: ["sh", "-c", dying] },
+    scenario: "baseline",
+    expected: "success",
+  });
+  expect(checks).toMatchObject([{ status: "unmet", attempts: [{ observed: "crash" }] }]);
+});

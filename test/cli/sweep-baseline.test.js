@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { Baseline } from "../../cli/sweep/baseline.ts";
 import { sharedAccount } from "../support/account.js";
 import { ROOT, user } from "./support/command.js";
 import { CLIENT, client, driver, shell, sweeper, unwrapped } from "./support/sweep.js";
@@ -195,9 +196,43 @@ test("a case that was clean and has no verdict is tried again, and then fails", 
   const saved = baselineOf(me, { "result.rich_content": { status: "clean" } });
   const done = await sweep([...flags, ...saved], shell(`${CLIENT} --open >> log`), me);
   expect(done).toMatchObject({ code: 1, baseline: { changes: [{ kind: "unjudged" }] } });
-  expect(unwrapped(done.stdout)).toContain("clean before and now without a verdict");
+  expect(unwrapped(done.stdout)).toContain("with a verdict before and none now");
   // The first start is on the healthy server. A busy machine may cause more.
   expect(me.read("log").match(/Calling/g).length).toBeGreaterThanOrEqual(3);
+});
+
+test("so does one that had a finding", async () => {
+  const me = user();
+  const saved = baselineOf(me, {
+    "result.rich_content": { status: "findings", findings: ["drops_blocks"] },
+  });
+  const done = await sweep(
+    ["--only", "result.rich_content", "--fail-on", "high", ...saved],
+    shell(`${CLIENT} --open >> log`),
+    me,
+  );
+  expect(done).toMatchObject({ code: 1, baseline: { changes: [{ kind: "unjudged" }], gone: [] } });
+});
+
+test("a control's finding that has been fixed leaves the baseline, under --only too", async () => {
+  const me = user();
+  const saved = baselineOf(me, {
+    baseline: { status: "findings", findings: ["missing_version_header"] },
+  });
+  await sweep(["--only", "errors.tool_error", "--update-baseline", ...saved], driver(), me);
+  expect(me.readJson(saved[1]).cases.baseline).toEqual({ status: "clean" });
+});
+
+test("a script of the baseline that a sweep of everything lacks is a lost verdict", () => {
+  const me = user();
+  const [, file] = baselineOf(me, { "script:mine": { status: "clean" } });
+  const changes = (flags) =>
+    new Baseline(me.path(file), { transport: "http", ...flags }).compare([], {
+      controls: [],
+      notRun: [],
+    }).changes;
+  expect(changes({})).toMatchObject([{ id: "script:mine", kind: "unjudged" }]);
+  expect(changes({ only: ["stream.*"] })).toEqual([]);
 });
 
 test("changes are listed worst first", async () => {

@@ -111,7 +111,7 @@ describe("a driver", () => {
 
   test.skipIf(!hasPython)("needs no helper, and may answer out of order", async () => {
     const me = user();
-    const only = ["--only", "baseline,concurrency.calls:out_of_order", "--concurrency", "1"];
+    const only = ["--only", "baseline,concurrency.calls:out_of_order", "--skip", "session.healthy"];
     const { cases, library } = await sweep(only, python(fixture("by_hand.py")[1]), me);
     expect(cases).toMatchObject([{ status: "clean" }, { status: "clean" }]);
     expect(library).toEqual({ name: "by hand" });
@@ -130,6 +130,17 @@ describe("a driver", () => {
     ],
     ["dies for lack of MISFIRE_PLAN", 'set -u; echo "$MISFIRE_PLAN"', UPGRADE],
     ["has a later protocol", `echo '{"misfire":"driver","protocol":3}'`, /no valid "protocol"/],
+    [
+      "misspells what it can",
+      `echo '{"misfire":"driver","protocol":2,"can":["sign_in"]}'`,
+      /no valid "can"/,
+    ],
+    ["misspells a field", `echo '{"misfire":"driver","protocol":2,"timeout_ms":9}'`, /timeout_ms/],
+    [
+      "gives no array as a list",
+      `${HELLO}; for id in 1 2 3; do echo '{"misfire":"answer","id":'$id',"result":{}}'; read command; done`,
+      /not an array/,
+    ],
     ["answers with no id", `${HELLO}; echo '{"misfire":"answer"}'`, /no valid "id"/],
     ["answers another id", `${HELLO}; echo '{"misfire":"answer","id":7}'`, /answers the id 7/],
     ["cuts a line short", `${HELLO}; echo '{"misfire":"answer",'`, /not one whole JSON object/],

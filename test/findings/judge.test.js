@@ -242,3 +242,10 @@ describe("what is not a pass", () => {
     );
   });
 });
+
+test("a script that fails no request has not tested what it expects of a failure", () => {
+  expect(driven(["reports_failure"], {})).toMatchObject({
+    reached: false,
+    reason: expect.stringMatching(/^No request failed/),
+  });
+});

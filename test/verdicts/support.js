@@ -30,7 +30,7 @@ export async function sweepOf(api, command, { transport = "http", ...flags }) {
     launcher,
     concurrency: () => 2,
     repeat: 1,
-    wasClean: () => false,
+    statusBefore() {},
     onAttempt() {},
   };
   const result = await withRuns(api, {}, (runs) => new Sweeper(runs, sweep).run()).finally(() =>

@@ -15,11 +15,15 @@ const OWN_LINE = /\{\s*"misfire"\s*:\s*"(driver|answer|crash)"/;
 const optional = <T>(schema: z.ZodType<T>) =>
   schema.nullish().transform((value) => value ?? undefined);
 
-const helloSchema = z.object({
+const canSchema = optional(
+  z.array(z.enum(["listResources", "listPrompts", "signIn", "ping", "reset"])),
+);
+
+const helloSchema = z.strictObject({
   misfire: z.literal("driver"),
   protocol: z.literal(PROTOCOL),
   library: optional(z.object({ name: z.string(), version: optional(z.string()) })),
-  can: optional(z.array(z.string())),
+  can: canSchema,
   timeoutMs: optional(
     z
       .int()
@@ -70,6 +74,26 @@ export function readLine(line: string): z.output<typeof lineSchema> | UserError 
   return badLine(
     path.length > 0
       ? `has no valid "${String(path[0])}" (${message})`
-      : "is not one whole JSON object",
+      : typeof value === "object"
+        ? `is not valid (${message})`
+        : "is not one whole JSON object",
   );
+}
+
+const listSchema = z.array(z.unknown());
+/** The commands whose result Misfire reads. */
+const RESULTS: Record<string, [z.ZodType, string]> = {
+  open: [
+    z.object({ can: canSchema }).nullish(),
+    'has a result that is not {"can": […]}, with optional commands',
+  ],
+  list: [listSchema, "has a result that is not an array"],
+  listResources: [listSchema, "has a result that is not an array"],
+  listPrompts: [listSchema, "has a result that is not an array"],
+};
+
+export function flawIn({ result, error }: Answer, command: string): UserError | undefined {
+  const [schema, cause] = RESULTS[command] ?? [];
+  if (error !== undefined || schema?.safeParse(result).success !== false) return undefined;
+  return badLine(`answers "${command}", and ${cause}`);
 }

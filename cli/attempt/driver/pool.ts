@@ -15,6 +15,8 @@ import { resultOfDriver } from "./summary.ts";
 const CONNECT_MS = 400;
 /** For a driver to come to rest or to exit, once its plan is over. */
 const PARTING_MS = 5000;
+const BLOCKS =
+  'Only the driver was slow to answer. Have it answer "ping" while a call is open, or leave that out of its "can".';
 
 /**
  * The processes of a driver. Loading and connecting take a core, and the rest of a case is mostly
@@ -26,6 +28,7 @@ export class DriverPool {
   lacks: ReturnType<typeof lacksOfDriver> = {};
   readonly hello: Hello;
   readonly #program: Program;
+  #hasSpoken = false;
   readonly #idle = new Set<DriverProcess>();
   readonly #cores = new Slots(availableParallelism());
 
@@ -72,6 +75,11 @@ export class DriverPool {
 
     const limit = setTimeout(() => driver.kill(), limitMs).unref();
     const hello = await driver.hello;
+    if (!hello && !this.#hasSpoken && !driver.flaw && driver.ending?.exit === null)
+      throw new UserError(
+        `The driver printed its first line when it had no input, and not in ${limitMs / 1000} s while it waited for commands. Have it print that line first, and flush stdout after each line.`,
+      );
+    this.#hasSpoken = true;
     if (roomForPlan) clearTimeout(limit);
     setTimeout(freeCore, CONNECT_MS).unref();
     const pings = can.includes("ping")
@@ -83,7 +91,7 @@ export class DriverPool {
       clearTimeout(limit);
       pings?.stop();
     }
-    const stalls = pings?.since(started);
+    const stalls = pings?.since(started).map((stall) => ({ ...stall, hint: BLOCKS }));
     const durationMs = Date.now() - started;
 
     const { actions } = follower;

@@ -10,7 +10,7 @@ import { watchLines } from "../../process/lines.ts";
 import type { Tree } from "../../process/tree.ts";
 import { clip } from "../../terminal.ts";
 import { DRAIN_MS, MAX_TEXT_CHARACTERS } from "../command.ts";
-import { type Answer, badLine, type Hello, readLine } from "./lines.ts";
+import { type Answer, badLine, flawIn, type Hello, readLine } from "./lines.ts";
 
 export type Ending = NonNullable<DriverEvidence["ended"]>;
 
@@ -40,10 +40,14 @@ export class DriverProcess {
   }
 
   /** Undefined if the process ends before it answers. */
-  ask(order: Order): Promise<Answer | undefined> {
+  async ask(order: Order): Promise<Answer | undefined> {
     const id = ++this.#lastId;
     this.#tree.child.stdin?.write(`${stringify({ id, ...order })}\n`);
-    return this.#next(`answer ${id}`);
+    const answer = await this.#next<Answer>(`answer ${id}`);
+    const flaw = answer && flawIn(answer, order.do);
+    if (!flaw) return answer;
+    this.#refuse(flaw);
+    return this.ended;
   }
 
   /** Tells it that no more commands will come. */

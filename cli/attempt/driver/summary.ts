@@ -21,7 +21,9 @@ export function resultOfDriver(
     (it) => it.do !== "pause" && it.do !== "close" && it.outcome !== "unsupported",
   );
   const late =
-    ended?.uncaught && ({ do: "close", outcome: "crash", message: ended.uncaught } as const);
+    ended &&
+    ended.exit !== null &&
+    ({ do: "close", outcome: "crash", message: ended.uncaught ?? ended.complaint } as const);
   const first =
     turns.find(({ outcome }) => outcome === "crash") ||
     late ||
@@ -37,7 +39,7 @@ export function resultOfDriver(
     nextError: brief(second?.message),
   };
   return {
-    exit: ended ? ended.exit : Number(output?.outcome !== "success"),
+    exit: ended?.exit === null ? null : Number(output?.outcome !== "success"),
     outcome: output?.outcome ?? null,
     output,
     stderr: ended?.complaint,
