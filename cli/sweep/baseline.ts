@@ -143,7 +143,8 @@ export class Baseline {
         };
       });
     // A finding that shows on a healthy server too was no verdict on this case.
-    const hadVerdict = before?.status === "clean" || before?.findings?.some((it) => !ofControls.includes(it));
+    const hadVerdict =
+      before?.status === "clean" || before?.findings?.some((it) => !ofControls.includes(it));
     if (hadVerdict && !isVerdict(status)) {
       const change = `${before?.status === "clean" ? "was clean" : "had findings"}. ${STATUS_NAMES[status]}: ${reasonsOf(now).join(" ")}`;
       changes.push({ id, kind: "unjudged", change });

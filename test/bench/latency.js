@@ -19,7 +19,7 @@ export async function startUp(report) {
   ]);
   const [own, sdk] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
   const label = `Launch to first answer / the SDK's server's (${own.toFixed(0)} / ${sdk.toFixed(0)} ms)`;
-  report(label, own / sdk, { max: 8 });
+  report(label, own / sdk, { max: 5 });
 }
 
 export async function latency(report) {
