@@ -1,5 +1,6 @@
 /** The result of a case, which every report is drawn from. It is small, and holds no tool's result. */
 
+import { groupBy } from "../../core/group.ts";
 import type { Hello } from "../../driver/protocol.ts";
 import { type Judgement, STATUSES, type Status, statusOf } from "../../findings/finding.ts";
 import type { Step } from "../../findings/transcript.ts";
@@ -146,4 +147,4 @@ export const tellingAttempt = (attempts: AttemptResult[]): AttemptResult | undef
   attempts.toSorted((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status))[0];
 
 const distinct = <T>(items: T[], keyOf: (item: T) => string): T[] =>
-  [...Map.groupBy(items, keyOf).values()].flatMap((alike) => alike.slice(0, 1));
+  [...groupBy(items, keyOf).values()].map(([first]) => first);

@@ -10,7 +10,7 @@ import {
 } from "../expectation.ts";
 import { mustAllSucceed, mustSucceed } from "../failure.ts";
 import { endOf, isAwaited } from "../rows.ts";
-import { hasFailed, type Transcript } from "../transcript.ts";
+import { hasFailed, type Step, type Transcript } from "../transcript.ts";
 import { idleMs, waitedInVain } from "../waiting.ts";
 import { seconds } from "../words.ts";
 import { WAITS_AFTER_FAILURE } from "./fails-fast.ts";
@@ -59,16 +59,19 @@ function takesSoundAnswer(transcript: Transcript, terms: Terms): Verdict | undef
     rows.every((row) => ["result", "accepted"].includes(row.outcome) && endOf(row) <= step.end);
   if (heavy && step.timedOut) return tooSlow(step);
   if (!answered) return undefined;
-  if (mayFail && step.outcome !== "hang" && !waitedInVain(transcript, step)) return met();
-  if (mayFail && step.do === "call" && waitedInVain(transcript, step)) {
-    const evidence = `${leadOf(terms)}The client need not accept that, but it waited ${seconds(idleMs(step))} after the response had ended.`;
-    return broken({ ...WAITS_AFTER_FAILURE, code: "hang" }, evidence, { step, timed: true });
-  }
-  if (mayFail) return tooSlow(step);
+  if (mayFail) return judgeRefusal(transcript, step, terms);
   const verdict = mustSucceed(transcript, step, failsOn(terms), leadOf(terms));
   if (verdict?.is !== "broken" || legality === "legal") return verdict;
   const advice = legality
     ? "The specification is silent on this case."
     : 'If the script is legal, add "expects: [accepts]" to it.';
   return unknown(`The server gave a sound answer. ${verdict.evidence} ${advice}`);
+}
+
+/** Where a client may refuse the answer, it still has to do so promptly. */
+function judgeRefusal(transcript: Transcript, step: Step, terms: Terms): Verdict {
+  if (!waitedInVain(transcript, step)) return step.outcome === "hang" ? tooSlow(step) : met();
+  if (step.do !== "call") return tooSlow(step);
+  const evidence = `${leadOf(terms)}The client need not accept that, but it waited ${seconds(idleMs(step))} after the response had ended.`;
+  return broken({ ...WAITS_AFTER_FAILURE, code: "hang" }, evidence, { step, timed: true });
 }

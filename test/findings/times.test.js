@@ -223,6 +223,13 @@ test("a slow machine explains neither a quick hang-up, nor a question that is ne
   expect(seen(timesOut(dropped(2990)), { questions: 1, answers: 1 })).toEqual(["rejects_legal?"]);
 });
 
+test("a timeout in a storm of notifications is left open, and a quick failure is not", () => {
+  const row = answered(1, { faults: ["inject"] });
+  const seen = (call1) => codes(driven("stream.notification_storm", { call1 }));
+  expect(seen(step("error", 15_005, [row], { error: "Timed out" }))).toEqual(["rejects_legal?"]);
+  expect(seen(throws("Too many", row))).toEqual(["rejects_legal"]);
+});
+
 describe("loops", () => {
   const listens = (gapOf) => {
     let after = 0;

@@ -100,7 +100,7 @@ export class DriverPool {
     const isWanted = !job.fresh || this.#idle.size === 0;
     const mayStay = isSound && isWanted && follower.can.has("reset");
     const ended = driver.ending ?? (await this.#part(driver, mayStay));
-    if (driver.flaw) throw new UserError(driver.flaw.message);
+    if (driver.flaw) throw driver.flaw;
     if (actions.length > 1) this.lacks = lacksOfDriver([...follower.can]);
     const evidence: DriverEvidence = {
       kind: "driver",

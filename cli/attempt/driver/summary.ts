@@ -1,3 +1,4 @@
+import { groupBy } from "../../../core/group.ts";
 import type { Step } from "../../../findings/transcript.ts";
 import { MAX_TEXT_CHARACTERS } from "../command.ts";
 import { type ClientResult, summarizeSteps } from "../result.ts";
@@ -14,8 +15,8 @@ export function resultOfDriver(
   steps: Step[],
 ): Omit<ClientResult, "durationMs"> {
   // Of calls that were made together, the first that failed.
-  const turns = [...Map.groupBy(actions, ({ turn }) => turn).values()].flatMap(
-    (alike) => alike.find(({ outcome }) => outcome !== "success") ?? alike[0] ?? [],
+  const turns = [...groupBy(actions, ({ turn }) => turn).values()].map(
+    (alike) => alike.find(({ outcome }) => outcome !== "success") ?? alike[0],
   );
   const work = turns.filter(
     (it) => it.do !== "pause" && it.do !== "close" && it.outcome !== "unsupported",
