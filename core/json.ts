@@ -39,3 +39,7 @@ export function weightOf(root: unknown): number {
   }
   return weight;
 }
+
+/** The JSON pointer that leads on from `base` through `keys`. */
+export const pointerTo = (base: string, ...keys: (string | number)[]): string =>
+  [base, ...keys.map((key) => `${key}`.replaceAll("~", "~0").replaceAll("/", "~1"))].join("/");
