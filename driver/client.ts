@@ -1,3 +1,5 @@
+import type { Callback } from "./protocol.ts";
+
 /** What a driver's client is to connect to. */
 export interface Target {
   url: string;
@@ -7,6 +9,18 @@ export interface Target {
   timeoutMs: number;
   /** Where the server has no registration: the OAuth client id to use, which has no secret. */
   clientId: string | undefined;
+  /** Where the server takes one: the URL of a Client ID Metadata Document, which nobody fetches. */
+  clientMetadataUrl: string | undefined;
+  /** Has Misfire answer an elicitation, as a person would. Give it the request's params. */
+  fillForm(params: unknown): Promise<FormResult>;
+  /** Has Misfire sign in at this authorization URL, as a browser would. */
+  browse(url: string | URL): Promise<Callback>;
+}
+
+export interface FormResult {
+  action: "accept";
+  content?: Record<string, string | number | boolean | string[]>;
+  [field: string]: unknown;
 }
 
 type Awaitable<T> = T | PromiseLike<T>;
@@ -22,6 +36,11 @@ export interface DrivenClient {
   close(): unknown;
   listResources?(): Names;
   listPrompts?(): Names;
+  /** These two give the result as the application gets it. */
+  readResource?(uri: string): unknown;
+  getPrompt?(name: string, args: Record<string, string>): unknown;
+  /** What the server said of how it is to be used, if it said anything. */
+  instructions?(): unknown;
   /**
    * Says that the client does OAuth. It is called when a step throws: if a sign-in is waiting for
    * the application, finish it and give true, and the step is made again.
@@ -32,4 +51,11 @@ export interface DrivenClient {
 export type MakeClient = (target: Target) => Awaitable<DrivenClient>;
 
 export const REQUIRED_MEMBERS = ["connect", "list", "call", "close"] as const;
-export const OPTIONAL_MEMBERS = ["listResources", "listPrompts", "signIn"] as const;
+export const OPTIONAL_MEMBERS = [
+  "listResources",
+  "listPrompts",
+  "readResource",
+  "getPrompt",
+  "instructions",
+  "signIn",
+] as const;

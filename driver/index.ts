@@ -1,11 +1,19 @@
 // mcp-misfire/driver. It has no dependencies, and runs on Node 20.
 import { createInterface } from "node:readline";
 import type { MakeClient } from "./client.ts";
-import { type Answer, type Command, type Crash, type Hello, PROTOCOL } from "./protocol.ts";
+import {
+  type Answer,
+  type Command,
+  type Crash,
+  type Hello,
+  PROTOCOL,
+  type Question,
+} from "./protocol.ts";
+import { Questions } from "./questions.ts";
 import { comesToRest, Session } from "./session.ts";
 import { describeError, jsonLine } from "./text.ts";
 
-export type { DrivenClient, MakeClient, Target } from "./client.ts";
+export type { DrivenClient, FormResult, MakeClient, Target } from "./client.ts";
 export type * from "./protocol.ts";
 
 export interface DriveOptions extends Pick<Hello, "library" | "timeoutMs" | "own"> {
@@ -28,14 +36,17 @@ export async function drive(makeClient: MakeClient, options: DriveOptions = {}):
   const can = reusable ? ["ping", "reset"] : ["ping"];
   await print({ misfire: "driver", protocol: PROTOCOL, library, can, timeoutMs, own });
 
-  const session = new Session(makeClient);
+  const questions = new Questions(print);
+  const session = new Session(makeClient, questions);
   let wasAsked = false;
   for await (const line of process.stdin.isTTY ? [] : createInterface({ input: process.stdin })) {
     const command: Command = JSON.parse(line);
     wasAsked = true;
-    session
-      .answer(command)
-      .then((answer) => print({ misfire: "answer", id: command.id, ...answer }));
+    if (command.do === "reply") questions.take(command);
+    else
+      session
+        .answer(command)
+        .then((answer) => print({ misfire: "answer", id: command.id, ...answer }));
   }
   if (!wasAsked) {
     console.error(
@@ -48,7 +59,7 @@ export async function drive(makeClient: MakeClient, options: DriveOptions = {}):
 }
 
 /** Resolves once the pipe has taken the line, since an exit drops the rest. */
-function print(line: Hello | Answer | Crash): Promise<unknown> {
+function print(line: Hello | Answer | Question | Crash): Promise<unknown> {
   const text = `${jsonLine(line)}\n`;
   return new Promise((flushed) => process.stdout.write(text, flushed));
 }

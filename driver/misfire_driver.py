@@ -7,13 +7,14 @@ nothing else. See docs/drivers.md.
 import asyncio
 import base64
 import inspect
+import itertools
 import json
 import math
 import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -27,8 +28,14 @@ LISTS = {"list": "list", "listResources": "list_resources", "listPrompts": "list
 OPTIONAL_MEMBERS = {
     "listResources": "list_resources",
     "listPrompts": "list_prompts",
+    "readResource": "read_resource",
+    "getPrompt": "get_prompt",
+    "instructions": "instructions",
     "signIn": "sign_in",
 }
+
+_question_ids = itertools.count(1)
+_replies: dict[int, Future[dict[str, Any]]] = {}
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,27 @@ class Target:
     command: str | None
     timeout: float
     client_id: str | None = None
+    client_metadata_url: str | None = None
+
+    async def fill_form(self, params: object) -> dict[str, Any]:
+        """Has Misfire answer an elicitation, as a person would. Give it the request's params."""
+        return await _ask(form=_plain(params))
+
+    async def browse(self, url: str) -> dict[str, Any]:
+        """Has Misfire sign in there. Gives the callback's `url`, `code`, `state` and `iss`."""
+        return await _ask(browse=url)
+
+
+async def _ask(**question: object) -> dict[str, Any]:
+    number = next(_question_ids)
+    # This kind of future can be awaited in any loop, and a sync client may run one of its own.
+    future = _replies[number] = Future()
+    future.set_running_or_notify_cancel()
+    _print({"misfire": "question", "id": number, **question})
+    reply = await asyncio.wrap_future(future)
+    if "error" in reply:
+        raise RuntimeError(reply["error"])
+    return dict(reply["result"])
 
 
 def drive(
@@ -52,7 +80,8 @@ def drive(
     """Answers Misfire's commands with a client of `make_client`, and then ends the process.
 
     The client has `connect()`, `list()`, `call(name, args)` and `close()`, and may have
-    `list_resources()`, `list_prompts()` and `sign_in()`. Each may be sync or async.
+    `list_resources()`, `list_prompts()`, `read_resource(uri)`, `get_prompt(name, args)`,
+    `instructions()` and `sign_in()`. Each may be sync or async.
     """
     can = ["ping", "reset"] if reusable else ["ping"]
     about = {"library": library, "timeoutMs": timeout and round(timeout * 1000), "own": [*own]}
@@ -91,6 +120,9 @@ class _Session:
         self.answering: set[asyncio.Task[None]] = set()
 
     def begin(self, command: dict[str, Any], loop: asyncio.AbstractEventLoop) -> None:
+        if command["do"] == "reply":
+            _replies.pop(command["id"]).set_result(command)
+            return
         # A sync function may start a loop of its own, so the client is made while ours stands.
         opened = self.open(command) if command["do"] == "open" else None
         task = loop.create_task(self.answer(command, opened))
@@ -104,7 +136,8 @@ class _Session:
             self.own_url = "" if url == command["url"] else url
         url, timeout = self.own_url or command["url"], command["timeoutMs"] / 1000
         try:
-            target = Target(url, os.getenv("MCP_COMMAND"), timeout, command.get("clientId"))
+            identity = command.get("clientId"), command.get("clientMetadataUrl")
+            target = Target(url, os.getenv("MCP_COMMAND"), timeout, *identity)
             client = self.make_client(target)
         except Exception as error:
             return {"error": _describe(error)}
@@ -137,6 +170,12 @@ class _Session:
                 await self.use("close")
             case "call":
                 return await self.use("call", command["tool"], command["arguments"])
+            case "readResource":
+                return await self.use("read_resource", command["uri"])
+            case "getPrompt":
+                return await self.use("get_prompt", command["name"], command["arguments"])
+            case "instructions":
+                return await self.use("instructions")
             case "signIn":
                 return bool(await self.use("sign_in"))
             case "reset":

@@ -19,11 +19,20 @@ export interface Hello {
 
 export type Order =
   /** Makes a client, and does not connect it. With `command`, it is to start that server. */
-  | { do: "open"; url: string; command?: string; timeoutMs: number; clientId?: string }
+  | {
+      do: "open";
+      url: string;
+      command?: string;
+      timeoutMs: number;
+      clientId?: string;
+      clientMetadataUrl?: string;
+    }
   | { do: "connect" | "list" | "close" }
   | { do: "call"; tool: string; arguments: Record<string, unknown> }
   /** Optional, as are all below. */
-  | { do: "listResources" | "listPrompts" }
+  | { do: "listResources" | "listPrompts" | "instructions" }
+  | { do: "readResource"; uri: string }
+  | { do: "getPrompt"; name: string; arguments: Record<string, string> }
   /** Comes after an error. The result is true if a sign-in was waiting, and is now finished. */
   | { do: "signIn" }
   /** Is answered at once, whatever is under way. A late answer shows a busy machine. */
@@ -32,7 +41,30 @@ export type Order =
   | { do: "reset" };
 
 /** A command may come before an earlier one has been answered. */
-export type Command = Order & { id: number };
+export type Command = (Order | ({ do: "reply" } & Reply)) & { id: number };
+
+/** What the client asks of a person. Misfire sends a `reply` with this id, which takes no answer. */
+export interface Question {
+  misfire: "question";
+  id: number;
+  /** The params of an elicitation. The result is the elicitation's. */
+  form?: unknown;
+  /** The URL at which to sign in. The result is a `Callback`. */
+  browse?: string;
+}
+
+export interface Reply {
+  result?: unknown;
+  error?: string;
+}
+
+/** Where the browser was sent after a sign-in, and what that URL's query holds. */
+export interface Callback {
+  url: string;
+  code?: string;
+  state?: string;
+  iss?: string;
+}
 
 export interface Answer {
   misfire: "answer";

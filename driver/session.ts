@@ -6,6 +6,7 @@ import {
   REQUIRED_MEMBERS,
 } from "./client.ts";
 import type { Answer, Order } from "./protocol.ts";
+import type { Questions } from "./questions.ts";
 import { describeError, isObject, plain } from "./text.ts";
 
 /** Time enough for the sockets of a closed client to go. */
@@ -17,11 +18,13 @@ type Reply = Omit<Answer, "misfire" | "id">;
 /** Carries out commands on one client after another. */
 export class Session {
   readonly #makeClient: MakeClient;
+  readonly #questions: Questions;
   #client: DrivenClient | undefined;
   /** A URL of the user's own choice, such as a gateway's, which stands in for the run's. */
   #ownUrl: string | false | undefined;
 
-  constructor(makeClient: MakeClient) {
+  constructor(makeClient: MakeClient, questions: Questions) {
+    this.#questions = questions;
     this.#makeClient = makeClient;
   }
 
@@ -51,8 +54,13 @@ export class Session {
       case "listPrompts":
         // The name may be a getter, which a copy leaves out.
         return Array.from((await client?.[order.do]?.()) ?? [], (it) => ({ ...it, name: it.name }));
+      case "readResource":
+        return client?.readResource?.(order.uri);
+      case "getPrompt":
+        return client?.getPrompt?.(order.name, order.arguments);
+      case "instructions":
       case "signIn":
-        return client?.signIn?.();
+        return client?.[order.do]?.();
       case "reset":
         this.#client = undefined;
         return !this.#ownUrl && comesToRest(REST_MS);
@@ -61,7 +69,7 @@ export class Session {
     }
   }
 
-  async #open({ url, timeoutMs, clientId }: Order & { do: "open" }) {
+  async #open({ url, timeoutMs, clientId, clientMetadataUrl }: Order & { do: "open" }) {
     const given = [process.argv[2], process.env.MCP_URL].find((it) => /^https?:/i.test(it ?? ""));
     this.#ownUrl ??= given !== undefined && given !== url && given;
     const command = process.env.MCP_COMMAND;
@@ -70,6 +78,9 @@ export class Session {
       command,
       timeoutMs,
       clientId,
+      clientMetadataUrl,
+      fillForm: (form) => this.#questions.ask({ form }),
+      browse: (page) => this.#questions.ask({ browse: String(page) }),
     });
     const missing = REQUIRED_MEMBERS.filter((name) => typeof client?.[name] !== "function");
     if (missing.length > 0)

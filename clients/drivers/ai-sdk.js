@@ -23,6 +23,9 @@ await drive(
       allPages("resources", (params) => client.listResources({ params, options: { timeout } })),
     listPrompts: () =>
       allPages("prompts", (params) => client.listPrompts({ params, options: { timeout } })),
+    readResource: (uri) => client.readResource({ uri, options: { timeout } }),
+    getPrompt: (name, args) => client.getPrompt({ name, arguments: args, options: { timeout } }),
+    instructions: () => client.instructions,
     // A tool's `execute` makes this call, and gives its result unchanged.
     call: (name, args) => client.callTool({ name, arguments: args, options: { timeout } }),
     signIn: authProvider.finishingWith((callback) =>

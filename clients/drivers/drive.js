@@ -5,6 +5,7 @@ import { drive as follow } from "../../dist/driver/index.js";
 import { authProvider } from "./sign-in.js";
 
 const { fetch } = globalThis;
+let person;
 
 const libraryOf = (name) => ({
   name,
@@ -24,29 +25,15 @@ export const drive = (makeClient, { library, ...options } = {}) =>
         if (origin !== url.origin) throw new Error(`The driver refused a request to ${origin}`);
         return fetch(input, init);
       };
-      authProvider.reset();
-      if (target.clientId) authProvider.saveClientInformation({ client_id: target.clientId });
+      person = target;
+      authProvider.reset(target);
       return makeClient({ ...target, url });
     },
     { reusable: true, library: library && libraryOf(library), ...options },
   );
 
 /** What a person would say to the server's questions. */
-export function answer({ params }) {
-  if (params.mode === "url") return { action: "accept" };
-  // A field with a default is left alone, for the library to fill.
-  const fields = Object.entries(params.requestedSchema.properties)
-    .filter(([, field]) => !("default" in field))
-    .map(([name, field]) => [name, valueFor(field)]);
-  return { action: "accept", content: Object.fromEntries(fields) };
-}
-
-function valueFor({ type, items, minimum = 1, enum: values, oneOf, anyOf }) {
-  if (type === "array") return [valueFor(items)];
-  if (type === "boolean") return true;
-  if (type === "number" || type === "integer") return minimum;
-  return values?.[0] ?? (oneOf ?? anyOf)?.[0].const ?? "yes";
-}
+export const answer = ({ params }) => person.fillForm(params);
 
 /** Every item of a list, for a library that gives one page and leaves the rest to its user. */
 export async function allPages(key, listPage) {

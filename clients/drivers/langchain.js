@@ -28,6 +28,7 @@ await drive(
       return tools.map(({ name, schema }) => ({ name, schema }));
     },
     listResources: async () => (await adapter.listResources()).misfire,
+    readResource: (uri) => adapter.readResource("misfire", uri),
     async call(name, args) {
       const tool = tools.find((each) => each.name === name);
       if (!tool) throw new Error(`The adapter offers no tool ${name}`);

@@ -18,6 +18,7 @@ await drive(
       connect: () => server.connect(),
       list: () => server.listTools(),
       listResources: () => allPages("resources", (page) => server.listResources(page)),
+      readResource: (uri) => server.readResource(uri),
       call: (name, args) => server.callToolResult(name, args),
       signIn: signInAt(url),
       close: () => server.close(),

@@ -41,6 +41,9 @@ await drive(
     list: () => allPages("tools", (page) => client.listTools(page, { timeout })),
     listResources: () => allPages("resources", (page) => client.listResources(page, { timeout })),
     listPrompts: () => allPages("prompts", (page) => client.listPrompts(page, { timeout })),
+    readResource: (uri) => client.readResource({ uri }, { timeout }),
+    getPrompt: (name, args) => client.getPrompt({ name, arguments: args }, { timeout }),
+    instructions: () => client.getInstructions(),
     call: (name, args) =>
       client.getServerCapabilities()?.tasks
         ? callAsTask({ name, arguments: args }, timeout)

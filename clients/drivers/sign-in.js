@@ -1,7 +1,4 @@
-/**
- * The storage and the browser that each library's own OAuth code asks the application for.
- * Misfire approves a loopback redirect URI at once, so the browser is one request.
- */
+/** The storage and the browser that each library's own OAuth code asks the application for. */
 class HeadlessSignIn {
   redirectUrl = "http://127.0.0.1/callback";
   clientMetadata = {
@@ -11,6 +8,8 @@ class HeadlessSignIn {
     response_types: ["code"],
     token_endpoint_auth_method: "none",
   };
+  clientMetadataUrl;
+  #browse;
   #kept = {};
   #state;
   #callback;
@@ -38,14 +37,14 @@ class HeadlessSignIn {
   };
 
   redirectToAuthorization = async (url) => {
-    const { status, headers } = await fetch(url, { redirect: "manual" });
-    if (!headers.has("location")) throw new Error(`The authorization endpoint answered ${status}`);
-    this.#callback = new URL(headers.get("location")).searchParams;
+    this.#callback = new URL((await this.#browse(url)).url).searchParams;
   };
 
   /** For the next case. */
-  reset() {
-    this.#kept = {};
+  reset({ clientId, clientMetadataUrl, browse }) {
+    this.clientMetadataUrl = clientMetadataUrl;
+    this.#browse = browse;
+    this.#kept = clientId ? { client: { client_id: clientId } } : {};
     this.#state = this.#callback = undefined;
   }
 
@@ -61,7 +60,6 @@ class HeadlessSignIn {
     const callback = this.takeCallback();
     if (!callback) return false;
     if (callback.get("state") !== this.#state) throw new Error("The state is not ours");
-    if (callback.has("error")) throw new Error(`Authorization failed: ${callback.get("error")}`);
     await finish(callback);
     return true;
   };

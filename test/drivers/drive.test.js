@@ -1,5 +1,7 @@
 // The driver and its Python twin are held to the same tests, under the runner of a sweep.
 import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, test } from "vitest";
 import { ProgramLauncher } from "../../cli/attempt/program.ts";
@@ -13,6 +15,7 @@ const call = (...tools) => ({
   do: "call",
   calls: tools.map((tool) => ({ tool, arguments: { tool } })),
 });
+const hide = (text) => text.replaceAll("secret", "***");
 const outcomes = ({ actions }) => actions.map((it) => `${it.do} ${it.outcome}`);
 
 describe.concurrent.for([
@@ -23,7 +26,7 @@ describe.concurrent.for([
   const it = test.skipIf(language !== "JavaScript" && !hasPython);
 
   /** Gives the evidence, with the `output` and `exit` that a check is held to. */
-  async function follow(steps, { fail = "", args = [], timeoutMs = 30_000 } = {}) {
+  async function follow(steps, { fail = "", args = [], timeoutMs = 30_000, url = URL } = {}) {
     const launcher = new ProgramLauncher({
       command: ["env", `FAIL=${fail}`, ...puppet, ...args, ...mode],
       transport: "http",
@@ -31,7 +34,7 @@ describe.concurrent.for([
       roomForPlan: true,
     });
     const plan = planOf(steps, { opening: [], timeoutMs });
-    const { evidence, result } = await launcher.run({ url: URL, plan, hide: String });
+    const { evidence, result } = await launcher.run({ url, plan, hide });
     launcher.close();
     return { ...evidence, ...result([]) };
   }
@@ -75,6 +78,44 @@ describe.concurrent.for([
       { result: [{ name: "r" }] },
       { outcome: "unsupported" },
       { outcome: "success" },
+    ]);
+  });
+
+  it("Misfire fills in its forms, and signs in at the run's own pages", async ({
+    expect,
+    onTestFinished,
+  }) => {
+    const pages = {
+      "/secret/in": "http://127.0.0.1/callback?code=c&state=s",
+      "/denied": "http://127.0.0.1/callback?error=access_denied",
+    };
+    const server = createServer(({ url }, response) =>
+      response.writeHead(pages[url] ? 302 : 404, pages[url] && { location: pages[url] }).end(),
+    ).listen(0, "127.0.0.1");
+    onTestFinished(() => server.close());
+    await once(server, "listening");
+    const url = `http://127.0.0.1:${server.address().port}`;
+
+    const properties = {
+      count: { type: "integer", minimum: 2 },
+      days: { type: "array", items: { anyOf: [{ const: "monday" }] } },
+      size: { type: "string", default: "large" },
+    };
+    const asked = [
+      ["form", { form: { requestedSchema: { properties } } }],
+      ["form", { form: { mode: "url" } }],
+      ...["/secret/in", "/denied", "/gone"].map((path) => ["browse", { page: url + path }]),
+      ["browse", { page: url.replace("http", "https") }],
+    ];
+    const calls = asked.map(([tool, args]) => ({ tool, arguments: args }));
+    const { actions } = await follow([{ do: "call", calls }], { url, fail: "signIn" });
+    expect(actions.slice(1, -1).map(({ result, error }) => result ?? error)).toEqual([
+      { action: "accept", content: { count: 2, days: ["monday"] } },
+      { action: "accept" },
+      { url: pages["/secret/in"], code: "c", state: "s" },
+      expect.stringContaining("Authorization failed: access_denied"),
+      expect.stringContaining("The authorization endpoint answered 404"),
+      expect.stringContaining("Misfire opens only its own pages"),
     ]);
   });
 

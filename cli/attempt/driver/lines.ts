@@ -2,22 +2,22 @@
 
 import * as z from "zod";
 import { parseKeepingDigits } from "../../../core/numbers.ts";
+import { OPTIONAL_MEMBERS } from "../../../driver/client.ts";
 import { PROTOCOL } from "../../../driver/protocol.ts";
 import { OWN_WORK } from "../../../findings/from/driver.ts";
 import { UserError } from "../../errors.ts";
 import { MAX_REQUEST_TIMEOUT_S } from "../../options.ts";
 import { jsonOrText } from "../../params.ts";
 
+const KINDS = ["driver", "answer", "question", "crash"];
 /** A client's own output may stand before a driver's line, with no newline between them. */
-const OWN_LINE = /\{\s*"misfire"\s*:\s*"(driver|answer|crash)"/;
+const OWN_LINE = new RegExp(`\\{\\s*"misfire"\\s*:\\s*"(${KINDS.join("|")})"`);
 
 /** Many languages write null for a field that is absent. */
 const optional = <T>(schema: z.ZodType<T>) =>
   schema.nullish().transform((value) => value ?? undefined);
 
-const canSchema = optional(
-  z.array(z.enum(["listResources", "listPrompts", "signIn", "ping", "reset"])),
-);
+const canSchema = optional(z.array(z.enum([...OPTIONAL_MEMBERS, "ping", "reset"])));
 
 const helloSchema = z.strictObject({
   misfire: z.literal("driver"),
@@ -42,14 +42,26 @@ const answerSchema = z.object({
   message: optional(z.string()),
 });
 
+const questionSchema = z
+  .object({
+    misfire: z.literal("question"),
+    id: z.int(),
+    form: optional(z.looseObject({})),
+    browse: optional(z.string()),
+  })
+  .refine(({ form, browse }) => !form !== (browse === undefined), 'Give "form" or "browse"');
+
 const lineSchema = z.discriminatedUnion("misfire", [
   helloSchema,
   answerSchema,
+  questionSchema,
   z.object({ misfire: z.literal("crash"), error: z.string() }),
 ]);
 
 export type Hello = z.output<typeof helloSchema>;
 export type Answer = z.output<typeof answerSchema>;
+export type Question = z.output<typeof questionSchema>;
+type Line = z.output<typeof lineSchema> | UserError | undefined;
 
 export const oldProtocol = (): UserError =>
   new UserError(
@@ -60,12 +72,18 @@ export const badLine = (cause: string): UserError =>
   new UserError(`A line of the driver ${cause}. docs/drivers.md gives the format.`);
 
 /** Undefined for a line that is not the driver's. A line that is wrong gives its error. */
-export function readLine(line: string): z.output<typeof lineSchema> | UserError | undefined {
+export function readLine(text: string, hide: (text: string) => string = String): Line {
+  const line = parse(hide(text));
+  // The URL of a sign-in holds the run's secret. No report has a question, so it can stay whole.
+  return line instanceof UserError || line?.misfire !== "question" ? line : parse(text);
+}
+
+function parse(line: string): Line {
   if (!line.includes('"misfire"')) return undefined;
   const start = line.search(OWN_LINE);
   const value = jsonOrText(line.slice(Math.max(0, start)), parseKeepingDigits);
   const { misfire, protocol } = Object(value);
-  if (start === -1 && !["driver", "answer", "crash"].includes(misfire)) return undefined;
+  if (start === -1 && !KINDS.includes(misfire)) return undefined;
   if (misfire === "driver" && protocol === undefined) return oldProtocol();
 
   const { data, error } = lineSchema.safeParse(value);

@@ -44,7 +44,7 @@ export class DriverPool {
     let driver = used;
     try {
       driver ??= await this.#start(job);
-      driver.hide = job.hide;
+      driver.job = job;
       return { ...(await this.#drive(driver, job, freeCore)), reused: used !== undefined };
     } finally {
       freeCore();
@@ -57,7 +57,7 @@ export class DriverPool {
   }
 
   async #start(job: Job): Promise<DriverProcess> {
-    const driver = new DriverProcess(await startClient(this.#program, job, "pipe"));
+    const driver = new DriverProcess(await startClient(this.#program, job, "pipe"), job);
     driver.ended.then(() => this.#idle.delete(driver) && driver.kill());
     return driver;
   }

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Order } from "../../../driver/protocol.ts";
+import type { Command, Order } from "../../../driver/protocol.ts";
 import type { DriverEvidence } from "../../../findings/from/driver.ts";
 import { stringify } from "../../api.ts";
 import { UserError } from "../../errors.ts";
@@ -10,14 +10,16 @@ import { watchLines } from "../../process/lines.ts";
 import type { Tree } from "../../process/tree.ts";
 import { clip } from "../../terminal.ts";
 import { DRAIN_MS, MAX_TEXT_CHARACTERS } from "../command.ts";
-import { type Answer, badLine, flawIn, type Hello, readLine } from "./lines.ts";
+import type { Job } from "../launcher.ts";
+import { type Answer, badLine, flawIn, type Hello, type Question, readLine } from "./lines.ts";
+import { replyTo } from "./person.ts";
 
 export type Ending = NonNullable<DriverEvidence["ended"]>;
 
 /** A driver's process, which answers commands until it ends. */
 export class DriverProcess {
-  /** Takes the secrets of the present run out of its lines. */
-  hide = (text: string): string => text;
+  /** The attempt that it serves. */
+  job: Job;
   /** Set once it has ended. An `exit` of null means that it was killed from here. */
   ending: Ending | undefined;
   /** What was wrong with one of its lines. It is killed for that. */
@@ -31,7 +33,8 @@ export class DriverProcess {
   #uncaught: string | undefined;
   #wasKilled = false;
 
-  constructor(tree: Tree) {
+  constructor(tree: Tree, job: Job) {
+    this.job = job;
     this.#tree = tree;
     // A command that is written to a process which has died shows as that death.
     tree.child.stdin?.on("error", () => {});
@@ -42,7 +45,7 @@ export class DriverProcess {
   /** Undefined if the process ends before it answers. */
   async ask(order: Order): Promise<Answer | undefined> {
     const id = ++this.#lastId;
-    this.#tree.child.stdin?.write(`${stringify({ id, ...order })}\n`);
+    this.#send({ id, ...order });
     const answer = await this.#next<Answer>(`answer ${id}`);
     const flaw = answer && flawIn(answer, order.do);
     if (!flaw) return answer;
@@ -62,6 +65,10 @@ export class DriverProcess {
     this.#tree.kill();
   }
 
+  #send(command: Command) {
+    this.#tree.child.stdin?.write(`${stringify(command)}\n`);
+  }
+
   #next<T>(event: string): Promise<T | undefined> {
     return new Promise((resolve) =>
       this.ending ? resolve(undefined) : this.#events.once(event, resolve),
@@ -70,7 +77,7 @@ export class DriverProcess {
 
   async #watch(): Promise<undefined> {
     const { child } = this.#tree;
-    const finish = watchLines(child.stdout, (line) => this.#take(this.hide(line)));
+    const finish = watchLines(child.stdout, (line) => this.#take(line));
     const lastComplaint = watchComplaint(child.stderr);
     // A server that it started may hold its stderr open.
     const drained = child.stdout && once(child.stdout, "close");
@@ -79,7 +86,7 @@ export class DriverProcess {
     finish();
     this.ending = {
       exit: this.#wasKilled ? null : exitCodeOf(code, signal),
-      complaint: clip(this.hide(lastComplaint()), MAX_TEXT_CHARACTERS) || undefined,
+      complaint: clip(this.job.hide(lastComplaint()), MAX_TEXT_CHARACTERS) || undefined,
       uncaught: this.#uncaught,
     };
     child.stdout?.destroy();
@@ -88,12 +95,17 @@ export class DriverProcess {
   }
 
   #take(text: string) {
-    const line = readLine(text);
+    const line = readLine(text, this.job.hide);
     if (line instanceof UserError) this.#refuse(line);
+    else if (line?.misfire === "question") this.#reply(line);
     else if (line?.misfire === "driver") this.#events.emit("hello", line);
     else if (line?.misfire === "crash") this.#uncaught ??= line.error;
     else if (line && !this.#events.emit(`answer ${line.id}`, line))
       this.#refuse(badLine(`answers the id ${line.id}, which no open command has`));
+  }
+
+  async #reply(question: Question) {
+    this.#send({ id: question.id, do: "reply", ...(await replyTo(question, this.job)) });
   }
 
   #refuse(flaw: UserError) {
