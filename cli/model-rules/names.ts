@@ -4,7 +4,6 @@ import { groupBy } from "../../core/group.ts";
 import { documented, OPENAI, type Rule, reported } from "./rule.ts";
 
 const GEMINI_DOCS = documented(["gemini"], "@google/genai", "3.6.1");
-const OPENAI_DOCS = documented(OPENAI, "openai", "7.79.0");
 
 const nameMatches =
   (pattern: RegExp): Rule["check"] =>
@@ -38,7 +37,10 @@ export const NAME_RULES: Rule[] = [
     id: "name_characters",
     refuses: "a tool's name with anything but letters, digits, _ and -",
     remedy: "Rename the tool with only ASCII letters, digits, _ and -.",
-    sources: [OPENAI_DOCS, reported(["messages"], "whoz-oss/coday/pull/1239", "2026-08-19")],
+    sources: [
+      documented(OPENAI, "openai", "7.79.0"),
+      reported(["messages"], "whoz-oss/coday/pull/1239", "2026-08-19"),
+    ],
     check: nameMatches(/^[\w-]+$/),
   },
   {
@@ -53,7 +55,7 @@ export const NAME_RULES: Rule[] = [
     id: "name_over_64",
     refuses: "a tool's name of more than 64 characters",
     remedy: SHORTEN,
-    sources: [OPENAI_DOCS],
+    sources: [documented(["chat"], "openai", "7.79.0")],
     check: nameFits(64),
   },
   {
@@ -61,6 +63,7 @@ export const NAME_RULES: Rule[] = [
     refuses: "a tool's name of more than 128 characters",
     remedy: SHORTEN,
     sources: [
+      reported(["responses"], "openai/codex/issues/1289", "2026-09-17"),
       reported(["messages"], "anthropics/claude-code/issues/96152", "2026-09-22"),
       GEMINI_DOCS,
     ],
