@@ -43,7 +43,7 @@ export async function withServer<T>(
   fallback: Fallback,
   work: (target: Target) => Promise<T>,
 ): Promise<T> {
-  const { upstream, upstreamTimeout, onForward } = options;
+  const { upstream, upstreamTimeout, onForward, onEnding } = options;
   const hasUpstream = needsOwnServer(options);
   const folder = options.data ?? defaultDataFolder();
   const wantsLocal = !hasUpstream && (fallback !== "private" || options.data !== undefined);
@@ -59,7 +59,7 @@ export async function withServer<T>(
   // Miniflare takes a while to load, and the commands that find a server do without it.
   const { startLocalServer } = await import("./local/server.ts");
   const server = await startLocalServer(
-    fallback === "local" ? { data: folder } : { upstream, upstreamTimeout, onForward },
+    fallback === "local" ? { data: folder } : { upstream, upstreamTimeout, onForward, onEnding },
   );
   try {
     return await work({ api: new Api(server), started: true });

@@ -1,13 +1,19 @@
 import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import type { Transport } from "../../core/codes.ts";
 import { runCommand, type Start } from "../attempt/command.ts";
 import { UserError } from "../errors.ts";
 import { tryToRemove } from "../process/temporary.ts";
 import { CannotStart } from "../process/tree.ts";
 import { freshEnvironment } from "./environment.ts";
 import { placeForAgent } from "./place.ts";
-import { fill, hiddenFolders, type Recipe, readRecipe, takesTimeout } from "./recipe.ts";
+import {
+  fill,
+  hiddenFolders,
+  type Purpose,
+  type Recipe,
+  readRecipe,
+  takesTimeout,
+} from "./recipe.ts";
 import { withoutShims } from "./shims.ts";
 
 /** It names no tool, because the model picks tools' names out of all that it is sent. */
@@ -27,8 +33,8 @@ export class Agent {
   /** It holds the launches' folders, and a cache that they share. */
   readonly #root: string;
 
-  constructor(nameOrFile: string, program?: string, transport: Transport = "http") {
-    this.recipe = readRecipe(nameOrFile, transport);
+  constructor(nameOrFile: string, program?: string, purpose: Purpose = "http") {
+    this.recipe = readRecipe(nameOrFile, purpose);
     const given = program ?? this.recipe.program;
     // The agent starts in another folder, so a path must not stay relative.
     const path = resolve(program === undefined ? dirname(nameOrFile) : ".", given);
@@ -44,7 +50,7 @@ export class Agent {
   }
 
   /** Undefined if the program does not say. It fails if there is no such program. */
-  async version(): Promise<string | undefined> {
+  async version(otherwise = "give its program with --agent-bin"): Promise<string | undefined> {
     const { clear, ...launch } = this.launch({ url: NOWHERE, model: NOWHERE, timeoutMs: 1000 });
     const command = [this.#program, "--version"];
     try {
@@ -54,9 +60,7 @@ export class Agent {
       return printed?.match(/\d+\.\d+\.\d+(-[\w.]*\w)?/)?.[0];
     } catch (error) {
       if (!(error instanceof CannotStart)) throw error;
-      throw new UserError(
-        `${error.problem} Install ${this.recipe.name}, or give its program with --agent-bin.`,
-      );
+      throw new UserError(`${error.problem} Install ${this.recipe.name}, or ${otherwise}.`);
     } finally {
       clear();
     }

@@ -9,6 +9,7 @@ import type { Diagnosis, Job, Launcher, Program, Seen } from "../attempt/launche
 import { type AttemptSummary, type ClientResult, summarizeSteps } from "../attempt/result.ts";
 import { clip } from "../terminal.ts";
 import type { Agent } from "./agent.ts";
+import type { Speaker } from "./model/speaker.ts";
 
 /** On top of the plan's patience, for an agent's own work on a busy machine. And for it to exit. */
 const SLACK_MS = 5000;
@@ -24,8 +25,11 @@ export class ModelLauncher implements Launcher {
   readonly #program: Program;
   /** Absent for the user's own command. */
   readonly #agent: Agent | undefined;
+  readonly #speaker: Speaker | undefined;
 
-  constructor(program: Program, agent?: Agent) {
+  /** A `speaker` takes the plan's place, and has only one conversation in it. */
+  constructor(program: Program, agent?: Agent, speaker?: Speaker) {
+    this.#speaker = speaker;
     this.#program = program;
     this.#agent = agent;
     this.transport = program.transport;
@@ -43,6 +47,7 @@ export class ModelLauncher implements Launcher {
       ...job,
       plan,
       server: this.#agent?.recipe.server,
+      speaker: this.#speaker,
       onProgress(state) {
         clearTimeout(timer);
         if (state === "thinking") return;

@@ -36,14 +36,20 @@ const recipeSchema = z.strictObject({
     .default({}),
   /** What the settings call the server. */
   server: z.string().default("misfire"),
+  /** Names of tools that the agent hides from the model, only because this recipe does not approve them. */
+  unapproved: z.array(z.string()).default([]),
 });
 
 export type Recipe = z.infer<typeof recipeSchema>;
 
-/** `stdio` is what changes on that transport, as a JSON merge patch. */
-const writtenSchema = recipeSchema.extend({ stdio: z.record(z.string(), z.json()).optional() });
+const patchSchema = z.record(z.string(), z.json()).default({});
+/** `stdio` is what changes on that transport, and `preview` in a preview, as JSON merge patches. */
+const writtenSchema = recipeSchema.extend({ stdio: patchSchema, preview: patchSchema });
 
-export function readRecipe(nameOrFile: string, transport: Transport): Recipe {
+/** A sweep names its transport. A preview takes HTTP if the recipe has it. */
+export type Purpose = Transport | "preview";
+
+export function readRecipe(nameOrFile: string, purpose: Purpose): Recipe {
   const builtIn = BUILT_IN.get(nameOrFile);
   if (!builtIn && !existsSync(nameOrFile)) {
     throw new UserError(
@@ -51,13 +57,25 @@ export function readRecipe(nameOrFile: string, transport: Transport): Recipe {
     );
   }
   const file = builtIn ? undefined : new InputFile(nameOrFile);
-  const { stdio = {}, ...overHttp } = file?.parse(writtenSchema) ?? writtenSchema.parse(builtIn);
-  const merged = patched(overHttp, transport === "stdio" ? stdio : {});
-  const recipe = file?.parse(recipeSchema, ["stdio"], merged) ?? recipeSchema.parse(merged);
-  const flaw = flawOf(recipe, transport);
+  const { stdio, preview, ...plain } = file?.parse(writtenSchema) ?? writtenSchema.parse(builtIn);
+  const apply = (recipe: Recipe, name: string, patch: unknown) => {
+    const merged = patched(recipe, patch);
+    return file?.parse(recipeSchema, [name], merged) ?? recipeSchema.parse(merged);
+  };
+  const transport = purpose === "preview" ? transportOf(plain) : purpose;
+  let recipe = transport === "stdio" ? apply(plain, "stdio", stdio) : plain;
+  if (purpose === "preview") recipe = apply(recipe, "preview", preview);
+  const flaw = flawOf(recipe, purpose === "preview" ? transportOf(recipe) : transport);
   if (flaw) throw new UserError(`${nameOrFile}: ${flaw}`);
   return recipe;
 }
+
+/** HTTP, unless the recipe has no place for a URL. */
+export const transportOf = (recipe: Recipe): Transport =>
+  placeholdersIn(recipe).includes("url") ? "http" : "stdio";
+
+const placeholdersIn = ({ args, env, files }: Recipe) =>
+  Array.from(JSON.stringify([args, env, files]).matchAll(PLACEHOLDER), ([, name]) => name);
 
 /** RFC 7396: objects are merged, null removes a member, and any other value replaces it. */
 function patched(value: unknown, patch: unknown): unknown {
@@ -70,9 +88,8 @@ function patched(value: unknown, patch: unknown): unknown {
   return Object.fromEntries(members);
 }
 
-function flawOf({ args, env, files }: Recipe, transport: Transport): string | undefined {
-  const text = JSON.stringify([args, env, files]);
-  const used = Array.from(text.matchAll(PLACEHOLDER), ([, name]) => name);
+function flawOf(recipe: Recipe, transport: Transport): string | undefined {
+  const used = placeholdersIn(recipe);
   const unknown = used.find((name) => !PLACEHOLDERS.some((known) => known === name));
   if (unknown) return `{${unknown}} is no placeholder. They are ${PLACEHOLDERS.join(", ")}.`;
   if (!used.includes("model")) {
@@ -82,7 +99,9 @@ function flawOf({ args, env, files }: Recipe, transport: Transport): string | un
     return 'It has no {command}. Under "stdio", give that as the MCP server\'s program.';
   if (transport === "http" && !used.includes("url"))
     return "It has no {url}. Give that as the MCP server's URL, or add --transport stdio.";
-  const outside = Object.keys(files).find((it) => isAbsolute(it) || normalize(it).startsWith(".."));
+  const outside = Object.keys(recipe.files).find(
+    (it) => isAbsolute(it) || normalize(it).startsWith(".."),
+  );
   return (
     outside && `The file ${outside} is outside the agent's home folder. Give a path inside it.`
   );

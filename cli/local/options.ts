@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../core/json.ts";
+import type { Ending, Task } from "../../core/upstream-messages.ts";
 import type { ServerTarget } from "../servers/target.ts";
 
 export interface UpstreamOptions {
@@ -8,9 +9,11 @@ export interface UpstreamOptions {
   upstreamTimeout?: number;
   /** Sees each request that is passed on, in a server of this process. */
   onForward?(request: { runId: string; method: string; params: JsonObject }): void;
+  /** Sees how each request of it ended, in a server of this process. */
+  onEnding?(task: Task, ending: Ending): void;
 }
 
-export interface ServerOptions extends Omit<UpstreamOptions, "onForward"> {
+export interface ServerOptions extends Omit<UpstreamOptions, "onForward" | "onEnding"> {
   /** By default, any free one. */
   port?: number;
   host?: string;

@@ -17,6 +17,7 @@ export class Bridge {
   readonly #secret: string;
   readonly #timeoutMs: number;
   readonly #onForward: UpstreamOptions["onForward"];
+  readonly #onEnding: UpstreamOptions["onEnding"];
   readonly #sockets = new Map<WebSocket, Map<number, ForwardedCall>>();
 
   constructor(
@@ -27,6 +28,7 @@ export class Bridge {
     this.#secret = secret;
     this.#timeoutMs = (options.upstreamTimeout ?? DEFAULT_TIMEOUT_S) * 1000;
     this.#onForward = options.onForward;
+    this.#onEnding = options.onEnding;
     const parsed = typeof target === "string" ? parseTarget(target) : target;
     this.#server = new UserServer(parsed, this.#timeoutMs, (news) => {
       for (const socket of this.#sockets.keys()) this.#send(socket, news);
@@ -72,6 +74,7 @@ export class Bridge {
     const ending = await this.#server.carryOut(forwarded);
     forwardedCalls.delete(id);
     forwarded.end("It has been answered");
+    this.#onEnding?.(task, ending);
     tell(ending);
   }
 

@@ -1,7 +1,8 @@
 /** What the stand-in model needs of a model API, in terms that all of them share. */
 
-import { isObject, type JsonObject } from "../../../core/json.ts";
+import { asString, isObject, type JsonObject } from "../../../core/json.ts";
 import type { ApiTraits, Told } from "../../../findings/from/model.ts";
+import type { ApiId } from "../../model-rules/rule.ts";
 
 export interface OfferedTool {
   name: string;
@@ -10,6 +11,10 @@ export interface OfferedTool {
   kind: "function" | "script" | "search";
   /** The names of its parameters. */
   parameters: string[];
+  description?: string | undefined;
+  inputSchema?: unknown;
+  /** The schema is in Gemini's older field, `parameters`. */
+  inOpenApiForm?: boolean;
 }
 
 export interface ToolAnswer {
@@ -53,6 +58,7 @@ export interface ServerEvent {
 }
 
 export interface ModelApi extends ApiTraits {
+  id: ApiId;
   path: RegExp;
   read(body: JsonObject, path: string): Turn;
   whole(reply: Reply, turn: Turn): unknown;
@@ -62,10 +68,12 @@ export interface ModelApi extends ApiTraits {
 export const objectsIn = (value: unknown): JsonObject[] =>
   Array.isArray(value) ? value.filter(isObject) : [];
 
-export const functionTool = (name: unknown, schema: unknown): OfferedTool => ({
+export const functionTool = ({ name, description }: JsonObject, schema: unknown): OfferedTool => ({
   name: String(name),
   kind: "function",
   parameters: Object.keys(Object(schema).properties ?? {}),
+  description: asString(description) ?? undefined,
+  inputSchema: schema,
 });
 
 /** What follows the calls of the model's last turn. An agent may keep each beside its own answer. */

@@ -17,17 +17,18 @@ export interface Route {
 /** A name that is shortened to an API's limit keeps at least this much of one end. */
 const KEPT_CHARACTERS = 24;
 
-const squashed = (name: string) => name.toLowerCase().replace(/[^a-z0-9]/g, "");
-const fullName = ({ namespace, name }: OfferedTool) => (namespace ? `${namespace}.${name}` : name);
+export const squashed = (name: string) => name.toLowerCase().replace(/[^a-z0-9]/g, "");
+export const fullName = ({ namespace, name }: OfferedTool) =>
+  namespace ? `${namespace}.${name}` : name;
 
-const isSearch = ({ kind, name, parameters }: OfferedTool) =>
+export const isSearch = ({ kind, name, parameters }: OfferedTool) =>
   kind === "search" ||
   (/toolsearch|searchtool/.test(squashed(name)) && parameters.includes("query"));
 /** It calls any other tool by name. */
-const isDispatcher = ({ name, parameters }: OfferedTool) =>
+export const isDispatcher = ({ name, parameters }: OfferedTool) =>
   /tool/i.test(name) && parameters.includes("name") && parameters.includes("arguments");
 /** It runs JavaScript that has the other tools in `tools`, and prints with `text`. */
-const isCodeMode = ({ kind, name }: OfferedTool) => kind === "script" && name === "exec";
+export const isCodeMode = ({ kind, name }: OfferedTool) => kind === "script" && name === "exec";
 
 export class Finder {
   readonly #tool: string;

@@ -1,84 +1,34 @@
-import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Call, Plan } from "../../../core/plan.ts";
 import type { ModelStep } from "../../../findings/from/model.ts";
 import { type Backoff, turnsOf } from "../../attempt/turns.ts";
-import { type Reply, sinceOwnTurn, type ToolAnswer, type ToolCall, type Turn } from "./api.ts";
-import { Finder, type Move, namesIn, type Route } from "./finder.ts";
+import { Finder, namesIn, type Route } from "./finder.ts";
+import { type Conversation, type Request, Speaker } from "./speaker.ts";
 
 /** Agents often have a limit on turns, so a client that backs off is asked only three more times. */
 const RETRY_MS = 32_000;
 
-export interface Request {
-  turn: Turn;
-  body: unknown;
-}
-
-/** The plan, as a conversation: it yields the calls to make, and is given the request that answers them. */
-type Conversation<Result> = AsyncGenerator<Move[], Result, Request & { answers: ToolAnswer[] }>;
 type Place = Pick<ModelStep, "do" | "turn" | "startedAt">;
 
-const newId = () => randomUUID().replaceAll("-", "").slice(0, 24);
-const plainText = (): Reply => ({ id: newId(), calls: [], text: "Done." });
-
 /** Plays the model's part in one plan, and notes what the agent tells it. */
-export class Player {
-  readonly steps: ModelStep[] = [];
-  /** Whether the plan was followed to its end. */
-  finished = false;
-  /** Whether the names of the tools had to be searched for. */
-  hidden = false;
+export class Player extends Speaker {
   readonly #plan: Plan;
   readonly #backoff: Backoff;
   readonly #server: string | undefined;
   readonly #routes = new Map<string, Route>();
-  #conversation: Conversation<void> | undefined;
-  #awaited: ToolCall[] = [];
-  /** Moves that are kept back, since the agent forbade calls in the request that they were due in. */
-  #held: Move[] | undefined;
 
   constructor(plan: Plan, backoff: Backoff, server?: string) {
+    super();
     this.#plan = plan;
     this.#backoff = backoff;
     this.#server = server;
   }
 
-  /**
-   * A request that is no part of the plan, such as for a title, gets a plain text. `onTurn` is
-   * called if it is a part.
-   */
-  async reply(request: Request, onTurn: () => void): Promise<Reply> {
-    const { forbidsCalls } = request.turn;
-    const answers = this.#answersIn(request.turn);
-    const begins = !this.#conversation && !this.finished && !forbidsCalls;
-    if (begins) this.#conversation = this.#follow(request);
-    if (this.#conversation && (begins || answers)) {
-      this.#awaited = [];
-      onTurn();
-      const { value } = await this.#conversation.next({ ...request, answers: answers ?? [] });
-      this.#held = value || undefined;
-      if (!value) this.#conversation = undefined;
-    }
-    if (!this.#held || forbidsCalls || request.turn.tools.length === 0) return plainText();
-
-    this.#awaited = this.#held.map((move) => ({ ...move, id: `call_${newId()}` }));
-    this.#held = undefined;
-    for (const step of this.steps) if (step.durationMs === undefined) step.startedAt = Date.now();
-    return { id: newId(), calls: this.#awaited };
+  get hasTools(): boolean {
+    return this.steps.some(({ names }) => names);
   }
 
-  /** In the order of the calls. An agent may leave an id out, or put a prefix on it. */
-  #answersIn({ history }: Turn): ToolAnswer[] | undefined {
-    const { answers, aside } = sinceOwnTurn(history, this.#awaited);
-    const own = this.#awaited.flatMap(
-      ({ id }, index) =>
-        answers.find((answer, at) => answer.id?.includes(id) ?? at === index) ?? [],
-    );
-    if (own.length === 0 || own.length < this.#awaited.length) return undefined;
-    return own.map((answer) => ({ ...answer, parts: [...answer.parts, ...aside] }));
-  }
-
-  async *#follow(first: Request): Conversation<void> {
+  protected async *converse(first: Request): Conversation<void> {
     const calls = this.#plan.steps.flatMap((step) => (step.do === "call" ? step.calls : []));
     const tools = new Set(calls.map(({ tool }) => tool));
     let latest: Request | undefined = first;

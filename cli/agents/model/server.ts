@@ -4,7 +4,7 @@ import { pipeline, type Transform } from "node:stream";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { isObject, tryParse } from "../../../core/json.ts";
 import { byteSize, limits } from "../../../core/limits.ts";
-import { parseKeepingDigits } from "../../../core/numbers.ts";
+import { parseAsWritten } from "../../../core/numbers.ts";
 import type { Plan } from "../../../core/plan.ts";
 import type { Heard } from "../../../findings/from/model.ts";
 import type { Backoff } from "../../attempt/turns.ts";
@@ -14,7 +14,8 @@ import { chat } from "./apis/chat.ts";
 import { gemini } from "./apis/gemini.ts";
 import { messages } from "./apis/messages.ts";
 import { responses } from "./apis/responses.ts";
-import { Player, type Request } from "./player.ts";
+import { Player } from "./player.ts";
+import type { Request, Speaker } from "./speaker.ts";
 
 const APIS = [chat, responses, messages, gemini];
 const ROUTES = "/v1/chat/completions, /v1/responses, /v1/messages or Gemini's :generateContent";
@@ -36,6 +37,8 @@ export interface ModelOptions extends Backoff {
   hide(text: string): string;
   /** The name that the agent knows the server by, if we gave it. */
   server?: string;
+  /** Speaks for the model, in place of the plan. */
+  speaker?: Speaker | undefined;
   /** Called as the plan moves on. A request that is no part of it is not told. */
   onProgress?(state: "thinking" | "waiting" | "finished"): void;
 }
@@ -70,7 +73,7 @@ export async function startModel(options: ModelOptions): Promise<StandInModel> {
 
 class Model {
   readonly #options: ModelOptions;
-  readonly #player: Player;
+  readonly #speaker: Speaker;
   #asked: Pick<Heard, "api" | "model"> = {};
   #leak: string | undefined;
   #refused: string | undefined;
@@ -78,11 +81,11 @@ class Model {
 
   constructor(options: ModelOptions) {
     this.#options = options;
-    this.#player = new Player(options.plan, options, options.server);
+    this.#speaker = options.speaker ?? new Player(options.plan, options, options.server);
   }
 
   heard(): Heard {
-    const { steps, finished, hidden } = this.#player;
+    const { steps, finished, hidden } = this.#speaker;
     const about = { ...this.#asked, leak: this.#leak, refused: this.#refused };
     return { ...about, steps: structuredClone(steps), finished, hidden };
   }
@@ -97,7 +100,7 @@ class Model {
     const sent = this.#withoutSecrets(whole);
     if (TOKEN_COUNT.test(path)) return send(response, 200, { input_tokens: 1, totalTokens: 1 });
     const api = APIS.find((each) => each.path.test(path));
-    const body = tryParse(sent, parseKeepingDigits);
+    const body = tryParse(sent, parseAsWritten);
     if (!api || !isObject(body)) {
       this.#refused = this.#options.hide(`${request.method} ${path}`);
       const message = `The stand-in model takes a POST of plain JSON to ${ROUTES}.`;
@@ -105,10 +108,10 @@ class Model {
     }
 
     const turn = api.read(body, path);
-    if (!this.#player.steps.some(({ names }) => names)) this.#noteAsked(api, turn.model);
+    if (!this.#speaker.hasTools) this.#noteAsked(api, turn.model);
     // A request that is sent again never got its reply, and must not move the plan on.
     if (this.#last?.body !== sent) {
-      this.#last = { body: sent, reply: this.#reply({ turn, body }) };
+      this.#last = { body: sent, reply: this.#reply({ api: api.id, turn, body }) };
     }
     const reply = await this.#last.reply;
     if (turn.streamed) stream(response, api.events(reply, turn));
@@ -117,10 +120,10 @@ class Model {
 
   async #reply(request: Request): Promise<Reply> {
     const { onProgress } = this.#options;
-    const hadFinished = this.#player.finished;
-    const reply = await this.#player.reply(request, () => onProgress?.("thinking"));
+    const hadFinished = this.#speaker.finished;
+    const reply = await this.#speaker.reply(request, () => onProgress?.("thinking"));
     if (reply.calls.length > 0) onProgress?.("waiting");
-    else if (this.#player.finished && !hadFinished) onProgress?.("finished");
+    else if (this.#speaker.finished && !hadFinished) onProgress?.("finished");
     return reply;
   }
 

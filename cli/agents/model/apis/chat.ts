@@ -44,6 +44,7 @@ function piecesOf({ role, content, tool_calls: calls, tool_call_id: id }: JsonOb
 }
 
 export const chat: ModelApi = {
+  id: "chat",
   name: "Chat Completions",
   path: /\/chat\/completions$/,
   flagsErrors: false,
@@ -56,7 +57,7 @@ export const chat: ModelApi = {
       tools: objectsIn(body.tools)
         .filter(({ type }) => type === "function")
         .map((tool) => asObject(tool.function))
-        .map(({ name, parameters }) => functionTool(name, parameters)),
+        .map((tool) => functionTool(tool, tool.parameters)),
       forbidsCalls: body.tool_choice === "none",
       history: objectsIn(body.messages).flatMap(piecesOf),
     };

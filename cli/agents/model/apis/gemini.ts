@@ -66,6 +66,7 @@ const whole = ({ id, calls, text }: Reply, { model }: Turn) => ({
 });
 
 export const gemini: ModelApi = {
+  id: "gemini",
   name: "Gemini",
   path: PATH,
   flagsErrors: true,
@@ -79,7 +80,10 @@ export const gemini: ModelApi = {
       streamed: method === "streamGenerateContent",
       tools: listOf(body.tools)
         .flatMap((tool) => listOf(tool.functionDeclarations))
-        .map((it) => functionTool(it.name, it.parametersJsonSchema ?? it.parameters)),
+        .map((it) => ({
+          ...functionTool(it, it.parametersJsonSchema ?? it.parameters),
+          inOpenApiForm: !it.parametersJsonSchema,
+        })),
       forbidsCalls: asObject(functionCallingConfig).mode === "NONE",
       history: listOf(body.contents).flatMap(piecesOf),
     };

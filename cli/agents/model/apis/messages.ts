@@ -37,6 +37,7 @@ const whole = ({ id, calls, text }: Reply, { model }: Turn) => ({
 });
 
 export const messages: ModelApi = {
+  id: "messages",
   name: "Anthropic Messages",
   path: /\/messages$/,
   flagsErrors: true,
@@ -49,7 +50,7 @@ export const messages: ModelApi = {
       // A tool with no schema is one that the API's own servers would run.
       tools: objectsIn(body.tools)
         .filter((tool) => "input_schema" in tool)
-        .map((tool) => functionTool(tool.name, tool.input_schema)),
+        .map((tool) => functionTool(tool, tool.input_schema)),
       forbidsCalls: asObject(body.tool_choice).type === "none",
       history: objectsIn(body.messages).flatMap(piecesOf),
     };

@@ -29,16 +29,17 @@ function piecesOf({ type, role, call_id: id, output, content }: JsonObject): Pie
   return role === "user" ? { aside: partsOf(content) } : [];
 }
 
-function toolsOf({ type, name, parameters, tools, execution }: JsonObject): OfferedTool[] {
-  if (type === "function") return [functionTool(name, parameters)];
-  if (type === "custom") return [{ name: String(name), kind: "script", parameters: [] }];
+function toolsOf(tool: JsonObject): OfferedTool[] {
+  const { type, name, parameters, tools, execution } = tool;
+  if (type === "function") return [functionTool(tool, parameters)];
+  if (type === "custom") return [{ ...functionTool(tool, undefined), kind: "script" }];
   if (type === "tool_search" && execution === "client") {
-    return [{ ...functionTool(type, parameters), kind: "search" }];
+    return [{ ...functionTool({ name: type }, parameters), kind: "search" }];
   }
   if (type !== "namespace") return [];
   return objectsIn(tools)
     .flatMap(toolsOf)
-    .map((tool) => ({ ...tool, namespace: String(name) }));
+    .map((each) => ({ ...each, namespace: String(name) }));
 }
 
 function callItem({ id, tool: { kind, name, namespace }, input }: ToolCall): JsonObject {
@@ -95,6 +96,7 @@ function unfold(item: JsonObject): [JsonObject, ...(JsonObject & { type: string 
 }
 
 export const responses: ModelApi = {
+  id: "responses",
   name: "Responses",
   path: /\/responses$/,
   flagsErrors: false,
