@@ -7,6 +7,8 @@ export interface Target {
   command: string | undefined;
   /** Give this to the library as its timeout for a request. */
   timeoutMs: number;
+  /** The server wants a sign-in, which some libraries must be told beforehand. */
+  oauth: boolean;
   /** Where the server has no registration: the OAuth client id to use, which has no secret. */
   clientId: string | undefined;
   /** Where the server takes one: the URL of a Client ID Metadata Document, which nobody fetches. */

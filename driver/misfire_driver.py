@@ -47,6 +47,7 @@ class Target:
     timeout: float
     client_id: str | None = None
     client_metadata_url: str | None = None
+    oauth: bool = False
 
     async def fill_form(self, params: object) -> dict[str, Any]:
         """Has Misfire answer an elicitation, as a person would. Give it the request's params."""
@@ -137,7 +138,8 @@ class _Session:
         url, timeout = self.own_url or command["url"], command["timeoutMs"] / 1000
         try:
             identity = command.get("clientId"), command.get("clientMetadataUrl")
-            target = Target(url, os.getenv("MCP_COMMAND"), timeout, *identity)
+            oauth = command.get("oauth", False)
+            target = Target(url, os.getenv("MCP_COMMAND"), timeout, *identity, oauth)
             client = self.make_client(target)
         except Exception as error:
             return {"error": _describe(error)}

@@ -23,6 +23,8 @@ export type Order =
       do: "open";
       url: string;
       command?: string;
+      /** The server wants a sign-in, which some libraries must be told beforehand. */
+      oauth?: boolean;
       timeoutMs: number;
       clientId?: string;
       clientMetadataUrl?: string;
@@ -71,7 +73,7 @@ export interface Answer {
   id: number;
   /** What the application is given. Of `open`, `{ can }`. Of a list, objects with a `name`. */
   result?: unknown;
-  /** The result of a call is marked as a tool's error. */
+  /** The result of a call is a tool's error, and has no `isError` of its own to say so. */
   isError?: boolean;
   /** In place of a result: all that the failure says, with its causes, and with no stack. */
   error?: string;

@@ -69,7 +69,13 @@ export class Session {
     }
   }
 
-  async #open({ url, timeoutMs, clientId, clientMetadataUrl }: Order & { do: "open" }) {
+  async #open({
+    url,
+    timeoutMs,
+    oauth = false,
+    clientId,
+    clientMetadataUrl,
+  }: Order & { do: "open" }) {
     const given = [process.argv[2], process.env.MCP_URL].find((it) => /^https?:/i.test(it ?? ""));
     this.#ownUrl ??= given !== undefined && given !== url && given;
     const command = process.env.MCP_COMMAND;
@@ -77,6 +83,7 @@ export class Session {
       url: this.#ownUrl || url,
       command,
       timeoutMs,
+      oauth,
       clientId,
       clientMetadataUrl,
       fillForm: (form) => this.#questions.ask({ form }),

@@ -49,8 +49,9 @@ export async function attempt(
     const server = transport === "stdio" ? stdioCommand(url) : undefined;
     const leftRunning = server && watchLeaks ? () => runs.processStays(armed) : undefined;
     const countSent = countSentIn(api, armed.id);
+    const oauth = armed.script.server?.oauth !== undefined;
     return launcher
-      .run({ ...job, url, hide, serverCommand: server?.path, leftRunning, countSent })
+      .run({ ...job, url, oauth, hide, serverCommand: server?.path, leftRunning, countSent })
       .finally(server?.remove);
   });
   const collected = await making.finally(requireRoom);

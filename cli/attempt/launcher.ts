@@ -26,6 +26,8 @@ export interface Job extends Backoff {
   url: string;
   /** The server that the client is to start, on stdio. */
   serverCommand?: string | undefined;
+  /** The server wants a sign-in. */
+  oauth?: boolean;
   plan: Plan;
   /** Takes the run's secrets out of a text. */
   hide(text: string): string;

@@ -39,9 +39,9 @@ export class Follower {
 
   /** `startMs` is how long the making of a client may take. `onTurn` is called as each turn ends. */
   async follow(startMs: number, onTurn: () => void): Promise<void> {
-    const { url, serverCommand: command } = this.#job;
+    const { url, serverCommand: command, oauth } = this.#job;
     const { timeoutMs, clientId } = this.#plan;
-    const order = { do: "open", url, command, timeoutMs, clientId } as const;
+    const order = { do: "open", url, command, oauth, timeoutMs, clientId } as const;
     const opened = await this.#timed({ do: "connect", turn: 0 }, this.#ask(order), startMs);
     // A driver may connect as it makes its client, so a failure there is one of connecting.
     if (opened.outcome !== "success") return this.#keep([opened]);
@@ -108,7 +108,8 @@ export class Follower {
     if (!answer) return this.#death();
     const { result, isError, error, message = error } = answer;
     if (error !== undefined) return { outcome: "error", error, message };
-    return { outcome: isError && order.do === "call" ? "tool_error" : "success", result };
+    const failed = order.do === "call" && (isError || Object(result).isError === true);
+    return { outcome: failed ? "tool_error" : "success", result };
   }
 
   #death(): Ending {
