@@ -66,6 +66,11 @@ export class Baseline {
     );
   }
 
+  /** The ids of the cases that had findings. */
+  get failed(): string[] {
+    return [...this.#lines].flatMap(([id, { status }]) => (status === "findings" ? id : []));
+  }
+
   statusOf(id: string): Status | undefined {
     return this.#lines.get(id)?.status;
   }

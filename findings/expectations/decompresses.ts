@@ -1,14 +1,8 @@
+import { offers } from "../../core/codings.ts";
 import { struckCall } from "../content.ts";
 import { type Expectation, met } from "../expectation.ts";
 import { mustSucceed } from "../failure.ts";
 import { failsOn } from "./accepts.ts";
-
-/** Whether an Accept-Encoding header names this coding, with a weight above zero. */
-const offers = (header: string, coding: string) =>
-  header
-    .split(",")
-    .map((entry) => entry.toLowerCase().replaceAll(" ", "").split(";q="))
-    .some(([name, weight = "1"]) => (name === coding || name === "*") && Number(weight) > 0);
 
 export const decompresses: Expectation = {
   says: "Reads a response in the content coding `value`, if it offered that",

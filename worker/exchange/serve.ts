@@ -112,7 +112,7 @@ async function answer(
     const asksToWait = (endOfWait(outgoing.answer.headers["retry-after"], now) ?? now) > now;
     if (asksToWait && !recording.trace.early) await sleep(RETRY_AFTER_HOLD_MS, exchange.stall());
     await turn.wait();
-    return deliver(outgoing, exchange, run.services.replays);
+    return await deliver(outgoing, exchange, run.services.replays);
   } catch (reason) {
     if (reason instanceof Cut) return deliverCut(reason, exchange);
     if (reason instanceof Problem) return exchange.recording.refuse(reason);

@@ -62,8 +62,8 @@ export interface Delivery {
 /** These statuses cannot have a body, so any that the answer has is not sent. */
 export const isBodiless = (status: number) => [204, 205, 304].includes(status);
 
-export const textOf = (payload: Payload, multiline = false) =>
-  "text" in payload ? payload.text : JSON.stringify(payload.json, null, multiline ? 1 : undefined);
+export const textOf = (payload: Payload) =>
+  "text" in payload ? payload.text : JSON.stringify(payload.json);
 
 export const messageItem = (json: unknown): StreamItem => ({ kind: "message", payload: { json } });
 

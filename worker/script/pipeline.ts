@@ -6,7 +6,7 @@ import type { Incoming } from "../protocol/incoming.ts";
 import { withBody } from "../protocol/incoming.ts";
 import type { EffectContext, RunControls } from "./effect.ts";
 import { isInBody, type Point } from "./fields.ts";
-import { changesBytes, type Framing, forChannel, wantsSse } from "./framing.ts";
+import { changesBytes, type Framing, forChannel, forResponse, wantsSse } from "./framing.ts";
 import { hasGenerated } from "./generated.ts";
 import type { Firing } from "./match.ts";
 import { valueAt } from "./pointer.ts";
@@ -128,8 +128,10 @@ export class Pipeline {
     if (!altered.body && !altered.stream) this.firings = this.firings.filter((it) => !it.needsBody);
     const frames = this.firings.filter(({ framing }) => framing);
     const asked: Framing = Object.assign({}, ...frames.map(({ framing }) => framing));
-    const { connection } = this.call.values.incoming;
-    const framing = connection ? forChannel(asked, connection.transport) : asked;
+    const { connection, headers } = this.call.values.incoming;
+    const framing = connection
+      ? forChannel(asked, connection.transport)
+      : forResponse(asked, altered, headers);
     if (frames.length > 0 && changesBytes(framing, altered)) {
       for (const firing of frames) this.log.struck(firing);
     }

@@ -18,16 +18,20 @@ function child(value: unknown, token: string): unknown {
 
 export const valueAt = (root: unknown, pointer: string) => tokensOf(pointer).reduce(child, root);
 
-/** Makes missing parents. In an array, `-` or an index past the end appends. */
+/** Makes missing parents. In an array, `-` or an index past the end appends, and `*` is every item. */
 export const withValue = (root: unknown, pointer: string, value: unknown) =>
   replace(root, tokensOf(pointer), value);
 
 /** Removing what is not there changes nothing. */
 export const without = (root: unknown, pointer: string) =>
-  valueAt(root, pointer) === undefined ? root : replace(root, tokensOf(pointer), undefined);
+  replace(root, tokensOf(pointer), undefined);
 
 function replace(parent: unknown, [token, ...rest]: string[], value: unknown): unknown {
   if (token === undefined) return value;
+  if (token === "*" && Array.isArray(parent))
+    return parent.map((item) => replace(item, rest, value)).filter((item) => item !== undefined);
+  const isAbsent = child(parent, token) === undefined;
+  if (isAbsent && (value === undefined || rest.includes("*"))) return parent;
   const next = replace(child(parent, token), rest, value);
   if (Array.isArray(parent) && (token === "-" || isIndex(token))) {
     const index = token === "-" ? parent.length : Number(token);

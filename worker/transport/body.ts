@@ -116,8 +116,33 @@ export async function* paced(
   if (held.length > 0) yield held;
 }
 
-function chunkSize(bytes: Uint8Array, { chunkBytes = MAX_CHUNK_BYTES, splitCharacters }: Framing) {
-  if (!splitCharacters) return chunkBytes;
-  const leadByte = bytes.subarray(0, chunkBytes).findIndex((byte) => byte >= 0xc0);
-  return leadByte === -1 ? chunkBytes : leadByte + 1;
+const [LF, CR, FIRST_LEAD_BYTE] = [0x0a, 0x0d, 0xc0];
+
+function chunkSize(bytes: Uint8Array, framing: Framing) {
+  const { chunkBytes = MAX_CHUNK_BYTES, splitCharacters = false, splitLineEnds = false } = framing;
+  if (!splitCharacters && !splitLineEnds) return chunkBytes;
+  const endsChunk = (byte: number) =>
+    byte >= FIRST_LEAD_BYTE ? splitCharacters : splitLineEnds && (byte === CR || byte === LF);
+  const last = bytes.subarray(0, chunkBytes).findIndex(endsChunk);
+  return last === -1 ? chunkBytes : last + 1;
+}
+
+/** The whole body, so that it can be sent with its length. One that is long or breaks stays a stream. */
+export async function gathered(
+  body: ReadableStream<Uint8Array>,
+): Promise<Uint8Array | ReadableStream<Uint8Array>> {
+  const [ahead, whole] = body.tee();
+  let bytes: Uint8Array = new Uint8Array();
+  const reader = ahead.getReader();
+  try {
+    while (bytes.length <= 2 * MAX_CHUNK_BYTES) {
+      const { done, value } = await reader.read();
+      if (done) return bytes;
+      bytes = concatBytes(bytes, value);
+    }
+    void reader.cancel();
+  } catch {
+    // The other branch fails in the same way, where the client sees it.
+  }
+  return whole;
 }

@@ -5,28 +5,21 @@ import { drained } from "./body.ts";
 
 type Body = ReadableStream<Uint8Array>;
 
-interface Encoding {
-  /** What Content-Encoding says. */
-  name: string;
-  /** Makes the bytes that are sent. Without it, the runtime compresses them as the header says. */
-  encode?(body: Body): Body;
-}
+type Encoders = Partial<Record<NonNullable<Framing["encoding"]>, (body: Body) => Body>>;
 
-export const ENCODINGS: Record<NonNullable<Framing["encoding"]>, Encoding> = {
-  gzip: { name: "gzip" },
-  brotli: { name: "br" },
-  zstd: { name: "zstd", encode: (body) => body.pipeThrough(zstdFrame()) },
-  false_gzip: { name: "gzip", encode: (body) => body },
-  false_length: {
-    name: "gzip",
-    // The runtime corrects a Content-Length that is merely set. It keeps that of this stream, which
-    // no body can reach.
-    encode: (body) =>
-      body
-        .pipeThrough(new CompressionStream("gzip"))
-        .pipeThrough(new TransformStream({ flush: () => drained().then(breakOff) }))
-        .pipeThrough(new FixedLengthStream(2 * limits.exchangeBytes)),
-  },
+/** Each makes the bytes that are sent. Without one, the runtime compresses them as the header says. */
+export const ENCODERS: Encoders = {
+  gzip: (body) => body.pipeThrough(new CompressionStream("gzip")),
+  deflate: (body) => body.pipeThrough(new CompressionStream("deflate")),
+  zstd: (body) => body.pipeThrough(zstdFrame()),
+  false_gzip: (body) => body,
+  // The runtime corrects a Content-Length that is merely set. It keeps that of this stream, which
+  // no body can reach.
+  false_length: (body) =>
+    body
+      .pipeThrough(new CompressionStream("gzip"))
+      .pipeThrough(new TransformStream({ flush: () => drained().then(breakOff) }))
+      .pipeThrough(new FixedLengthStream(2 * limits.exchangeBytes)),
 };
 
 const breakOff = () => Promise.reject(new Cut("abort"));

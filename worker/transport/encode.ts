@@ -1,7 +1,8 @@
-import { type Answer, itemsOf, type Payload, textOf } from "../protocol/answer.ts";
+import { type Answer, itemsOf, type Payload } from "../protocol/answer.ts";
 import type { Point } from "../script/fields.ts";
 import type { Framing } from "../script/framing.ts";
 import { lengthOf, piece, piecesOf, slice } from "../script/generated.ts";
+import { spell } from "../script/spelling.ts";
 import { randomId } from "../seal.ts";
 
 /** Bytes, and between them the places where the writer has something to do. */
@@ -23,14 +24,11 @@ export async function* encode(
 ): AsyncGenerator<Part> {
   const eol = eolOf(framing);
   const inStream = (text: string, eventId?: string) =>
-    streamAs === "sse" ? event(eventLines(text, eventId, framing), eol) : text + eol;
+    streamAs === "sse" ? event(eventLines(text, eventId, framing), framing) : text + eol;
   yield { point: "headers" };
   if (answer.stream && streamAs === "sse") {
-    yield piece(
-      preamble(answer, framing)
-        .map((lines) => event(lines, eol))
-        .join(""),
-    ).bytes;
+    const events = preamble(answer, framing).map((lines) => event(lines, framing));
+    yield piece((framing.byteOrderMark ? "\uFEFF" : "") + events.join("")).bytes;
     yield { sent: null, isResponse: false };
   }
 
@@ -41,7 +39,7 @@ export async function* encode(
       yield* emptyResponse();
       continue;
     }
-    const text = textOf(item.payload, framing.multiline);
+    const text = spell(item.payload, framing);
     const framed = answer.stream ? inStream(text, item.eventId) : text;
     const pieces = piecesOf(framed);
     const length = lengthOf(pieces);
@@ -66,18 +64,21 @@ export async function* encode(
 
 /** The first event of HTTP+SSE, which says where to post messages. */
 export const endpointEvent = (url: string, framing: Framing) =>
-  event(["event: endpoint", `data: ${url}`], eolOf(framing));
+  event(["event: endpoint", `data: ${url}`], framing);
 
 export const keepAlive = (framing: Framing) =>
   event(
     framing.keepAliveEvent ? [`event: ${framing.keepAliveEvent}`, "data: ping"] : [": keep-alive"],
-    eolOf(framing),
+    framing,
   );
 
 /** Where there is no response, its three points fall together. */
 const emptyResponse = (): Part[] => [{ point: "response" }, { point: "body" }, { point: "tail" }];
 
-const event = (lines: string[], eol: string) => lines.join(eol) + eol + eol;
+function event(lines: string[], framing: Framing): string {
+  const spelt = framing.noSpace ? lines.map((line) => line.replace(": ", ":")) : lines;
+  return [...spelt, "", ""].join(eolOf(framing));
+}
 
 /** The events that open a stream and carry no message. */
 function preamble({ primingId }: Answer, { priming, retryMs, extraEvent }: Framing): string[][] {
@@ -87,13 +88,15 @@ function preamble({ primingId }: Answer, { priming, retryMs, extraEvent }: Frami
   return [opening, extra].filter((lines) => lines.length > 0);
 }
 
-function eventLines(text: string, id: string | undefined, framing: Framing): string[] {
-  const { event: name = "message", comments } = framing;
-  return [
-    ...(comments ? [": keep-alive", ""] : []),
+function eventLines(text: string, ownId: string | undefined, framing: Framing): string[] {
+  const { event: name = "message", comments, ids } = framing;
+  const id = ownId ?? (ids ? randomId() : undefined);
+  const data = text.split(/\r\n|\r|\n/).map((line) => `data: ${line}`);
+  const others = [
     ...(name === null ? [] : [`event: ${name}`]),
     ...(id === undefined ? [] : [`id: ${id}`]),
     ...(comments ? [": a comment inside an event"] : []),
-    ...text.split(/\r\n|\r|\n/).map((line) => `data: ${line}`),
   ];
+  const lines = framing.dataFirst ? [...data, ...others] : [...others, ...data];
+  return comments ? [": keep-alive", "", ...lines] : lines;
 }

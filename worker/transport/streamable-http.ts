@@ -1,10 +1,11 @@
 import { type Delivery, isBodiless, textOf } from "../protocol/answer.ts";
 import type { Cut } from "../protocol/cut.ts";
 import { streamOf } from "../protocol/sse.ts";
+import { CODINGS, spellType } from "../script/framing.ts";
 import { hasGenerated } from "../script/generated.ts";
 import type { Outgoing } from "../script/pipeline.ts";
-import { brokenBody, writeBody } from "./body.ts";
-import { ENCODINGS } from "./compress.ts";
+import { brokenBody, gathered, writeBody } from "./body.ts";
+import { ENCODERS } from "./compress.ts";
 import { encode } from "./encode.ts";
 import { noteSent, type Recipient } from "./recipient.ts";
 import type { Replays } from "./replays.ts";
@@ -13,7 +14,11 @@ import type { Replays } from "./replays.ts";
 export const STREAM_HEADERS = { "content-encoding": "identity", "x-accel-buffering": "no" };
 
 /** Makes the HTTP response of an answer: one piece if it can be, else a stream of bytes. */
-export function deliver(outgoing: Outgoing, to: Recipient, replays: Replays): Response {
+export async function deliver(
+  outgoing: Outgoing,
+  to: Recipient,
+  replays: Replays,
+): Promise<Response> {
   const { status, headers, body, stream, listening = false, resumes } = outgoing.answer;
   const delivery: Delivery = { status, headers, listening, resumes, events: Boolean(stream) };
   if (isBodiless(status)) {
@@ -42,12 +47,12 @@ export function deliverCut(cut: Cut, to: Recipient): Response {
   return new Response(clean ? "" : brokenBody(cut), { headers });
 }
 
-function deliverStream(
+async function deliverStream(
   { answer, framing, stopAt, paced }: Outgoing,
   to: Recipient,
   delivery: Delivery,
   endedUnanswered?: () => void,
-): Response {
+): Promise<Response> {
   const sent = noteSent(to, delivery, framing);
   let answered = delivery.listening;
 
@@ -67,14 +72,18 @@ function deliverStream(
     },
   });
 
-  const encoding = framing.encoding && ENCODINGS[framing.encoding];
-  return new Response(encoding?.encode?.(body) ?? body, {
+  const { encoding } = framing;
+  const encoder = encoding && ENCODERS[encoding];
+  const encoded = encoder?.(body) ?? body;
+  const type = answer.headers["content-type"];
+  return new Response(framing.length ? await gathered(encoded) : encoded, {
     status: answer.status,
     headers: {
       ...answer.headers,
       ...STREAM_HEADERS,
-      ...(encoding && { "content-encoding": encoding.name }),
+      ...(type && { "content-type": spellType(type, framing) }),
+      ...(encoding && { "content-encoding": CODINGS[encoding] }),
     },
-    encodeBody: encoding && !encoding.encode ? "automatic" : "manual",
+    encodeBody: encoding && !encoder ? "automatic" : "manual",
   });
 }
