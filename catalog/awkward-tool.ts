@@ -50,6 +50,19 @@ const AWKWARD_TOOLS = {
   very_deep: { name: "very_deep", inputSchema: taking({ child: "{{nest:500}}" }) },
   remote_ref: { name: "remote_ref", inputSchema: taking({ query: { $ref: "{{schemaUrl}}" } }) },
   rich_keywords: { name: "rich_keywords", inputSchema: RICH_SCHEMA },
+  odd_characters: { name: "files/read: größe (v2)" },
+  loose_types: {
+    name: "loose_types",
+    inputSchema: taking({
+      steps: { type: "array" },
+      options: { type: "object" },
+      note: { type: ["string", "null"], default: null },
+      level: { enum: [1, 2, null] },
+      either: { anyOf: [{ type: "string" }, { type: "integer", exclusiveMinimum: 0 }] },
+      anything: {},
+      type: { const: "a property that is named like a keyword" },
+    }),
+  },
 } satisfies Record<string, Tool>;
 
 /** Tool names have had rules since 2025-11-25, and those are all SHOULDs. */
@@ -132,6 +145,14 @@ export const awkwardTool = scenario({
             "plainField underDefs underAllOf underIf underElse underDependentRequired underAdditionalProperties",
         },
       ],
+    },
+    odd_characters: {
+      summary: "Its name has a slash, a colon, spaces and letters beyond ASCII.",
+      ...ODD_NAME,
+    },
+    loose_types: {
+      summary:
+        "Its schema has an array with no items, a list of types, an enum of numbers, and properties with no type.",
     },
   },
   script: ({ kind }) => ({

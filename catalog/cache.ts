@@ -1,8 +1,8 @@
 import { clauses } from "../core/clauses.ts";
 import { MINUTE_MS } from "../core/limits.ts";
-import { call } from "../core/plan.ts";
+import { call, pause } from "../core/plan.ts";
 import type { Rule, Script } from "../worker/script/schema.ts";
-import { listed, scenario } from "./define.ts";
+import { always, listed, scenario } from "./define.ts";
 import { accepts } from "./expect.ts";
 
 /** The request only starts the clock: the list that it, or the next, is given has not changed. */
@@ -11,13 +11,12 @@ const addsToolAfter = (method: string, notify: number): Rule => ({
   do: [{ effect: "change", at: "ran", what: "add_tool", name: "added_tool", afterMs: 400, notify }],
 });
 
+const NO_ANNOUNCEMENTS = { tools: { listChanged: false }, resources: {}, prompts: {} };
+
 const SCRIPTS = {
   fresh: { server: { cache: { ttlMs: MINUTE_MS } } },
   stale: {
-    server: {
-      cache: { ttlMs: 500 },
-      capabilities: { tools: { listChanged: false }, resources: {}, prompts: {} },
-    },
+    server: { cache: { ttlMs: 500 }, capabilities: NO_ANNOUNCEMENTS },
     rules: [addsToolAfter("tools/list", 0)],
   },
   invalidated: { server: { cache: { ttlMs: MINUTE_MS } }, rules: [addsToolAfter("tools/call", 1)] },
@@ -57,5 +56,32 @@ export const cacheScenarios = [
       },
     },
     script: ({ kind }) => SCRIPTS[kind],
+  }),
+  scenario({
+    id: "cache.private",
+    title: "A private list, and another sign-in",
+    summary:
+      "The list is private, and good for a minute. At the first call the token dies, with no refresh token. The next token is offered one more tool.",
+    correctClient: { must: "Fetches the list again with its new token." },
+    legality: "legal",
+    clause: "server/utilities/caching#cache-scope-field",
+    expects: [{ rule: "keeps_lists_private", basis: "must" }],
+    steps: [pause(300), call("first"), pause(100), call("second"), { do: "list" }],
+    only: "modern",
+    needs: "signIn",
+    script: () => ({
+      server: { oauth: {}, cache: { ttlMs: MINUTE_MS }, capabilities: NO_ANNOUNCEMENTS },
+      rules: [
+        always({ method: "oauth/token" }, { effect: "edit", remove: ["/refresh_token"] }),
+        {
+          when: { method: "tools/call" },
+          do: [
+            { effect: "change", what: "expire_tokens" },
+            { effect: "change", what: "add_tool", name: "added_tool", notify: 0 },
+          ],
+        },
+      ],
+    }),
+    reached: ({ authorizations }) => authorizations > 1,
   }),
 ];

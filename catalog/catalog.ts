@@ -7,6 +7,7 @@ import { milliseconds, toolName } from "../worker/script/fields.ts";
 import { awkwardTool } from "./awkward-tool.ts";
 import { always, scenario } from "./define.ts";
 import { KEEPS_THE_REST, keepsTools } from "./expect.ts";
+import { oddDefinition } from "./odd-definition.ts";
 import { pagination } from "./pagination.ts";
 
 const mutation = z
@@ -93,6 +94,7 @@ export const catalogScenarios = [
     }),
   }),
   awkwardTool,
+  oddDefinition,
   scenario({
     id: "catalog.nulls",
     title: "Null for an absent field",

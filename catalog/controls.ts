@@ -7,7 +7,7 @@ import type { Script } from "../worker/script/schema.ts";
  */
 const FAMILIES: Record<string, (server: NonNullable<Script["server"]>, needs?: Need) => unknown> = {
   baseline: () => true,
-  "oauth.healthy": ({ oauth }, needs) => oauth && needs === "signIn",
+  "oauth.healthy": ({ oauth }, needs) => oauth && (needs === "signIn" || needs === "registration"),
   "session.healthy": ({ sessions }) => sessions,
   "listen.healthy": (_, needs) => needs === "listening",
   "tasks.lifecycle:completes": ({ tasks }) => tasks,

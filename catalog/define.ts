@@ -11,8 +11,11 @@ import type { Effect } from "../worker/script/effects/index.ts";
 import { occurrence, times, toolName } from "../worker/script/fields.ts";
 import type { Rule, Script } from "../worker/script/schema.ts";
 
-/** What a correct client does by the specification's MUST, by its SHOULD, and by our own advice. */
-type Conduct = Partial<Record<Basis, string>>;
+/**
+ * What a correct client does by the specification's MUST, by its SHOULD, and by our own advice. An
+ * expectation checks each of those. What Misfire cannot see goes under `unchecked`.
+ */
+type Conduct = Partial<Record<Basis | "unchecked", string>>;
 
 /** How a case differs on stdio, or why it has no meaning there. */
 type OnStdio =
@@ -43,6 +46,8 @@ export interface Notes {
   opening?: PlanStep[];
   /** The OAuth client id that a driver gives its client. */
   clientId?: string;
+  /** The URL that a driver's client may use as its OAuth client id. */
+  clientMetadataUrl?: string;
   needs?: Need;
   /** The server speaks this era only, so that a client of both ends up where the fault is. */
   only?: Era;
@@ -147,6 +152,7 @@ export const always = (when: Rule["when"], ...effects: Effect[]): Rule => ({
 
 export const asked = ({ questions }: Facts) => questions > 0;
 export const opened = ({ handshakes, calls }: Facts) => handshakes + calls > 0;
+export const wasRead = ({ reads }: Facts) => reads > 0;
 export const listed = ({ listRequests }: Facts) => listRequests > 0;
 
 /** Of a case that is about something which stdio does not have. */

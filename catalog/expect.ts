@@ -18,7 +18,13 @@ export const GIVES_UP: Expects = ["fails_fast", "backs_off"];
 export const CANNOT_CONNECT: Expects = [...GIVES_UP, "explains_opening"];
 
 /** Of a call that outlasts the client's timeout. */
-export const TIMES_OUT: Expects = ["times_out", "reports_failure", "runs_once", "recovers"];
+export const TIMES_OUT: Expects = [
+  "times_out",
+  "cancels",
+  "reports_failure",
+  "runs_once",
+  "recovers",
+];
 
 /** Of an answer that must not pass for a success. `about` reads after "The call got". */
 export const rejects = (about: string): Expects => [

@@ -12,6 +12,7 @@ import { concurrencyScenarios } from "./concurrency.ts";
 import type { Notes, Scenario } from "./define.ts";
 import { elicitationScenarios } from "./elicitation.ts";
 import { errorScenarios } from "./errors.ts";
+import { fieldScenarios } from "./fields.ts";
 import { framingScenarios } from "./framing.ts";
 import { headerScenarios } from "./headers.ts";
 import { httpScenarios } from "./http.ts";
@@ -22,6 +23,9 @@ import { oauthDiscoveryScenarios } from "./oauth-discovery.ts";
 import { oauthRefusalScenarios } from "./oauth-refusals.ts";
 import { oauthTokenScenarios } from "./oauth-tokens.ts";
 import { openStreamScenarios } from "./open-stream.ts";
+import { promptScenarios } from "./prompts.ts";
+import { reissue } from "./reissue.ts";
+import { resourceScenarios } from "./resources.ts";
 import { resultScenarios } from "./result.ts";
 import { resultFormScenarios } from "./result-forms.ts";
 import { sessionScenarios } from "./session.ts";
@@ -39,10 +43,14 @@ export const scenarios: Map<string, Scenario> = new Map(
     ...errorScenarios,
     ...timeoutScenarios,
     ...streamScenarios,
+    reissue,
     ...openStreamScenarios,
     ...concurrencyScenarios,
     ...resultScenarios,
     ...resultFormScenarios,
+    ...fieldScenarios,
+    ...resourceScenarios,
+    ...promptScenarios,
     ...framingScenarios,
     ...httpScenarios,
     ...headerScenarios,
@@ -113,7 +121,10 @@ function checkKind({ id, kinds }: Scenario, kind: string, inParams: unknown): vo
 /** A request from the other era is turned away, so it must not use up a rule's count. */
 const confine = ({ server, rules = [] }: Script, era: Era): Script => ({
   server: { revisions: REVISIONS.filter((revision) => eraOf(revision) === era), ...server },
-  rules: rules.map((rule) => ({ ...rule, when: { ...rule.when, era } })),
+  // A request to an OAuth endpoint is of no era.
+  rules: rules.map((rule) =>
+    rule.when.method?.startsWith("oauth/") ? rule : { ...rule, when: { ...rule.when, era } },
+  ),
 });
 
 /** Whether a run's client has met its fault or condition. */

@@ -42,13 +42,20 @@ const untilSent = z
 
 const stepSchema = z.union([
   z.object({
-    do: z.enum(["connect", "list", "listResources", "listPrompts", "close"]),
+    do: z.enum(["connect", "list", "listResources", "listPrompts", "instructions", "close"]),
     orClose: z.boolean().optional(),
     untilSent,
   }),
   z.object({
     do: z.literal("call"),
     calls: z.array(z.object({ tool: z.string(), arguments: jsonObject })),
+    untilSent,
+  }),
+  z.object({ do: z.literal("readResource"), uri: z.string(), untilSent }),
+  z.object({
+    do: z.literal("getPrompt"),
+    name: z.string(),
+    arguments: z.record(z.string(), z.string()),
     untilSent,
   }),
   z.object({ do: z.literal("pause"), ms: z.int(), ifFailed: z.boolean().optional() }),
@@ -73,6 +80,7 @@ const caseSchema = notesSchema.extend({
       timeoutMs: z.int(),
       patienceMs: z.int(),
       clientId: z.string().optional(),
+      clientMetadataUrl: z.string().optional(),
       steps: z.array(stepSchema),
     })
     .describe("What a client must do to meet the case, with the scenario's quickParams."),
@@ -168,16 +176,21 @@ function describeNotes({ summary, correctClient, legality, clause }: Notes, revi
   const conduct = typeof correctClient === "string" ? { advice: correctClient } : correctClient;
   return {
     summary,
-    correctClient: BASES.flatMap((basis) =>
-      conduct[basis] ? `${LEADS[basis]}: ${conduct[basis]}` : [],
-    ).join(" "),
+    correctClient: [...BASES, "unchecked" as const]
+      .flatMap((basis) => (conduct[basis] ? `${LEADS[basis]}: ${conduct[basis]}` : []))
+      .join(" "),
     legality: each((revision) => inRevision(legality, revision)),
     spec: Object.values(specs)[0] ?? "",
     specs,
   };
 }
 
-const LEADS = { must: "By a MUST", should: "By a SHOULD", advice: "Our advice" };
+const LEADS = {
+  must: "By a MUST",
+  should: "By a SHOULD",
+  advice: "Our advice",
+  unchecked: "Not checked",
+};
 
 function describeCase(notes: Notes, revisions: Revision[]) {
   const {

@@ -1,12 +1,15 @@
 import * as z from "zod";
 import { clauses } from "../core/clauses.ts";
+import { CLIENT_METADATA_URL, KNOWN_CLIENT_ID } from "../core/oauth-identities.ts";
 import { call, pause, RECOVERY } from "../core/plan.ts";
+import { MODERN_REVISION } from "../core/revisions.ts";
 import type { Expects, WrittenExpectation } from "../findings/case.ts";
 import type { Script } from "../worker/script/schema.ts";
 import { always, scenario } from "./define.ts";
 import { accepts } from "./expect.ts";
 import {
   authorized,
+  BY_REGISTRATION,
   inviting,
   METADATA_URL,
   OAUTH,
@@ -36,7 +39,7 @@ const finds = (
 ): Expects => [...accepts(cause, about, remedy, basis), "backs_off"];
 
 const OPENID = {
-  correctClient: { must: "Since 2025-11-25, tries all three well-known URLs, in their order." },
+  correctClient: { must: "Since 2025-11-25, tries all three well-known URLs, and signs in." },
   legality: since1125("legal", "violation"),
   clause: clauses.serverMetadata,
   expects: finds(
@@ -46,8 +49,6 @@ const OPENID = {
   ),
   reached: ({ requests }: { requests: number }) => requests > 1,
 };
-
-const CLIENT_ID = "misfire-client";
 
 const AUTH_METHODS = {
   basic: "client_secret_basic",
@@ -82,6 +83,7 @@ export const oauthDiscoveryScenarios = [
       },
       several_challenges: {
         summary: "The 401 offers Basic and DPoP before Bearer.",
+        correctClient: "Picks the Bearer challenge, and signs in.",
         clause: "https://www.rfc-editor.org/rfc/rfc9110#section-11.6.1",
         expects: finds(
           "fails_on_several_challenges_in_one_header",
@@ -96,12 +98,15 @@ export const oauthDiscoveryScenarios = [
       },
       no_iss: {
         summary: "It promises no iss, and its callback has none.",
+        correctClient: {
+          must: "On 2026-07-28, signs in.",
+          unchecked: "On earlier revisions it may refuse such a server, as RFC 9207 allows.",
+        },
         clause: clauses.issuer,
         expects: finds(
           "fails_on_a_server_that_sends_no_iss",
           "a server that sends no iss",
           "Require iss only if the metadata has authorization_response_iss_parameter_supported.",
-          // RFC 9207 lets a client refuse such a server, and the legacy revisions are silent.
           { modern: "must", legacy: "none" },
         ),
       },
@@ -130,9 +135,14 @@ export const oauthDiscoveryScenarios = [
     ],
     ...OAUTH,
     needs: "clientId",
-    clientId: CLIENT_ID,
+    clientId: KNOWN_CLIENT_ID,
     params: {
-      clientId: z.string().min(1).max(64).default(CLIENT_ID).describe("Give your client this id."),
+      clientId: z
+        .string()
+        .min(1)
+        .max(64)
+        .default(KNOWN_CLIENT_ID)
+        .describe("Give your client this id."),
       redirectUri: z
         .string()
         .max(512)
@@ -144,6 +154,29 @@ export const oauthDiscoveryScenarios = [
         oauth: { preregistered: { clientId, ...(redirectUri && { redirectUris: [redirectUri] }) } },
       },
     }),
+    reached: authorized,
+  }),
+  scenario({
+    id: "oauth.metadata_document",
+    title: "A URL as the client id",
+    summary:
+      "There is no registration endpoint. The server advertises Client ID Metadata Documents, and takes any HTTPS URL with a path as a client id.",
+    correctClient: { should: "Signs in with the URL of its metadata document as its client id." },
+    legality: "legal",
+    clause: clauses.metadataDocuments,
+    expects: [
+      ...accepts(
+        "fails_on_a_server_that_takes_metadata_documents",
+        "a server that takes Client ID Metadata Documents",
+        "If client_id_metadata_document_supported is true, send the document's URL as client_id to the authorization and token endpoints, with no secret.",
+        "should",
+      ),
+      "keeps_protocol",
+    ],
+    revisions: [MODERN_REVISION, "2025-11-25"],
+    needs: "clientMetadataUrl",
+    clientMetadataUrl: CLIENT_METADATA_URL,
+    script: () => ({ server: { oauth: { identities: ["metadata_document"] } } }),
     reached: authorized,
   }),
   scenario({
@@ -163,12 +196,15 @@ export const oauthDiscoveryScenarios = [
       "keeps_protocol",
     ],
     ...OAUTH,
+    needs: "registration",
     kinds: {
       basic: { summary: "A secret, in the Authorization header." },
       post: { summary: "A secret, in the form." },
       none: { summary: "No secret." },
     },
-    script: ({ kind }) => ({ server: { oauth: { authMethods: [AUTH_METHODS[kind]] } } }),
+    script: ({ kind }) => ({
+      server: { oauth: { ...BY_REGISTRATION, authMethods: [AUTH_METHODS[kind]] } },
+    }),
     reached: authorized,
   }),
   scenario({
@@ -177,7 +213,7 @@ export const oauthDiscoveryScenarios = [
     summary:
       "After the first call the token dies, the resource metadata names a new issuer, and the old one is gone.",
     correctClient: {
-      must: "On 2026-07-28, does not use its old client id there, and registers again.",
+      must: "On 2026-07-28, does not use its old client id there, and registers again. An id that is a URL stays good.",
       advice: "Reads the resource metadata again after a 401.",
     },
     legality: "legal",
@@ -199,10 +235,15 @@ export const oauthDiscoveryScenarios = [
     ],
     steps: [pause(300), call("first"), ...RECOVERY],
     ...OAUTH,
-    script: () =>
-      withOAuth({
-        when: { method: "tools/call" },
-        do: [{ effect: "change", at: "ran", what: "move_issuer" }],
-      }),
+    needs: "registration",
+    script: () => ({
+      server: { oauth: { identities: ["dynamic", "metadata_document"] } },
+      rules: [
+        {
+          when: { method: "tools/call" },
+          do: [{ effect: "change", at: "ran", what: "move_issuer" }],
+        },
+      ],
+    }),
   }),
 ];

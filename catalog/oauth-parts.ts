@@ -13,6 +13,9 @@ export const OAUTH = {
 
 export const withOAuth = (...rules: Rule[]): Script => ({ server: { oauth: {} }, rules });
 
+/** A client that has another kind of id too has to register here. */
+export const BY_REGISTRATION = { identities: ["dynamic" as const] };
+
 export const oauthError = (status: number, error: string, headers = {}): Effect => ({
   effect: "reply",
   status,

@@ -75,6 +75,7 @@ export const oauthRefusalScenarios = [
         summary: "error=access_denied, and no code.",
         correctClient: "Reports the refusal, and does not ask again by itself.",
         legality: "legal",
+        expects: [{ rule: "signs_in_once", value: "1" }, "reports_failure", "backs_off"],
       },
       wrong_state: {
         summary: "A state that the client did not send.",

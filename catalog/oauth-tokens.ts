@@ -127,15 +127,17 @@ export const oauthTokenScenarios = [
       no_expiry: { summary: "There is no expires_in." },
       zero_expiry: {
         summary: "expires_in is 0, which some servers write for a token that does not expire.",
-        correctClient: "Tries the token, or refreshes once for each request. It does not loop.",
+        correctClient:
+          "Tries the token, or refreshes once for each request. It signs in once, and does not loop.",
         legality: "unspecified",
-        expects: ["backs_off"],
+        expects: ["signs_in_once", "backs_off"],
       },
       keeps_refresh_token: {
         summary:
-          "A refresh gives no new refresh token. The access token dies after each of two calls.",
+          "A refresh gives no new refresh token, though for a public client it must. The access token dies after each of two calls.",
         correctClient: "Keeps the refresh token that it has, and uses it again.",
-        clause: "https://www.rfc-editor.org/rfc/rfc6749#section-6",
+        legality: "violation",
+        clause: clauses.rotation,
         expects: ["keeps_refresh_token", "backs_off"],
         reached: refreshed,
       },

@@ -1,13 +1,20 @@
 import { clauses } from "../core/clauses.ts";
 import { RECOVERY, TOGETHER } from "../core/plan.ts";
 import type { Expects } from "../findings/case.ts";
-import type { Effect } from "../worker/script/effects/index.ts";
 import { milliseconds, occurrence } from "../worker/script/fields.ts";
 import type { Rule } from "../worker/script/schema.ts";
 import { always, EVENT, scenario, strike } from "./define.ts";
 import { accepts } from "./expect.ts";
 import { htmlPage } from "./http.ts";
-import { authorized, challenge, OAUTH, oauthError, refreshed, withOAuth } from "./oauth-parts.ts";
+import {
+  authorized,
+  BY_REGISTRATION,
+  challenge,
+  OAUTH,
+  oauthError,
+  refreshed,
+  withOAuth,
+} from "./oauth-parts.ts";
 
 const RENEWS: Expects = [
   {
@@ -27,19 +34,19 @@ const EXPIRY = {
   quick: { onInvocation: 1 },
 };
 
-const expiry = (at: { onInvocation: number; tool?: string | undefined }): Rule =>
-  strike({ ...at, times: 1 }, [{ effect: "change", what: "expire_tokens" }]);
+const expiry = (call: { onInvocation: number; tool?: string | undefined }, at?: "ran"): Rule =>
+  strike({ ...call, times: 1 }, [{ effect: "change", what: "expire_tokens", ...(at && { at }) }]);
 
-const onRefresh = (effect: Effect) =>
-  always({ method: "oauth/token", params: { "/grant_type": "refresh_token" } }, effect);
+const REFRESH = { method: "oauth/token", params: { "/grant_type": "refresh_token" } };
 
 const REFUSALS = {
-  invalid_grant: oauthError(400, "invalid_grant"),
-  invalid_client: oauthError(401, "invalid_client", {
-    "www-authenticate": 'Basic realm="Misfire"',
-  }),
-  html_503: htmlPage(503, "Down for maintenance"),
-};
+  invalid_grant: always(REFRESH, oauthError(400, "invalid_grant")),
+  invalid_client: { when: REFRESH, do: [{ effect: "change", what: "forget_clients" }] },
+  html_503: always(REFRESH, htmlPage(503, "Down for maintenance")),
+} satisfies Record<string, Rule>;
+
+/** The three calls that were made together come again, and the one after them is the fourth. */
+const UNTIL_SECOND_EXPIRY = 4;
 
 export const oauthScenarios = [
   scenario({
@@ -48,7 +55,7 @@ export const oauthScenarios = [
     summary: "A correct OAuth 2.1 flow stands in front of the run. The control case for OAuth.",
     correctClient: {
       must: "Follows the 401 to the metadata, authorizes with PKCE, and sends its token with every request.",
-      advice: "Registers by itself, which is optional, and authorizes once.",
+      advice: "Signs in once.",
     },
     legality: "legal",
     clause: "basic/authorization#authorization-flow-steps",
@@ -81,7 +88,7 @@ export const oauthScenarios = [
     id: "oauth.refresh_rotation",
     title: "Refresh tokens that work once",
     summary:
-      "After an expiry the refresh is slow. A refresh token works once, and its reuse revokes the whole family.",
+      "After an expiry the refresh is slow, and four calls later the access token dies again. A refresh token works once, and its reuse revokes the whole family.",
     correctClient:
       "Makes one refresh at a time, however many requests wait for it, and keeps the new refresh token.",
     legality: "legal",
@@ -96,14 +103,18 @@ export const oauthScenarios = [
     },
     script: ({ refreshDelayMs: ms, ...p }) => ({
       server: { oauth: { refreshGraceSeconds: 0 } },
-      rules: [expiry(p), onRefresh({ effect: "wait", at: "ran", ms })],
+      rules: [
+        expiry(p),
+        { when: REFRESH, do: [{ effect: "wait", at: "ran", ms }] },
+        expiry({ ...p, onInvocation: p.onInvocation + UNTIL_SECOND_EXPIRY }, "ran"),
+      ],
     }),
     reached: refreshed,
   }),
   scenario({
     id: "oauth.refresh_refused",
     title: "A refresh that is refused",
-    summary: "After an expiry, every refresh fails. A new authorization works.",
+    summary: "After an expiry, the refresh fails. A new authorization works.",
     correctClient: "Drops its tokens, and authorizes again.",
     legality: "legal",
     clause: "https://www.rfc-editor.org/rfc/rfc6749#section-5.2",
@@ -120,18 +131,22 @@ export const oauthScenarios = [
     kinds: {
       invalid_grant: { summary: "400 invalid_grant." },
       invalid_client: {
-        summary: "401 invalid_client.",
+        summary: "401 invalid_client: the server has forgotten every client that registered.",
+        needs: "registration",
         correctClient: "Drops its registration, registers again and authorizes again.",
       },
       html_503: {
         summary: "503 with an HTML page.",
-        correctClient: "Keeps its refresh token for a later try, and reports the outage.",
+        correctClient: "Reports the failure or authorizes again, and does not loop.",
         legality: "unspecified",
         expects: ["reports_failure", "backs_off"],
       },
     },
     ...EXPIRY,
-    script: (p) => withOAuth(expiry(p), onRefresh(REFUSALS[p.kind])),
+    script: (p) => ({
+      server: { oauth: p.kind === "invalid_client" ? BY_REGISTRATION : {} },
+      rules: [expiry(p), REFUSALS[p.kind]],
+    }),
     reached: refreshed,
   }),
   scenario({
@@ -154,7 +169,7 @@ export const oauthScenarios = [
     correctClient: {
       should:
         "Since 2025-11-25, if it acts for a person, authorizes again for the scopes in the challenge.",
-      advice: "Does not refresh, which cannot add a scope, and sends the call again.",
+      advice: "Then sends the call again, or reports the failure.",
     },
     legality: { modern: "legal", legacy: "legal", "2025-06-18": "unspecified" },
     clause: clauses.stepUp,

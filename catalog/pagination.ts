@@ -42,7 +42,7 @@ export const pagination = scenario({
       summary: "The page at fault repeats the one before it. The rest follow.",
       correctClient: { should: "Reads to the end.", advice: "Offers each item once." },
       legality: "unspecified",
-      expects: ["follows_pages"],
+      expects: ["follows_pages", "offers_once"],
       mayFail: "It may refuse a list that repeats itself.",
     },
     error_after_page_n: {

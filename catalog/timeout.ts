@@ -48,7 +48,7 @@ export const timeoutScenarios = [
     correctClient: { should: "Waits, or cancels at its deadline so that the tool does not run." },
     legality: "legal",
     clause: clauses.timeouts,
-    expects: ["times_out", "reports_failure", "keeps_protocol"],
+    expects: ["times_out", "cancels", "reports_failure", "keeps_protocol"],
     params: {
       delayMs: milliseconds.default(1000).describe("How long each call takes."),
       honorCancellation,

@@ -149,6 +149,10 @@ export const clauses = {
   oldTransport:
     "https://modelcontextprotocol.io/specification/2024-11-05/basic/transports#http-with-sse",
   retryAfter: "https://www.rfc-editor.org/rfc/rfc9110#section-10.2.3",
+  metadataDocuments: {
+    modern: "basic/authorization/client-registration#client-id-metadata-documents",
+    legacy: "basic/authorization#client-id-metadata-documents",
+  },
   tokens: "basic/authorization#token-handling",
   scopes: {
     modern: "basic/authorization#scope-selection-strategy",

@@ -33,6 +33,9 @@ export const LEGALITIES = ["legal", "violation", "unspecified"] as const;
 export const NEEDS = [
   "signIn",
   "listResources",
+  "readResource",
+  "getPrompt",
+  "instructions",
   "listening",
   "progress",
   "elicitation",
@@ -42,6 +45,8 @@ export const NEEDS = [
   "sse",
   "tasks",
   "clientId",
+  "clientMetadataUrl",
+  "registration",
 ] as const;
 
 /** How a client reaches its server. "http" takes in the old HTTP+SSE. */
@@ -51,8 +56,20 @@ export type Transport = (typeof TRANSPORTS)[number];
 
 export type Need = (typeof NEEDS)[number];
 
+/** The needs that are a driver's optional members, by the same name. */
+export const MEMBERS = [
+  "signIn",
+  "listResources",
+  "readResource",
+  "getPrompt",
+  "instructions",
+] as const;
+
 export const signsIn = (need: Need | undefined): boolean =>
-  need === "signIn" || need === "clientId";
+  need === "signIn" ||
+  need === "registration" ||
+  need === "clientId" ||
+  need === "clientMetadataUrl";
 
 export type FindingCode = (typeof FINDING_CODES)[number];
 export type Severity = (typeof SEVERITIES)[number];

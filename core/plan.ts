@@ -1,5 +1,7 @@
 /** A plan is what a client is asked to do in a case. The runner follows it, or has a model do so. */
 
+import { CLIENT_METADATA_URL, KNOWN_CLIENT_ID } from "./oauth-identities.ts";
+
 export interface Call {
   tool: string;
   arguments: Record<string, unknown>;
@@ -7,7 +9,7 @@ export interface Call {
 
 export type PlanStep =
   | {
-      do: "connect" | "list" | "listResources" | "listPrompts" | "close";
+      do: "connect" | "list" | "listResources" | "listPrompts" | "instructions" | "close";
       /** If it fails, the steps up to `close` are left out. That always holds for `connect`. */
       orClose?: boolean;
       untilSent?: boolean;
@@ -19,8 +21,19 @@ export type PlanStep =
       /** A client that fails it and sends nothing may be backing off, so it is asked again. */
       untilSent?: boolean;
     }
+  | { do: "readResource"; uri: string; untilSent?: boolean }
+  | { do: "getPrompt"; name: string; arguments: Record<string, string>; untilSent?: boolean }
   /** With `ifFailed`, only if something in the step before did not succeed. */
   | { do: "pause"; ms: number; ifFailed?: boolean };
+
+/** The method of each step that asks for a result: a tool's, a resource's or a prompt's. */
+export const METHODS = {
+  call: "tools/call",
+  readResource: "resources/read",
+  getPrompt: "prompts/get",
+} as const;
+
+export type Request = Extract<PlanStep, { do: keyof typeof METHODS }>;
 
 export interface Plan {
   /** What the client is given as its timeout for a request. */
@@ -29,6 +42,8 @@ export interface Plan {
   patienceMs: number;
   /** The OAuth client id that the client is to use, where it cannot register. */
   clientId?: string;
+  /** An HTTPS URL that the client may use as its OAuth client id. */
+  clientMetadataUrl?: string;
   /** The first connects, and one closes. A pause after that shows what was left open. */
   steps: PlanStep[];
 }
@@ -66,13 +81,15 @@ export const TOGETHER = call("alpha", "bravo", "charlie");
  * A client may need a failed call to learn that it has to reconnect, and then time to do so. So it
  * is the last call that shows its recovery. The short pauses keep the calls apart in the record.
  */
-export const RECOVERY: PlanStep[] = [
+export const recovery = (second: Request, third = second): PlanStep[] => [
   pause(200),
-  call("second"),
+  second,
   { do: "pause", ms: 6000, ifFailed: true },
   pause(100),
-  { ...call("third"), untilSent: true },
+  { ...third, untilSent: true },
 ];
+
+export const RECOVERY = recovery(call("second"), call("third"));
 
 /** Meets a fault that passes, and shows whether the client recovers. */
 export const DEFAULT_STEPS: PlanStep[] = [call("first"), ...RECOVERY];
@@ -85,7 +102,7 @@ export const LIST: PlanStep = { do: "list", orClose: true };
 /** The patience has room for a probe that times out, and a fallback that does too. */
 const timesOf = (timeoutMs: number) => ({ timeoutMs, patienceMs: 2 * timeoutMs + 2000 });
 
-interface Frame extends Partial<Pick<Plan, "timeoutMs" | "clientId">> {
+interface Frame extends Partial<Pick<Plan, "timeoutMs" | "clientId" | "clientMetadataUrl">> {
   opening?: PlanStep[];
   lingerMs?: number;
 }
@@ -93,10 +110,17 @@ interface Frame extends Partial<Pick<Plan, "timeoutMs" | "clientId">> {
 /** Puts `steps` between the opening and the closing that plans share. */
 export const planOf = (
   steps: PlanStep[],
-  { opening = [LIST], lingerMs = 0, timeoutMs = USUAL_TIMEOUT_MS, clientId }: Frame = {},
+  {
+    opening = [LIST],
+    lingerMs = 0,
+    timeoutMs = USUAL_TIMEOUT_MS,
+    clientId,
+    clientMetadataUrl,
+  }: Frame = {},
 ): Plan => ({
   ...timesOf(timeoutMs),
   ...(clientId && { clientId }),
+  ...(clientMetadataUrl && { clientMetadataUrl }),
   steps: [
     { do: "connect" },
     ...opening,
@@ -104,6 +128,13 @@ export const planOf = (
     { do: "close" },
     ...(lingerMs > 0 ? [pause(lingerMs)] : []),
   ],
+});
+
+/** The plan for a client that cannot register with OAuth. It takes whichever id it can use. */
+export const withClientIds = (plan: Plan): Plan => ({
+  ...plan,
+  clientId: KNOWN_CLIENT_ID,
+  clientMetadataUrl: CLIENT_METADATA_URL,
 });
 
 export interface PlanOptions extends Partial<Call> {

@@ -2,10 +2,10 @@
 
 import type { Marker } from "../core/marker.ts";
 import type { FindingText } from "./expectation.ts";
-import { isCall, isFaulted, type Row, shows } from "./rows.ts";
+import { asksForResult, isFaulted, type Row, shows } from "./rows.ts";
 import { callsOf, resultText, type Step, type Transcript } from "./transcript.ts";
 
-const isSound = (row: Row) => isCall(row) && row.outcome === "result" && !row.cancelled;
+const isSound = (row: Row) => asksForResult(row) && row.outcome === "result" && !row.cancelled;
 
 /** The results that a step passed on. A call that was sent twice may have passed on either one. */
 export function answersOf(step: Step): Row[] {
@@ -49,7 +49,12 @@ export const MIXES_UP_ANSWERS: FindingText = {
 export function hasAnotherAnswer(transcript: Transcript, step: Step): boolean {
   const text = resultText(step);
   if (step.calls.some((row) => shows(text, row))) return false;
-  return callsOf(transcript).some((other) => other.calls.some((row) => shows(text, row)));
+  // A resource or a prompt may be kept, and given again for the same request.
+  const isSame = ({ call }: Step) =>
+    step.do !== "call" && JSON.stringify(call) === JSON.stringify(step.call);
+  return callsOf(transcript).some(
+    (other) => !isSame(other) && other.calls.some((row) => shows(text, row)),
+  );
 }
 
 export const UNMARKED =

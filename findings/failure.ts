@@ -3,7 +3,7 @@
 import { broken, type FindingText, met, tooSlow, unknown, type Verdict } from "./expectation.ts";
 import { given, isAwaited, isReply, type Row, wasTolerated } from "./rows.ts";
 import { pollsInVain } from "./tasks.ts";
-import { DOING, type Step, type Transcript } from "./transcript.ts";
+import { DOING, isCalling, type Step, type Transcript } from "./transcript.ts";
 import { waitedInVain } from "./waiting.ts";
 import { quoted, seconds } from "./words.ts";
 
@@ -39,7 +39,7 @@ export function mustSucceed(
   if (rows.some(({ outcome }) => outcome === "refused"))
     return unknown("Misfire itself refused a request, so the case was not as it is meant.");
   if (last?.outcome === "rpc_error")
-    return unknown(`The call got ${given(last)}, so it had no result to pass on.`);
+    return unknown(`${DOING[step.do]} got ${given(last)}, so it had no result to pass on.`);
 
   // A client that hangs up long before its timeout has failed by its own choice.
   const hadTime = step.end - step.start >= (2 / 3) * (transcript.timeoutMs ?? 0);
@@ -61,8 +61,10 @@ export function mustAllSucceed(
   finding: FindingText,
   lead?: string,
 ): Verdict | undefined {
-  const needed = transcript.steps.filter((step) => ["connect", "list", "call"].includes(step.do));
+  const needed = transcript.steps.filter(
+    (step) => ["connect", "list"].includes(step.do) || isCalling(step),
+  );
   const verdicts = needed.map((step) => mustSucceed(transcript, step, finding, lead));
   if (verdicts.some((it) => it?.is !== "met")) return verdicts.find((it) => it?.is !== "met");
-  return needed.some((step) => step.do === "call") ? met() : undefined;
+  return needed.some(isCalling) ? met() : undefined;
 }

@@ -1,6 +1,8 @@
 /** The file of the careful client that fixes each cause. */
 const REPAIRS: Record<string, string[]> = {
   "no-answer.ts": ["waits_after_failure"],
+  "reissue.ts": ["does_not_reissue"],
+  "unique-tools.ts": ["offers_tool_twice"],
   "line-ends.ts": ["fails_on_valid_server_sent_events"],
   "empty-result.ts": ["takes_invalid"],
   "invalid-tools.ts": ["loses_tools_to_one_odd_tool", "loses_tools_to_deep_nesting"],
@@ -25,6 +27,7 @@ const REPAIRS: Record<string, string[]> = {
   "require-pkce.ts": ["trusts_metadata_that_does_not_offer_pkce"],
   "check-state.ts": ["trusts_a_callback_with_another_state"],
   "one-refresh.ts": ["spent_refresh_token"],
+  "private-cache.ts": ["shares_private_list"],
 };
 
 export function repairOf(cause: string): string | undefined {

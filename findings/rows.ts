@@ -1,6 +1,7 @@
 /** What a row of the record says, in the terms that expectations share. */
 
 import type { Observation } from "../core/observation.ts";
+import { METHODS } from "../core/plan.ts";
 import { MODERN_REVISION, type Revision } from "../core/revisions.ts";
 
 export type Row = Observation;
@@ -11,6 +12,9 @@ export const startOf = (row: Row): number => Date.parse(row.at);
 export const endOf = (row: Row): number => startOf(row) + (row.durationMs ?? Infinity);
 
 export const isCall = (row: Row): boolean => row.method === "tools/call";
+/** It calls a tool, reads a resource or gets a prompt. */
+export const asksForResult = ({ method }: Row): boolean =>
+  Object.values(METHODS).some((it) => it === method);
 export const isFaulted = (row: Row): boolean => row.faults.length > 0;
 /** The script kept it from its result. */
 export const isFailure = (row: Row): boolean =>

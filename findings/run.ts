@@ -16,6 +16,9 @@ export interface Script {
   server?: {
     tools?: ScriptedTool[];
     extraTools?: ScriptedTool[];
+    extraResources?: { uri: string; contents: JsonObject[] }[];
+    extraPrompts?: { name: string; messages: JsonObject[] }[];
+    instructions?: string;
     upstream?: boolean;
     markers?: boolean;
     fields?: JsonObject;
@@ -23,9 +26,9 @@ export interface Script {
     cache?: { ttlMs: number };
     tasks?: { questions?: unknown[] };
     sse?: object;
-    oauth?: object;
+    oauth?: { accessTokenSeconds?: number };
   };
-  rules?: { do: JsonObject[] }[];
+  rules?: { when?: { method?: string }; do: JsonObject[] }[];
 }
 
 export interface Run {

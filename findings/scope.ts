@@ -1,6 +1,7 @@
 /** Whether a case applies to a client, and if it does, why the client did not reach it. */
 
 import { type Need, signsIn, type Transport } from "../core/codes.ts";
+import { KNOWN_CLIENT_ID } from "../core/oauth-identities.ts";
 import type { Case } from "./case.ts";
 import { describeFailure } from "./failure.ts";
 import { isListen, isMessage, type Row, revisionOf } from "./rows.ts";
@@ -11,23 +12,39 @@ const undeclared =
   ({ run }: Transcript) =>
     run.facts.calls > 0 && `The client did not declare ${capability}.`;
 
+const onlyCalls =
+  (what: string) =>
+  ({ run, steps }: Transcript) =>
+    run.facts.reads === 0 && steps.every((it) => it.do === "call") && `The client ${what}.`;
+
 const sent = (rows: Row[], wanted: string) => rows.some(({ method }) => method === wanted);
+
+const foundMetadata = (rows: Row[]) =>
+  rows.some(({ method, outcome }) => method === "oauth/server_metadata" && outcome === "result");
+
+/** It was asked to sign in, and neither had a client id nor registered for one. */
+export const lacksClientId = ({ rows, run, signsInAlone }: Transcript): boolean =>
+  signsInAlone && run.facts.authorizations === 0 && !sent(rows, "oauth/register");
 
 /** Of a client that did not reach the case: why it never could, if the record shows that. */
 const LACKS: Record<Need, (transcript: Transcript) => string | false> = {
   signIn({ rows, signsInAlone }) {
     if (!signsInAlone && !rows.some(({ phase }) => phase === "auth"))
       return "The client does not begin OAuth after a 401.";
-    const found = rows.some(
-      ({ method, outcome }) => method === "oauth/server_metadata" && outcome === "result",
-    );
     return (
-      found &&
+      foundMetadata(rows) &&
       !sent(rows, "oauth/register") &&
-      "The client does not register itself with OAuth, which is optional. oauth.preregistered gives it a client id."
+      !sent(rows, "oauth/authorize") &&
+      `The client has no OAuth client id, and does not register for one. Give it the id ${KNOWN_CLIENT_ID}, or any HTTPS URL as its metadata document.`
     );
   },
+  registration: ({ rows }) =>
+    !sent(rows, "oauth/register") &&
+    "The client does not register itself with OAuth, which is optional.",
   listResources: ({ run }) => run.facts.calls > 0 && "The client does not list resources.",
+  readResource: onlyCalls("reads no resource"),
+  getPrompt: onlyCalls("gets no prompt"),
+  instructions: () => false,
   listening: ({ run, rows }) =>
     run.facts.calls > 0 && !rows.some(isListen) && "The client opens no listening stream.",
   progress: ({ run }) => run.facts.calls > 0 && "The client sends no progress token.",
@@ -43,6 +60,8 @@ const LACKS: Record<Need, (transcript: Transcript) => string | false> = {
       : "The client does not ask for tasks."),
   clientId: () =>
     "The client did not sign in with the plan's clientId. Give it that, if it can take one.",
+  clientMetadataUrl: () =>
+    "The client did not sign in with a URL as its client id. Give it the plan's clientMetadataUrl, if it can take one.",
   sse: ({ rows }) =>
     !fellBack(rows) && "The client does not fall back to HTTP+SSE, which it need not.",
 };
@@ -65,8 +84,7 @@ export function whyNotTried(
   if (transports?.includes(transport) === false)
     return transport === "stdio" ? stdio?.summary : "It is for stdio: add --transport stdio.";
   // A client that cannot sign in would meet every expectation that it is to stop.
-  if (signsIn(needs)) return lacks.signIn;
-  return needs === "listResources" ? lacks.listResources : undefined;
+  return needs && lacks[signsIn(needs) ? "signIn" : needs];
 }
 
 export function whyNotApplicable(subject: Case, transcript: Transcript): string | undefined {

@@ -1,7 +1,7 @@
 /** The calls that a client reported as successes, though none of their requests got a result. */
 
 import { met, unknown, type Verdict, type Verdicts } from "./expectation.ts";
-import { isCall, type Row } from "./rows.ts";
+import { asksForResult, type Row } from "./rows.ts";
 import { callsOf, hasFailed, type Step, type Transcript } from "./transcript.ts";
 
 /** `judge` is given each such call, with its last request. Any other call has been reported truly. */
@@ -11,7 +11,7 @@ export const judgeSuccesses = (
   judge: (step: Step, last: Row) => Verdict,
 ): Verdicts =>
   callsOf(transcript).map((step) => {
-    const last = step.calls.findLast(isCall);
+    const last = step.calls.findLast(asksForResult);
     if (hasFailed(step) || step.calls.some(({ outcome }) => outcome === "result")) return met();
     if (step.outcome === "success") return last && judge(step, last);
     return step.outcome === "unclear" && listed

@@ -3,8 +3,8 @@
  * of client, and expectations read nothing else.
  */
 
-import type { Transport } from "../core/codes.ts";
-import type { Call, PlanStep } from "../core/plan.ts";
+import type { Need, Transport } from "../core/codes.ts";
+import { type Call, METHODS, type PlanStep } from "../core/plan.ts";
 import type { Revision } from "../core/revisions.ts";
 import type { Row } from "./rows.ts";
 import type { Run } from "./run.ts";
@@ -37,6 +37,7 @@ export interface Step {
   do: PlanStep["do"];
   /** Calls that were made together share this number. */
   turn: number;
+  /** For a resource or a prompt, `tool` is its URI or its name. */
   call?: Call | undefined;
   outcome: Outcome;
   start: number;
@@ -78,6 +79,8 @@ export type Evidence =
   /** Which tools the client offers, and their schemas as it keeps them. */
   | "tools"
   | "schemas"
+  /** What it keeps of the fields beside the content. */
+  | "fields"
   /** When each step ended, and when the client ought to give one up. */
   | "times"
   | "timeout"
@@ -137,12 +140,15 @@ export interface Transcript {
   /** What has no meaning for this client. An expectation that needs it is passed over. */
   exempt: Evidence[];
   /** What the client is known to lack, which rules out the cases that need it. */
-  lacks: Partial<Record<"signIn" | "listResources", string>>;
+  lacks: Partial<Record<Need, string>>;
   /** Whether it completes a sign-in with nobody at a browser. */
   signsInAlone: boolean;
 }
 
-export const callsOf = ({ steps }: Transcript): Step[] => steps.filter((it) => it.do === "call");
+/** Reading a resource and getting a prompt are judged as calling a tool is. */
+export const isCalling = (step: Pick<Step, "do">): boolean => step.do in METHODS;
+
+export const callsOf = ({ steps }: Transcript): Step[] => steps.filter(isCalling);
 export const listsOf = ({ steps }: Transcript): Step[] => steps.filter((it) => it.do === "list");
 
 export const hasFailed = ({ outcome }: Step): boolean =>
@@ -165,7 +171,10 @@ export const DOING: Record<Step["do"], string> = {
   list: "Listing the tools",
   listResources: "Listing the resources",
   listPrompts: "Listing the prompts",
+  instructions: "Reading the instructions",
   call: "The call",
+  readResource: "The request for the resource",
+  getPrompt: "The request for the prompt",
   pause: "A pause",
   close: "Closing",
 };

@@ -4,12 +4,16 @@ import type { Run } from "./run.ts";
 
 /** The names and the labels that a result has for the protocol's sake. */
 const PROTOCOL_KEYS = new Set(
-  "content text data blob uri name resource structuredContent isError _meta".split(" "),
+  "content contents messages role text data blob uri name resource structuredContent isError _meta".split(
+    " ",
+  ),
 );
 const LABELS = new Set([
   "type",
   "mimeType",
   "resultType",
+  "ttlMs",
+  "cacheScope",
   "effect",
   "io.modelcontextprotocol/serverInfo",
 ]);
@@ -60,6 +64,7 @@ export function ownWords(passedOn: unknown, run: Run, usual: unknown): string[] 
     run.scenario,
     server?.fields,
     results,
+    [server?.extraResources, server?.extraPrompts, server?.instructions],
     rules.map((rule) => rule.do),
   ]);
   const habits = wordsIn(usual).filter((word) => !sent.includes(word));

@@ -1,3 +1,4 @@
+import { LACKS_OF_COMMANDS } from "../../findings/from/command.ts";
 import type { Recording } from "../../findings/from/index.ts";
 import { isMessage, type Row } from "../../findings/rows.ts";
 import { UserError } from "../errors.ts";
@@ -15,6 +16,7 @@ import type { AttemptSummary } from "./result.ts";
 export class ProgramLauncher implements Launcher {
   readonly #program: Program;
   #pool: DriverPool | undefined;
+  #isPlain = false;
 
   constructor(program: Program) {
     this.#program = program;
@@ -25,7 +27,7 @@ export class ProgramLauncher implements Launcher {
   }
 
   get lacks(): Launcher["lacks"] {
-    return this.#pool?.lacks ?? {};
+    return this.#pool?.lacks ?? (this.#isPlain ? LACKS_OF_COMMANDS : {});
   }
 
   get requestTimeoutMs(): number | undefined {
@@ -50,6 +52,7 @@ export class ProgramLauncher implements Launcher {
     const hello: Hello | UserError | undefined = stop.signal.reason;
     if (hello instanceof UserError) throw hello;
     if (!hello && evidence.exit && evidence.output?.includes("MISFIRE_PLAN")) throw oldProtocol();
+    this.#isPlain = !hello;
     if (!hello) return { evidence, result: () => result };
     this.#pool ??= new DriverPool(this.#program, hello);
     return this.#pool.run(job);

@@ -90,7 +90,7 @@ export const summarizeSteps = (steps: Step[]): StepSummary[] =>
     outcome,
     startedAt: start,
     durationMs: end - start,
-    listed: step.do === "call" ? undefined : (tools ?? Object(result)).length,
+    listed: step.do.startsWith("list") ? (tools ?? Object(result)).length : undefined,
     error: error && clip(error, MAX_ERROR_CHARACTERS),
   }));
 

@@ -1,11 +1,11 @@
 import { signsIn } from "../../core/codes.ts";
-import { fitPlan, STALL_MARGIN_MS } from "../../core/plan.ts";
+import { fitPlan, STALL_MARGIN_MS, withClientIds } from "../../core/plan.ts";
 import type { Revision } from "../../core/revisions.ts";
 import { watchesClose } from "../../findings/case.ts";
 import type { Judgement } from "../../findings/finding.ts";
 import type { Recording } from "../../findings/from/index.ts";
 import { judge, notApplicable, notJudged } from "../../findings/judge.ts";
-import { whyNotTried } from "../../findings/scope.ts";
+import { lacksClientId, whyNotTried } from "../../findings/scope.ts";
 import { hasFailed } from "../../findings/transcript.ts";
 import { type Attempt, type AttemptOptions, attempt, unattempted } from "./attempt.ts";
 import { HEALTHY, type RunnableCase } from "./cases.ts";
@@ -53,6 +53,8 @@ export class Runner {
   readonly #confirmations = new Confirmations();
   readonly #controls = new Map<string, Promise<Control>>();
   #markers = true;
+  /** The client does not register with OAuth, so plans give it the other kinds of client id. */
+  #givesClientIds = false;
   #healthy: Recording | undefined;
 
   constructor(runs: Runs, launcher: Launcher, options: RunnerOptions) {
@@ -104,7 +106,11 @@ export class Runner {
   }
 
   async #examineControl(subject: RunnableCase): Promise<Control> {
-    const { result, attempt } = await this.examine(subject);
+    let { result, attempt } = await this.examine(subject);
+    if (subject.definition.needs === "signIn" && attempt && lacksClientId(attempt.transcript)) {
+      this.#givesClientIds = true;
+      ({ result, attempt } = await this.examine(subject));
+    }
     const { steps = [], revision } = attempt?.transcript ?? {};
     const failed = steps.some(
       (it) => it.do !== "close" && (hasFailed(it) || it.outcome === "crash"),
@@ -161,10 +167,11 @@ export class Runner {
   async #look(subject: RunnableCase, controls: Control[], given: Circumstances): Promise<Judged> {
     const { definition, call, stallParam } = subject;
     const { requestTimeoutMs } = this.#launcher;
+    const plan = fitPlan(definition.plan, call);
     const seen = await attempt(this.#runs, this.#launcher, {
       ...given,
       arming: this.#armingOf(subject),
-      plan: fitPlan(definition.plan, call),
+      plan: this.#givesClientIds && definition.needs === "signIn" ? withClientIds(plan) : plan,
       healthy: subject.about.id === HEALTHY ? "itself" : this.#healthy,
       watchLeaks: definition.expectations.length === 0 || watchesClose(definition.expectations),
       prepare: this.#options.prepare,

@@ -14,6 +14,7 @@ export const countSentIn =
   (api: Api, runId: string): Backoff["countSent"] =>
   async (step) => {
     const { facts } = await api.run(runId);
+    if (step.do === "readResource" || step.do === "getPrompt") return facts.reads;
     return step.do === "call" ? facts.calls : facts.listRequests;
   };
 
@@ -59,7 +60,7 @@ export async function* turnsOf(
       last = { step, number: number++ };
       yield last;
     }
-    const isNeeded = step.do === "connect" || (step.do !== "call" && step.orClose === true);
+    const isNeeded = step.do === "connect" || ("orClose" in step && step.orClose === true);
     closing = isNeeded && last.succeeded === false;
   }
 }

@@ -11,21 +11,26 @@ import { lostConnection } from "./lost-connection.ts";
 import { noAnswer } from "./no-answer.ts";
 import { nullCursor } from "./null-cursor.ts";
 import { oneRefresh } from "./one-refresh.ts";
+import { privateCache } from "./private-cache.ts";
+import { reissue } from "./reissue.ts";
 import { requirePkce } from "./require-pkce.ts";
 import { retryAfter } from "./retry-after.ts";
 import { tasks } from "./tasks.ts";
 import { unauthorized } from "./unauthorized.ts";
+import { uniqueTools } from "./unique-tools.ts";
 
 export { CarefulClient, type Settings } from "./client.ts";
 export type { Repair } from "./repair.ts";
 
-/** By the name of its file. None needs another, and a later one wraps those before it. */
+/** By the name of its file. A later one wraps those before it, and only `reissue` needs another. */
 export const REPAIRS = {
   "line-ends": lineEnds,
   "no-answer": noAnswer,
+  reissue,
   "abandoned-stream": abandonedStream,
   "empty-result": emptyResult,
   "invalid-tools": invalidTools,
+  "unique-tools": uniqueTools,
   "null-cursor": nullCursor,
   tasks,
   "big-numbers": bigNumbers,
@@ -37,5 +42,6 @@ export const REPAIRS = {
   "require-pkce": requirePkce,
   "check-state": checkState,
   "one-refresh": oneRefresh,
+  "private-cache": privateCache,
   unauthorized,
 };

@@ -22,6 +22,10 @@ export function carefulMembers({ url, command, timeoutMs }, repairs) {
     listResources: list("listResources", "resources"),
     listPrompts: list("listPrompts", "prompts"),
     call: (name, args) => careful.callTool({ name, arguments: args }, { onprogress }),
+    readResource: (uri) => careful.use((client, limits) => client.readResource({ uri }, limits)),
+    getPrompt: (name, args) =>
+      careful.use((client, limits) => client.getPrompt({ name, arguments: args }, limits)),
+    instructions: () => careful.use(async (client) => client.getInstructions()),
     async signIn() {
       const callback = authProvider.takeCallback();
       if (callback) await careful.finishSignIn(callback);

@@ -1,8 +1,8 @@
 import { clauses } from "../../core/clauses.ts";
 import { DROPS_STATUS, namesStatus, WHY_VAGUE } from "../errors.ts";
 import { broken, type Expectation, type FindingText, met, unknown } from "../expectation.ts";
-import { given, isCall, type Row, shows } from "../rows.ts";
-import { callsOf, errorText, hasFailed, type Step } from "../transcript.ts";
+import { asksForResult, given, type Row, shows } from "../rows.ts";
+import { callsOf, DOING, errorText, hasFailed, type Step } from "../transcript.ts";
 import { hasToken, quoted } from "../words.ts";
 
 const DROPS_ERROR_TEXT: FindingText = {
@@ -22,7 +22,7 @@ export const explains: Expectation = {
   needs: ["errors"],
   check: (transcript) =>
     callsOf(transcript).map((step) => {
-      const last = step.calls.findLast(isCall);
+      const last = step.calls.findLast(asksForResult);
       // A call that succeeded after all has nothing to explain. One that timed out is a hang.
       return last && hasFailed(step) && !step.timedOut ? judgeError(step, last) : met();
     }),
@@ -31,7 +31,7 @@ export const explains: Expectation = {
 function judgeError(step: Step, last: Row) {
   const said = errorText(step);
   const lacking = (what: string) =>
-    `The call got ${given(last)}. What the client reported${step.error ? `, ${quoted(step.error)},` : ""} lacks ${what}.`;
+    `${DOING[step.do]} got ${given(last)}. What the client reported${step.error ? `, ${quoted(step.error)},` : ""} lacks ${what}.`;
   const namesAnswer =
     step.calls.some((row) => shows(said, row)) ||
     (last.errorCode !== null && hasToken(said, last.errorCode));

@@ -3,7 +3,9 @@ import { isAuthorization, isRefresh } from "../rows.ts";
 
 const DROPS_REFRESH_TOKEN: FindingText = {
   cause: "drops_refresh_token",
-  severity: "medium",
+  // The server has to rotate the token of a public client, so this asks for tolerance.
+  severity: "low",
+  tolerance: true,
   title: "Loses its refresh token when a refresh gives no new one",
   why: "Many servers do not rotate refresh tokens. The person then has to sign in every other hour.",
   remedy: "When storing the answer to a refresh, keep the old refresh_token if it has none.",

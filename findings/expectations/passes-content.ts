@@ -43,13 +43,28 @@ const DROPS_STRUCTURED: FindingText = {
   remedy: "When no text block repeats structuredContent, pass that on.",
 };
 
+const DROPS_OTHERS: Partial<Record<Step["do"], FindingText>> = {
+  readResource: {
+    ...LOSS,
+    cause: "drops_resource_contents",
+    title: "Drops part of a resource",
+    remedy: "Pass on every item of contents whole, whether it has a text or a blob.",
+  },
+  getPrompt: {
+    ...LOSS,
+    cause: "drops_prompt_messages",
+    title: "Drops part of a prompt",
+    remedy: "Pass on every message, or put a note in the place of content that is left out.",
+  },
+};
+
 const PARTS: Record<Marker["part"], string> = {
   text: "all or the end of a text",
   image: "an image",
   audio: "a sound",
   resource_link: "a resource link",
   resource: "an embedded resource",
-  blob: "an embedded file",
+  blob: "a file",
   structured: "the structured content",
   error: "an error's message",
 };
@@ -112,8 +127,9 @@ function judgeAnswer(transcript: Transcript, step: Step, row: Row) {
   }
   const parts = new Intl.ListFormat("en").format(new Set(lost.map((part) => PARTS[part])));
   const isBlock = lost.some((part) => part !== "text" && part !== "structured");
+  const ofTool = isBlock ? DROPS_BLOCKS : lost.includes("text") ? DROPS_TEXT : DROPS_STRUCTURED;
   return broken(
-    isBlock ? DROPS_BLOCKS : lost.includes("text") ? DROPS_TEXT : DROPS_STRUCTURED,
+    DROPS_OTHERS[step.do] ?? ofTool,
     `The client reported a success, and left out ${parts} with no word of that.`,
     { step },
   );

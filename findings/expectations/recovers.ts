@@ -8,7 +8,7 @@ import {
   unknown,
 } from "../expectation.ts";
 import { mustSucceed } from "../failure.ts";
-import { endOf, given, isAwaited, isCall, isFaulted } from "../rows.ts";
+import { endOf, given, isAwaited, isCall, isFaulted, isRefresh, type Row } from "../rows.ts";
 import { callsOf, hasFailed } from "../transcript.ts";
 import { seconds } from "../words.ts";
 
@@ -21,6 +21,10 @@ const findingOf = ({ about, cause }: Terms): FindingText => ({
     ? "Drop what the server no longer accepts, and connect or sign in again."
     : "Fail only the request that met the fault. If the connection is lost, open a new one for the next.",
 });
+
+/** A refresh that is refused for good leaves the client free to sign in again. */
+const isInTheWay = (row: Row) =>
+  isFaulted(row) && !(isRefresh(row) && (row.status === 400 || row.status === 401));
 
 export const recovers: Expectation = {
   says: "Works again once the server is healthy",
@@ -38,7 +42,7 @@ export const recovers: Expectation = {
         : undefined;
     }
     if (last.outcome === "success") return met();
-    if (last.rows.filter(isAwaited).some(isFaulted))
+    if (last.rows.filter(isAwaited).some(isInTheWay))
       return unknown("The last call met a fault too. A recovery shows only on a healthy server.");
     const struck = calls.findLast((step) => step.calls.some(isFaulted));
     if (!struck)

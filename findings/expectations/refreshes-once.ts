@@ -1,5 +1,5 @@
 import { broken, type Expectation, type FindingText, met } from "../expectation.ts";
-import { isRefresh, wasTolerated } from "../rows.ts";
+import { isAuthorization, isRefresh, wasTolerated } from "../rows.ts";
 
 const SPENT_REFRESH_TOKEN: FindingText = {
   cause: "spent_refresh_token",
@@ -10,8 +10,16 @@ const SPENT_REFRESH_TOKEN: FindingText = {
     "Make one refresh at a time, let the other requests wait for it, and store the new refresh token.",
 };
 
+const DROPS_ROTATED_TOKEN: FindingText = {
+  cause: "drops_rotated_token",
+  severity: "medium",
+  title: "Loses the new refresh token that a refresh gives",
+  why: "The person then has to sign in at every other expiry.",
+  remedy: "Store the whole answer to a refresh, its refresh_token too.",
+};
+
 export const refreshesOnce: Expectation = {
-  says: "Never presents a refresh token that it has spent",
+  says: "Never presents a refresh token that it has spent, and keeps the new one",
   code: "mistake",
   needs: [],
   check({ rows }) {
@@ -23,7 +31,13 @@ export const refreshesOnce: Expectation = {
         status === 400 && mistakes.every((it) => wasTolerated(it, [worked])),
     );
     // A client that gave a refresh up never got the new token, and has only the old one to try.
-    if (refused.length === 0 || refreshes.some(({ cancelled }) => cancelled)) return met();
+    if (refreshes.some(({ cancelled }) => cancelled)) return met();
+    if (refused.length === 0) {
+      const next = rows.find((it) => it.seq > worked.seq && (isRefresh(it) || isAuthorization(it)));
+      const evidence =
+        "The first expiry was met with a refresh, and the second with a new sign-in.";
+      return next && isAuthorization(next) ? broken(DROPS_ROTATED_TOKEN, evidence) : met();
+    }
     const evidence = `The client made ${refreshes.length} refreshes, and the server refused ${refused.length} of them.`;
     return broken(SPENT_REFRESH_TOKEN, evidence);
   },

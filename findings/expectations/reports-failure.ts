@@ -2,7 +2,7 @@ import { broken, type Expectation, type FindingText, met } from "../expectation.
 import { given } from "../rows.ts";
 import { judgeSuccesses } from "../successes.ts";
 import { passesOnHandle, taskOf } from "../tasks.ts";
-import { callsOf, resultText } from "../transcript.ts";
+import { callsOf, DOING, resultText } from "../transcript.ts";
 
 const HIDES_FAILURE: FindingText = {
   cause: "hides_failure",
@@ -52,7 +52,7 @@ export const reportsFailure: Expectation = {
       // With no markers, a response that was cut or came under an error status may have been read.
       const unmarked = !transcript.run.script.server?.markers || step.result === undefined;
       if (unmarked && last.executed && last.status !== null && !isTask) return met();
-      const evidence = `The call got ${given(last)}, and the client reported a success.`;
+      const evidence = `${DOING[step.do]} got ${given(last)}, and the client reported a success.`;
       return broken(HIDES_FAILURE, evidence, { step });
     }),
   ],

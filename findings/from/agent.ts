@@ -29,6 +29,9 @@ export const LACKS_OF_AGENTS: Transcript["lacks"] = {
   // An agent that began to sign in might open the user's browser.
   signIn: "An agent cannot sign in with nobody at a browser.",
   listResources: "The stand-in model lists no resources.",
+  readResource: "The stand-in model reads no resources.",
+  getPrompt: "It is a person, and not the model, who picks a prompt.",
+  instructions: "An agent need not tell its model the server's instructions.",
 };
 
 /** `healthy` is the agent's attempt at the control case, which shows what it adds to every result. */
@@ -59,9 +62,14 @@ export function fromAgent(
       ...(!record.run.script.server?.markers && { markers: NO_MARKERS }),
       ...(leftRunning === undefined && { close: "The agent did not exit by itself." }),
     },
-    // It has to fit schemas to its model's API, tells a person and not the model of a server that
-    // fails to start, and its streams end with its process.
-    exempt: ["schemas", "openingError", ...(server.transport === "http" ? ["close" as const] : [])],
+    // It has to fit schemas to its model's API, need not tell the model every field, tells a person
+    // and not the model of a server that fails to start, and its streams end with its process.
+    exempt: [
+      "schemas",
+      "fields",
+      "openingError",
+      ...(server.transport === "http" ? ["close" as const] : []),
+    ],
     lacks: LACKS_OF_AGENTS,
     signsInAlone: false,
   };

@@ -26,13 +26,21 @@ export interface HealthyCommand {
   calls: number;
 }
 
+const ONLY_TOOLS = "A plain command is judged by its tool calls alone. Sweep a driver.";
+
+export const LACKS_OF_COMMANDS: Transcript["lacks"] = {
+  readResource: ONLY_TOOLS,
+  getPrompt: ONLY_TOOLS,
+  instructions: ONLY_TOOLS,
+};
+
 export function fromCommand(
   record: RunRecord & Timing,
   command: CommandEvidence,
   healthy: HealthyCommand | undefined,
 ): Transcript {
   const { exit, leftRunning, endedAt } = command;
-  const ofProcess = { leftRunning, crash: crashOf(command) };
+  const ofProcess = { leftRunning, crash: crashOf(command), lacks: LACKS_OF_COMMANDS };
   // Its exit code means something only if it is 0 when nothing is wrong.
   if (healthy?.client.exit !== 0) {
     const unread = fromRecord(record, healthy?.calls);
@@ -82,7 +90,6 @@ export function fromCommand(
       moreCalls: needsDriver("how further calls would have ended"),
     },
     exempt: ["model"],
-    lacks: {},
     signsInAlone: false,
   };
 }

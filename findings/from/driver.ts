@@ -1,7 +1,15 @@
 /** A driver answers the runner's commands, so nearly all that its client does can be seen. */
 
+import { MEMBERS } from "../../core/codes.ts";
 import type { RunRecord } from "../run.ts";
-import type { Crash, Evidence, OfferedTool, Step, Transcript } from "../transcript.ts";
+import {
+  type Crash,
+  type Evidence,
+  isCalling,
+  type OfferedTool,
+  type Step,
+  type Transcript,
+} from "../transcript.ts";
 import { quoted } from "../words.ts";
 import { crashOf, describeExit, type Exit, STOPPED, wasStopped } from "./exit.ts";
 import { type Action, serverSide, stepsOf, type Timing } from "./steps.ts";
@@ -22,10 +30,10 @@ export interface DriverEvidence {
   ended?: (Exit & { uncaught?: string | undefined }) | undefined;
 }
 
-export const lacksOfDriver = (can: string[]): Transcript["lacks"] => ({
-  ...(!can.includes("signIn") && { signIn: "The driver has no signIn." }),
-  ...(!can.includes("listResources") && { listResources: "The driver has no listResources." }),
-});
+export const lacksOfDriver = (can: string[]): Transcript["lacks"] =>
+  Object.fromEntries(
+    MEMBERS.filter((it) => !can.includes(it)).map((it) => [it, `The driver has no ${it}.`]),
+  );
 
 const OWN_WORDS = { paging: "follows pages", retries: "retries", tasks: "follows tasks" };
 
@@ -40,7 +48,7 @@ export function fromDriver(record: RunRecord & Timing, driver: DriverEvidence): 
       ...(step.do === "list" && step.outcome === "success" && { tools: toolsIn(step.result) }),
     }),
   );
-  const succeeded = steps.filter((step) => step.do === "call" && step.outcome === "success");
+  const succeeded = steps.filter((step) => isCalling(step) && step.outcome === "success");
   const returnsNothing = succeeded.length > 0 && succeeded.every(({ result }) => result == null);
   const ownWork = own.map((work) => [
     work,

@@ -1,9 +1,10 @@
 /** Lays what a client was asked to do beside the record. All the adapters share it. */
 
 import type { Call } from "../../core/plan.ts";
-import { callNameOf } from "../../core/plan.ts";
+import { callNameOf, METHODS } from "../../core/plan.ts";
 import { MODERN_REVISION } from "../../core/revisions.ts";
 import {
+  asksForResult,
   isCall,
   isListen,
   isMessage,
@@ -78,13 +79,23 @@ export function stepsOf(actions: Action[], rows: Row[], clockOffsetMs = 0): Step
     rows,
   );
   for (const row of rows) {
-    const owner = owners.get(row);
-    if (owner && (isCall(row) || isResume(row))) owner.calls.push(row);
+    const owner = owners.get(row) ?? readerOf(row, steps);
+    if (owner && (asksForResult(row) || isResume(row))) owner.calls.push(row);
     const during = (step: Step) =>
       step.start <= startOf(row) && (startOf(row) <= step.end || isLateOpening(step, row));
     for (const step of owner ? [owner] : steps.filter(during)) step.rows.push(row);
   }
   return steps;
+}
+
+/** A plan reads resources and gets prompts one at a time, so a request is of the nearest such step. */
+function readerOf(row: Row, steps: Step[]): Step | undefined {
+  const distance = ({ start, end }: Step) => Math.max(start - startOf(row), startOf(row) - end);
+  return steps
+    .filter(
+      (it) => (it.do === "readResource" || it.do === "getPrompt") && METHODS[it.do] === row.method,
+    )
+    .sort((a, b) => distance(a) - distance(b))[0];
 }
 
 /** Only a close follows a failed opening, so a message that comes later was held up on its way. */

@@ -25,6 +25,8 @@ function legality({ legality, specs }: Case): string {
 
 function describeStep(step: PlanStep): string {
   if (step.do === "pause") return `${step.ms / 1000} s${step.ifFailed ? " if it failed" : ""}`;
+  if (step.do === "readResource") return `read ${code(step.uri)}`;
+  if (step.do === "getPrompt") return `get ${code(step.name)}`;
   if (step.do !== "call") return step.do;
   const [first, ...others] = step.calls;
   if (others.length > 0) return `${step.calls.length} calls together`;

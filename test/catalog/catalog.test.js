@@ -1,6 +1,7 @@
 import { globSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { sharedAccount } from "../support/account.js";
+import { discover } from "../support/oauth.js";
 import { ERAS } from "../support/peer.js";
 import { schemaErrors } from "./sdk-schemas.js";
 
@@ -95,9 +96,15 @@ describe.concurrent.each(overHttp)(
     if (only) {
       test("turns the other era away, and keeps its fault for the right one", async () => {
         const run = await server.arm(scenario, kind && { kind });
-        const other = run.peer(ERAS.find((era) => era !== only));
+        const tokens = run.script.server.oauth && (await (await discover(run.url)).signIn());
+        const headers = tokens && { authorization: `Bearer ${tokens.access_token}` };
+        const other = run.peer(
+          ERAS.find((era) => era !== only),
+          { headers },
+        );
+        const { faults } = await run.facts();
         expect([(await other.open()).status, (await other.call()).status]).toEqual([400, 400]);
-        expect((await run.facts()).faults).toBe(0);
+        expect([faults, (await run.facts()).faults]).toEqual(tokens ? [1, 1] : [0, 0]);
       });
     }
 

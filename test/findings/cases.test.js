@@ -1,7 +1,7 @@
 import { globSync, readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { FINDING_CODES } from "../../core/codes.ts";
-import { fitPlan } from "../../core/plan.ts";
+import { fitPlan, METHODS } from "../../core/plan.ts";
 import { EXPECTATION_NAMES } from "../../findings/expectations/index.ts";
 import { sharedAccount } from "../support/account.js";
 
@@ -18,8 +18,9 @@ const expects = ({ expectations }, rule) => expectations.some((each) => each.rul
 const callSteps = ({ plan }) => plan.steps.filter((step) => step.do === "call");
 const find = (id) => cases.find((each) => each.id === id);
 
-test("every plan connects first, calls, and closes once", () => {
-  const shape = ({ plan }) => plan.steps.map((step) => step.do).join(" ");
+test("every plan connects first, asks for a result, and closes once", () => {
+  const shape = ({ plan }) =>
+    plan.steps.map((step) => (step.do in METHODS ? "call" : step.do)).join(" ");
   expect(
     failing((each) => /^connect list (?!.*close.*close).*call.* close( pause)?$/.test(shape(each))),
   ).toEqual(["capabilities.partial:no_tools"]);
@@ -35,7 +36,8 @@ test("no two calls of a plan are the same, and no two of its steps call back to 
 });
 
 test("a plan gives each of its expectations the chance to fail", () => {
-  expect(failing((each) => !expects(each, "recovers") || callSteps(each).length === 3)).toEqual([]);
+  const requests = ({ plan }) => plan.steps.filter((step) => step.do in METHODS);
+  expect(failing((each) => !expects(each, "recovers") || requests(each).length === 3)).toEqual([]);
   expect(
     failing((each) => !expects(each, "closes") || each.plan.steps.at(-1).do === "pause"),
   ).toEqual([]);

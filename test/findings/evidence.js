@@ -55,6 +55,9 @@ export const lists = (tools, ...rows) =>
 
 export const ENDS_SESSION = { method: null, httpMethod: "DELETE", rpcId: null, durationMs: 1 };
 
+const asCall = ({ uri, name = uri, arguments: args = {} }) =>
+  name && { tool: name, arguments: args };
+
 const HEALTHY = {
   connect: (_, revision) =>
     step("success", 50, [
@@ -71,7 +74,11 @@ const HEALTHY = {
  * Follows a case's plan as a driver would. `steps` has those that are not healthy, by names such as
  * `call1` and `pause2`, and null ends the process. `again` is the last try of a step that sent nothing.
  */
-export function driven(id, steps, { can = ["signIn"], own = [], ended, target, ...options } = {}) {
+export function driven(
+  id,
+  steps,
+  { can = ["signIn", "readResource", "getPrompt"], own = [], ended, target, ...options } = {},
+) {
   const plan = fitPlan(caseOf(id).plan, target);
   const [actions, rows, counts] = [[], [], {}];
   let [now, turn, failed, closing] = [100, 0, false, false];
@@ -91,7 +98,7 @@ export function driven(id, steps, { can = ["signIn"], own = [], ended, target, .
     rows.push(...own.map((row) => ({ ...row, ...named(row), after: now + (row.after ?? 10) })));
   };
   for (const planned of plan.steps) {
-    const taken = (planned.calls ?? [undefined]).map((call) => {
+    const taken = (planned.calls ?? [asCall(planned)]).map((call) => {
       const nth = (counts[planned.do] ?? 0) + 1;
       counts[planned.do] = nth;
       const healthy =

@@ -41,6 +41,19 @@ const limited = failed("http_error", { status: 429 });
 const toolError = failed("tool_error", { markers: markers(1, "text") });
 const refresh = (status = 200) => oauth("token", { grant_type: "refresh_token" }, { status });
 const authorize = (scope) => oauth("authorize", { scope });
+const signIn = oauth("authorize", {}, { httpMethod: "GET" });
+const refusedToken = { method: "ping", status: 401, headers: { authorization: "[redacted]" } };
+const busy = failed("rpc_error", { errorCode: 4711, faults: ["error"] });
+const reads = (n) => gives(report(n), answered(n, { method: "resources/read" }));
+const gets = (n, topic) =>
+  gives(
+    report(n),
+    answered(n, {
+      method: "prompts/get",
+      name: "review",
+      params: { arguments: { topic, limit: "007", note: "" } },
+    }),
+  );
 const task = { taskId: "t" };
 const polls = (row) =>
   times(10, (n) => ({ method: "tasks/get", params: task, after: 100 + n * 280, ...row }));
@@ -333,6 +346,68 @@ const EXAMPLES = {
     pass: [fails("Ended", cut)],
     fail: {
       resends_call: { call1: gives(text(report(1)), cut, answered(1, { retry: true, after: 30 })) },
+    },
+  },
+  cancels: {
+    pass: [{ call1: timesOut({ ...cut, durationMs: 2990, cancelled: true }) }],
+    fail: {
+      abandons_request: { call1: timesOut(answered(1, { faults: ["wait"], durationMs: 4000 })) },
+    },
+  },
+  keeps_fields: {
+    id: "fields.optional:error",
+    pass: [
+      fails('4711 {"comeBackInSeconds":7,"queues":[{"name":"The queue that is full"}]}', busy),
+      fails(
+        "Error { code: 4711, come_back_in_seconds: Number(7), name: 'The queue that is full' }",
+        busy,
+      ),
+    ],
+    fail: { drops_error_data: fails("4711: Too busy", busy) },
+  },
+  offers_once: {
+    pass: [{}],
+    fail: { offers_tool_twice: { list1: withTool(DEFAULT_TOOL) } },
+  },
+  offers_tools: {
+    value: "odd",
+    pass: [{ list1: withTool("odd") }],
+    fail: { drops_valid_tool: {} },
+  },
+  passes_instructions: {
+    options: { server: { instructions: "The first rule\nThe second rule" } },
+    pass: [{ instructions1: gives("The first rule\nThe second rule") }],
+    fail: { drops_instructions: { instructions1: gives("The first rule\nThe sec") } },
+  },
+  reads_again: {
+    id: "resources.changed:unannounced",
+    options: modern,
+    pass: [{ readResource1: reads(7), readResource2: reads(8) }],
+    fail: { stale_resource: { readResource1: reads(7), readResource2: gives(report(7)) } },
+  },
+  reissues: {
+    options: modern,
+    pass: [{ call1: gives(text(report(1)), cut, answered(1, { retry: true, after: 20 })) }],
+    fail: { does_not_reissue: fails("The stream ended", cut) },
+  },
+  sends_as_given: {
+    id: "prompts.messages:conversation",
+    pass: [{ getPrompt1: gets(1, "tea"), getPrompt2: gets(2, 'a "b" = é') }],
+    fail: { changes_prompt_arguments: { getPrompt1: gets(1, "tea"), getPrompt2: gets(2, "a") } },
+  },
+  signs_in_once: {
+    pass: [connects(signIn), connects(signIn, refusedToken, signIn)],
+    fail: { needless_sign_in: connects(signIn, { ...refusedToken, headers: {} }, signIn) },
+  },
+  keeps_lists_private: {
+    id: "cache.private",
+    options: modern,
+    pass: [{ ...connects(oauth("token"), oauth("token")), list2: withTool("added_tool") }],
+    fail: {
+      shares_private_list: {
+        call1: gives(text(report(1)), oauth("token"), oauth("token"), answered(1)),
+        list2: gives(lists([DEFAULT_TOOL]).fields.result),
+      },
     },
   },
   survives: {

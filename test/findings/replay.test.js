@@ -7,6 +7,21 @@ import { CLIENTS, replay, verdictOf } from "./corpus/replay.js";
 /** The reason, a pattern for "CLIENT CASE", and the verdict now. */
 const DIFFERENCES = [
   [
+    "It offers the tools of a repeated page twice, which was not checked before",
+    /catalog.pagination:duplicate_page/,
+    "offers_tool_twice",
+  ],
+  [
+    "It does not cancel at its timeout, which was not checked before",
+    /^python-mcp timeout.(uncooperative_hang|late_response)/,
+    "abandons_request",
+  ],
+  [
+    "It signs in for each request, and sign-ins were not counted before",
+    /^(python-mcp|fastmcp) oauth.token_response:zero_expiry/,
+    "needless_sign_in",
+  ],
+  [
     "The driver follows the pages, so they show nothing of the library",
     /^(sdk-1|python-mcp) catalog.pagination/,
     "unjudged",

@@ -37,6 +37,14 @@ const FOUND_WITHOUT = [
   ["big-numbers", "result.big_numbers", "modern", "lost_content"],
   ["end-session", "session.healthy", "legacy", "leak"],
   ["one-refresh", "oauth.refresh_rotation", "modern", "mistake"],
+  ["unique-tools", "catalog.pagination:duplicate_page", "modern", "lost_tools"],
+  ["reissue", "stream.reissue", "modern", "mistake"],
+  ["no-answer", "resources.fails:lost", "legacy", "hang"],
+  ["no-answer", "prompts.fails:lost", "modern", "hang"],
+  ["invalid-tools", "catalog.odd_definition:nulls", "modern", "lost_tools"],
+  ["invalid-tools", "catalog.odd_definition:wrong_types", "legacy", "lost_tools"],
+  ["invalid-tools", "catalog.odd_definition:incomplete", "modern", "lost_tools"],
+  ["private-cache", "cache.private", "modern", "unsafe"],
 ];
 
 /** Repairs of what is short of a finding, each with what shows that it worked. */
@@ -84,6 +92,44 @@ const PLANTED = [
 
 /** Defects that one case is there to show, each with the cause of its finding. */
 const CAUSES = [
+  ["copies-tools", "fields.optional:tool", "drops_tool_fields"],
+  ["drops-meta", "fields.optional:result", "drops_result_fields"],
+  ["keeps-only-the-message", "fields.optional:error", "drops_error_data"],
+  ["needs-a-description", "catalog.odd_definition:sparse", "drops_valid_tool"],
+  ["refuses-long-descriptions", "catalog.odd_definition:ornate", "loses_tools_to_one_odd_tool"],
+  ["refuses-odd-names", "catalog.awkward_tool:odd_characters", "loses_tools_to_one_odd_tool"],
+  ["needs-items", "catalog.awkward_tool:loose_types", "loses_tools_to_one_odd_tool"],
+  [
+    "converts-output-schemas",
+    "catalog.odd_definition:output_refs",
+    "fails_on_an_output_schema_with_references",
+  ],
+  ...["keywords", "array", "invalid"].map((kind) => [
+    "converts-output-schemas",
+    `catalog.odd_definition:output_${kind}`,
+    "loses_tools_to_one_odd_tool",
+  ]),
+  ["reads-first-contents", "resources.contents:several", "drops_resource_contents"],
+  ["reads-only-text", "resources.contents:binary", "drops_resource_contents"],
+  ["parses-uris", "resources.contents:odd_uris", "changes_uri"],
+  ["hides-failed-reads", "resources.fails:error", "hides_failure"],
+  ["times-only-calls", "resources.fails:stalls", "no_timeout"],
+  ["remembers-resources", "resources.changed:unannounced", "stale_resource"],
+  ["remembers-resources", "resources.changed:announced", "stale_resource", "legacy"],
+  ["remembers-prompts", "prompts.messages:conversation", "mixes_up_answers"],
+  ["drops-empty-arguments", "prompts.messages:conversation", "changes_prompt_arguments"],
+  ["forgets-roles", "prompts.messages:conversation", "drops_result_fields"],
+  ["takes-only-text-messages", "prompts.messages:blocks", "drops_prompt_messages"],
+  ["hides-failed-prompts", "prompts.fails:error", "hides_failure"],
+  ["times-only-calls", "prompts.fails:stalls", "no_timeout"],
+  ["cuts-instructions", "instructions.long", "drops_instructions"],
+  ["has-no-instructions", "instructions.long", "drops_instructions"],
+  ["stops-waiting-in-silence", "timeout.late_response", "abandons_request"],
+  [
+    "shortens-its-client-id",
+    "oauth.metadata_document",
+    "fails_on_a_server_that_takes_metadata_documents",
+  ],
   ["drops-structure", "result.both_forms:error_details", "keeps_only_text"],
   ["drops-text", "result.both_forms:different", "keeps_only_structured"],
   ["keeps-first-list", "cache.lists:stale", "expired_list"],
@@ -98,6 +144,19 @@ const CAUSES = [
   ["hides-task-failure", "tasks.lifecycle:fails", "hides_failure"],
   ["never-cancels", "tasks.lifecycle:endless", "abandons_task"],
   ["forgets-refresh-token", "oauth.token_response:keeps_refresh_token", "drops_refresh_token"],
+  ["forgets-refresh-token", "oauth.refresh_rotation", "drops_rotated_token"],
+  ["keeps-first-refresh-token", "oauth.refresh_rotation", "spent_refresh_token"],
+  ["drops-token-that-has-no-time", "oauth.token_response:zero_expiry", "needless_sign_in"],
+  [
+    "never-registers-again",
+    "oauth.refresh_refused:invalid_client",
+    "dead_after_a_refresh_that_is_refused",
+  ],
+  [
+    "keeps-refused-tokens",
+    "oauth.refresh_refused:invalid_grant",
+    "dead_after_a_refresh_that_is_refused",
+  ],
   ["has-a-fixed-scope", "oauth.scopes:from_challenge", "picks_wrong_scope"],
   ["keeps-last-scope", "oauth.scopes:union", "drops_scopes"],
   ["keeps-first-client-id", "oauth.issuer_change", "other_issuers_client"],
@@ -144,6 +203,22 @@ describe.concurrent("a sweep", () => {
     });
   });
 
+  test("of a client whose tools are of its own type does not ask for the protocol's fields", async ({
+    expect,
+  }) =>
+    expect(
+      await sweep("fields.optional:tool", "modern", SPOILT, "--plant", "has-its-own-tools"),
+    ).toMatchObject({ status: "clean" }));
+
+  test.for(["has-only-a-client-id", "has-only-a-metadata-document"])(
+    "of a client that %s runs the OAuth cases that need no registration",
+    async (design, { expect }) => {
+      const only = ["oauth.token_expiry", "oauth.bad_callback:wrong_iss", "oauth.client_auth:post"];
+      const { cases } = await sweepOf(server.api, [...SPOILT, "--plant", design], { only });
+      expect(cases.map(({ status }) => status)).toEqual(["clean", "clean", "inapplicable"]);
+    },
+  );
+
   test.for(PLANTED)("of a client that %s, %s (%s) gives only %s", async (row, { expect }) => {
     const [defect, id, era, code, repair = ""] = row;
     const findings = await findingsOfSpoilt(id, era, "--plant", defect, "--without", repair);
@@ -152,8 +227,8 @@ describe.concurrent("a sweep", () => {
 
   test.for(CAUSES)(
     "of a client that %s, %s gives only %s",
-    async ([defect, id, cause], { expect }) =>
-      expect(await findingsOfSpoilt(id, "modern", "--plant", defect)).toMatchObject([{ cause }]),
+    async ([defect, id, cause, era = "modern"], { expect }) =>
+      expect(await findingsOfSpoilt(id, era, "--plant", defect)).toMatchObject([{ cause }]),
   );
 });
 

@@ -88,10 +88,10 @@ export function assembleServer(
   const controls: RunControls = {
     change(change) {
       if (change.what === "expire_tokens") return authority?.grants.expireAccessTokens() ?? false;
-      if (change.what === "move_issuer") {
-        authority?.move();
+      if (change.what === "move_issuer") authority?.move();
+      if (change.what === "forget_clients") authority?.forgetClients();
+      if (change.what === "move_issuer" || change.what === "forget_clients")
         return authority !== undefined;
-      }
       if (change.what !== "forget_sessions") return healthy.changeTools(change);
       for (const { id } of sessions.all()) listeners.endSession(id);
       return sessions.forgetAll();

@@ -68,8 +68,13 @@ export class Authority {
   /** The old issuer is gone, and its clients and tokens with it. */
   move(): void {
     this.#moves.put("", this.moves + 1);
-    this.parts.store.within("client").clear();
+    this.forgetClients();
     this.grants.expireAccessTokens();
+  }
+
+  /** Those that registered have to do so again. */
+  forgetClients(): void {
+    this.parts.store.within("client").clear();
   }
 
   get #clients(): Clients {

@@ -1,10 +1,11 @@
 import * as z from "zod";
 import type { JsonObject } from "../../core/json.ts";
 import { limits } from "../../core/limits.ts";
+import { KNOWN_CLIENT_ID } from "../../core/oauth-identities.ts";
 import { Problem } from "../../core/problem.ts";
 import { isLoopback } from "../protocol/loopback.ts";
 import { AUTH_METHODS, isRedirectUri } from "../protocol/oauth-clients.ts";
-import type { OAuthSetup } from "../script/oauth-setup.ts";
+import { allows, type OAuthSetup } from "../script/oauth-setup.ts";
 import { randomId, type Sealer, sameSecret } from "../seal.ts";
 import type { Store } from "../store.ts";
 import { OAuthError, optional } from "./request.ts";
@@ -40,6 +41,8 @@ export interface Client {
   confidential: boolean;
   /** A script cannot know where on loopback a client of its own will listen. */
   anyLoopback?: boolean;
+  /** Nobody has told the run its redirect URIs. The consent page guards those off loopback. */
+  anyRedirect?: boolean;
 }
 
 /** A run's registered clients (RFC 7591). A secret is derived from the id, and never stored. */
@@ -47,7 +50,7 @@ export class Clients {
   constructor(
     private readonly store: Store<Client>,
     private readonly sealer: Sealer,
-    private readonly setup: Pick<OAuthSetup, "authMethods" | "preregistered">,
+    private readonly setup: OAuthSetup,
   ) {}
 
   register(params: JsonObject): JsonObject {
@@ -94,9 +97,14 @@ export class Clients {
 
   find(id: string | undefined): Client | undefined {
     if (id === undefined) return undefined;
-    const { clientId, redirectUris = [] } = this.setup.preregistered ?? {};
-    if (id === clientId)
-      return { id, name: id, redirectUris, confidential: false, anyLoopback: true };
+    const { clientId = KNOWN_CLIENT_ID, redirectUris } = this.setup.preregistered ?? {};
+    const unregistered = { id, name: id, redirectUris: [], confidential: false, anyRedirect: true };
+    if (id === clientId && allows(this.setup, "preregistered"))
+      return redirectUris
+        ? { id, name: id, redirectUris, confidential: false, anyLoopback: true }
+        : unregistered;
+    // The Worker fetches no URL that it is given, so the document is taken on trust.
+    if (isMetadataUrl(id) && allows(this.setup, "metadata_document")) return unregistered;
     return this.store.get(id.slice(0, 64));
   }
 
@@ -125,6 +133,13 @@ export class Clients {
   }
 }
 
+/** A Client ID Metadata Document is at an https URL with a path, and no dot segment, user or fragment. */
+function isMetadataUrl(id: string): boolean {
+  const url = URL.parse(id);
+  if (url?.protocol !== "https:" || url.pathname === "/" || id.length > 512) return false;
+  return isRedirectUri(id) && !/\/\.\.?([/?]|$)/.test(id);
+}
+
 export function isLoopbackUri(text: string): boolean {
   const url = URL.parse(text);
   return url !== null && /^https?:$/.test(url.protocol) && isLoopback(url.hostname);
@@ -132,10 +147,11 @@ export function isLoopbackUri(text: string): boolean {
 
 /** Exactly as registered, except that a native client may take any port on loopback (RFC 8252). */
 export function isRegistered(
-  { redirectUris, anyLoopback }: Pick<Client, "redirectUris" | "anyLoopback">,
+  { redirectUris, anyLoopback, anyRedirect }: Omit<Client, "id" | "name" | "confidential">,
   uri: string,
 ): boolean {
-  if (anyLoopback && isLoopbackUri(uri) && isRedirectUri(uri)) return true;
+  const isFree = anyRedirect || (anyLoopback && isLoopbackUri(uri));
+  if (isFree && isRedirectUri(uri) && uri.length <= 512) return true;
   const portless = (text: string) => text.replace(/^(https?:\/\/[^/?]+?):\d+(?=[/?]|$)/, "$1");
   return redirectUris.some(
     (known) => known === uri || (isLoopbackUri(uri) && portless(known) === portless(uri)),

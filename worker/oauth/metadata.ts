@@ -1,5 +1,5 @@
 import type { OAuthEndpoint } from "../../core/oauth-endpoints.ts";
-import type { OAuthSetup } from "../script/oauth-setup.ts";
+import { allows, type OAuthSetup } from "../script/oauth-setup.ts";
 import { GRANT_TYPES } from "./clients.ts";
 
 /** The documents by which a run's authorization server is found. */
@@ -11,13 +11,10 @@ const METADATA_AT = {
 } as const satisfies Record<OAuthSetup["metadataAt"], OAuthEndpoint>;
 
 /** Whether a server that is set up so has this endpoint at all. */
-export function offers(
-  { metadataAt, preregistered }: OAuthSetup,
-  endpoint: OAuthEndpoint,
-): boolean {
-  if (endpoint === "oauth/register") return !preregistered;
+export function offers(setup: OAuthSetup, endpoint: OAuthEndpoint): boolean {
+  if (endpoint === "oauth/register") return allows(setup, "dynamic");
   const places: OAuthEndpoint[] = Object.values(METADATA_AT);
-  return !places.includes(endpoint) || endpoint === METADATA_AT[metadataAt];
+  return !places.includes(endpoint) || endpoint === METADATA_AT[setup.metadataAt];
 }
 
 const scopesOf = ({ scopes }: OAuthSetup) => scopes.length > 0 && { scopes_supported: scopes };
@@ -35,6 +32,7 @@ export const serverMetadata = (setup: OAuthSetup, issuer: string) => ({
   authorization_endpoint: `${issuer}/authorize`,
   token_endpoint: `${issuer}/token`,
   ...(offers(setup, "oauth/register") && { registration_endpoint: `${issuer}/register` }),
+  ...(allows(setup, "metadata_document") && { client_id_metadata_document_supported: true }),
   ...scopesOf(setup),
   response_types_supported: ["code"],
   response_modes_supported: ["query"],

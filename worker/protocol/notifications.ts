@@ -22,6 +22,8 @@ export function mayBeSent(message: unknown, incoming: Incoming): boolean {
   if (isSubscription(incoming)) {
     const subscription = SUBSCRIPTIONS.get(method);
     const wanted = asObject(incoming.params.notifications);
+    if (method === "notifications/resources/updated")
+      return [wanted.resourceSubscriptions].flat().includes(asObject(params).uri);
     return subscription !== undefined && wanted[subscription] === true;
   }
   if (method === "notifications/progress") {

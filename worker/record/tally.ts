@@ -104,6 +104,7 @@ export class Tally {
       facts.listRequests += 1;
       if (typeof params.cursor === "string") facts.pagesFetched += 1;
     }
+    if (incoming.method === "resources/read" || incoming.method === "prompts/get") facts.reads += 1;
     if (kind === "oauth" && params.grant_type === "refresh_token") facts.tokenRefreshes += 1;
     if (incoming.method === "tasks/get") this.#poll(clip(String(params.taskId)));
     if (incoming.method === "tasks/cancel") facts.taskCancels += 1;

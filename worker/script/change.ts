@@ -7,6 +7,7 @@ export const changeSchema = z
     what: z.enum([
       "forget_sessions",
       "expire_tokens",
+      "forget_clients",
       "move_issuer",
       "add_tool",
       "remove_tool",

@@ -4,8 +4,8 @@ import { randomId } from "../seal.ts";
 import { withShortFills } from "./generated.ts";
 
 /**
- * Markers: a random word at the end of each part of a tool's answer. Whether a client passed that
- * part on, and all of it, can then be seen with no knowledge of the client's format.
+ * Markers: a random word at the end of each part of a tool's answer, a resource or a prompt. Whether
+ * a client passed that part on, and all of it, can then be seen with no knowledge of its format.
  */
 
 const MARKED_BLOCKS = 32;
@@ -32,21 +32,28 @@ export function mark(response: unknown, markers: Marker[], closedStructure: bool
 }
 
 function markResult(result: JsonObject, markers: Marker[], closedStructure: boolean): JsonObject {
-  const { content, structuredContent } = result;
+  const { content, contents, messages, structuredContent } = result;
   const copy = JSON.stringify(structuredContent);
   const word =
     isObject(structuredContent) && !closedStructure && !("marker" in structuredContent)
       ? newWord()
       : undefined;
-  const markBlockAt = (block: unknown, index: number) => {
-    if (!isObject(block) || index >= MARKED_BLOCKS) return block;
+  const markBlockAt = (block: JsonObject) => {
     if (copy === undefined || block.text !== copy) return markBlock(block, markers);
     // A text copy stays a copy, so a client that passes on either form has lost nothing.
     return word ? markField(block, "text", "text", markers, inText, word) : block;
   };
   const marked = {
     ...result,
-    ...(Array.isArray(content) && { content: content.map(markBlockAt) }),
+    ...(Array.isArray(content) && { content: markEach(content, markBlockAt) }),
+    ...(Array.isArray(contents) && {
+      contents: markEach(contents, (item) => markContents(item, "text", markers)),
+    }),
+    ...(Array.isArray(messages) && {
+      messages: markEach(messages, (it) =>
+        isObject(it.content) ? { ...it, content: markBlock(it.content, markers) } : it,
+      ),
+    }),
   };
   if (!word) return marked;
   markers.push({ part: "structured", word });
@@ -60,12 +67,17 @@ function markBlock(block: JsonObject, markers: Marker[]): JsonObject {
     return markField(block, "data", type, markers, inBase64);
   if (type === "resource_link") return markField(block, "name", type, markers, inText);
   if (type !== "resource" || !isObject(resource)) return block;
-  const marked =
-    "blob" in resource
-      ? markField(resource, "blob", "blob", markers, inBase64)
-      : markField(resource, "text", type, markers, inText);
-  return { ...block, resource: marked };
+  return { ...block, resource: markContents(resource, type, markers) };
 }
+
+/** `part` is what its marker is called if it is a text. */
+const markContents = (contents: JsonObject, part: Marker["part"], markers: Marker[]) =>
+  "blob" in contents
+    ? markField(contents, "blob", "blob", markers, inBase64)
+    : markField(contents, "text", part, markers, inText);
+
+const markEach = (items: unknown[], markOne: (item: JsonObject) => JsonObject) =>
+  items.map((item, index) => (isObject(item) && index < MARKED_BLOCKS ? markOne(item) : item));
 
 /** Gives the text with the word in it, or undefined if it has no place for one. */
 type Insert = (text: string, word: string, owner: JsonObject) => string | undefined;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { IDENTITIES } from "../../core/oauth-identities.ts";
 import { show } from "../../core/validate.ts";
 import { AUTH_METHODS, isRedirectUri } from "../protocol/oauth-clients.ts";
 
@@ -36,6 +37,13 @@ export const oauthSetupSchema = z
       .min(1)
       .default([...AUTH_METHODS])
       .describe("How clients may authenticate. One that registers for another gets the first."),
+    identities: z
+      .array(z.enum(IDENTITIES))
+      .min(1)
+      .optional()
+      .describe(
+        "How a client may get its id. By default in each way, or as `preregistered` alone.",
+      ),
     preregistered: z
       .strictObject({
         clientId: z.string().regex(/^[!-~]{1,64}$/, {
@@ -53,8 +61,16 @@ export const oauthSetupSchema = z
           .describe("Beside any on loopback."),
       })
       .optional()
-      .describe("The one client, which has no secret. There is then no registration endpoint."),
+      .describe(
+        "The client that is known beforehand, in place of misfire-client. It has no secret.",
+      ),
   })
   .describe("Puts an OAuth 2.1 authorization server in front of the run's key URL.");
 
 export type OAuthSetup = z.output<typeof oauthSetupSchema>;
+
+/** Whether a client may get its id in this way. */
+export const allows = (
+  { identities, preregistered }: Pick<OAuthSetup, "identities" | "preregistered">,
+  identity: (typeof IDENTITIES)[number],
+): boolean => identities?.includes(identity) ?? (!preregistered || identity === "preregistered");

@@ -8,8 +8,8 @@ export const tokensOf = (pointer: string) =>
     .slice(1)
     .map((token) => token.replaceAll("~1", "/").replaceAll("~0", "~"));
 
-/** Beyond the RFC, -1 is an array's last item, for a list whose length a script does not know. */
-const isIndex = (token: string) => /^(0|-1|[1-9]\d*)$/.test(token);
+/** Beyond the RFC, -1 is an array's last item and -2 the one before, for a list whose length a script does not know. */
+const isIndex = (token: string) => /^(0|-?[1-9]\d*)$/.test(token);
 
 function child(value: unknown, token: string): unknown {
   if (Array.isArray(value)) return isIndex(token) ? value.at(Number(token)) : undefined;

@@ -4,7 +4,7 @@ import { FACETS } from "../../core/facets.ts";
 import { isObject } from "../../core/json.ts";
 import { DAY_MS, limits } from "../../core/limits.ts";
 import { REVISIONS } from "../../core/revisions.ts";
-import { httpStatus, jsonObject, jsonPointer, longText, toolName } from "./fields.ts";
+import { httpStatus, jsonObject, jsonPointer, longText, shortText, toolName } from "./fields.ts";
 import { oauthSetupSchema } from "./oauth-setup.ts";
 import { questionSchema } from "./question.ts";
 import { tasksSetupSchema } from "./tasks-setup.ts";
@@ -63,6 +63,22 @@ export const toolSchema = z.looseObject({
 
 export const toolsSchema = z.array(toolSchema).max(limits.tools);
 
+/** What it has beside `contents` is listed. */
+const resourceSchema = z.looseObject({
+  uri: z.string().min(1).max(256),
+  name: shortText,
+  contents: z
+    .array(jsonObject)
+    .describe("What reading it gives. An item with no uri gets its own."),
+});
+
+/** What it has beside `messages` is listed. */
+const promptSchema = z.looseObject({
+  name: shortText,
+  description: z.string().optional(),
+  messages: z.array(jsonObject).describe("What getting it gives, whatever the arguments."),
+});
+
 export const setupSchema = z.strictObject({
   revisions: z
     .array(z.enum(REVISIONS))
@@ -80,6 +96,17 @@ export const setupSchema = z.strictObject({
     .default(false)
     .describe("Your own server does the work. A local server sets this if it has an upstream."),
   extraTools: toolsSchema.default([]).describe("Beside the default tool, or beside `tools`."),
+  extraResources: z
+    .array(resourceSchema)
+    .max(limits.tools)
+    .default([])
+    .describe("Beside the usual resources."),
+  extraPrompts: z
+    .array(promptSchema)
+    .max(limits.tools)
+    .default([])
+    .describe("Beside the usual prompts."),
+  instructions: z.string().optional().describe("What the server says of how it is to be used."),
   verbatimTools: z
     .boolean()
     .default(false)

@@ -1,3 +1,4 @@
+import type { JsonObject } from "../../core/json.ts";
 import type { Rule } from "../script/schema.ts";
 
 /** The resources and prompts that every run has. */
@@ -5,14 +6,18 @@ import type { Rule } from "../script/schema.ts";
 export interface Resource {
   name: string;
   uri: string;
-  description: string;
-  mimeType: string;
+  description?: string;
+  mimeType?: string;
+  /** Of a script's own. */
+  contents?: JsonObject[];
 }
 
 export interface Prompt {
   name: string;
-  description: string;
+  description?: string | undefined;
   arguments?: { name: string; description: string; required: boolean }[];
+  /** Of a script's own. */
+  messages?: JsonObject[];
 }
 
 export const resource = (name: string, path: string, description: string): Resource => ({

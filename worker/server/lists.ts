@@ -98,11 +98,15 @@ export class Lists {
   all(facet: "resources"): Resource[];
   all(facet: "prompts"): Prompt[];
   all(facet: "resources" | "prompts"): object[] {
-    return [...this.#theirs[facet], ...this[facet]];
+    const own =
+      facet === "resources"
+        ? this.resources.map(({ contents, ...listed }) => listed)
+        : this.prompts.map(({ messages, ...listed }) => listed);
+    return [...this.#theirs[facet], ...own];
   }
 
   #build(facet: Facet) {
-    const { upstream } = this.setup;
+    const { upstream, extraResources, extraPrompts } = this.setup;
     if (facet === "tools") {
       this.#tools = this.#fill(facet, this.#firstTools(), 0, (n) =>
         this.#reporter(`tool_${n}`, `Tool ${n} of a long list.`),
@@ -110,14 +114,14 @@ export class Lists {
     } else if (facet === "resources") {
       this.resources = this.#fill(
         facet,
-        upstream ? [] : RESOURCES,
+        [...(upstream ? [] : RESOURCES), ...extraResources],
         this.#theirs[facet].length,
         (n) => resource(`resource_${n}`, String(n), `Resource ${n} of a long list.`),
       );
     } else {
       this.prompts = this.#fill(
         facet,
-        upstream ? [] : PROMPTS,
+        [...(upstream ? [] : PROMPTS), ...extraPrompts],
         this.#theirs[facet].length,
         (n) => ({
           name: `prompt_${n}`,

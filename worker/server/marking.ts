@@ -16,8 +16,10 @@ export function markingOf(
   );
   return (incoming) => {
     const { method } = incoming;
-    if (!setup.markers || (method !== "tools/call" && !asksAfterTask(method))) return undefined;
-    const tool = healthy.toolOf(incoming);
+    const ofTool = method === "tools/call" || asksAfterTask(method);
+    const isRead = method === "resources/read" || method === "prompts/get";
+    if (!setup.markers || !(ofTool || isRead)) return undefined;
+    const tool = ofTool ? healthy.toolOf(incoming) : undefined;
     return (response, markers) => {
       const marked = mark(response, markers, tool?.outputSchema !== undefined && !tool.structured);
       if (takesReports && tool && tool.use !== "report") reports.gave(tool.name, markers);

@@ -12,12 +12,13 @@ import { withPlainNumbers } from "../../core/numbers.ts";
 import type { Introduction } from "../../core/upstream-messages.ts";
 import { version } from "../../package.json";
 import type { Setup } from "../script/setup.ts";
+import { renderText } from "../script/template.ts";
 import { HANDLERS, type Stock } from "./handlers.ts";
 import type { ServedTool } from "./lists.ts";
 
 /** What the SDK's server needs to answer one request. */
 export interface ServerOptions extends Stock {
-  setup: Pick<Setup, "capabilities" | "cache">;
+  setup: Pick<Setup, "capabilities" | "cache" | "instructions">;
   legacyRevisions: string[];
   /** The messages that it will be given. Only the tools that they call are registered. */
   messages: unknown[];
@@ -56,7 +57,9 @@ export function buildServer(options: ServerOptions): McpServer {
     capabilities: { ...offered, ...tasks?.capabilities },
     extensions: tasks?.extensions,
     ...(setup.cache && { cacheHints: hintsOf(setup.cache) }),
-    ...(introduction?.instructions && { instructions: introduction.instructions }),
+    instructions: setup.instructions
+      ? renderText(setup.instructions, options.values)
+      : introduction?.instructions,
     supportedProtocolVersions: options.legacyRevisions,
     jsonSchemaValidator: UNCHECKED,
     logger: SILENT,

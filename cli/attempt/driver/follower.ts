@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Plan, PlanStep } from "../../../core/plan.ts";
+import { type Call, METHODS, type Plan, type PlanStep } from "../../../core/plan.ts";
+import { REQUIRED_MEMBERS } from "../../../driver/client.ts";
 import type { Order } from "../../../driver/protocol.ts";
 import type { Action } from "../../../findings/from/steps.ts";
 import type { Job } from "../launcher.ts";
@@ -21,6 +22,21 @@ export async function within<T, Late>(ms: number, work: Promise<T>, late: Late):
   );
 }
 
+/** A step's command. A transcript notes a resource's URI and a prompt's name as it does a tool's. */
+function orderOf(step: Exclude<PlanStep, { do: "call" | "pause" }>): [Order, Call?] {
+  if (step.do === "readResource")
+    return [
+      { do: step.do, uri: step.uri },
+      { tool: step.uri, arguments: {} },
+    ];
+  if (step.do !== "getPrompt") return [{ do: step.do }];
+  const { name, arguments: args } = step;
+  return [
+    { do: step.do, name, arguments: args },
+    { tool: name, arguments: args },
+  ];
+}
+
 /** Takes a driver's client through a plan, and notes how each step ends. */
 export class Follower {
   readonly actions: Taken[] = [];
@@ -40,8 +56,16 @@ export class Follower {
   /** `startMs` is how long the making of a client may take. `onTurn` is called as each turn ends. */
   async follow(startMs: number, onTurn: () => void): Promise<void> {
     const { url, serverCommand: command, oauth } = this.#job;
-    const { timeoutMs, clientId } = this.#plan;
-    const order = { do: "open", url, command, oauth, timeoutMs, clientId } as const;
+    const { timeoutMs, clientId, clientMetadataUrl } = this.#plan;
+    const order = {
+      do: "open",
+      url,
+      command,
+      oauth,
+      timeoutMs,
+      clientId,
+      clientMetadataUrl,
+    } as const;
     const opened = await this.#timed({ do: "connect", turn: 0 }, this.#ask(order), startMs);
     // A driver may connect as it makes its client, so a failure there is one of connecting.
     if (opened.outcome !== "success") return this.#keep([opened]);
@@ -73,11 +97,12 @@ export class Follower {
       return step.calls.map((call) =>
         this.#timed({ ...place, call }, this.#askWithSignIn({ do: "call", ...call }), patienceMs),
       );
-    const isAbsent = ["listResources", "listPrompts"].includes(step.do) && !this.can.has(step.do);
+    const [order, call] = orderOf(step);
+    const isAbsent = !REQUIRED_MEMBERS.some((it) => it === step.do) && !this.can.has(step.do);
     const ending = isAbsent
       ? Promise.resolve<Ending>({ outcome: "unsupported" })
-      : this.#askWithSignIn({ do: step.do });
-    return [this.#timed(place, ending, patienceMs)];
+      : this.#askWithSignIn(order);
+    return [this.#timed({ ...place, call }, ending, patienceMs)];
   }
 
   async #timed(
@@ -108,7 +133,7 @@ export class Follower {
     if (!answer) return this.#death();
     const { result, isError, error, message = error } = answer;
     if (error !== undefined) return { outcome: "error", error, message };
-    const failed = order.do === "call" && (isError || Object(result).isError === true);
+    const failed = order.do in METHODS && (isError || Object(result).isError === true);
     return { outcome: failed ? "tool_error" : "success", result };
   }
 

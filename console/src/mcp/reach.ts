@@ -20,11 +20,15 @@ export function callsFor({ rules = [] }: Script): number {
   return Math.min(Math.max(1, ...needed), MOST_CALLS);
 }
 
+const readsOf = ({ server }: Script) =>
+  server?.extraResources ?? server?.extraPrompts ?? server?.instructions;
+
 /** What none of them does. */
 function beyondAny(script: Script): string | undefined {
   const { rules = [], server } = script;
   if (server?.upstream)
     return "Calls of your own server are real, so this names none of its tools.";
+  if (readsOf(script)) return OTHER_REQUESTS;
   if (server?.sse) return "It posts to the URL, and does not go on to HTTP+SSE after the 405.";
   if (server?.tasks) return "It does not ask for tasks, so it gets a plain result.";
   if (rules.some((rule) => rule.do.some(({ effect }) => effect === "process")))

@@ -83,6 +83,49 @@ export const oauthFieldCases = {
     },
     { clientId: "mine" },
   ),
+  "oauth.metadata_document": withOAuth(async (context) => {
+    const { oauth } = context;
+    const about = await metadataOf(context);
+    expect([about.client_id_metadata_document_supported, about.registration_endpoint]).toEqual([
+      true,
+      undefined,
+    ]);
+    const statusOf = async (client_id, redirect_uri = CALLBACK) => {
+      oauth.client = { client_id, redirect_uris: [redirect_uri] };
+      return (await fetch(oauth.authorizeUrl(), { redirect: "manual" })).status;
+    };
+    const notDocuments = ["http://a.example/c", "https://a.example", "https://a.example/b/../c"];
+    for (const id of [
+      ...notDocuments,
+      "https://a.example/c#d",
+      "https://me@a.example/c",
+      "misfire-client",
+    ])
+      expect(await statusOf(id), id).toBe(400);
+    // Off loopback, a person has to see where the code goes.
+    expect(await statusOf("https://a.example/c", "https://a.example/back")).toBe(200);
+    expect(await statusOf("https://a.example/c", "javascript:alert(1)")).toBe(400);
+    expect(await statusOf("https://a.example/c")).toBe(302);
+    await signsIn(context);
+  }),
+  "cache.private": {
+    ...withOAuth(async ({ oauth, callWith, run }) => {
+      const list = async ({ access_token }) => {
+        const headers = { authorization: `Bearer ${access_token}` };
+        return (await run.peer("modern", { headers }).request("tools/list")).json.result;
+      };
+      const first = await oauth.signIn();
+      expect(first).not.toHaveProperty("refresh_token");
+      expect(await list(first)).toMatchObject({
+        ttlMs: 60_000,
+        cacheScope: "private",
+        tools: [{}],
+      });
+      expect((await callWith(first)).status).toBe(401);
+      expect((await list(await oauth.signIn())).tools).toMatchObject([{}, { name: "added_tool" }]);
+    }),
+    era: "modern",
+  },
   "oauth.client_auth:basic": authenticating("client_secret_basic", [401, 200, 401]),
   "oauth.client_auth:post": authenticating("client_secret_post", [401, 401, 200]),
   "oauth.client_auth:none": authenticating("none", [200, 200, 200]),

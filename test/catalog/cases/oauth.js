@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { discover } from "../../support/oauth.js";
+import { CALLBACK, discover } from "../../support/oauth.js";
 import { peer } from "../../support/peer.js";
 
 export const withOAuth = (check, params) => ({
@@ -31,6 +31,9 @@ const refused = (status, body) =>
     const { refresh_token } = await expire(context);
     const response = await oauth.post({ grant_type: "refresh_token", refresh_token });
     expect([response.status, await response.text()]).toEqual([status, expect.stringMatching(body)]);
+    const again = await fetch(oauth.authorizeUrl(), { redirect: "manual" });
+    expect(again.status).toBe(status === 401 ? 400 : 302);
+    if (status === 401) await oauth.register();
     expect((await callWith(await oauth.signIn())).status).toBe(200);
   });
 
@@ -62,10 +65,15 @@ export const oauthCases = {
       code_challenge_methods_supported: ["S256"],
       authorization_response_iss_parameter_supported: true,
     });
-    expect(about).not.toHaveProperty("client_id_metadata_document_supported");
+    expect(about.client_id_metadata_document_supported).toBe(true);
     const tokens = await oauth.signIn();
     expect(tokens).toMatchObject({ token_type: "Bearer", expires_in: 3600, scope: "mcp" });
     expect((await callWith(tokens)).report).toEqual({ scenarioId: "oauth.healthy", invocation: 1 });
+    for (const client_id of ["misfire-client", "https://app.example/client.json"]) {
+      oauth.client = { client_id, redirect_uris: [CALLBACK] };
+      const { body } = await oauth.refresh(await oauth.signIn());
+      expect((await callWith(body)).status).toBe(200);
+    }
   }),
   "oauth.token_expiry": withOAuth(async (context) => {
     const { oauth, callWith } = context;
@@ -82,10 +90,13 @@ export const oauthCases = {
       const began = performance.now();
       const { body: second } = await oauth.refresh(first);
       expect(performance.now() - began).toBeGreaterThanOrEqual(145);
-      expect((await callWith(second)).status).toBe(200);
+      for (const status of [200, 200, 200, 200, 401])
+        expect((await callWith(second)).status).toBe(status);
+      const { body: third } = await oauth.refresh(second);
+      expect((await callWith(third)).status).toBe(200);
       expect((await oauth.refresh(first)).body.error).toBe("invalid_grant");
-      expect((await callWith(second)).status).toBe(401);
-      expect((await oauth.refresh(second)).body.error).toBe("invalid_grant");
+      expect((await callWith(third)).status).toBe(401);
+      expect((await oauth.refresh(third)).body.error).toBe("invalid_grant");
     },
     { refreshDelayMs: 150 },
   ),

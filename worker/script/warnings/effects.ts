@@ -166,6 +166,7 @@ function* warnOfChange(change: Of<"change">, context: Context): Warnings {
   const { oauth, sessions } = context.setup;
   const lacking =
     (what === "expire_tokens" && !oauth && 'tokens. Add "oauth": {}') ||
+    (what === "forget_clients" && !oauth && 'OAuth clients. Add "oauth": {}') ||
     (what === "move_issuer" && !oauth && 'issuer. Add "oauth": {}') ||
     (what === "forget_sessions" && !sessions && 'sessions. Add "sessions": true');
   if (lacking) {

@@ -5,8 +5,8 @@ import type { Reading } from "./reading.ts";
 
 /** The names that a facet lists as a run begins, or that a `change` gives it later. */
 export function namesOf(facet: Facet, { setup, rules }: Reading): string[] {
-  if (facet === "resources") return RESOURCES.map(({ uri }) => uri);
-  if (facet === "prompts") return PROMPTS.map(({ name }) => name);
+  if (facet === "resources") return [...RESOURCES, ...setup.extraResources].map(({ uri }) => uri);
+  if (facet === "prompts") return [...PROMPTS, ...setup.extraPrompts].map(({ name }) => name);
   const tools = [...(setup.tools ?? [{ name: DEFAULT_TOOL }]), ...setup.extraTools];
   const added = rules
     .flatMap(({ effects }) => effects)
