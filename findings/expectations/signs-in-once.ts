@@ -12,9 +12,9 @@ const NEEDLESS_SIGN_IN: FindingText = {
 };
 
 /** The server turned down a token, or a request that was to lead to one. */
-const isRefusal = ({ phase, method, status, headers, outcome }: Row) =>
+const isRefusal = ({ phase, method, status, headers }: Row) =>
   phase === "auth"
-    ? method === "oauth/token" && outcome !== "result"
+    ? (method === "oauth/token" || method === "oauth/authorize") && (status ?? 500) >= 400
     : (status === 401 || status === 403) && "authorization" in headers;
 
 export const signsInOnce: Expectation = {

@@ -92,7 +92,7 @@ test.concurrent.each(shared)(
         .toString("latin1")
         .split("\n")
         .slice(0, -1)
-        .filter((line) => !line.includes("list_changed"));
+        .filter((line) => !/list_changed|resources\/updated/.test(line));
     for (const [index, step] of [[method, sent], ...steps].entries()) {
       stdio.begin(...step);
       await until(() => answers().length >= expected.slice(0, index + 1).flat().length);
