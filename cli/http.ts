@@ -62,7 +62,8 @@ async function askDirectly(url: URL, outgoing: Outgoing): Promise<Answer> {
 const agents: Record<string, Agent> = {};
 const usedAt = new WeakMap<Socket, number>();
 
-async function begin(
+/** As `send`, for any server. It throws the error of the socket as it is. */
+export async function begin(
   url: URL,
   { body, ...options }: Outgoing<string | Uint8Array>,
 ): Promise<IncomingMessage> {

@@ -12,6 +12,7 @@ export const FINDING_CODES = [
   "loop",
   "ignored_wait",
   "rejects_legal",
+  "refused_by_model",
   "leak",
   "vague_error",
   "mistake",

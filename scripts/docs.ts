@@ -4,10 +4,12 @@ import { join } from "node:path";
 import { agentResultsPage, clientResultsPage } from "./docs/known.ts";
 import { mistakesPage } from "./docs/mistakes.ts";
 import { scenariosPage } from "./docs/scenarios.ts";
+import { serverRequirementsPage } from "./docs/server-requirements.ts";
 
 const PAGES = {
   "docs/scenarios.md": scenariosPage,
   "docs/mistakes.md": mistakesPage,
+  "docs/server-requirements.md": serverRequirementsPage,
   "docs/client-results.md": clientResultsPage,
   "docs/agent-results.md": agentResultsPage,
 };

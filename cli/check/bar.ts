@@ -11,7 +11,12 @@ const MAX_LISTED = 20;
 export const timeoutOf = ({ timeout }: Pick<Check, "timeout">): number =>
   (timeout ?? DEFAULT_TIMEOUT_S) * 1000;
 
+/** Tells the user what a check is doing. */
+export type Show = (activity: string) => void;
+
 export interface CheckAttempt {
+  /** What a gate tried: a revision and a requirement, or a tool and its arguments. */
+  probe?: string;
   /** The outcome, or what stands for one. */
   observed: string;
   /** Empty if the attempt met the expectations. */
@@ -25,7 +30,7 @@ export interface CheckAttempt {
   unreachable?: boolean;
   /** Why the case, which a pattern took in, does not apply to this client. */
   skipped?: string | undefined;
-  /** Of a check that expects findings, or none. */
+  /** Of a gate, or of a check that expects findings or none. */
   findings?: Finding[];
 }
 
@@ -35,7 +40,7 @@ export interface ReadyCheck extends Pick<Check, "description" | "bar"> {
   /** What the check says and will not do, each with its place in the file. */
   warnings: string[];
   /** Throws a `UserError` if it cannot be made. */
-  run(): Promise<Tried>;
+  run(show: Show): Promise<Tried>;
 }
 
 export interface Tried {
@@ -46,6 +51,8 @@ export interface Tried {
   reasons?: string[];
   /** What it did not try, or found out on the way. */
   notes?: string[];
+  /** Why it could not test what it is for. Unless it is unmet already, it then could not run. */
+  incomplete?: string;
   /** Why there was nothing to try. */
   skipped?: string;
 }
@@ -85,7 +92,7 @@ export interface CheckResult {
   attempts: CheckAttempt[];
 }
 
-export async function runCheck(check: ReadyCheck): Promise<CheckResult> {
+export async function runCheck(check: ReadyCheck, show: Show): Promise<CheckResult> {
   const { name, description, warnings, bar } = check;
   const started = performance.now();
   const base = () => ({
@@ -96,7 +103,7 @@ export async function runCheck(check: ReadyCheck): Promise<CheckResult> {
     durationMs: Math.round(performance.now() - started),
   });
   try {
-    const tried = await check.run();
+    const tried = await check.run(show);
     const { attempts, skipped, notes = [] } = tried;
     if (skipped) return { ...base(), status: "skipped", reasons: [skipped], attempts };
     return { ...base(), ...holdToBar(tried, bar), ...(notes.length > 0 && { notes }), attempts };
@@ -131,8 +138,10 @@ function holdToBar(tried: Tried, bar: Bar) {
     const observed = at(99)?.stalled ? `a stall, stopped after ${ms(99)} ms` : `${ms(99)} ms`;
     reasons.push(`p99: expected at most ${bar.p99Ms} ms, observed ${observed}`);
   }
-  const status: CheckResult["status"] = reasons.length === 0 ? "met" : "unmet";
-  return { status, reasons, distribution };
+  const { incomplete } = tried;
+  const status: CheckResult["status"] = reasons.length > 0 ? "unmet" : incomplete ? "error" : "met";
+  if (incomplete) reasons.push(incomplete);
+  return { status, reasons, ...(attempts.length > 0 && { distribution }) };
 }
 
 function whyFailed({ attempts, alike }: Tried, passed: number, bar: Bar): string[] {

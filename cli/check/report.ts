@@ -1,6 +1,7 @@
-import type { Suite, Test } from "../report/tests.ts";
-import { some } from "../terminal.ts";
-import type { CheckResult, Distribution } from "./bar.ts";
+import { groupFindings } from "../../findings/finding.ts";
+import { findingLines, type Suite, type Test } from "../report/tests.ts";
+import { inertLine, some } from "../terminal.ts";
+import type { CheckAttempt, CheckResult, Distribution } from "./bar.ts";
 
 const VERDICTS = { met: "passed", unmet: "failure", error: "error", skipped: "skipped" } as const;
 
@@ -15,6 +16,11 @@ export function countResults(results: CheckResult[]) {
     ...(count("skipped") > 0 && { skipped: count("skipped") }),
   };
 }
+
+export const findingsOf = ({ name, attempts }: CheckResult) => ({
+  id: name,
+  findings: attempts.flatMap((it) => it.findings ?? []),
+});
 
 export const testOf = (result: CheckResult): Test => ({
   name: result.name,
@@ -31,7 +37,13 @@ export const suiteOf = (name: string, results: CheckResult[]): Suite => ({
   durationMs: results.reduce((sum, { durationMs }) => sum + durationMs, 0),
   tests: results.map((result) => ({
     ...testOf(result),
-    lines: [...particulars(result), ...result.warnings],
+    lines: [
+      ...particulars(result),
+      ...result.warnings,
+      ...groupFindings([findingsOf(result)])
+        .flatMap(findingLines)
+        .map(inertLine),
+    ],
   })),
 });
 
@@ -41,6 +53,9 @@ export function describeTotals(results: CheckResult[]): string {
     (errors > 0 ? `, ${errors} could not run` : "") + (skipped ? `, ${skipped} did not apply` : "");
   return `${some(total, "check")}: ${met} met, ${unmet} unmet${rest}.`;
 }
+
+/** The attempts of such a gate are different probes, so their spread of times says little. */
+export const isAudit = (attempts: CheckAttempt[]): boolean => attempts.some(({ probe }) => probe);
 
 function particulars({
   status,
@@ -53,7 +68,11 @@ function particulars({
   return [
     ...reasons,
     ...(status === "unmet" && detail ? [`detail: ${detail}`] : []),
-    ...(distribution && distribution.attempts > 1 ? describeDistribution(distribution) : []),
+    ...(distribution && distribution.attempts > 1
+      ? isAudit(attempts)
+        ? [`${distribution.passed} of ${distribution.attempts} probes passed.`]
+        : describeDistribution(distribution)
+      : []),
     ...notes,
   ];
 }

@@ -1,6 +1,7 @@
 import { Option } from "commander";
-import { TRANSPORTS } from "../../core/codes.ts";
+import { SEVERITIES, TRANSPORTS } from "../../core/codes.ts";
 import type { Options } from "../check/command.ts";
+import { seconds } from "../options.ts";
 import { serverCommand } from "../target.ts";
 
 export const check = serverCommand("check")
@@ -12,6 +13,20 @@ export const check = serverCommand("check")
       "a URL or a command line, to hold to the gates that need no file",
     ).conflicts(["config", "current", "transport", "url", "token", "data"]),
   )
+  .addOption(
+    new Option(
+      "--timeout <seconds>",
+      "with --server, how long to wait for each answer (default: 30)",
+    )
+      .argParser(seconds)
+      .conflicts("config"),
+  )
+  .addOption(
+    new Option(
+      "--fail-on <severity>",
+      "also fail a gate on any finding this severe or worse",
+    ).choices(SEVERITIES),
+  )
   .option("--current", "one attempt at a time, on the account's one URL")
   .addOption(
     new Option("--transport <name>", "of the clients that name none")
@@ -20,5 +35,6 @@ export const check = serverCommand("check")
   )
   .option("--json <file>", "write the results as JSON")
   .option("--junit <file>", "write the results as JUnit XML")
+  .option("--history <file>", "add the results to this file, as one line of JSON")
   .addHelpText("after", "\nExits 0 if all are met, 1 if some are unmet, 2 if one could not run.")
   .action(async (options: Options) => (await import("../check/command.ts")).checkCommand(options));

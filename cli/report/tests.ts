@@ -71,7 +71,7 @@ function testOf(result: ReportedCase, { failing, baseline }: Report): Test {
   return { name, durationMs, verdict: fails ? "failure" : "skipped", message, lines };
 }
 
-function findingLines(finding: Finding): string[] {
+export function findingLines(finding: Finding): string[] {
   const { severity, code, title, evidence, why, remedy, basis, spec } = finding;
   const repair = repairOf(finding);
   return [

@@ -52,6 +52,10 @@ export class TreeTransport implements Transport {
     this.lastComplaint = watchComplaint(this.stderr);
   }
 
+  get lineTooLong(): boolean {
+    return this.#lineTooLong;
+  }
+
   /** How the process has ended, if it has. */
   get ending(): string | undefined {
     if (this.#lineTooLong)
@@ -75,16 +79,27 @@ export class TreeTransport implements Transport {
     if (isJSONRPCRequest(message)) this.#contexts.set(message.id, AsyncLocalStorage.snapshot());
     else if ("method" in message && message.method === "notifications/cancelled")
       this.#contexts.delete(message.params?.requestId);
-    this.#tree.child.stdin?.write(serializeMessage(message));
+    this.write(serializeMessage(message));
+  }
+
+  write(text: string) {
+    this.#tree.child.stdin?.write(text);
   }
 
   async close() {
+    await this.stop();
+  }
+
+  /** Ends the process's input, and then the process. Says whether it exited by itself. */
+  async stop(graceMs = GRACE_MS): Promise<boolean> {
     const { child, kill } = this.#tree;
     child.stdin?.end();
     if (!this.ending) {
-      await once(child, "exit", { signal: AbortSignal.timeout(GRACE_MS) }).catch(() => {});
+      await once(child, "exit", { signal: AbortSignal.timeout(graceMs) }).catch(() => {});
     }
+    const exited = this.ending !== undefined;
     kill();
+    return exited;
   }
 
   /** Which request such a line answers is not known, so all that are open fail at once. */

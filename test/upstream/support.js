@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { join as commandLine } from "shlex";
 import { onTestFinished } from "vitest";
-import { ROOT } from "../cli/support/command.js";
+import { ROOT, user } from "../cli/support/command.js";
 import { bundled } from "../support/bundle.js";
 import { start } from "../support/server.js";
 
@@ -16,6 +16,15 @@ export const official = (name, ...args) => [
 ];
 
 export { commandLine };
+
+export const flawed = (defect) => ({ command: fixture("flawed.js", defect) });
+
+/** Runs a check file, and gives the exit, the output and the JSON report together. */
+export async function check(config, me = user(), ...flags) {
+  const file = me.write("checks.yaml", config);
+  const done = await me.run("check", "--config", file, "--json", "out.json", flags);
+  return { ...done, ...(done.stdout && me.readJson("out.json")) };
+}
 
 /** The shop over HTTP. `stop` ends it. */
 export async function shopAt(era, { port = 0, env } = {}) {

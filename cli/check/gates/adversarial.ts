@@ -1,161 +1,217 @@
-import { asObject, type JsonObject, tryParse } from "../../../core/json.ts";
-import { withPlainNumbers } from "../../../core/numbers.ts";
-import { UserError } from "../../errors.ts";
-import type { Connection } from "../../servers/connection.ts";
-import { type CheckAttempt, type Tried, timeoutOf } from "../bar.ts";
+import type { JsonObject } from "../../../core/json.ts";
+import { some } from "../../terminal.ts";
+import type { Tried } from "../bar.ts";
+import { ACCEPTS_INVALID } from "../requirements/breakdowns.ts";
+import { THROUGHOUT } from "../requirements/index.ts";
+import { LISTS } from "../requirements/lifecycle.ts";
+import { UNKNOWN_TOOL } from "../requirements/missing.ts";
+import { type Evidence, findingOf, holdsIn } from "../requirements/requirement.ts";
+import { readSchema, type Validate } from "../requirements/schemas.ts";
+import type { Conversation } from "../wire/conversation.ts";
+import type { Exchange } from "../wire/exchange.ts";
+import { NoAnswer } from "../wire/peer.ts";
+import { Audit, CannotGoOn, type Setting } from "./audit.ts";
 import { type BadArguments, badArgumentsFor } from "./bad-arguments.ts";
+import { type Callable, callable, isListingOnly, nameSome, within } from "./callable.ts";
 import type { GateOf } from "./config.ts";
-import {
-  type Callable,
-  callable,
-  connect,
-  describeReply,
-  isCleanError,
-  isListingOnly,
-  noteUncalled,
-  probe,
-  toolsOf,
-} from "./probe.ts";
-import { compile, type Validate, withoutFormats } from "./schemas.ts";
-
-/** Each costs a whole timeout. */
-const MAX_HANGS = 3;
-const FITS_ALL: Validate = () => undefined;
+import { inEachRevision } from "./revisions.ts";
 
 type Check = GateOf<"adversarial">;
 
-interface Verdict {
-  observed: "error" | "success" | "accepted" | "crash" | "hang";
-  failure?: string;
-  durationMs: number;
+/** A tool under test. */
+interface Target extends Callable {
+  validate: Validate;
+  /** Its different answers so far. */
+  answers: Set<string>;
+  /** After a crash or a hang, the tool is left alone. */
+  isDown: boolean;
 }
 
-/** Bad arguments get a clean error, and none brings the server down. */
-export const adversarial = (check: Check): Promise<Tried> => new AdversarialGate(check).run();
-
-class AdversarialGate {
-  readonly #check: Check;
-  readonly #attempts: CheckAttempt[] = [];
-  readonly #notes: string[] = [];
-  #connection: Connection | undefined;
-  /** Ends the call under way, when the server says that it could not read a request. */
-  #unreadable = new AbortController();
-
-  constructor(check: Check) {
-    this.#check = check;
-  }
-
-  async run(): Promise<Tried> {
-    try {
-      const listed = await toolsOf(await this.#connected(), this.#check);
-      const calls = callable(listed, this.#check.tools);
-      if (calls.length === 0)
-        return {
-          attempts: [],
-          skipped: isListingOnly(this.#check.tools)
-            ? "tools is empty, so nothing may be called."
-            : "No tool is marked read-only without being marked destructive or open-world. Name those that may be called in tools.",
-        };
-      const stop = await this.#attackAll(calls);
-      const notes = [...this.#notes, ...noteUncalled(listed, calls)];
-      return { attempts: this.#attempts, reasons: stop ? [stop] : [], notes };
-    } finally {
-      await this.#connection?.close();
+/** Bad arguments bring the server down in no way. */
+export async function adversarial(check: Check, setting: Setting): Promise<Tried> {
+  if (isListingOnly(check.tools))
+    return { attempts: [], skipped: "tools is empty, so nothing may be called." };
+  let skipped: string | undefined;
+  const tried = await Audit.run(check, setting, async (audit) => {
+    async function work(conversation: Conversation) {
+      await audit.hold(conversation, [LISTS]);
+      const { calls, notes } = callable(conversation.lists.tools, check.tools);
+      if (calls.length > 0) {
+        for (const note of notes) audit.notes.add(note);
+        await new Adversary(audit, conversation).tryAll(calls, check);
+      } else if (audit.attempts.every(({ unmet }) => unmet.length === 0))
+        skipped =
+          "No tool is marked read-only without being marked destructive or open-world. Name those that may be called in tools.";
     }
+    await inEachRevision(audit, {
+      protocol: check.protocol && [check.protocol],
+      scope: "one",
+      work,
+    });
+  });
+  return skipped ? { attempts: [], skipped } : tried;
+}
+
+class Adversary {
+  readonly #audit: Audit;
+  readonly #conversation: Conversation;
+  /** What each requirement has read in the conversation, which is too long to keep. */
+  readonly #evidence = new Map(
+    THROUGHOUT.map((requirement): [typeof requirement, Evidence] => [requirement, []]),
+  );
+  readonly #lenient: string[] = [];
+  #readsNested = true;
+
+  constructor(audit: Audit, conversation: Conversation) {
+    this.#audit = audit;
+    this.#conversation = conversation;
   }
 
-  /** Says why it stopped early, if it did. */
-  async #attackAll(calls: Callable[]): Promise<string | undefined> {
+  async tryAll(calls: Callable[], { seed, budget }: Check): Promise<void> {
+    const targets = calls.map((call) => this.#targetOf(call));
+    // The tools take turns, so that each is tried even if the budget runs out.
+    const probes = targets
+      .flatMap((target) =>
+        badArgumentsFor(
+          target.tool.inputSchema,
+          target.arguments,
+          target.validate,
+          `${seed} ${target.name}`,
+        ).map((bad, turn) => ({ target, bad, turn })),
+      )
+      .sort((a, b) => a.turn - b.turn);
     try {
-      for (const call of calls) {
-        const validate = this.#validatorOf(call);
-        const seed = `${this.#check.seed} ${call.name}`;
-        for (const bad of badArgumentsFor(call.tool.inputSchema, call.arguments, validate, seed)) {
-          await this.#attack(call, bad, validate);
-          if (this.#attempts.filter(({ stalled }) => stalled).length === MAX_HANGS)
-            return `The gate stopped after ${MAX_HANGS} hangs.`;
-        }
+      for (const [index, { target, bad }] of within(
+        budget,
+        [...probes.entries()],
+        this.#audit.notes,
+      )) {
+        this.#audit.show(
+          `${index + 1} of ${probes.length}: ${target.name}, ${bad.describe(bad.most)}`,
+        );
+        if (!target.isDown && (this.#readsNested || !bad.isNested)) await this.#probe(target, bad);
       }
-      return undefined;
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      return `The gate stopped, since the server did not come back. ${error.message}`;
+    } finally {
+      await this.#conversation.close();
+      await this.#read();
+      for (const [requirement, evidence] of this.#evidence)
+        await this.#audit.hold(this.#conversation, [{ ...requirement, check: () => evidence }]);
     }
+    this.#accountFor(targets);
   }
 
   /** Without arguments that are known to be sound, it cannot be said that a change broke them. */
-  #validatorOf({ tool, name, arguments: args }: Callable): Validate {
-    const only = `${name} is held only to not crashing or hanging`;
-    try {
-      const validate = compile(withoutFormats(tool.inputSchema));
-      if (validate(withPlainNumbers(args)) === undefined)
-        return (value) => validate(withPlainNumbers(value));
-      this.#notes.push(`${only}. Give arguments that fit its schema in tools.`);
-    } catch {
-      this.#notes.push(`${only}, since its inputSchema does not compile.`);
+  #targetOf(call: Callable): Target {
+    const { validate } = readSchema(call.tool.inputSchema, this.#conversation.revision);
+    const isSound = validate !== undefined && validate(call.arguments) === undefined;
+    if (!isSound) {
+      const why = validate
+        ? "Give arguments that fit its schema in tools"
+        : "We cannot validate by its inputSchema";
+      this.#audit.notes.add(`${call.name} is held only to not crashing or hanging. ${why}.`);
     }
-    return FITS_ALL;
-  }
-
-  /** Tries the largest size. If that fails, it goes up from the least by doubling, and then halves the gap. */
-  async #attack(call: Callable, bad: BadArguments, validate: Validate) {
-    const tryAt = (size: number) => this.#try(call, bad.make(size), validate);
-    let [passes, fails, verdict] = [0, bad.most, await tryAt(bad.most)];
-    const index = this.#attempts.length;
-    const keep = () => {
-      const { observed, failure, durationMs } = verdict;
-      const unmet = failure ? [`${call.name}, ${bad.describe(fails)}: ${failure}`] : [];
-      this.#attempts[index] = { observed, unmet, durationMs, stalled: observed === "hang" };
-    };
-    keep();
-    while (verdict.failure && fails - passes > 1) {
-      const doubled = Math.max(1, 2 * passes);
-      // To halve the gap below a hang would take many timeouts.
-      if (doubled >= fails && verdict.observed === "hang") return;
-      const size = doubled < fails ? doubled : (passes + fails) >> 1;
-      const next = await tryAt(size);
-      if (next.failure) [fails, verdict] = [size, next];
-      else passes = size;
-      keep();
-    }
-  }
-
-  async #try({ tool, name }: Callable, args: JsonObject, validate: Validate): Promise<Verdict> {
-    const connection = await this.#connected();
-    const timeout = timeoutOf(this.#check);
-    this.#unreadable = new AbortController();
-    const { signal } = this.#unreadable;
-    const reply = await probe(connection, () =>
-      connection.request("tools/call", { name, arguments: args }, { timeout, signal }, tool),
-    );
-    const { durationMs } = reply;
-    const refused = signal.aborted || isCleanError(reply);
-    const answered = refused || reply.outcome === "success";
-    // A server may answer, and die a moment later.
-    const last = answered
-      ? await probe(connection, () => connection.request("tools/list", {}, { timeout }))
-      : reply;
-    if (!answered || last.outcome !== "success") {
-      this.#connection = undefined;
-      await connection.close();
-      const failure = `${answered ? "the next request" : "it"} got ${describeReply(last)}`;
-      return { observed: last.outcome === "timeout" ? "hang" : "crash", failure, durationMs };
-    }
-    if (refused) return { observed: "error", durationMs };
-    if (validate(args) === undefined) return { observed: "success", durationMs };
     return {
-      observed: "accepted",
-      failure: "it got a success, though that breaks the inputSchema",
-      durationMs,
+      ...call,
+      validate: isSound ? validate : () => undefined,
+      answers: new Set(),
+      isDown: false,
     };
   }
 
-  async #connected(): Promise<Connection> {
-    const onLine = (line: string) => {
-      const { id = null, error } = asObject(tryParse(line));
-      if (id === null && asObject(error).code !== undefined) this.#unreadable.abort();
-    };
-    this.#connection ??= await connect(this.#check, { onLine });
-    return this.#connection;
+  async #probe(target: Target, bad: BadArguments) {
+    const { name, validate, answers } = target;
+    const args = bad.make(bad.most);
+    const call = await this.#call(name, args);
+    if (call instanceof NoAnswer) return this.#explain(target, bad, call);
+
+    const probe = `${name}, ${bad.describe(bad.most)}`;
+    if (call.succeeded) answers.add("success");
+    else if (!call.brokeDown && !call.failure) answers.add(call.outcome);
+    const wasAccepted = call.succeeded && validate(args) !== undefined;
+    if (wasAccepted && bad.mayBeForgiven) this.#lenient.push(probe);
+    const findings =
+      wasAccepted && !bad.mayBeForgiven
+        ? [
+            findingOf(
+              ACCEPTS_INVALID,
+              [`${probe}: ${call.describe("it")}`],
+              this.#conversation.revision,
+            ),
+          ]
+        : [];
+    const observed = call.succeeded ? "success" : "error";
+    this.#audit.record(probe, findings, { observed, durationMs: call.durationMs });
+  }
+
+  /** Reports a crash or a hang. A crash is tried at smaller sizes, to find the least that shows it. */
+  async #explain(target: Target, bad: BadArguments, first: NoAnswer) {
+    // Nobody starts a server at a URL again.
+    const comesBack = this.#conversation.transport === "stdio";
+    // A parser may limit nesting, as RFC 8259 allows. Then the request fails whatever the tool.
+    if (
+      comesBack &&
+      bad.isNested &&
+      (await this.#call(UNKNOWN_TOOL, bad.make(bad.most))) instanceof NoAnswer
+    ) {
+      this.#audit.notes.add(
+        `It cannot read a message that is nested ${bad.most} deep, which is not counted.`,
+      );
+      this.#readsNested = false;
+      return;
+    }
+    let [passes, fails, silence] = [0, bad.most, first];
+    while (comesBack && silence.kind === "crash" && fails - passes > 1) {
+      const size = (passes + fails) >> 1;
+      const next = await this.#call(target.name, bad.make(size));
+      if (next instanceof NoAnswer) [fails, silence] = [size, next];
+      else passes = size;
+    }
+    target.isDown = true;
+    const evidence = `${target.name}, ${bad.describe(fails)}: ${silence.message}`;
+    this.#audit.recordSilence(this.#conversation, target.name, silence, evidence);
+  }
+
+  async #call(name: string, args: JsonObject): Promise<Exchange | NoAnswer> {
+    const conversation = this.#conversation;
+    if (!conversation.isOpen) await this.#audit.reopen(conversation);
+    try {
+      const call = await conversation.call(name, args, { mayBeUnreadable: true });
+      // A server may answer, and die a moment later.
+      await conversation.request(conversation.harmless);
+      return call;
+    } catch (error) {
+      if (!(error instanceof NoAnswer)) throw error;
+      await conversation.close();
+      return error;
+    } finally {
+      await this.#read();
+    }
+  }
+
+  async #read() {
+    for (const [requirement, evidence] of this.#evidence) {
+      if (!holdsIn(requirement, this.#conversation)) continue;
+      evidence.push(...(await requirement.check(this.#conversation)));
+    }
+    this.#conversation.peer.forget();
+  }
+
+  /** A tool that gives one error whatever it is sent, as for a missing key, has not been tested. */
+  #accountFor(targets: Target[]) {
+    const { notes } = this.#audit;
+    if (this.#lenient.length > 0)
+      notes.add(
+        `As SDKs do, it converted or dropped a value that breaks the schema in ${some(this.#lenient.length, "call")}. The first was ${this.#lenient[0]}.`,
+      );
+    const untested = targets.filter(
+      ({ answers, isDown }) => !isDown && answers.size < 2 && !answers.has("success"),
+    );
+    if (untested.length === 0) return;
+    const problem = `Sound and bad arguments alike got the same error, or an internal one, from ${nameSome(untested.map(({ name }) => name))}.`;
+    if (untested.length < targets.length) notes.add(problem);
+    else
+      throw new CannotGoOn(
+        `Nothing was tested. ${problem} Give the server what it needs, such as a key, or give arguments that work in tools.`,
+      );
   }
 }

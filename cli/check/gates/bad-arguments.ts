@@ -3,11 +3,12 @@
 import { createHash } from "node:crypto";
 import { asObject, isObject, type JsonObject } from "../../../core/json.ts";
 import { sampleOf } from "../../sample.ts";
-import type { Validate } from "./schemas.ts";
+import type { Validate } from "../requirements/schemas.ts";
 
 const MAX_CHARACTERS = 2 ** 20;
 const MAX_ITEMS = 2 ** 13;
-const MAX_NESTING = 2 ** 11;
+/** The parsers of the official SDKs stop at 128 levels or more, which JSON allows them. */
+const MAX_NESTING = 120;
 /** How far into objects and arrays the places go. */
 const MAX_DEPTH = 3;
 const WRONG_TYPES_PER_PLACE = 2;
@@ -19,6 +20,9 @@ export interface BadArguments {
   most: number;
   make(size: number): JsonObject;
   describe(size: number): string;
+  /** SDKs convert such a value, as they do true to 1, or drop it. So a success is no defect. */
+  mayBeForgiven?: boolean;
+  isNested?: boolean;
 }
 
 /** A value in the arguments, and the way to put another in its place. Undefined removes it. */
@@ -29,6 +33,7 @@ interface Place {
   put(value: unknown): JsonObject;
 }
 
+/** The first are the sound ones, to show what the tool does when nothing is wrong. */
 export function badArgumentsFor(
   schema: unknown,
   sound: JsonObject,
@@ -38,7 +43,7 @@ export function badArgumentsFor(
   const root = { path: "", schema: asObject(schema), required: true, put: asObject };
   const places = [...placesIn(root, sound, MAX_DEPTH)];
   const stranger: Place = {
-    path: "misfire",
+    path: "an unknown argument",
     schema: {},
     required: false,
     put: (misfire) => ({ ...sound, misfire }),
@@ -49,10 +54,11 @@ export function badArgumentsFor(
       ...mistyped(place, validate, seed),
       ...oversized(place),
     ]),
-    ...[...places, stranger].filter(({ path }) => !path.includes(".")).map(deep),
+    ...places.filter(({ path }) => !path.includes(".")).map(deep),
+    { ...deep(stranger), mayBeForgiven: true },
   ];
   const chosen = new Set(shuffled(all, seed, (bad) => bad.describe(1)).slice(0, MAX_PER_TOOL));
-  return all.filter((bad) => chosen.has(bad));
+  return [fixed(sound, "ordinary arguments"), ...all.filter((bad) => chosen.has(bad))];
 }
 
 function* placesIn(parent: Place, value: unknown, depth: number): Generator<Place> {
@@ -89,14 +95,19 @@ const fixed = (args: JsonObject, words: string): BadArguments => ({
   describe: () => words,
 });
 
-const missing = ({ path, required, put }: Place) =>
-  required ? [fixed(put(undefined), `${path} missing`)] : [];
+const missing = ({ path, schema, required, put }: Place) =>
+  required
+    ? [{ ...fixed(put(undefined), `${path} missing`), mayBeForgiven: "default" in schema }]
+    : [];
 
 const mistyped = ({ path, put }: Place, validate: Validate, seed: string) =>
   shuffled(ANY_VALUES, seed + path, (value) => JSON.stringify(value))
     .filter((value) => validate(put(value)) !== undefined)
     .slice(0, WRONG_TYPES_PER_PLACE)
-    .map((value) => fixed(put(value), `${path} as ${JSON.stringify(value)}`));
+    .map((value) => ({
+      ...fixed(put(value), `${path} as ${JSON.stringify(value)}`),
+      mayBeForgiven: value === null || typeof value !== "object",
+    }));
 
 /** A large number that the schema allows may rightly mean long work, so none is sent. */
 function oversized({ path, schema, put }: Place): BadArguments[] {
@@ -120,6 +131,7 @@ function oversized({ path, schema, put }: Place): BadArguments[] {
 
 const deep = ({ path, put }: Place): BadArguments => ({
   most: MAX_NESTING,
+  isNested: true,
   make: (size) => put(JSON.parse("[".repeat(size) + "]".repeat(size))),
   describe: (size) => `${path} as lists nested ${size} deep`,
 });

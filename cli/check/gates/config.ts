@@ -10,6 +10,7 @@ import {
   label,
   orOutcome,
   repeats,
+  seconds,
   serverField,
   text,
   toolField,
@@ -66,15 +67,18 @@ const tools = z
   .array(z.preprocess((value) => (typeof value === "object" ? value : { name: value }), toolField))
   .optional();
 
+/** After this many seconds of calls, a gate starts no more. */
+const budget = seconds.default(60);
+
 const gate = <Name extends string, Shape extends z.ZodRawShape>(name: Name, shape: Shape) =>
   z.strictObject({ ...everyCheck, server: serverField, gate: z.literal(name), ...shape });
 
 export const GATES = [
   gate("smoke", { protocol: protocols, repeat: repeats().repeat }),
-  gate("conformance", { protocol: protocols, tools }),
+  gate("conformance", { protocol: protocols, tools, budget }),
   gate("scenario", { protocol, steps, ...repeats() }),
   gate("load", { protocol, steps, failure: stepSchema.optional(), ...repeats(200, 8) }),
-  gate("adversarial", { protocol, tools, seed: whole(0).default(1) }),
+  gate("adversarial", { protocol, tools, budget, seed: whole(0).default(1) }),
 ] as const;
 
 export const gateSchema = z.discriminatedUnion("gate", GATES);

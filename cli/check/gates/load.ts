@@ -1,7 +1,8 @@
 import pMap from "p-map";
 import { type Tried, timeoutOf } from "../bar.ts";
+import { UNKNOWN_TOOL } from "../requirements/missing.ts";
 import type { GateOf, Step } from "./config.ts";
-import { connect, toolsOf, UNKNOWN_TOOL } from "./probe.ts";
+import { connect, toolsOf } from "./probe.ts";
 import { nameOfStep, takeStep } from "./step.ts";
 
 const FAILS: Step["expected"] = { outcome: ["tool_error", "protocol_error"] };

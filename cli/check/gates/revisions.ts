@@ -1,59 +1,112 @@
-import { MODERN_REVISION, REVISIONS } from "../../reference/client.ts";
-import { Connection, type ConnectOptions, NotConnected } from "../../servers/connection.ts";
-import { timeoutOf } from "../bar.ts";
-import type { GateOf } from "./config.ts";
+/** Finds the revisions that a server speaks, and holds a conversation in each. */
+
+import { FIRST_REVISION, MODERN_REVISION } from "../../../core/revisions.ts";
+import { NO_HANDSHAKE } from "../requirements/lifecycle.ts";
+import { findingOf } from "../requirements/requirement.ts";
+import { type Conversation, HANDSHAKE_REVISIONS } from "../wire/conversation.ts";
+import { type Audit, CannotGoOn } from "./audit.ts";
 
 /** Beside twice its time for `initialize`, a server gets this long to show that it is modern too. */
 const DISCOVER_MS = 2000;
+export const NO_CONNECTION = "no connection";
 
-export interface Opening {
-  /** The one that was agreed on, or else asked for. */
-  revision: string;
-  durationMs: number;
-  failure?: NotConnected;
+export interface Visit {
+  /** The server must speak each of these. With none, it must speak some revision. */
+  protocol: readonly string[] | undefined;
+  /** Which of the revisions that it speaks to visit, if none is named. */
+  scope: "all" | "each era" | "one";
+  work(conversation: Conversation): Promise<void>;
+  /** For the conversation that did not open, before that is reported. */
+  ifRefused?(conversation: Conversation): Promise<void>;
 }
 
-/**
- * Connects in each revision that the check names, one after the other. With none named, those are
- * the ones that the server claims: that of its answer to `initialize`, and all in `server/discover`.
- */
-export async function inEachRevision(
-  check: GateOf<"smoke" | "conformance">,
-  options: Partial<ConnectOptions>,
-  work: (connection: Connection, revision: string) => Promise<void>,
-): Promise<{ openings: Opening[]; notes: string[] }> {
-  let discovered: readonly string[] = [];
-  const visit = async (protocol: string, timeoutMs = timeoutOf(check)): Promise<Opening> => {
-    const started = performance.now();
-    const opened = await Connection.open(check.server, { ...options, protocol, timeoutMs }).catch(
-      (error) => (error instanceof NotConnected ? error : Promise.reject(error)),
-    );
-    const durationMs = Math.round(performance.now() - started);
-    if (opened instanceof NotConnected) return { revision: protocol, durationMs, failure: opened };
-    const revision = opened.client.getNegotiatedProtocolVersion() ?? protocol;
-    discovered = opened.client.getDiscoverResult()?.supportedVersions ?? discovered;
-    await work(opened, revision).finally(() => opened.close());
-    return { revision, durationMs };
-  };
-  const visitAll = async (revisions: readonly string[]) => {
-    const openings: Opening[] = [];
-    for (const revision of revisions) openings.push(await visit(revision));
-    return openings;
-  };
-  if (check.protocol) return { openings: await visitAll(check.protocol), notes: [] };
+export async function inEachRevision(audit: Audit, visit: Visit): Promise<void> {
+  const { protocol, scope, work } = visit;
+  const spoken: string[] = [];
+  const refused: Conversation[] = [];
+  let patience: number | undefined;
+  for (const asked of protocol ?? [...HANDSHAKE_REVISIONS, MODERN_REVISION]) {
+    if (!protocol && !isWorthAsking(asked, scope, spoken, refused)) continue;
+    const conversation = audit.converse(asked);
+    audit.show(`${asked} connecting`);
+    try {
+      // A legacy server on stdio may say nothing to `server/discover`.
+      const isGuess = asked === MODERN_REVISION && !protocol && conversation.transport === "stdio";
+      const { isOpen, revision, opening } = await conversation.open({
+        listenMs: isGuess ? patience : undefined,
+      });
+      const durationMs = opening?.durationMs ?? 0;
+      if (!isOpen || (protocol && revision !== asked)) refused.push(conversation);
+      else if (!spoken.includes(revision)) {
+        patience ??= 2 * durationMs + DISCOVER_MS;
+        spoken.push(revision);
+        audit.record(`${revision} handshake`, [], { observed: "connected", durationMs });
+        await work(conversation);
+      }
+    } finally {
+      await conversation.close();
+    }
+  }
+  if (!protocol && spoken.length > 0) audit.notes.add(`Checked in ${spoken.join(", ")}.`);
 
-  const legacy = await visit("legacy");
-  const patience = legacy.failure ? Number.POSITIVE_INFINITY : 2 * legacy.durationMs + DISCOVER_MS;
-  const modern = await visit(MODERN_REVISION, Math.min(patience, timeoutOf(check)));
-  const working = [legacy, modern].filter(({ failure }) => !failure);
-  if (working.length === 0) return { openings: [{ ...legacy, revision: "either era" }], notes: [] };
-  const others = REVISIONS.filter(
-    (it) => discovered.includes(it) && !working.some(({ revision }) => revision === it),
-  );
-  const openings = [...working, ...(await visitAll(others))];
-  const spoken = openings.filter(({ failure }) => !failure).map(({ revision }) => revision);
-  return {
-    openings,
-    notes: [`It speaks ${spoken.join(", ")}. To hold it to others, give protocol.`],
-  };
+  const owed = protocol
+    ? refused
+    : spoken.length === 0
+      ? refused.slice(0, 1)
+      : refused.filter(botchedHandshake);
+  for (const conversation of owed) {
+    await visit.ifRefused?.(conversation);
+    reportRefusal(audit, conversation, {
+      wasNamed: protocol !== undefined,
+      wasFound: spoken.length > 0,
+    });
+  }
+}
+
+function isWorthAsking(
+  asked: string,
+  scope: Visit["scope"],
+  spoken: string[],
+  refused: Conversation[],
+): boolean {
+  if (asked === MODERN_REVISION) return scope !== "one" || spoken.length === 0;
+  if (spoken.includes(asked) || refused.some(({ noAnswer }) => noAnswer)) return false;
+  // A server offers its newest revision if it lacks the one asked for, so the first is a last resort.
+  return spoken.length === 0 || (scope === "all" && asked !== FIRST_REVISION);
+}
+
+/** A server may refuse a revision with an error. It may not stay silent, or name one that never was. */
+const botchedHandshake = ({ era, noAnswer, opening }: Conversation) =>
+  era === "legacy" && (noAnswer !== undefined || opening?.result !== undefined);
+
+function reportRefusal(
+  audit: Audit,
+  conversation: Conversation,
+  { wasNamed, wasFound }: Record<"wasNamed" | "wasFound", boolean>,
+) {
+  const { asked, revision, opening, noAnswer, transport } = conversation;
+  const { status, failure } = opening ?? {};
+  const seen = opening?.describe() ?? "";
+  const cannotConnect = (remedy: string) =>
+    audit.attempts.push({
+      observed: NO_CONNECTION,
+      unmet: [
+        `It does not connect in ${asked}: ${revision === asked ? seen : `it chose ${revision}.`} ${remedy}`,
+      ],
+      durationMs: opening?.durationMs ?? 0,
+      stalled: false,
+    });
+  if (status === 401 || status === 403)
+    throw new CannotGoOn(
+      `The server did not let us in: ${seen} Put a token that it accepts in MISFIRE_SERVER_TOKEN.`,
+    );
+  if (failure?.kind === "gone" && transport === "http")
+    cannotConnect("Check that the server is running.");
+  else if (noAnswer) audit.recordSilence(conversation, "handshake", noAnswer);
+  else if (wasNamed) cannotConnect("Remove it from protocol if the server need not speak it.");
+  else if (!opening?.answer && !wasFound)
+    cannotConnect(
+      "Check the URL, which often ends in /mcp. A check does not speak the old HTTP+SSE.",
+    );
+  else audit.record(`${asked} handshake`, [findingOf(NO_HANDSHAKE, [seen], asked)], opening);
 }

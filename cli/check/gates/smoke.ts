@@ -1,35 +1,20 @@
-import { FACETS } from "../../../core/facets.ts";
-import { type CheckAttempt, type Tried, timeoutOf } from "../bar.ts";
+import type { Tried } from "../bar.ts";
+import { LISTS } from "../requirements/lifecycle.ts";
+import { RESULT_SHAPE } from "../requirements/results.ts";
+import { LIST_ENDS } from "../requirements/utilities.ts";
+import { Audit, type Setting } from "./audit.ts";
 import type { GateOf } from "./config.ts";
-import { attemptOf, describeReply, probe } from "./probe.ts";
-import { inEachRevision, type Opening } from "./revisions.ts";
+import { inEachRevision } from "./revisions.ts";
 
-export const NO_CONNECTION = "no connection";
-
-/** It starts, connects in each revision that it claims, and lists what it advertises. */
-export async function smoke(check: GateOf<"smoke">): Promise<Tried> {
-  const attempts: CheckAttempt[] = [];
-  const notes = new Set<string>();
-  for (let round = 0; round < check.repeat; round++) {
-    const seen = await inEachRevision(check, {}, async (connection, revision) => {
-      for (const facet of FACETS.filter((it) => connection.advertises(it))) {
-        const reply = await probe(connection, async () => ({
-          items: await connection.list(facet, { timeout: timeoutOf(check) }),
-        }));
-        const failed = reply.outcome !== "success";
-        const unmet = `${revision}: it advertises ${facet}, and ${facet}/list got ${describeReply(reply)}`;
-        attempts.push(attemptOf(reply, [failed && unmet]));
-      }
-    });
-    attempts.push(...seen.openings.map(attemptOfOpening));
-    for (const note of seen.notes) notes.add(note);
-  }
-  return { attempts, notes: [...notes] };
-}
-
-export const attemptOfOpening = ({ revision, durationMs, failure }: Opening): CheckAttempt => ({
-  observed: failure ? NO_CONNECTION : "connected",
-  unmet: failure ? [`it does not connect in ${revision}: ${failure.message}`] : [],
-  durationMs,
-  stalled: failure?.timedOut ?? false,
-});
+/** It starts, connects in each era that it speaks, and lists what it advertises. */
+export const smoke = (check: GateOf<"smoke">, setting: Setting): Promise<Tried> =>
+  Audit.run(check, setting, async (audit) => {
+    const { protocol, repeat } = check;
+    for (let round = 0; round < repeat; round++) {
+      await inEachRevision(audit, {
+        protocol,
+        scope: "each era",
+        work: (conversation) => audit.hold(conversation, [LISTS, LIST_ENDS, RESULT_SHAPE]),
+      });
+    }
+  });
