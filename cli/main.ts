@@ -16,6 +16,7 @@ const COMMANDS = {
   tail: async () => (await import("./commands/tail.ts")).tail,
   sweep: async () => (await import("./commands/sweep.ts")).sweep,
   check: async () => (await import("./commands/check.ts")).check,
+  preview: async () => (await import("./commands/preview.ts")).preview,
   doctor: async () => (await import("./commands/doctor.ts")).doctor,
 };
 

@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { SEVERITIES, TRANSPORTS } from "../../core/codes.ts";
+import { TRANSPORTS } from "../../core/codes.ts";
 import { AGENT_NAMES } from "../agents/built-in.ts";
 import { UserError } from "../errors.ts";
 import {
@@ -13,11 +13,12 @@ import {
   wholeNumber,
 } from "../options.ts";
 import { readCommand } from "../process/words.ts";
+import { withResultFlags } from "../report/flags.ts";
 import type { Options } from "../sweep/command.ts";
 import { serverCommand } from "../target.ts";
 import { withUpstreamFlags } from "../upstream/flags.ts";
 
-export const sweep = withUpstreamFlags(serverCommand("sweep"))
+const withClientFlags = withUpstreamFlags(serverCommand("sweep"))
   .description("run your client once for each case, and say what is wrong with it")
   .usage("[options] (--command <text> | --agent <name> | --client <name> | -- <command...>)")
   .argument("[command...]", "your client. {url} in it, and MCP_URL, are the URL of each run")
@@ -71,22 +72,10 @@ export const sweep = withUpstreamFlags(serverCommand("sweep"))
       "concurrency",
     ),
   )
-  .option("--before-each <command>", "a shell command that resets a gateway before each attempt")
-  .optionsGroup("Results:")
-  .addOption(
-    new Option("--fail-on <severity>", "exit 1 on a finding this severe or worse").choices(
-      SEVERITIES,
-    ),
-  )
-  .option(
-    "--baseline <file>",
-    "exit 1 on a change since this file; with --fail-on, on new findings and lost verdicts",
-  )
-  .option("--update-baseline", "write that file, with a line for each case")
+  .option("--before-each <command>", "a shell command that resets a gateway before each attempt");
+
+export const sweep = withResultFlags(withClientFlags)
   .option("--table", "print a row for every case too")
-  .option("--json <file>", "write the results as JSON")
-  .option("--html <file>", "write a self-contained report")
-  .option("--markdown <file>", "write a report for a job summary or a bug report")
   .option("--junit <file>", "write the results as JUnit XML")
   .optionsGroup("Options:")
   .action(async (words: string[], { command: text, ...options }: Options & { command?: string }) =>

@@ -37,7 +37,7 @@ export function renderMarkdown(report: Report): string {
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
-function findingSection(finding: ReportedFinding): string {
+export function findingSection(finding: ReportedFinding): string {
   const { severity, title, code, cases, evidence, why, remedy, basis, spec, rerun } = finding;
   const repair = repairOf(finding);
   return [
@@ -63,28 +63,32 @@ function caseTable({ cases }: Report): string {
   return [
     "<details><summary>All cases</summary>",
     "",
-    "| Case | Result | What the client did |",
-    "|---|---|---|",
-    ...rows.map((cells) => `| ${cells.map(text).join(" | ")} |`),
+    table([["Case", "Result", "What the client did"], ...rows]),
     "",
     "</details>",
   ].join("\n");
 }
 
-const bullets = (lines: string[]) => lines.map((line) => `- ${text(line)}`).join("\n");
+/** The first row is the head. */
+export function table(rows: string[][]): string {
+  const lines = rows.map((cells) => `| ${cells.map(text).join(" | ")} |`);
+  return lines.toSpliced(1, 0, `|${"---|".repeat(rows[0]?.length ?? 0)}`).join("\n");
+}
+
+export const bullets = (lines: string[]) => lines.map((line) => `- ${text(line)}`).join("\n");
 
 const link = (url: string) =>
   url.startsWith("https://") ? `, [the clause](<${encodeURI(url)}>)` : "";
 
 /** Text that makes no markup or link. GitHub finds a mention even behind a backslash. */
-const text = (value: string) =>
+export const text = (value: string) =>
   inertLine(value)
     .replace(/[\\`*[\]<>&|~#$!]|\b_|_\b|:(?=\/\/)|(?<=www)\./gi, "\\$&")
     .replaceAll("@", "@&#8203;");
 
 /** Its fence is longer than any run of backticks inside. */
-function codeBlock(command: string): string {
+export function codeBlock(command: string, language = "sh"): string {
   const longest = Math.max(2, ...(command.match(/`+/g) ?? []).map(({ length }) => length));
   const fence = "`".repeat(longest + 1);
-  return `${fence}sh\n${inert(command)}\n${fence}`;
+  return `${fence}${language}\n${inert(command)}\n${fence}`;
 }

@@ -102,7 +102,7 @@ function gapLines({ title, reasons }: Gap): string[] {
 const toWidth = (text: string, margin: number) =>
   wrap(inertLine(text), Math.max(40, Math.min(WIDTH, process.stdout.columns || WIDTH)) - margin);
 
-const paragraph = (text: string, first = "", rest = "  ") =>
+export const paragraph = (text: string, first = "", rest = "  ") =>
   toWidth(text, rest.length).map((line, index) => `${index === 0 ? first : rest}${line}`);
 
 function pathTo(file: string): string {

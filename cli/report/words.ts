@@ -115,7 +115,7 @@ export function describeTotals({ totals, notRun, cases }: Report): string {
 }
 
 /** What the comparison with a baseline came to, and its particulars. */
-export function describeBaseline({ baseline, failOn }: Report) {
+export function describeBaseline({ baseline, failOn }: Pick<Report, "baseline" | "failOn">) {
   if (!baseline) return undefined;
   const { compared, changes, gone, absent, altered, hasFindings, written } = baseline;
   const wrote = written ? `Wrote the baseline ${written}.` : "";
@@ -139,7 +139,11 @@ export function describeBaseline({ baseline, failOn }: Report) {
 }
 
 /** Why the sweep exits 1, if it does. */
-export function describeFailure({ failOn, failing = [], baseline }: Report): string | undefined {
+export function describeFailure({
+  failOn,
+  failing = [],
+  baseline,
+}: Pick<Report, "baseline" | "failOn" | "failing">): string | undefined {
   if (failing.length === 0) return undefined;
   const cases = some(failing.length, "case");
   const accept = "To accept that, add --update-baseline.";

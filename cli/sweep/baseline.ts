@@ -20,13 +20,20 @@ import { type Armed, readReport } from "./baseline-upgrade.ts";
 
 interface Flags {
   transport: Transport;
+  /** For messages. By default, "sweep". */
+  command?: string;
   updateBaseline?: boolean;
   failOn?: Severity;
   only?: string[];
   skip?: string[];
 }
 
-/** What an earlier sweep found in each case. */
+/** What a baseline needs of a case. A sweep's cases also have what their client did. */
+export type Verdict = Identity & Pick<CaseResult, "status" | "findings" | "reason" | "unjudged">;
+type Identity = Pick<CaseFacts, "id"> & Partial<Pick<CaseFacts, "params" | "script">>;
+type Result = Verdict | CaseResult;
+
+/** What an earlier sweep or preview found in each case. */
 export class Baseline {
   readonly #path: string;
   readonly #flags: Flags;
@@ -56,14 +63,18 @@ export class Baseline {
   }
 
   /** A comparison of nothing would pass whatever the client did. */
-  requireOverlap(cases: CaseFacts[]): void {
+  requireOverlap(cases: Identity[]): void {
     if (this.#write || cases.some((each) => this.#counterpart(each))) return;
     const why = cases.some(({ id }) => this.#lines.has(id))
       ? ": those that it has were run with other parameters"
       : "";
     throw new UserError(
-      `The baseline ${this.#path} shares no case with this sweep${why}. Write it again with --update-baseline.`,
+      `The baseline ${this.#path} shares no case with this ${this.#flags.command ?? "sweep"}${why}. Write it again with --update-baseline.`,
     );
+  }
+
+  get ids(): string[] {
+    return [...this.#lines.keys()];
   }
 
   /** The ids of the cases that had findings. */
@@ -77,7 +88,7 @@ export class Baseline {
 
   /** `controls` has the ids of the controls that were run. */
   compare(
-    results: CaseResult[],
+    results: Result[],
     { controls, notRun }: Record<"controls" | "notRun", string[]>,
   ): Comparison {
     const passedOver = results.filter((each) => !this.#counterpart(each)).map(({ id }) => id);
@@ -113,19 +124,23 @@ export class Baseline {
   }
 
   /** With `--update-baseline`. A sweep of some cases keeps the lines of the others. */
-  update({ cases, notRun, baseline }: Report): void {
+  update({
+    cases,
+    notRun,
+    baseline,
+  }: Pick<Report, "notRun" | "baseline"> & { cases: Result[] }): void {
     if (!baseline) return;
     const { only, skip, transport } = this.#flags;
     const lines = new Map<string, Line>(only || skip || notRun.length > 0 ? this.#lines : []);
     for (const each of cases) {
       const findings = causesOf(each);
-      lines.set(each.id, { status: each.status, findings, conduct: conductOf(attemptsOf(each)) });
+      lines.set(each.id, { status: each.status, findings, conduct: conductIn(each) });
     }
     this.#write?.(renderShortForm(transport, lines));
   }
 
   /** A sweep of everything that lacks a script would pass whatever the client does with that. */
-  #forgotten(results: CaseResult[], notRun: string[]): Change[] {
+  #forgotten(results: Result[], notRun: string[]): Change[] {
     if (this.#flags.only || this.#flags.skip) return [];
     const swept = [...results.map(({ id }) => id), ...notRun];
     return [...this.#lines.keys()]
@@ -133,7 +148,7 @@ export class Baseline {
       .map((id) => ({ id, kind: "unjudged", change: "was not swept. Give its --script." }));
   }
 
-  #changesIn(now: CaseResult, known: string[], ofControls: string[]): Change[] {
+  #changesIn(now: Result, known: string[], ofControls: string[]): Change[] {
     const { id, status } = now;
     const before = this.#lines.get(id);
     const changes = now.findings
@@ -154,12 +169,12 @@ export class Baseline {
       const change = `${before?.status === "clean" ? "was clean" : "had findings"}. ${STATUS_NAMES[status]}: ${reasonsOf(now).join(" ")}`;
       changes.push({ id, kind: "unjudged", change });
     }
-    const conduct = this.#counterpart(now)?.conduct;
-    const differences = conduct ? differencesOf(conduct, conductOf(attemptsOf(now))) : [];
+    const [was, is] = [this.#counterpart(now)?.conduct, conductIn(now)];
+    const differences = was && is ? differencesOf(was, is) : [];
     return [...changes, ...differences.map((change): Change => ({ id, kind: "conduct", change }))];
   }
 
-  #counterpart({ id, params, script }: CaseFacts): Line | undefined {
+  #counterpart({ id, params, script }: Identity): Line | undefined {
     const before = this.#lines.get(id);
     const alike =
       isDeepStrictEqual(before?.params ?? params, params) &&
@@ -168,7 +183,10 @@ export class Baseline {
   }
 }
 
-const causesOf = ({ findings }: CaseResult) => findings.map(({ cause }) => cause);
+const conductIn = (result: Result) =>
+  "client" in result ? conductOf(attemptsOf(result)) : undefined;
+
+const causesOf = ({ findings }: Result) => findings.map(({ cause }) => cause);
 
 const rank = ({ kind, severity }: Change) =>
   severity ? SEVERITIES.indexOf(severity) : SEVERITIES.length + Number(kind === "conduct");

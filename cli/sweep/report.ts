@@ -1,6 +1,13 @@
 import type { Severity, Transport } from "../../core/codes.ts";
 import { isAsSevere, type Status } from "../../findings/finding.ts";
-import { type AgentFacts, type Change, type Report, reportedFindings } from "../report/model.ts";
+import {
+  type AgentFacts,
+  type Change,
+  type Comparison,
+  type Report,
+  type ReportedCase,
+  reportedFindings,
+} from "../report/model.ts";
 import { version } from "../version.ts";
 import type { Baseline } from "./baseline.ts";
 import type { Reruns } from "./rerun.ts";
@@ -28,15 +35,6 @@ export function buildReport(sweep: SweepResult, context: Context): Report {
     ...cases.find(({ client }) => client.asked)?.client.asked,
   };
   const library = cases.find(({ client }) => client.library)?.client.library;
-
-  /** A case that has lost its verdict could hide a finding of any severity. */
-  const fails = ({ kind, severity }: Change) =>
-    !context.updateBaseline &&
-    (!failOn || kind === "unjudged" || (severity !== undefined && isAsSevere(severity, failOn)));
-  const severe = cases.filter(({ findings }) =>
-    findings.some(({ severity }) => failOn && isAsSevere(severity, failOn)),
-  );
-  const failing = comparison ? comparison.changes.filter(fails) : failOn && severe;
   return {
     version,
     command: reruns.client,
@@ -67,10 +65,27 @@ export function buildReport(sweep: SweepResult, context: Context): Report {
     },
     baseline: comparison,
     failOn,
-    failing: failing && [...new Set(failing.map(({ id }) => id))],
+    failing: failingOf(cases, comparison, context),
     notRun: sweep.notRun,
     cases,
   };
+}
+
+/** With `--fail-on` or `--baseline`: the ids of the cases that make the command exit 1. */
+export function failingOf(
+  cases: Pick<ReportedCase, "id" | "findings">[],
+  comparison: Comparison | undefined,
+  { failOn, updateBaseline }: Pick<Context, "failOn" | "updateBaseline">,
+): string[] | undefined {
+  /** A case that has lost its verdict could hide a finding of any severity. */
+  const fails = ({ kind, severity }: Change) =>
+    !updateBaseline &&
+    (!failOn || kind === "unjudged" || (severity !== undefined && isAsSevere(severity, failOn)));
+  const severe = cases.filter(({ findings }) =>
+    findings.some(({ severity }) => failOn && isAsSevere(severity, failOn)),
+  );
+  const failing = comparison ? comparison.changes.filter(fails) : failOn && severe;
+  return failing && [...new Set(failing.map(({ id }) => id))];
 }
 
 function describeAgent({ name = "The application", version, api, model }: AgentFacts): string {

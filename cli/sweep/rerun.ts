@@ -81,4 +81,5 @@ export class Reruns {
 const flag = (name: string, value: unknown) => (value === undefined ? [] : [name, `${value}`]);
 
 /** A URL's query may hold a key under any name, however short. */
-const withoutQuery = (target: string) => target.replace(/^(https?:\S*?)\?.*/is, "$1?<query>");
+export const withoutQuery = (target: string) =>
+  target.replace(/^(https?:\S*?)\?.*/is, "$1?<query>");

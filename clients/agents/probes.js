@@ -1,5 +1,5 @@
 // The fixed tools with which limits.js measures each agent. As a program, it serves them on stdio.
-import { createInterface } from "node:readline";
+import { serve } from "./serve.js";
 
 /** Numbered sentences, so that no piece of the text is like another. */
 const prose = (label, length) =>
@@ -93,22 +93,7 @@ export const TOOLS = [
   ...Object.keys(RESULTS).map((name) => tool(name)),
 ];
 
-const METHODS = {
-  initialize: () => ({
-    protocolVersion: "2025-11-25",
-    capabilities: { tools: {} },
-    serverInfo: { name: "probes", version: "1" },
-    instructions: INSTRUCTIONS,
-  }),
-  "tools/list": () => ({ tools: TOOLS }),
-  "tools/call": ({ name }) => RESULTS[name] ?? { content: [text(`${name} ran.`)] },
-};
-
 if (import.meta.main) {
-  for await (const line of createInterface(process.stdin)) {
-    const { id, method, params } = JSON.parse(line);
-    const result = METHODS[method]?.(params);
-    const answer = result ? { result } : { error: { code: -32601, message: "Method not found" } };
-    if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
-  }
+  const call = ({ name }) => RESULTS[name] ?? { content: [text(`${name} ran.`)] };
+  await serve({ tools: TOOLS, instructions: INSTRUCTIONS, call });
 }

@@ -57,7 +57,10 @@ export class Finder {
   search({ tools }: Turn, words: string[], tool: string): Move | undefined {
     const code = tools.find(isCodeMode);
     if (code) return { tool: code, input: 'text(Object.keys(tools).join(" "))' };
-    const search = tools.find(isSearch);
+    // The server may have a tool of such a name too, and a call of that would be real.
+    const isOfServer = (it: OfferedTool) =>
+      this.#server && squashed(fullName(it)).includes(this.#server);
+    const search = tools.find((it) => isSearch(it) && !isOfServer(it));
     const name = search?.kind === "function" && this.#best(words);
     return search && { tool: search, input: { query: name ? `select:${name}` : tool } };
   }

@@ -21,17 +21,7 @@ export function renderHtml(report: Report): string {
   const { findings, cases, command, version, startedAt, durationMs } = report;
   const families = [...new Set(cases.map(({ id }) => familyOf(id)))];
   const items = cases.map((each) => caseItem(each, families.indexOf(familyOf(each.id))));
-  return markup`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>${describeFindings(report)} · Misfire sweep</title>
-<style>${STYLE}${filterRules(families)}</style>
-</head>
-<body>
-<header>
+  const body = markup`<header>
 <p class="brand">Misfire sweep</p>
 <h1>${report.stopped ? "The sweep stopped" : describeFindings(report)}</h1>
 <pre>${command}</pre>
@@ -50,11 +40,30 @@ ${caseFilters(report, families)}
 <div class="list">${items}</div>
 </section>
 </main>
-<footer class="muted">Misfire is an MCP server that fails on command. Each case put one fault or condition in the client's way.</footer>
+<footer class="muted">Misfire is an MCP server that fails on command. Each case put one fault or condition in the client's way.</footer>`;
+  return htmlPage(
+    `${describeFindings(report)} · Misfire sweep`,
+    filterRules(families).flat(),
+    body,
+  );
+}
+
+/** `style` is added to that of every report. */
+export const htmlPage = (title: string, style: Markup | Markup[], body: Markup): string =>
+  markup`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>${title}</title>
+<style>${STYLE}${style}</style>
+</head>
+<body>
+${body}
 </body>
 </html>
 `.text;
-}
 
 const familyOf = (id: string) => id.split(/[.:]/)[0] ?? id;
 
@@ -76,7 +85,7 @@ ${notes.map((text) => markup`<p class="notice">${text}</p>`)}
 </section>`;
 }
 
-function findingCard(finding: ReportedFinding) {
+export function findingCard(finding: ReportedFinding) {
   const { severity, title, code, cases, evidence, why, remedy, basis, spec, rerun } = finding;
   const repair = repairOf(finding);
   const [first, rest] = [cases.slice(0, MAX_CASE_LINKS), cases.slice(MAX_CASE_LINKS)];
@@ -94,7 +103,7 @@ function findingCard(finding: ReportedFinding) {
 </article>`;
 }
 
-function baselineSection(report: Report) {
+export function baselineSection(report: Pick<Report, "baseline" | "failOn">) {
   const baseline = describeBaseline(report);
   return (
     baseline &&

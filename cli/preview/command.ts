@@ -1,0 +1,92 @@
+import { chooseRealCall } from "../attempt/call.ts";
+import { type Runs, withRuns } from "../attempt/runs.ts";
+import { UserError } from "../errors.ts";
+import { asJson, reportFile } from "../files/text.ts";
+import { parseTarget } from "../servers/target.ts";
+import { Baseline } from "../sweep/baseline.ts";
+import { withServer } from "../target.ts";
+import { clip, note } from "../terminal.ts";
+import { upstreamOf } from "../upstream/tools.ts";
+import { type Chosen, chooseAgents } from "./agents.ts";
+import { casesOfAgent } from "./findings.ts";
+import { ServerLog } from "./listed.ts";
+import type { Options } from "./options.ts";
+import { buildPreview, type Seen } from "./report/build.ts";
+import { renderHtml } from "./report/html.ts";
+import { renderMarkdown } from "./report/markdown.ts";
+import { forJson, type Preview } from "./report/model.ts";
+import { printPreview } from "./report/terminal.ts";
+import { viewOf } from "./view.ts";
+import { type Terms, visit } from "./visit.ts";
+
+export async function previewCommand(options: Options): Promise<void> {
+  if (options.arg && options.tool === undefined)
+    throw new UserError("--arg is an argument of a call. Name the tool with --tool.");
+  if (options.updateBaseline && options.baseline === undefined)
+    throw new UserError("--update-baseline needs --baseline FILE, to say where it goes.");
+  const upstream = parseTarget(options.server);
+  // A preview of the agents that are named keeps the others' lines, as a sweep with --only does.
+  const baseline =
+    options.baseline === undefined
+      ? undefined
+      : new Baseline(options.baseline, {
+          ...options,
+          command: "preview",
+          transport: "http",
+          only: options.agent,
+        });
+  const files = [
+    { write: reportFile(options.json), render: (it: Preview) => asJson(forJson(it)) },
+    { write: reportFile(options.html), render: renderHtml },
+    { write: reportFile(options.markdown), render: renderMarkdown },
+  ];
+  const agents = await chooseAgents(options.agent);
+  const startedAt = new Date();
+
+  const log = new ServerLog();
+  const seen = await withServer(
+    { upstream, onEnding: log.onEnding },
+    "private",
+    async ({ api }) => {
+      const listing = await upstreamOf(api);
+      const server = {
+        name: listing?.name ?? "",
+        instructions: log.instructions,
+        tools: log.tools ?? [],
+      };
+      const call =
+        listing && options.tool !== undefined ? chooseRealCall(listing, options).call : undefined;
+      if (call && agents.length > 0)
+        note(
+          `Calls are real. Each agent calls ${call.tool} once, with ${clip(JSON.stringify(call.arguments), 120)}.`,
+        );
+      const terms = { log, call, timeoutMs: options.timeout * 1000 };
+      return {
+        server,
+        ...(await withRuns(api, { name: "preview" }, (runs) => visitAll(runs, agents, terms))),
+      };
+    },
+  );
+
+  const preview = buildPreview(seen, { options, agents, baseline, startedAt });
+  for (const { write, render } of files) write?.(render(preview));
+  printPreview(preview);
+  process.exitCode = preview.failures.length > 0 ? 2 : Number(Boolean(preview.failing?.length));
+}
+
+/** One at a time, since agents are heavy, and so that all that the server says is said to that one. */
+async function visitAll(runs: Runs, agents: Chosen[], terms: Terms) {
+  const seen: Omit<Seen, "server"> = { views: [], cases: [], failures: [] };
+  for (const { agent, name, version } of agents) {
+    if (process.stderr.isTTY) note(`Running ${name}…`);
+    const visited = await visit(runs, agent, terms);
+    if ("failure" in visited) {
+      seen.failures.push({ name, message: visited.failure });
+      continue;
+    }
+    const view = viewOf({ name, version }, visited, terms.call?.tool);
+    seen.views.push(view);
+    seen.cases.push(...casesOfAgent(view, visited, agent.recipe));
+  }
+  return seen;
+}
