@@ -81,6 +81,18 @@ test("a limit of the server's parser is a note, and not a crash", async () => {
   ]);
 });
 
+test.each([
+  ["holds-lock", undefined, "Checked in"],
+  ["works-long", 5, "find was still reporting progress"],
+])("conformance has no finding for a server that %s", async (defect, timeout, note) => {
+  const { code, findings, checks } = await check({
+    server: flawed(defect),
+    timeout,
+    gate: "conformance",
+  });
+  expect([code, findings, checks[0].notes.join()]).toEqual([0, [], expect.stringContaining(note)]);
+});
+
 test("advice fails a gate only under --fail-on", async () => {
   const checks = [
     { server: flawed("any-tool"), ...GATES.conformance, protocol: "2025-06-18" },

@@ -114,10 +114,23 @@ describe("adversarial", () => {
 
   test("reports a server at a URL that dies, though it never comes back", async (context) => {
     const defect = calls(
-      (_, { params }) => Array.isArray(params.arguments.a) && { dies: true },
+      (_, { params }) => Array.isArray(params.arguments?.a) && { dies: true },
       adversarial,
     );
     expect(await gateOn(defect, context)).toMatchObject({ status: "unmet", causes: ["crash"] });
+  });
+
+  test("reports a server that one malformed call leaves unable to work", async (context) => {
+    let isWedged = false;
+    const http = ({ message }) => {
+      isWedged ||= typeof message?.params?.arguments === "string";
+      return isWedged && { status: 500 };
+    };
+    const { status, reasons } = await gateOn({ http, ...adversarial }, context);
+    expect([status, reasons[0]]).toEqual([
+      "unmet",
+      expect.stringMatching(/as one text: tools.list got HTTP 500/),
+    ]);
   });
 
   test("chooses 50 of 2,000 tools, and keeps to its budget", async (context) => {
@@ -127,7 +140,7 @@ describe("adversarial", () => {
     );
     const { notes } = await gateOn(many, context, { budget: 0.001 });
     expect(notes.join("\n")).toMatch(
-      /at most 50 tools.* and 1940 more\.\n\d+ of 300 requests were not made/,
+      /at most 50 tools.* and 1940 more\.\n\d+ of 400 requests were not made/,
     );
   });
 });
@@ -221,4 +234,9 @@ test("with no token, the challenge is judged, and the gate does not pass", async
   });
   const flawed = await gateOn({}, context, { server: await url(DEFECTS.resource_metadata) });
   expect(flawed).toMatchObject({ status: "unmet", causes: ["resource_metadata"] });
+});
+
+test("a server that wants a token only after the handshake is not blamed for its lists", async (context) => {
+  const http = ({ message }) => message?.method === "tools/list" && { status: 401 };
+  expect(await gateOn({ http }, context)).toMatchObject({ status: "error", causes: [] });
 });

@@ -1,4 +1,3 @@
-import type { JsonObject } from "../../../core/json.ts";
 import { some } from "../../terminal.ts";
 import type { Tried } from "../bar.ts";
 import { ACCEPTS_INVALID } from "../requirements/breakdowns.ts";
@@ -127,7 +126,7 @@ class Adversary {
     const probe = `${name}, ${bad.describe(bad.most)}`;
     if (call.succeeded) answers.add("success");
     else if (!call.brokeDown && !call.failure) answers.add(call.outcome);
-    const wasAccepted = call.succeeded && validate(args) !== undefined;
+    const wasAccepted = call.succeeded && validate(args ?? {}) !== undefined;
     if (wasAccepted && bad.mayBeForgiven) this.#lenient.push(probe);
     const findings =
       wasAccepted && !bad.mayBeForgiven
@@ -171,13 +170,16 @@ class Adversary {
     this.#audit.recordSilence(this.#conversation, target.name, silence, evidence);
   }
 
-  async #call(name: string, args: JsonObject): Promise<Exchange | NoAnswer> {
+  async #call(name: string, args: unknown): Promise<Exchange | NoAnswer> {
     const conversation = this.#conversation;
     if (!conversation.isOpen) await this.#audit.reopen(conversation);
     try {
       const call = await conversation.call(name, args, { mayBeUnreadable: true });
       // A server may answer, and die a moment later.
-      await conversation.request(conversation.harmless);
+      const next = await conversation.request(conversation.harmless);
+      // It may also end a session at any time.
+      if (next.status === 404) await conversation.close();
+      else if (!next.result) throw new NoAnswer("crash", next);
       return call;
     } catch (error) {
       if (!(error instanceof NoAnswer)) throw error;

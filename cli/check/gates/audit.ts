@@ -6,11 +6,13 @@ import { type CheckAttempt, type Show, type Tried, timeoutOf } from "../bar.ts";
 import { CRASH, HANG } from "../requirements/breakdowns.ts";
 import { findingOf, holdsIn, type Requirement } from "../requirements/requirement.ts";
 import { Conversation } from "../wire/conversation.ts";
-import { NoAnswer } from "../wire/peer.ts";
+import { NoAnswer, type PeerOptions } from "../wire/peer.ts";
 import type { Gate } from "./config.ts";
 
 /** Each costs a whole timeout. */
 const MAX_HANGS = 3;
+/** For all the rate limits that one gate meets. */
+const MAX_WAITING_MS = 120_000;
 
 /** What the command line gives every gate. */
 export interface Setting {
@@ -28,11 +30,16 @@ const fails = ({ basis, code, severity }: Finding, failOn: Severity | undefined)
 /** The gate cannot go on, for the reason in the message. What it has found still stands. */
 export class CannotGoOn extends Error {}
 
+export const notLetIn = (seen: string) =>
+  new CannotGoOn(
+    `The server did not let us in: ${seen} Put a token that it accepts in MISFIRE_SERVER_TOKEN, or in the variable that auth_env names.`,
+  );
+
 export class Audit {
   readonly attempts: CheckAttempt[] = [];
   readonly notes = new Set<string>();
   readonly show: Show;
-  readonly #check: Gate;
+  readonly #options: PeerOptions;
   readonly #failOn: Severity | undefined;
   /** A probe that got no answer is not made again in the same era, since each hang costs a timeout. */
   readonly #unanswered = new Set<string>();
@@ -54,16 +61,17 @@ export class Audit {
   }
 
   private constructor(check: Gate, { failOn, show }: Setting) {
-    this.#check = check;
+    this.#options = {
+      target: check.server,
+      timeoutMs: timeoutOf(check),
+      waits: { leftMs: MAX_WAITING_MS },
+    };
     this.#failOn = failOn;
     this.show = show;
   }
 
   converse(revision: string): Conversation {
-    return new Conversation(
-      { target: this.#check.server, timeoutMs: timeoutOf(this.#check) },
-      revision,
-    );
+    return new Conversation(this.#options, revision);
   }
 
   /** Records one probe. `observed` is for a probe that has no finding. */
@@ -132,6 +140,7 @@ export class Audit {
       throw new CannotGoOn(
         `The server's rate limit stopped the gate: ${evidence} Raise the limit for this check.`,
       );
+    if (kind === "unauthorized") throw notLetIn(evidence);
     if (kind === "oversized") throw new CannotGoOn(evidence);
     if (kind === "busy") {
       this.notes.add(

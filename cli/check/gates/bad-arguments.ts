@@ -18,7 +18,7 @@ const ANY_VALUES = [7, 1.5, "misfire", true, null, [], {}];
 export interface BadArguments {
   /** The largest size to try. It is 1 for those that have no size. */
   most: number;
-  make(size: number): JsonObject;
+  make(size: number): unknown;
   describe(size: number): string;
   /** SDKs convert such a value, as they do true to 1, or drop it. So a success is no defect. */
   mayBeForgiven?: boolean;
@@ -58,7 +58,13 @@ export function badArgumentsFor(
     { ...deep(stranger), mayBeForgiven: true },
   ];
   const chosen = new Set(shuffled(all, seed, (bad) => bad.describe(1)).slice(0, MAX_PER_TOOL));
-  return [fixed(sound, "ordinary arguments"), ...all.filter((bad) => chosen.has(bad))];
+  return [
+    fixed(sound, "ordinary arguments"),
+    // A client may leave them out, and a model may write them as one text.
+    { ...fixed(undefined, "no arguments field"), mayBeForgiven: true },
+    { ...fixed(JSON.stringify(sound), "arguments as one text"), mayBeForgiven: true },
+    ...all.filter((bad) => chosen.has(bad)),
+  ];
 }
 
 function* placesIn(parent: Place, value: unknown, depth: number): Generator<Place> {
@@ -89,7 +95,7 @@ function* placesIn(parent: Place, value: unknown, depth: number): Generator<Plac
   }
 }
 
-const fixed = (args: JsonObject, words: string): BadArguments => ({
+const fixed = (args: unknown, words: string): BadArguments => ({
   most: 1,
   make: () => args,
   describe: () => words,

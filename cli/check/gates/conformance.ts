@@ -5,7 +5,7 @@ import type { Tried } from "../bar.ts";
 import { PROBES, THROUGHOUT } from "../requirements/index.ts";
 import { EXITS, LISTS } from "../requirements/lifecycle.ts";
 import { MISSING } from "../requirements/missing.ts";
-import type { Requirement } from "../requirements/requirement.ts";
+import { ON_THEIR_OWN } from "../requirements/on-their-own.ts";
 import { SIGN_IN } from "../requirements/sign-in.ts";
 import { LISTED_TOOLS } from "../requirements/tools.ts";
 import { LIST_ENDS } from "../requirements/utilities.ts";
@@ -27,23 +27,20 @@ export const conformance = (check: Check, setting: Setting): Promise<Tried> =>
     const calls: Exchange[] = [];
     const eras = new Set<string>();
     async function work(conversation: Conversation) {
-      // The tools are the same in every revision of an era, so they are called in its newest.
+      // What is slow, such as calling the tools, is done only in the newest revision of each era.
       const isFirst = check.protocol !== undefined || !eras.has(conversation.era);
       eras.add(conversation.era);
-      const hold = (requirements: Requirement[]) =>
-        audit.hold(
-          conversation,
-          requirements.filter(({ once }) => isFirst || !once),
-        );
       try {
-        await hold([LISTS, LIST_ENDS, ...LISTED_TOOLS]);
-        if (isFirst) holdToModelRules(audit, conversation);
-        await hold(PROBES);
-        if (isFirst) calls.push(...(await use(audit, conversation, check)));
-        await hold([EXITS]);
+        await audit.hold(conversation, [LISTS, LIST_ENDS, ...LISTED_TOOLS, ...PROBES]);
+        if (!isFirst) return;
+        holdToModelRules(audit, conversation);
+        calls.push(...(await use(audit, conversation, check)));
+        await audit.hold(conversation, [EXITS]);
+        await conversation.close();
+        await audit.hold(conversation, ON_THEIR_OWN);
       } finally {
         await conversation.close();
-        await hold(THROUGHOUT);
+        await audit.hold(conversation, THROUGHOUT);
       }
     }
     const ifRefused = (conversation: Conversation) =>

@@ -4,7 +4,7 @@ import { FIRST_REVISION, MODERN_REVISION } from "../../../core/revisions.ts";
 import { NO_HANDSHAKE } from "../requirements/lifecycle.ts";
 import { findingOf } from "../requirements/requirement.ts";
 import { type Conversation, HANDSHAKE_REVISIONS } from "../wire/conversation.ts";
-import { type Audit, CannotGoOn } from "./audit.ts";
+import { type Audit, notLetIn } from "./audit.ts";
 
 /** Beside twice its time for `initialize`, a server gets this long to show that it is modern too. */
 const DISCOVER_MS = 2000;
@@ -49,11 +49,8 @@ export async function inEachRevision(audit: Audit, visit: Visit): Promise<void> 
   }
   if (!protocol && spoken.length > 0) audit.notes.add(`Checked in ${spoken.join(", ")}.`);
 
-  const owed = protocol
-    ? refused
-    : spoken.length === 0
-      ? refused.slice(0, 1)
-      : refused.filter(botchedHandshake);
+  const blamed = spoken.length > 0 ? refused.filter(botchedHandshake) : refused.slice(0, 1);
+  const owed = protocol ? refused : blamed;
   for (const conversation of owed) {
     await visit.ifRefused?.(conversation);
     reportRefusal(audit, conversation, {
@@ -96,12 +93,9 @@ function reportRefusal(
       durationMs: opening?.durationMs ?? 0,
       stalled: false,
     });
-  if (status === 401 || status === 403)
-    throw new CannotGoOn(
-      `The server did not let us in: ${seen} Put a token that it accepts in MISFIRE_SERVER_TOKEN.`,
-    );
-  if (failure?.kind === "gone" && transport === "http")
-    cannotConnect("Check that the server is running.");
+  if (status === 401 || status === 403) throw notLetIn(seen);
+  if (transport === "http" && failure && failure.kind !== "timeout")
+    cannotConnect("Check that the server is running at that URL.");
   else if (noAnswer) audit.recordSilence(conversation, "handshake", noAnswer);
   else if (wasNamed) cannotConnect("Remove it from protocol if the server need not speak it.");
   else if (!opening?.answer && !wasFound)

@@ -1,5 +1,6 @@
 import type { Tried } from "../bar.ts";
 import { LISTS } from "../requirements/lifecycle.ts";
+import { MESSAGES } from "../requirements/messages.ts";
 import { RESULT_SHAPE } from "../requirements/results.ts";
 import { LIST_ENDS } from "../requirements/utilities.ts";
 import { Audit, type Setting } from "./audit.ts";
@@ -15,6 +16,9 @@ export const smoke = (check: GateOf<"smoke">, setting: Setting): Promise<Tried> 
         protocol,
         scope: "each era",
         work: (conversation) => audit.hold(conversation, [LISTS, LIST_ENDS, RESULT_SHAPE]),
+        // An answer that no client could read looks like silence.
+        ifRefused: (conversation) =>
+          audit.hold(conversation, conversation.noAnswer?.kind === "hang" ? MESSAGES : []),
       });
     }
   });

@@ -7,7 +7,7 @@ export const CRASH: Defect = {
   code: "crash",
   severity: "high",
   basis: "advice",
-  title: "Dies",
+  title: "Dies, or stops working",
   why: "Every call in progress is lost, and most clients do not start a server again.",
   remedy:
     "Run the server by hand and send it this request to see the error. Catch errors in each handler, and answer with a tool error or a JSON-RPC error.",

@@ -164,7 +164,6 @@ export const HTTP: Requirement[] = [
   },
   {
     id: "stream_stays_open",
-    once: true,
     code: "leak",
     on: "http",
     basis: "should",

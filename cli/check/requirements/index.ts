@@ -5,6 +5,7 @@ import { HTTP, HTTP_RESPONSES } from "./http.ts";
 import { EXITS, LIFECYCLE, LISTS, NO_HANDSHAKE } from "./lifecycle.ts";
 import { MESSAGES } from "./messages.ts";
 import { MISSING } from "./missing.ts";
+import { ON_THEIR_OWN } from "./on-their-own.ts";
 import type { Defect } from "./requirement.ts";
 import { RESULTS } from "./results.ts";
 import { SESSIONS } from "./sessions.ts";
@@ -26,7 +27,7 @@ export const THROUGHOUT = [
 
 /** For the manual, under its headings. */
 export const SECTIONS: Record<string, Defect[]> = {
-  Lifecycle: [NO_HANDSHAKE, CRASH, HANG, LISTS, ...LIFECYCLE, EXITS],
+  Lifecycle: [NO_HANDSHAKE, CRASH, HANG, LISTS, ...LIFECYCLE, ...ON_THEIR_OWN, EXITS],
   Messages: [...MESSAGES, ...RESULTS],
   Utilities: [...UTILITIES, ...UTILITY_MESSAGES, LIST_ENDS],
   "Tools, resources and prompts": [...LISTED_TOOLS, ...TOOL_RESULTS, ACCEPTS_INVALID, ...MISSING],

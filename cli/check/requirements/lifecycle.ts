@@ -3,26 +3,20 @@
 import { ProtocolErrorCode } from "@modelcontextprotocol/client";
 import { clauses } from "../../../core/clauses.ts";
 import { FACETS } from "../../../core/facets.ts";
-import { asObject } from "../../../core/json.ts";
 import { metaKey } from "../../../core/revisions.ts";
 import { type Conversation, itemsOf } from "../wire/conversation.ts";
 import { type Exchange, quote } from "../wire/exchange.ts";
 import { type Defect, type Evidence, JSON_RPC, type Requirement } from "./requirement.ts";
 
-/** No revision has these dates. */
+/** No revision has this date. */
 export const NO_REVISION = "1999-01-01";
-const FUTURE_REVISION = "2099-01-01";
 const EXIT_MS = 5000;
-const UNSUPPORTED_VERSION = -32022;
 
 export const UNKNOWN_METHOD = "misfire/no_such_method";
 
 /** Whether it is this JSON-RPC error, and on HTTP has this status too. */
 export const isRefusal = ({ error, status }: Exchange, code: number, wanted = 400): boolean =>
   error?.code === code && (status ?? wanted) === wanted;
-
-/** The specification's own example refuses a version in this way, so it cannot count as a breach. */
-const namesItsVersions = ({ error }: Exchange) => Array.isArray(asObject(error?.data).supported);
 
 /** If it does not, then the refusal of a second client says nothing about what that client sent. */
 export const takesSecondClient = (conversation: Conversation): Promise<boolean> =>
@@ -94,42 +88,6 @@ export const LIFECYCLE: Requirement[] = [
       ]),
   },
   {
-    id: "version_choice",
-    once: true,
-    era: "legacy",
-    basis: "must",
-    clause: clauses.versions,
-    title: "Does not offer a revision of its own for one that it does not know",
-    why: "Each new revision reaches clients first. They then cannot connect, or believe that the server speaks it.",
-    remedy:
-      "Keep a list of the revisions that you support. Answer with the client's if it is there, and else with your newest.",
-    check: (conversation) =>
-      conversation.aside(async ({ opening, isOpen }) => {
-        if (isOpen) return [false];
-        if (!opening || namesItsVersions(opening) || !(await takesSecondClient(conversation)))
-          return [];
-        return [opening.describe(`initialize with the made-up revision ${NO_REVISION}`)];
-      }, NO_REVISION),
-  },
-  {
-    id: "unsupported_version",
-    era: "modern",
-    basis: "must",
-    clause: clauses.versions,
-    title: "Does not refuse a revision that it does not know",
-    why: "A newer client learns from this error which revision to try next.",
-    remedy: `Answer with the error ${UNSUPPORTED_VERSION}, and list your revisions in data.supported. On HTTP, use the status 400.`,
-    // As a newer client does, it opens with that revision.
-    check: (conversation) =>
-      conversation.aside(({ opening }) => {
-        if (!opening) return [];
-        const isSound = isRefusal(opening, UNSUPPORTED_VERSION) && namesItsVersions(opening);
-        return [
-          !isSound && opening.describe(`A request in the made-up revision ${FUTURE_REVISION}`),
-        ];
-      }, FUTURE_REVISION),
-  },
-  {
     id: "required_meta",
     era: "modern",
     basis: "must",
@@ -170,6 +128,40 @@ export const LIFECYCLE: Requirement[] = [
     },
   },
   {
+    id: "optional_params",
+    era: "legacy",
+    basis: "must",
+    clause: "basic#requests",
+    title: "Fails a list request that has no params",
+    why: "params is optional, and the TypeScript client leaves it out when it asks for a first page.",
+    remedy: "Treat missing params as an empty object.",
+    async check(conversation) {
+      const { harmless, peer } = conversation;
+      if (!(await conversation.request(harmless)).result) return [];
+      const exchange = await peer.send({ ...conversation.compose(harmless), params: undefined });
+      return [!exchange.result && exchange.describe(`${harmless} with no params`)];
+    },
+  },
+  {
+    id: "split_message",
+    on: "stdio",
+    basis: "must",
+    clause: clauses.stdio,
+    title: "Fails a message that arrives in pieces",
+    why: "A pipe delivers a long message in several reads, so this strikes only some calls.",
+    remedy: "Gather the input, and parse it one line at a time.",
+    async check(conversation) {
+      const { harmless } = conversation;
+      if (!(await conversation.request(harmless)).result) return [];
+      const exchange = await conversation.request(
+        harmless,
+        {},
+        { inPieces: true, mayBeUnreadable: true },
+      );
+      return [!exchange.result && exchange.describe()];
+    },
+  },
+  {
     id: "unknown_method",
     code: "false_success",
     basis: "must",
@@ -187,7 +179,6 @@ export const LIFECYCLE: Requirement[] = [
 /** It ends the conversation, so it comes last. */
 export const EXITS: Requirement = {
   id: "stays_running",
-  once: true,
   code: "leak",
   on: "stdio",
   basis: { modern: "should", legacy: "advice" },

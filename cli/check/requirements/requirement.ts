@@ -31,8 +31,6 @@ export interface Requirement extends Defect {
   on?: Transport;
   era?: Era;
   since?: Revision;
-  /** It is slow, or starts the server again, so only the newest revision of each era is held to it. */
-  once?: true;
   check(conversation: Conversation): Evidence | Promise<Evidence>;
 }
 

@@ -1,4 +1,4 @@
-/** Ping, cancellation, progress, logging, completion, pagination and subscriptions. */
+/** Ping, cancellation, progress, logging, completion and pagination. */
 
 import { ProtocolErrorCode } from "@modelcontextprotocol/client";
 import { FACETS } from "../../../core/facets.ts";
@@ -11,7 +11,6 @@ import type { Requirement } from "./requirement.ts";
 
 const { InvalidParams, MethodNotFound } = ProtocolErrorCode;
 const PROGRESS = { modern: "basic/patterns/progress", legacy: "basic/utilities/progress" };
-const ACKNOWLEDGED = "notifications/subscriptions/acknowledged";
 
 const isProgress = ({ message }: { message: JsonObject }) =>
   message.method === "notifications/progress";
@@ -66,7 +65,7 @@ export const UTILITY_MESSAGES: Requirement[] = [
     remedy: 'Add "logging": {} to the capabilities, or log to stderr.',
     check: (conversation) =>
       conversation.peer.heard
-        .filter(isLog)
+        .filter((heard) => isLog(heard) && conversation.opening?.result)
         .map(({ text }) => !conversation.advertises("logging") && `It sent ${quote(text)}`),
   },
   {
@@ -77,7 +76,11 @@ export const UTILITY_MESSAGES: Requirement[] = [
     title: "Sends log messages that the client did not ask for",
     why: "Since 2026-07-28, a client that wants log messages says so in each request.",
     remedy: `Send them only for a request that has "${metaKey("logLevel")}" in its _meta.`,
-    check: ({ peer }) => peer.heard.map((heard) => isLog(heard) && `It sent ${quote(heard.text)}`),
+    // What a process logs as it starts, it sends before it knows the client's era.
+    check: ({ peer, opening }) =>
+      peer.heard.map(
+        (heard) => isLog(heard) && heard.during !== opening && `It sent ${quote(heard.text)}`,
+      ),
   },
 ];
 
@@ -192,32 +195,6 @@ export const UTILITIES: Requirement[] = [
         exchange.error?.code !== InvalidParams &&
           exchange.describe(`${paged} with a made-up cursor`),
       ];
-    },
-  },
-  {
-    id: "acknowledgment",
-    era: "modern",
-    basis: "must",
-    clause: "basic/patterns/subscriptions#acknowledgment",
-    title: "Does not acknowledge a subscription",
-    why: "The client waits for that before it relies on hearing of changes.",
-    remedy: `First send ${ACKNOWLEDGED}, with the request's id in _meta as "${metaKey("subscriptionId")}".`,
-    check(conversation) {
-      const facet = FACETS.find((it) => asObject(conversation.capabilities[it]).listChanged);
-      if (!facet) return [];
-      // The request stays open, so it gets a connection of its own.
-      return conversation.aside(async (other) => {
-        const exchange = await other.request(
-          "subscriptions/listen",
-          { notifications: { [`${facet}ListChanged`]: true } },
-          { until: ({ heard }) => heard.some(({ message }) => "jsonrpc" in message) },
-        );
-        const first = exchange.heard.find(({ message }) => "jsonrpc" in message)?.message;
-        if (!first || exchange.answer) return [exchange.describe()];
-        const id = asObject(asObject(first.params)._meta)[metaKey("subscriptionId")];
-        const isSound = first.method === ACKNOWLEDGED && id === exchange.sent.id;
-        return [!isSound && `The first message on the subscription was ${quote(first)}.`];
-      });
     },
   },
 ];

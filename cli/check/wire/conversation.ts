@@ -140,8 +140,12 @@ export class Conversation {
     return { id: ++this.#lastId, method, params: { ...params, ...meta } };
   }
 
-  request(method: string, params?: JsonObject, manner?: Manner): Promise<Exchange> {
-    return this.peer.send(this.compose(method, params), manner);
+  async request(method: string, params?: JsonObject, manner?: Manner): Promise<Exchange> {
+    const exchange = await this.peer.send(this.compose(method, params), manner);
+    // A server may let anyone open, and want a token for the rest. One tool may want more than others.
+    if (this.isOpen && exchange.status === 401 && !manner?.headers && method !== "tools/call")
+      throw new NoAnswer("unauthorized", exchange);
+    return exchange;
   }
 
   notify(method: string, params?: JsonObject): Promise<Exchange> {
@@ -149,7 +153,7 @@ export class Conversation {
   }
 
   /** With a progress token, so that the server can show that a long call is not a hang. */
-  call(name: string, args: JsonObject, manner?: Manner): Promise<Exchange> {
+  call(name: string, args: unknown, manner?: Manner): Promise<Exchange> {
     const _meta = { progressToken: this.#lastId + 1 };
     return this.request("tools/call", { name, arguments: args, _meta }, manner);
   }

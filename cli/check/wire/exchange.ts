@@ -17,6 +17,8 @@ export interface Manner {
   headers?: Record<string, string | undefined>;
   /** An HTTP request of another kind, to another address, or with a body that is no message. */
   http?: { method: string; url?: URL; body?: string };
+  /** On stdio, write the message in two pieces, with a pause between them. */
+  inPieces?: boolean;
   /** When to stop listening. By default, that is at the answer. */
   until?(exchange: Exchange): boolean;
   /** Listen only this long. Silence is then no hang. */
@@ -95,6 +97,7 @@ export class Exchange {
 
   /** What was sent, such as "tools/call of add". */
   get subject(): string {
+    if (this.manner.inPieces) return `${this.sent.method}, written in two pieces,`;
     const name = this.params.name ?? this.params.uri;
     const what = this.sent.method ?? `a ${this.manner.http?.method}`;
     return name === undefined ? `${what}` : `${what} of ${quote(name)}`;

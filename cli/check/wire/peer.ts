@@ -14,18 +14,19 @@ import { stdioWire } from "./stdio.ts";
 
 const LARGE = 16 * 1024;
 const MAX_WAITS = 3;
-const LONGEST_WAIT_MS = 60_000;
 /** A server that floods its output must not fill our memory. */
 const MAX_HEARD = 10_000;
 
 export interface PeerOptions {
   target: ServerTarget;
   timeoutMs: number;
+  /** How much longer rate limits may be waited out. A gate's conversations share it. */
+  waits: { leftMs: number };
 }
 
 /** A request got no answer to judge. `busy` is a call that was still reporting progress. */
 export class NoAnswer extends Error {
-  readonly kind: "crash" | "hang" | "busy" | "limited" | "oversized";
+  readonly kind: "crash" | "hang" | "busy" | "limited" | "oversized" | "unauthorized";
   readonly exchange: Exchange;
 
   constructor(kind: NoAnswer["kind"], exchange: Exchange) {
@@ -43,6 +44,8 @@ export class Peer {
   readonly #headersFor: (sent: JsonObject) => Record<string, string | undefined>;
   #wire: Wire | undefined;
   #lastNotification: string | undefined;
+  /** What comes after a timeout is late, and not wrong. */
+  #hasGivenUp = false;
 
   constructor(
     options: PeerOptions,
@@ -59,7 +62,9 @@ export class Peer {
       const exchange = await this.#sendOnce(message, manner);
       const waitMs = waitAskedIn(exchange, waits);
       if (waitMs === undefined) return this.#settled(exchange);
-      if (waits === MAX_WAITS || waitMs > LONGEST_WAIT_MS) throw new NoAnswer("limited", exchange);
+      this.#options.waits.leftMs -= waitMs;
+      if (waits === MAX_WAITS || this.#options.waits.leftMs < 0)
+        throw new NoAnswer("limited", exchange);
       await sleep(waitMs);
     }
   }
@@ -93,6 +98,7 @@ export class Peer {
   #settled(exchange: Exchange): Exchange {
     this.exchanges.push(exchange);
     const kind = whyUnanswered(exchange);
+    this.#hasGivenUp = kind === "hang" || kind === "busy";
     if (kind) throw new NoAnswer(kind, exchange);
     return exchange;
   }
@@ -110,6 +116,7 @@ export class Peer {
   }
 
   #hear(text: string, exchange: Exchange | undefined) {
+    if (this.#hasGivenUp && !exchange) return;
     const message = asObject(tryParse(text));
     const during = exchange?.isRequest && !exchange.answer ? exchange : undefined;
     if (during && isAnswer(message, during)) during.answer = message;
@@ -127,7 +134,10 @@ export class Peer {
   #reply({ id, method }: JsonObject) {
     const error = { code: ProtocolErrorCode.MethodNotFound, message: "Method not found" };
     const reply = { jsonrpc: "2.0", id, ...(method === "ping" ? { result: {} } : { error }) };
-    void this.#wire?.send(new Exchange(reply, {}), AbortSignal.timeout(LONGEST_WAIT_MS));
+    void this.#wire?.send(
+      new Exchange(reply, {}),
+      AbortSignal.timeout(Math.ceil(this.#options.timeoutMs)),
+    );
   }
 }
 

@@ -5,6 +5,7 @@ import { TreeTransport } from "../../servers/tree-transport.ts";
 import { type Exchange, type Listener, quote, type Wire } from "./exchange.ts";
 
 const LAST_OUTPUT_MS = 1000;
+const PAUSE_MS = 100;
 
 /** Starts the server's process, and exchanges lines with it. */
 export async function stdioWire(target: CommandTarget, hear: Listener): Promise<Wire> {
@@ -35,7 +36,13 @@ export async function stdioWire(target: CommandTarget, hear: Listener): Promise<
 
   return {
     async send(exchange, signal) {
-      transport.write(`${JSON.stringify(exchange.sent)}\n`);
+      const line = `${JSON.stringify(exchange.sent)}\n`;
+      const pause = exchange.manner.inPieces ? line.length >> 1 : 0;
+      if (pause > 0) {
+        transport.write(line.slice(0, pause));
+        await sleep(PAUSE_MS);
+      }
+      transport.write(line.slice(pause));
       if (!exchange.isRequest) return;
       await new Promise<void>((resolve) => {
         const finish = () => {
@@ -45,6 +52,7 @@ export async function stdioWire(target: CommandTarget, hear: Listener): Promise<
         };
         signal.addEventListener("abort", finish);
         waiting = { exchange, finish };
+        if (signal.aborted) finish();
         finishIfOver();
       });
     },

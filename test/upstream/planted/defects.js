@@ -60,6 +60,22 @@ export const DEFECTS = {
       Object.assign(message?.params._meta ?? {}, { [meta("clientCapabilities")]: {} }),
   },
   any_id: { change: ({ id }, reply) => typeof id === "string" && replace(reply, refusal(-32600)) },
+  optional_params: {
+    change: ({ method, params }, reply) =>
+      method === "tools/list" && !params && replace(reply, refusal(-32603)),
+  },
+  split_message: {
+    ...stdio,
+    // It takes each read for whole messages, and here says so once the rest has come.
+    start() {
+      process.stdin.prependListener("data", (chunk) => {
+        this.wasCut ||= !`${chunk}`.endsWith("\n");
+      });
+    },
+    change(_, reply) {
+      if (this.wasCut) this.wasCut = replace(reply, refusal(-32700));
+    },
+  },
   unknown_method: answers("misfire/no_such_method", { result: {} }),
   stays_running: { ...stdio, start: () => setInterval(() => {}, 1000) },
 

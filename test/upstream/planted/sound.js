@@ -42,7 +42,7 @@ const METHODS = {
       : cursor === ""
         ? { tools: [DOUBLE] }
         : refusal(-32602),
-  "tools/call"({ name, arguments: { a } }) {
+  "tools/call"({ name, arguments: { a } = {} }) {
     if (name !== "double") return refusal(-32602);
     if (typeof a !== "number") return { ...say("Give a number"), isError: true };
     return { ...say(`${2 * a}`), structuredContent: { twice: 2 * a } };
