@@ -1,5 +1,6 @@
 /** The ways in which a correct server may differ from the usual one. docs/mixes.md explains them. */
 
+import { LEGACY_REVISIONS } from "../core/revisions.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import type { Framing } from "../worker/script/framing.ts";
 import type { Rule, Script } from "../worker/script/schema.ts";
@@ -73,6 +74,7 @@ const adding = (fields: Record<"open" | "tool" | "result", Record<string, unknow
 };
 
 const UNKNOWN = { nested: [1, null, { id: "not the request's" }] };
+const STEADY = { listChanged: false };
 const META = "_meta/com.example~1trace";
 
 /** The first call gets a result, so a plan meets both. */
@@ -278,7 +280,11 @@ export const AXES: Record<string, Record<string, Value>> = {
     },
   ),
   era: {
-    legacy: { about: "a server of the legacy era", control: "mixed:legacy" },
+    legacy: {
+      about: "a server of the legacy era",
+      server: { revisions: [...LEGACY_REVISIONS] },
+      control: "mixed:legacy",
+    },
   },
   session: {
     session: {
@@ -294,7 +300,7 @@ export const AXES: Record<string, Record<string, Value>> = {
       about: "a server with no listening stream",
       remedy:
         "Listen only for what the server's capabilities offer, and take a 405 for the GET as final.",
-      server: { capabilities: { tools: {}, resources: {}, prompts: {} } },
+      server: { capabilities: { tools: STEADY, resources: STEADY, prompts: STEADY } },
       rules: [always({ method: "listen", era: "legacy" }, { effect: "reply", status: 405 })],
     },
   },

@@ -22,6 +22,16 @@ type OnStdio =
   | { none: string }
   | (Partial<Pick<Notes, "summary" | "legality" | "clause">> & { waives?: ExpectationName[] });
 
+export const mixedValueSchema = z.object({
+  name: z.string(),
+  requires: z.array(z.string()).describe("The values that it cannot do without."),
+  httpOnly: z.boolean(),
+  control: z.string().optional().describe("The case that has it alone."),
+  isFault: z.boolean().describe("It is not legal, and is what the mix is there for."),
+});
+
+type MixedValue = z.output<typeof mixedValueSchema>;
+
 /** What is said of a scenario. Each of its kinds may say otherwise. */
 export interface Notes {
   summary: string;
@@ -40,6 +50,12 @@ export interface Notes {
   heavy?: boolean;
   /** The parts of a case that has several, to be tried alone when a client fails on the whole. */
   parts?: { about: string; params: Record<string, unknown> }[];
+  /** Of a fixed mix: its values, which a sweep leaves out and narrows. */
+  mix?: MixedValue[];
+  /** It takes longer than the others, so a sweep starts it first. */
+  long?: boolean;
+  /** In a sweep, the person takes longer over a form than the client's timeout. */
+  slowPerson?: boolean;
   /** How long a driver stays after it has closed, if the usual time will not do. */
   lingerMs?: number;
   /** What a driver does after connecting, in place of the usual listing. */
@@ -65,6 +81,8 @@ export interface Scenario extends Notes {
   /** The revisions that it is meant for, if not all. */
   revisions?: readonly Revision[];
   kinds: Record<string, Partial<Notes>>;
+  /** Of a scenario that has more kinds than it lists. It throws for one that is wrong. */
+  otherKind?(kind: string): Partial<Notes>;
   params: z.ZodObject;
   /** Parameters that keep a sweep short. */
   quick?: Record<string, unknown>;
@@ -90,12 +108,8 @@ export function scenario<Shape extends z.ZodRawShape, Kind extends string = neve
 ): Scenario {
   const kinds = definition.kinds ?? {};
   const [first, ...others] = Object.keys(kinds);
-  const kind =
-    first &&
-    z
-      .enum([first, ...others])
-      .default(first)
-      .describe("Which case.");
+  const open = definition.otherKind && z.string().max(1024);
+  const kind = first && (open ?? z.enum([first, ...others])).default(first).describe("Which case.");
   return {
     ...definition,
     kinds,

@@ -4,30 +4,37 @@ import type { Expects } from "../findings/case.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import { milliseconds } from "../worker/script/fields.ts";
 import type { Framing } from "../worker/script/framing.ts";
+import { VALUES, WIDE_TEXT } from "./axes.ts";
 import { always, EVENT, event, scenario, stdioLacks } from "./define.ts";
 import { accepts, READS_OR_FAILS, readsEvents } from "./expect.ts";
 
-const DIALECTS = {
-  crlf: { lineEnding: "crlf" },
-  cr: { lineEnding: "cr" },
-  comments: { comments: true },
-  priming_event: { priming: true },
-  data_only: { event: null },
-  multiline_data: { multiline: true },
-  retry_field: { retryMs: 1000 },
+/** The values of the axes that have a case of their own here, by its kind. */
+const ALONE = new Map(
+  [...VALUES.values()].flatMap(({ control = "", ...value }) =>
+    control.startsWith("framing.sse:") ? [[control.replace(/.*:/, ""), value] as const] : [],
+  ),
+);
+
+const OTHER_DIALECTS: Record<string, Framing> = {
   unknown_event: { extraEvent: "heartbeat" },
   split_chunks: { chunkBytes: 17, chunkDelayMs: 1 },
-} satisfies Record<string, Framing>;
+};
 
-const dialect = (summary: string, which: string) => ({
-  summary,
+const dialect = (which: string) => ({
+  summary: `Every answer comes as server-sent events ${which}.`,
   expects: readsEvents(which, "must"),
 });
+
+const DIALECTS = Object.fromEntries(
+  Array.from(ALONE, ([kind, { about }]) => [
+    kind,
+    dialect(about.replace("server-sent events ", "")),
+  ]),
+);
 
 const withText = (text: string): Effect => ({ effect: "edit", fields: { text } });
 
 const SEPARATORS = "line\u2028paragraph\u2029next\u0085end";
-const WIDE_CHARACTERS = "é € 漢 🔥";
 
 const unchanged = (value: string): Expects => [
   ...readsEvents("with characters outside ASCII", "must"),
@@ -43,7 +50,7 @@ const decompresses = (value: string): Expects => [
 const UNICODE = {
   line_separators: [withText(SEPARATORS), { effect: "frame", as: "sse" }],
   split_characters: [
-    withText(WIDE_CHARACTERS),
+    withText(WIDE_TEXT),
     { effect: "frame", as: "sse", splitCharacters: true, chunkDelayMs: 10 },
   ],
   invalid_utf8: [withText("before {{bytes:fffec0}} after")],
@@ -60,9 +67,7 @@ export const framingScenarios = [
     stdio: stdioLacks("events"),
     expects: readsEvents("whose lines end with CR LF", "must"),
     kinds: {
-      crlf: { summary: "Lines end with CR LF." },
-      cr: dialect("Lines end with CR alone.", "whose lines end with CR alone"),
-      comments: dialect("Comment lines come before and inside each event.", "with comment lines"),
+      ...DIALECTS,
       priming_event: {
         summary: "An event with an id and empty data comes first.",
         correctClient: {
@@ -76,22 +81,21 @@ export const framingScenarios = [
           "2025-11-25": "must",
         }),
       },
-      data_only: dialect("Events have no event line.", "with no event line"),
-      multiline_data: dialect("The JSON spans many data lines.", "with many data lines"),
-      retry_field: dialect("A retry field comes first, with no data.", "with a retry field"),
       unknown_event: {
         summary: "An event named heartbeat comes first, and is not JSON.",
         correctClient: "Ignores events that are not named message.",
         legality: "unspecified",
         expects: readsEvents("of another name than message"),
       },
-      split_chunks: dialect(
-        "Chunks of 17 bytes end in the middle of lines.",
-        "in chunks that end inside lines",
-      ),
+      split_chunks: dialect("in chunks that end inside lines"),
     },
     script: ({ kind }) => ({
-      rules: [always({ method: "request" }, { effect: "frame", as: "sse", ...DIALECTS[kind] })],
+      rules: [
+        always(
+          { method: "request" },
+          { effect: "frame", as: "sse", ...(ALONE.get(kind)?.frame ?? OTHER_DIALECTS[kind]) },
+        ),
+      ],
     }),
   }),
   scenario({
@@ -110,7 +114,7 @@ export const framingScenarios = [
       },
       split_characters: {
         summary: "A chunk ends inside each multi-byte character.",
-        expects: unchanged(WIDE_CHARACTERS),
+        expects: unchanged(WIDE_TEXT),
       },
       invalid_utf8: {
         summary: "Bytes that are not UTF-8, inside a JSON string.",

@@ -1,8 +1,7 @@
 import type { Facts } from "../core/facts.ts";
 import type { JsonObject } from "../core/json.ts";
-import { type Era, eraOf, REVISIONS } from "../core/revisions.ts";
 import { invalid, show, unknownName, validate } from "../core/validate.ts";
-import type { Arming, Script } from "../worker/script/schema.ts";
+import type { Arming } from "../worker/script/schema.ts";
 import { askScenarios } from "./ask.ts";
 import { baselineScenarios } from "./baseline.ts";
 import { cacheScenarios } from "./cache.ts";
@@ -11,13 +10,16 @@ import { catalogScenarios } from "./catalog.ts";
 import { concurrencyScenarios } from "./concurrency.ts";
 import type { Notes, Scenario } from "./define.ts";
 import { elicitationScenarios } from "./elicitation.ts";
+import { confine } from "./eras.ts";
 import { errorScenarios } from "./errors.ts";
 import { fieldScenarios } from "./fields.ts";
 import { framingScenarios } from "./framing.ts";
 import { headerScenarios } from "./headers.ts";
 import { httpScenarios } from "./http.ts";
-import { describeScenario } from "./info.ts";
+import { describeScenario, type ScenarioInfo } from "./info.ts";
 import { listenScenarios } from "./listen.ts";
+import { longScenarios } from "./long.ts";
+import { mixedOf } from "./mixed.ts";
 import { oauthScenarios } from "./oauth.ts";
 import { oauthDiscoveryScenarios } from "./oauth-discovery.ts";
 import { oauthRefusalScenarios } from "./oauth-refusals.ts";
@@ -69,13 +71,33 @@ export const scenarios: Map<string, Scenario> = new Map(
     ...oauthTokenScenarios,
     ...stdioScenarios,
     ...sseScenarios,
+    ...longScenarios,
     tourOf((id, params) => armScenario(id, params).script),
   ].map((scenario) => [scenario.id, scenario]),
 );
 
-/** All of them, or the one with this id. */
-export const describeScenarios = (id?: string) =>
-  [...scenarios.values()].filter((each) => !id || each.id === id).map(describeScenario);
+// It borrows faults from the others.
+const mixed = mixedOf((caseId) => {
+  const { scenario, params, script } = armScenario(caseId, {});
+  return { notes: notesOf(scenarioNamed(scenario), params), script };
+});
+scenarios.set(mixed.id, mixed);
+
+/** All of them, or the one with this id. A mix's id gives its scenario with that one case. */
+export function describeScenarios(id?: string): ScenarioInfo[] {
+  if (!id) return [...scenarios.values()].map(describeScenario);
+  const [name, kind] = splitId(id);
+  const scenario = scenarios.get(name);
+  if (!scenario || kind === undefined) return scenario ? [describeScenario(scenario)] : [];
+  const notes = scenario.otherKind?.(kind);
+  return notes ? [describeScenario({ ...scenario, kinds: { [kind]: notes } })] : [];
+}
+
+function scenarioNamed(id: string): Scenario {
+  const scenario = scenarios.get(id);
+  if (!scenario) throw new Error(`There is no scenario ${id}`);
+  return scenario;
+}
 
 /** A case's id is its scenario's id, a colon and its kind. */
 function splitId(id: string): [scenario: string, kind?: string] {
@@ -89,23 +111,25 @@ export const isBuiltIn = (id: string): boolean => scenarios.has(splitId(id)[0]);
 /** Checks the parameters of a built-in scenario or case, and makes its script. */
 export function armScenario(scenarioOrCase: string, given: JsonObject): Arming {
   const [id, kind] = splitId(scenarioOrCase);
-  const scenario = scenarios.get(id);
-  if (!scenario) throw new Error(`There is no scenario ${id}`);
+  const scenario = scenarioNamed(id);
   if (kind !== undefined) checkKind(scenario, kind, given.kind);
-  const params = validate(scenario.params, { ...(kind && { kind }), ...given }, "params");
+  const params = validate(
+    scenario.params,
+    { ...(kind !== undefined && { kind }), ...given },
+    "params",
+  );
   const script = scenario.script(params);
   const { only } = notesOf(scenario, params);
   return { scenario: id, params, script: only ? confine(script, only) : script };
 }
 
-const notesOf = (scenario: Scenario, { kind }: JsonObject): Notes => ({
-  ...scenario,
-  ...scenario.kinds[String(kind)],
-});
+function notesOf(scenario: Scenario, { kind }: JsonObject): Notes {
+  return { ...scenario, ...(scenario.kinds[String(kind)] ?? scenario.otherKind?.(String(kind))) };
+}
 
-function checkKind({ id, kinds }: Scenario, kind: string, inParams: unknown): void {
+function checkKind({ id, kinds, otherKind }: Scenario, kind: string, inParams: unknown): void {
   const known = Object.keys(kinds);
-  if (!known.includes(kind)) {
+  if (!known.includes(kind) && !otherKind) {
     const message =
       known.length > 0
         ? `${unknownName("kind", kind, known)} The kinds of ${id} are ${known.join(", ")}.`
@@ -117,15 +141,6 @@ function checkKind({ id, kinds }: Scenario, kind: string, inParams: unknown): vo
     throw invalid([{ path: "params.kind", message }]);
   }
 }
-
-/** A request from the other era is turned away, so it must not use up a rule's count. */
-const confine = ({ server, rules = [] }: Script, era: Era): Script => ({
-  server: { revisions: REVISIONS.filter((revision) => eraOf(revision) === era), ...server },
-  // A request to an OAuth endpoint is of no era.
-  rules: rules.map((rule) =>
-    rule.when.method?.startsWith("oauth/") ? rule : { ...rule, when: { ...rule.when, era } },
-  ),
-});
 
 /** Whether a run's client has met its fault or condition. */
 export function wasReached({ scenario, params, script }: Arming, facts: Facts): boolean {

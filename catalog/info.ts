@@ -15,7 +15,8 @@ import { spellOut, stepsFor, watchesClose } from "../findings/case.ts";
 import { EXPECTATION_NAMES } from "../findings/expectations/index.ts";
 import { jsonObject } from "../worker/script/fields.ts";
 import { controlsOf } from "./controls.ts";
-import type { Notes, Scenario } from "./define.ts";
+import { mixedValueSchema, type Notes, type Scenario } from "./define.ts";
+import { differsByEra } from "./eras.ts";
 import { keywordsOf } from "./keywords.ts";
 
 /** For an answer that may take seconds to read, on a machine that is busy. */
@@ -81,6 +82,7 @@ const caseSchema = notesSchema.extend({
       patienceMs: z.int(),
       clientId: z.string().optional(),
       clientMetadataUrl: z.string().optional(),
+      slowPerson: z.boolean().optional(),
       steps: z.array(stepSchema),
     })
     .describe("What a client must do to meet the case, with the scenario's quickParams."),
@@ -93,6 +95,9 @@ const caseSchema = notesSchema.extend({
     .array(z.object({ about: z.string(), params: jsonObject }))
     .optional()
     .describe("What is tried alone when a client fails on the whole."),
+  mix: z.array(mixedValueSchema).optional().describe("Of a fixed mix: its values."),
+  long: z.boolean().optional().describe("A sweep starts it first, beside the others."),
+  differsByEra: z.boolean().describe("A client that speaks both eras is swept in each."),
   needs: z.enum(NEEDS).optional().describe("What a client has to have for the case to apply."),
   transports: z.array(z.enum(TRANSPORTS)).describe("Those on which it has a meaning."),
   stdio: notesSchema
@@ -132,11 +137,15 @@ export function describeScenario(scenario: Scenario): ScenarioInfo {
   const revisions = within(only, scenario.revisions ?? REVISIONS);
   const caseOf = (caseId: string, given: { kind?: string }, notes: Partial<Notes> = {}) => {
     const all = { ...scenario, ...notes };
+    const script = scenario.script(params.parse(given));
+    const own = within(notes.only, revisions);
     return {
       id: caseId,
       params: given,
-      ...describeCase(all, within(notes.only, revisions)),
-      ...controlsOf(caseId, scenario.script(params.parse(given)), all.needs),
+      ...describeCase(all, own),
+      ...controlsOf(caseId, script, all.needs),
+      differsByEra:
+        !scenario.stops && new Set(own.map(eraOf)).size > 1 && differsByEra(script, all),
     };
   };
   const [first = caseOf(id, {}), ...others] = Object.entries(scenario.kinds).map(([kind, notes]) =>
@@ -218,7 +227,7 @@ function describeCase(notes: Notes, revisions: Revision[]) {
       timeoutMs: heavy ? TIME_TO_READ_MS : USUAL_TIMEOUT_MS,
     }),
     expectations: expectations.filter(({ basis }) => Object.keys(basis).length > 0),
-    ...{ needs, mayFail, heavy, parts },
+    ...{ needs, mayFail, heavy, parts, mix: notes.mix, long: notes.long },
     ...describeTransports(notes, revisions),
   };
 }

@@ -15,6 +15,8 @@ const onListen = (...effects: Effect[]): Script => ({
 
 const END: Effect = { effect: "cut", at: "response", how: "end" };
 
+export const ENDS_AT_ONCE = onListen(END);
+
 /** Long enough for a loop of ten tries a second to show. */
 const STAY = [pause(2000), call("first")];
 
@@ -75,7 +77,7 @@ export const listenScenarios = [
     },
     quick: { afterMs: 200 },
     script: ({ kind, afterMs: ms }) =>
-      kind === "at_once" ? onListen(END) : onListen({ effect: "wait", at: "response", ms }, END),
+      kind === "at_once" ? ENDS_AT_ONCE : onListen({ effect: "wait", at: "response", ms }, END),
   }),
   scenario({
     id: "listen.refused",

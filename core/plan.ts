@@ -44,6 +44,8 @@ export interface Plan {
   clientId?: string;
   /** An HTTPS URL that the client may use as its OAuth client id. */
   clientMetadataUrl?: string;
+  /** The person takes longer over a form than the client's timeout. */
+  slowPerson?: boolean;
   /** The first connects, and one closes. A pause after that shows what was left open. */
   steps: PlanStep[];
 }
@@ -102,7 +104,8 @@ export const LIST: PlanStep = { do: "list", orClose: true };
 /** The patience has room for a probe that times out, and a fallback that does too. */
 const timesOf = (timeoutMs: number) => ({ timeoutMs, patienceMs: 2 * timeoutMs + 2000 });
 
-interface Frame extends Partial<Pick<Plan, "timeoutMs" | "clientId" | "clientMetadataUrl">> {
+interface Frame
+  extends Partial<Pick<Plan, "timeoutMs" | "clientId" | "clientMetadataUrl" | "slowPerson">> {
   opening?: PlanStep[];
   lingerMs?: number;
 }
@@ -116,11 +119,13 @@ export const planOf = (
     timeoutMs = USUAL_TIMEOUT_MS,
     clientId,
     clientMetadataUrl,
+    slowPerson,
   }: Frame = {},
 ): Plan => ({
   ...timesOf(timeoutMs),
   ...(clientId && { clientId }),
   ...(clientMetadataUrl && { clientMetadataUrl }),
+  ...(slowPerson && { slowPerson }),
   steps: [
     { do: "connect" },
     ...opening,

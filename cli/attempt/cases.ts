@@ -12,7 +12,8 @@ export const HEALTHY = "baseline";
 export interface RunnableCase {
   about: CaseFacts;
   arming: ArmingInput;
-  definition: Case & Partial<Pick<ListedCase, "controls" | "parts">>;
+  definition: Case &
+    Partial<Pick<ListedCase, "controls" | "parts" | "mix" | "long" | "differsByEra">>;
   /** The parameter that has to outlast the client's timeout. */
   stallParam?: string | undefined;
   /** What the plan calls, if not the default tool. */
@@ -40,6 +41,14 @@ export const catalogCases = (
       return { about, arming: { scenario, params, tools }, definition, stallParam, call };
     }),
   );
+
+/** Those that other cases depend on: the healthy case of each family, and those of a mix's values. */
+export function controlsAmong(cases: RunnableCase[]): RunnableCase[] {
+  const ofValues = cases.flatMap(({ definition }) => definition.mix ?? []).map((it) => it.control);
+  return cases.filter(
+    ({ about, definition }) => definition.isControl || ofValues.includes(about.id),
+  );
+}
 
 /** The catalog's case that was armed, if it was none of the user's. */
 export const listedCase = (

@@ -66,6 +66,10 @@ export interface AttemptResult extends AttemptSummary, Judgement {
   status: Status;
   /** How another attempt at the case differed from this one. */
   notes?: string[];
+  /** Of a mix: the values that the client was not given. */
+  leftOut?: string[];
+  /** It is that of the case's legacy form, where a client of both eras did worse. */
+  era?: "legacy";
   /** The run's requests, oldest first. */
   rows: Row[];
   /** How many were left out of the middle of `rows`. */

@@ -1,6 +1,5 @@
-import { signsIn } from "../../core/codes.ts";
 import { fitPlan, STALL_MARGIN_MS, withClientIds } from "../../core/plan.ts";
-import type { Revision } from "../../core/revisions.ts";
+import { type Era, MODERN_REVISION } from "../../core/revisions.ts";
 import { watchesClose } from "../../findings/case.ts";
 import type { Judgement } from "../../findings/finding.ts";
 import type { Recording } from "../../findings/from/index.ts";
@@ -8,11 +7,14 @@ import { judge, notApplicable, notJudged } from "../../findings/judge.ts";
 import { lacksClientId, whyNotTried } from "../../findings/scope.ts";
 import { hasFailed } from "../../findings/transcript.ts";
 import { type Attempt, type AttemptOptions, attempt, unattempted } from "./attempt.ts";
-import { HEALTHY, type RunnableCase } from "./cases.ts";
+import { catalogCases, HEALTHY, type RunnableCase } from "./cases.ts";
 import { Confirmations, type Look } from "./confirm.ts";
+import { type Control, type Examined, getsThrough, heldBackBy } from "./controls.ts";
 import { diagnose, NO_MARKERS } from "./diagnosis.ts";
+import { asOfLegacyForm, isLegacyForm, LEGACY_CONTROL, legacyFormOf, ofBothForms } from "./eras.ts";
 import type { Launcher } from "./launcher.ts";
-import { type AttemptResult, attemptResult } from "./result.ts";
+import { Mixes, withValuesNamed } from "./mixes.ts";
+import { attemptResult } from "./result.ts";
 import { PASSED_A_LIMIT, type Runs } from "./runs.ts";
 
 export interface RunnerOptions extends Pick<AttemptOptions, "prepare"> {
@@ -22,22 +24,6 @@ export interface RunnerOptions extends Pick<AttemptOptions, "prepare"> {
   name: string;
 }
 
-/** How the client did on the healthy case of a family. */
-export interface Control {
-  subject: RunnableCase;
-  result: AttemptResult;
-  /** It did not get through its steps, so it would fail the whole family for that one reason. */
-  failed: boolean;
-  revision?: Revision | undefined;
-}
-
-export interface Examined {
-  result: AttemptResult;
-  /** Absent if the client was not started. */
-  attempt?: Attempt;
-  controls: Control[];
-}
-
 type Judged = Attempt & Look;
 type Circumstances = Pick<AttemptOptions, "fresh" | "onBackoff">;
 
@@ -45,13 +31,13 @@ const STILL_DUE = "A tool had still to run when Misfire stopped waiting. Shorten
 
 /** Gives the verdict on one client in one case after another. Sweeps and checks share it. */
 export class Runner {
-  /** Those that have been run to their end. */
-  readonly controls: Control[] = [];
   readonly #runs: Runs;
   readonly #launcher: Launcher;
   readonly #options: RunnerOptions;
   readonly #confirmations = new Confirmations();
   readonly #controls = new Map<string, Promise<Control>>();
+  readonly #finished: Control[] = [];
+  readonly #mixes = new Mixes();
   #markers = true;
   /** The client does not register with OAuth, so plans give it the other kinds of client id. */
   #givesClientIds = false;
@@ -61,6 +47,16 @@ export class Runner {
     this.#runs = runs;
     this.#launcher = launcher;
     this.#options = options;
+  }
+
+  /** The controls that have been run to their end, and what failed mixes were narrowed to. */
+  get controls(): Pick<Control, "subject" | "result">[] {
+    const all = [...this.#finished, ...this.#mixes.culprits];
+    return [...Map.groupBy(all, ({ subject }) => subject.about.id).values()].flatMap((forms) => {
+      const legacy = forms.find(({ subject }) => isLegacyForm(subject));
+      const usual = forms.find((it) => it !== legacy) ?? legacy;
+      return usual ? { ...usual, result: ofBothForms(usual.result, legacy?.result) } : [];
+    });
   }
 
   /** Learns what the client does on a healthy server. `failure` says why it is of no use to go on. */
@@ -82,17 +78,29 @@ export class Runner {
       subject,
       result: attemptResult(seen.summary, judgement, seen.rows),
       failed: false,
+      wasTried: true,
+      revision: seen.transcript.revision,
     };
     this.#controls.set(HEALTHY, Promise.resolve(control));
-    this.controls.push(control);
+    this.#finished.push(control);
     return { failure: failure?.message, notes: this.#markers ? notes : [NO_MARKERS] };
   }
 
   /** The healthy case of a family, which is run once. Undefined if it may not be run. */
-  control(id: string): Promise<Control> | undefined {
+  control(id: string, era?: Era, circumstances?: Circumstances): Promise<Control> | undefined {
     const subject = this.#options.controls.find(({ about }) => about.id === id);
-    if (subject && !this.#controls.has(id)) this.#controls.set(id, this.#examineControl(subject));
-    return this.#controls.get(id);
+    if (!subject) return undefined;
+    const isLegacy = era === "legacy" && subject.definition.differsByEra;
+    const [key, form] = isLegacy ? [`${id} ${era}`, legacyFormOf(subject)] : [id, subject];
+    if (!this.#controls.has(key))
+      this.#controls.set(key, this.#examineControl(form, circumstances));
+    return this.#controls.get(key);
+  }
+
+  /** Whether the client chose the modern era, and falls back when a server has only the legacy one. */
+  async speaksBothEras(): Promise<boolean> {
+    const healthy = await this.#controls.get(HEALTHY);
+    return healthy?.revision === MODERN_REVISION && getsThrough(await this.control(LEGACY_CONTROL));
   }
 
   /** Whether the client still does as well on a healthy server as it did at first. */
@@ -105,44 +113,82 @@ export class Runner {
     return !runsNothing && !diagnose(this.#launcher, seen).failure;
   }
 
-  async #examineControl(subject: RunnableCase): Promise<Control> {
-    let { result, attempt } = await this.examine(subject);
+  async #examineControl(subject: RunnableCase, circumstances?: Circumstances): Promise<Control> {
+    let { result, attempt } = await this.examine(subject, circumstances);
     if (subject.definition.needs === "signIn" && attempt && lacksClientId(attempt.transcript)) {
       this.#givesClientIds = true;
-      ({ result, attempt } = await this.examine(subject));
+      ({ result, attempt } = await this.examine(subject, circumstances));
     }
     const { steps = [], revision } = attempt?.transcript ?? {};
     const failed = steps.some(
       (it) => it.do !== "close" && (hasFailed(it) || it.outcome === "crash"),
     );
-    const control = { subject, result, failed, revision };
-    this.controls.push(control);
+    const control = { subject, result, failed, revision, wasTried: attempt !== undefined };
+    this.#finished.push(control);
     return control;
   }
 
   async examine(subject: RunnableCase, circumstances: Circumstances = {}): Promise<Examined> {
-    const untried = whyNotTried(subject.definition, this.#launcher);
-    const controls = untried ? [] : await this.#controlsOf(subject);
-    const ruledOut = untried ? notApplicable(untried) : heldBackBy(controls, subject);
-    if (ruledOut) {
-      const summary = await unattempted(this.#runs, this.#armingOf(subject));
-      return { result: attemptResult(summary, ruledOut), controls };
+    const { definition, arming, call } = subject;
+    if (!definition.mix) {
+      const examined = await this.#examineAsItIs(subject, circumstances);
+      return isLegacyForm(subject)
+        ? { ...examined, result: asOfLegacyForm(examined.result) }
+        : examined;
     }
+    const { transport } = this.#launcher;
+    return this.#mixes.examine(definition.mix, {
+      transport,
+      control: async (id) => this.control(id),
+      examine: async (id, known) => {
+        const described = await this.#runs.api.scenarios(id);
+        const [part] = catalogCases(described, { tools: arming.tools, call }, transport);
+        if (!part) throw new Error(`The server does not describe ${id}`);
+        return { subject: part, ...(await this.#examineAsItIs(part, circumstances, known)) };
+      },
+      ruleOut: (judgement) => this.#ruleOut(subject, judgement, []),
+    });
+  }
+
+  async #ruleOut(
+    subject: RunnableCase,
+    judgement: Judgement,
+    controls: Control[],
+  ): Promise<Examined> {
+    const summary = await unattempted(this.#runs, this.#armingOf(subject));
+    return { result: attemptResult(summary, judgement), controls };
+  }
+
+  /** The findings of `known` are not reported again, as those of its controls are not. */
+  async #examineAsItIs(
+    subject: RunnableCase,
+    circumstances: Circumstances,
+    known: Control[] = [],
+  ): Promise<Examined> {
+    const untried = whyNotTried(subject.definition, this.#launcher);
+    const own = untried ? [] : await this.#controlsOf(subject);
+    const ruledOut = untried ? notApplicable(untried) : heldBackBy(own, subject);
+    const controls = [...new Set([...own, ...known])];
+    if (ruledOut) return this.#ruleOut(subject, ruledOut, controls);
+    // A finding in a used process is checked in a new one, which would take a long case twice as long.
+    const { long } = subject.definition;
     const seen = await this.#confirmations.settle((fresh) =>
-      this.#look(subject, controls, { ...circumstances, fresh }),
+      this.#look(subject, controls, { ...circumstances, fresh: fresh || long }),
     );
     const { summary, rows, notes } = seen;
-    const judgement = await this.#narrowed(subject, seen.judgement, controls);
+    const narrowed = await this.#narrowed(subject, seen.judgement, controls);
+    const judgement = withValuesNamed(narrowed, subject.about);
     const result = { ...attemptResult(summary, judgement, rows), ...(notes && { notes }) };
     return { result, attempt: seen, controls };
   }
 
   /** A script has no family, so only the healthy server is its control. */
-  async #controlsOf({ definition: { controls = [HEALTHY] } }: RunnableCase): Promise<Control[]> {
+  async #controlsOf(subject: RunnableCase): Promise<Control[]> {
+    const { controls = [HEALTHY] } = subject.definition;
     const known: Control[] = [];
     // One after another, since a client may have room for one run at a time.
-    for (const id of controls) {
-      const control = await this.control(id);
+    for (const id of isLegacyForm(subject) ? [...controls, LEGACY_CONTROL] : controls) {
+      const control = await this.control(id, subject.arming.era);
       if (control) known.push(control);
     }
     return known;
@@ -204,18 +250,4 @@ export class Runner {
       label,
     };
   }
-}
-
-/** What a control rules out. It speaks only for the revision in which it ran. */
-function heldBackBy(controls: Control[], { definition }: RunnableCase): Judgement | undefined {
-  for (const { subject, result, failed, revision } of controls) {
-    const { applicable, reason = "" } = result;
-    // A client that cannot sign in would meet every expectation that it is to stop.
-    if (!applicable && signsIn(subject.definition.needs)) return notApplicable(reason);
-    if (applicable && failed && revision && definition.legality?.[revision])
-      return notJudged(
-        `The client fails ${subject.about.id}, where the server is healthy, so it would fail here for that reason alone. Fix that first.`,
-      );
-  }
-  return undefined;
 }

@@ -1,7 +1,7 @@
 import type { Call } from "../../core/plan.ts";
 import type { ArmingInput, ScenarioInfo } from "../../worker/types.ts";
 import { stringify } from "../api.ts";
-import { catalogCases } from "../attempt/cases.ts";
+import { catalogCases, controlsAmong } from "../attempt/cases.ts";
 import type { Launcher, Program } from "../attempt/launcher.ts";
 import { Runner } from "../attempt/runner.ts";
 import type { Runs } from "../attempt/runs.ts";
@@ -28,7 +28,7 @@ export class Clients {
   runner(program: Program, tools: ArmingInput["tools"], call: Call | undefined): Promise<Runner> {
     return kept(this.#runners, [program, tools, call], async () => {
       const cases = catalogCases(this.#catalog, { tools, call }, program.transport);
-      const controls = cases.filter(({ definition }) => definition.isControl);
+      const controls = controlsAmong(cases);
       const runner = new Runner(this.#runs, this.launcher(program), { controls, name: "check" });
       const { failure } = await runner.calibrate();
       if (failure) throw new UserError(failure);

@@ -63,7 +63,8 @@ export function describeStatus(result: CaseResult): string {
   const parts = result.findings.map(({ severity, title }) => `${title} (${severity})`);
   const status = besideFindings(result);
   if (status !== "clean") parts.push(`${STATUS_NAMES[status]}: ${reasonsOf(result).join(" ")}`);
-  return parts.join("; ") || STATUS_NAMES.clean;
+  const without = result.leftOut ? ` (left out: ${result.leftOut.join(", ")})` : "";
+  return (parts.join("; ") || STATUS_NAMES.clean) + without;
 }
 
 export interface Gap {

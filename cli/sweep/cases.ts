@@ -5,7 +5,9 @@ import { caseOfScript } from "../../findings/case.ts";
 import type { Api } from "../api.ts";
 import { matchesCase } from "../arming.ts";
 import { type CallFlags, callForScript, chooseCall, chooseRealCall } from "../attempt/call.ts";
-import { catalogCases, type RunnableCase, type Tooling } from "../attempt/cases.ts";
+import { catalogCases, controlsAmong, type RunnableCase, type Tooling } from "../attempt/cases.ts";
+import { LEGACY_CONTROL } from "../attempt/eras.ts";
+import { isMixId } from "../attempt/mixes.ts";
 import { UserError } from "../errors.ts";
 import { readScript, readTools } from "../files/arming.ts";
 import { InputFile } from "../files/input-file.ts";
@@ -29,8 +31,15 @@ export interface Selection {
   warning?: string;
 }
 
-/** The catalog's cases that the flags leave in, with the short delays of a sweep, and the user's. */
-export async function selectCases(api: Api, flags: CaseFlags): Promise<Selection> {
+/**
+ * The catalog's cases that the flags leave in, with the short delays of a sweep, and the user's.
+ * `failedBefore` has the ids of the cases with findings in the baseline.
+ */
+export async function selectCases(
+  api: Api,
+  flags: CaseFlags,
+  failedBefore: string[] = [],
+): Promise<Selection> {
   const upstream = await upstreamOf(api);
   if (upstream && flags.tools !== undefined)
     throw new UserError("The upstream lists its own tools. Leave out --tools.");
@@ -38,7 +47,13 @@ export async function selectCases(api: Api, flags: CaseFlags): Promise<Selection
   const { call, note, warning } = upstream
     ? chooseRealCall(upstream, flags)
     : chooseCall(tools, flags);
-  const catalog = catalogCases(await api.scenarios(), { tools, call }, flags.transport);
+  const listed = await api.scenarios();
+  // A mix that the catalog does not list is swept if it is named, or to see whether it still fails.
+  const unlisted = [...new Set([...(flags.only ?? []).flatMap(splitList), ...failedBefore])].filter(
+    (id) => isMixId(id) && !listed.some(({ cases }) => cases.some((each) => each.id === id)),
+  );
+  const mixes = await Promise.all(unlisted.map((id) => api.scenarios(id)));
+  const catalog = catalogCases([...listed, ...mixes.flat()], { tools, call }, flags.transport);
   const own = await Promise.all(
     (flags.script ?? []).map((file) =>
       scriptCase(api, file, { tools, call }, upstream !== undefined),
@@ -52,7 +67,12 @@ export async function selectCases(api: Api, flags: CaseFlags): Promise<Selection
   const left = all.filter((each) => !skipped.has(each));
   const cases = left.filter((each) => wanted.has(each));
   if (cases.length === 0) throw new UserError("--skip leaves no case to run. Narrow it.");
-  const controls = left.filter(({ definition }) => definition.isControl);
+  // Skipping the mixes is not to skip every case's legacy form with them.
+  const isKept = (each: RunnableCase) =>
+    each.about.id === LEGACY_CONTROL
+      ? !flags.skip?.flatMap(splitList).includes(LEGACY_CONTROL)
+      : !skipped.has(each);
+  const controls = controlsAmong(all).filter(isKept);
   return { cases, controls, notes: note ? [note] : [], warning };
 }
 

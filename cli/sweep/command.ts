@@ -94,7 +94,7 @@ interface Context {
 async function sweep(api: Api, { command, options, baseline, subject, publish }: Context) {
   const { repeat, beforeEach, current = false } = options;
   const { launcher, agent } = subject;
-  const selection = await selectCases(api, options);
+  const selection = await selectCases(api, options, baseline?.failed);
   if (selection.warning) note(selection.warning);
   baseline?.requireOverlap(selection.cases.map(({ about }) => about));
   const reruns = new Reruns(command, options, await hideSecrets(api));

@@ -2,6 +2,7 @@ import { MIB } from "../../core/limits.ts";
 import { isVerdict, type Status } from "../../findings/finding.ts";
 import { NOT_RUN } from "../attempt/attempt.ts";
 import type { RunnableCase } from "../attempt/cases.ts";
+import { isLegacyForm, legacyFormOf, ofBothForms } from "../attempt/eras.ts";
 import type { Launcher } from "../attempt/launcher.ts";
 import { type AttemptResult, type CaseResult, caseResult } from "../attempt/result.ts";
 import { Runner, type RunnerOptions } from "../attempt/runner.ts";
@@ -37,15 +38,27 @@ export interface SweepResult {
   stopped?: Stop | undefined;
 }
 
-/** Other cases wait for a control, and a client that does not recover sits out the longest pause. */
-const urgencyOf = ({ definition: { isControl, expectations } }: RunnableCase) =>
-  isControl ? 2 : Number(expectations.some(({ rule, about }) => rule === "recovers" && about));
+/** One attempt at one form of a case. */
+interface Task {
+  each: RunnableCase;
+  form: RunnableCase;
+  turn: number;
+}
+
+function leftOutOf(results: CaseResult[]): string[] {
+  const values = [...new Set(results.flatMap(({ leftOut = [] }) => leftOut))].sort();
+  if (values.length === 0) return [];
+  return [
+    `Left out of some mixes, since the client fails on them or cannot use them: ${values.join(", ")}.`,
+  ];
+}
 
 /** Runs the cases, several at once. */
 export class Sweeper {
   readonly #runner: Runner;
   readonly #sweep: Sweep;
   readonly #attempts = new Map<RunnableCase, AttemptResult[]>();
+  readonly #legacyAttempts = new Map<RunnableCase, AttemptResult[]>();
   readonly #notes: string[];
   #stopped: Stop | undefined;
 
@@ -58,38 +71,55 @@ export class Sweeper {
   async run(): Promise<SweepResult> {
     const { cases, repeat, launcher } = this.#sweep;
     await this.#unlessStopped("baseline", () => this.#calibrate());
-    const queue = cases.flatMap((each) =>
-      Array.from({ length: repeat }, (_, turn) => ({ each, turn })),
-    );
-    if (launcher.isPooled) queue.sort((a, b) => urgencyOf(b.each) - urgencyOf(a.each));
+    const queue = cases
+      .toSorted((a, b) => this.#urgencyOf(b) - this.#urgencyOf(a))
+      .flatMap((each) => {
+        const forms = each.definition.differsByEra ? [each, legacyFormOf(each)] : [each];
+        return forms.flatMap((form) =>
+          Array.from({ length: repeat }, (_, turn): Task => ({ each, form, turn })),
+        );
+      });
     const concurrency = this.#sweep.concurrency(launcher.isPooled);
     const slots = new Slots(concurrency);
     await Promise.all(
-      queue.map(async ({ each, turn }) => {
+      queue.map(async (task) => {
         const free = await slots.take();
-        const onBackoff = () =>
-          concurrency > 1 && process.availableMemory() > SPARE_BYTES && free();
-        await this.#unlessStopped(each.about.id, () =>
-          this.#attempt(each, turn, onBackoff),
-        ).finally(free);
+        const makeRoom = () => concurrency > 1 && process.availableMemory() > SPARE_BYTES && free();
+        const work = () => this.#attempt(task, makeRoom);
+        await this.#unlessStopped(task.each.about.id, work).finally(free);
       }),
     );
     return this.result(this.#silence());
+  }
+
+  /**
+   * Long cases start first. Other cases wait for a control, and a client that does not recover sits
+   * out the longest pause.
+   */
+  #urgencyOf(each: RunnableCase): number {
+    const { long, expectations } = each.definition;
+    if (long) return 3;
+    if (!this.#sweep.launcher.isPooled) return 0;
+    if (this.#sweep.controls.includes(each)) return 2;
+    return Number(expectations.some(({ rule, about }) => rule === "recovers" && about));
   }
 
   /** What there is so far. A control that was not asked for is there only if it has or had findings. */
   result(stop?: Stop): SweepResult {
     const { cases } = this.#sweep;
     const stopped = this.#stopped ?? stop;
+    const asked = new Set([...this.#attempts.keys()].map(({ about }) => about.id));
     const unasked = this.#runner.controls.filter(
       ({ subject, result }) =>
-        !this.#attempts.has(subject) &&
+        !asked.has(subject.about.id) &&
         ([result.status, this.#sweep.statusBefore(subject.about.id)].includes("findings") ||
           stopped?.cause === "control"),
     );
     const results = [
       ...cases.flatMap((each) => {
-        const [first, ...others] = this.#attempts.get(each) ?? [];
+        const [first, ...others] = (this.#attempts.get(each) ?? []).map((attempt, turn) =>
+          ofBothForms(attempt, this.#legacyAttempts.get(each)?.[turn]),
+        );
         return first ? caseResult(each.about, [first, ...others]) : [];
       }),
       ...unasked.map(({ subject, result }) => caseResult(subject.about, [result])),
@@ -102,7 +132,7 @@ export class Sweeper {
       cases: results,
       notRun: cases.map(({ about }) => about.id).filter((id) => !ids.has(id)),
       controls: this.#runner.controls.map(({ subject }) => subject.about.id),
-      notes: [...this.#notes, ...new Set(notes)],
+      notes: [...this.#notes, ...leftOutOf(results), ...new Set(notes)],
       stopped,
     };
   }
@@ -125,13 +155,19 @@ export class Sweeper {
     else this.#notes.push(...notes);
   }
 
-  async #attempt(each: RunnableCase, turn: number, onBackoff: () => void) {
+  /** `makeRoom` lets another case begin, while this one only waits. */
+  async #attempt({ each, form, turn }: Task, makeRoom: () => void) {
     const { id } = each.about;
-    const examine = async () => (await this.#runner.examine(each, { onBackoff })).result;
-    const control = turn === 0 ? await this.#runner.control(id) : undefined;
+    const isLegacy = isLegacyForm(form);
+    if (isLegacy && !(await this.#runner.speaksBothEras())) return;
+    if (each.definition.long && turn === 0) makeRoom();
+    const circumstances = { onBackoff: makeRoom };
+    const examine = async () => (await this.#runner.examine(form, circumstances)).result;
+    const control =
+      turn === 0 ? await this.#runner.control(id, form.arming.era, circumstances) : undefined;
     let result = control?.result ?? (await examine());
-    if (!isVerdict(result.status) && isVerdict(this.#sweep.statusBefore(id)))
-      result = await examine();
+    const isLost = !isVerdict(result.status) && isVerdict(this.#sweep.statusBefore(id));
+    if (isLost && (result.applicable || !each.definition.differsByEra)) result = await examine();
 
     const finding = this.#sweep.keepsState && (await staysBroken(this.#runner, id));
     if (finding) {
@@ -139,8 +175,9 @@ export class Sweeper {
       const message = `It did not recover after case ${id}. To go on, restart it with --before-each, or --skip that case.`;
       this.#stopped = { cause: "no_recovery", message };
     }
-    this.#attempts.set(each, [...(this.#attempts.get(each) ?? []), result]);
-    this.#sweep.onAttempt(id);
+    const attempts = isLegacy ? this.#legacyAttempts : this.#attempts;
+    attempts.set(each, [...(attempts.get(each) ?? []), result]);
+    if (!isLegacy) this.#sweep.onAttempt(id);
   }
 
   /** The healthy case shows this sooner, unless it was skipped. */

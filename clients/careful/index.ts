@@ -15,6 +15,7 @@ import { privateCache } from "./private-cache.ts";
 import { reissue } from "./reissue.ts";
 import { requirePkce } from "./require-pkce.ts";
 import { retryAfter } from "./retry-after.ts";
+import { slowPerson } from "./slow-person.ts";
 import { tasks } from "./tasks.ts";
 import { unauthorized } from "./unauthorized.ts";
 import { uniqueTools } from "./unique-tools.ts";
@@ -32,6 +33,7 @@ export const REPAIRS = {
   "invalid-tools": invalidTools,
   "unique-tools": uniqueTools,
   "null-cursor": nullCursor,
+  "slow-person": slowPerson,
   tasks,
   "big-numbers": bigNumbers,
   listening,

@@ -8,10 +8,24 @@ const LONGEST_PAUSE_MS = 60_000;
 /**
  * Listens for changes to the tools in the background, with backoff. On 2026-07-28 the SDK's
  * `listChanged` makes `connect` wait for the stream, and never opens it again once it has closed.
+ * On a legacy revision it opens the stream again after one second, however often that has ended.
  */
 export const listening: Repair = (host) => {
   let wanted: NonNullable<ClientOptions["listChanged"]>["tools"];
+  let [failures, openedAt] = [0, 0];
   return {
+    fetch: (next) => async (url, init) => {
+      const headers = new Headers(init?.headers);
+      const listens = init?.method === "GET" && headers.has("mcp-session-id");
+      if (!listens || headers.has("last-event-id")) return next(url, init);
+      failures = Date.now() - openedAt > 2 * LONGEST_PAUSE_MS ? 0 : failures + 1;
+      if (failures > 1) await pause(failures - 2);
+      openedAt = Date.now();
+      return next(url, init);
+    },
+    beforeConnect() {
+      openedAt = 0;
+    },
     options({ listChanged, ...options }) {
       wanted = listChanged?.tools;
       return { ...options, listChanged: { ...listChanged, tools: undefined } };

@@ -1,6 +1,6 @@
 import { clauses } from "../../core/clauses.ts";
 import { broken, type Expectation, type FindingText, met, unknown } from "../expectation.ts";
-import { endOf, isAwaited, startOf } from "../rows.ts";
+import { endOf, isAwaited, isReply, startOf } from "../rows.ts";
 import { callsOf, hasFailed, type Step, type Transcript } from "../transcript.ts";
 import { seconds } from "../words.ts";
 
@@ -44,7 +44,9 @@ function judgeStep({ run, transport, timeoutMs = Infinity }: Transcript, step: S
   const last = step.calls.at(-1) ?? opening;
   // A call that a process never read has no row.
   const unread = transport === "stdio" && step.do === "call" && step.outcome === "hang";
-  const waited = last ? Math.min(step.end, endOf(last)) - startOf(last) : 0;
+  // The time until the client has answered a question is its own, and not the server's.
+  const since = step.rows.findLast((row) => row === last || isReply(row)) ?? last;
+  const waited = last && since ? Math.min(step.end, endOf(last)) - startOf(since) : 0;
   const ms = last || !unread ? waited : step.end - step.start;
   if (ms < timeoutMs + GRACE_MS) return met();
   if (last && last === opening) {

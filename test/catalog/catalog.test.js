@@ -28,7 +28,8 @@ let catalog;
 const scenarios = async () => (catalog ??= server.api.scenarios());
 
 test("the table has every case in the catalog, and no other", async () => {
-  const all = await scenarios();
+  // mixes.test.js has the mixes.
+  const all = (await scenarios()).filter(({ id }) => id !== "mixed");
   expect(Object.keys(CASES).sort()).toEqual(
     all.flatMap(({ cases }) => cases.map(({ id }) => id)).sort(),
   );

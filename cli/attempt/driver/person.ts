@@ -1,6 +1,8 @@
 /** Plays the person whom a client turns to, so that no driver has to fill in a form or be a browser. */
 
+import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
+import { STALL_MARGIN_MS } from "../../../core/plan.ts";
 import type { Reply } from "../../../driver/protocol.ts";
 import { describeError } from "../../errors.ts";
 import type { Job } from "../launcher.ts";
@@ -23,6 +25,9 @@ const formSchema = z.object({
 });
 
 export async function replyTo({ form, browse }: Question, job: Job): Promise<Reply> {
+  const { slowPerson, timeoutMs } = job.plan;
+  if (slowPerson && browse === undefined)
+    await sleep(timeoutMs + STALL_MARGIN_MS, undefined, { ref: false });
   try {
     return { result: browse === undefined ? fillIn(form) : await signIn(browse, job.url) };
   } catch (error) {

@@ -37,7 +37,9 @@ export class DriverPool {
     this.hello = hello;
   }
 
-  async run(job: Job): Promise<Seen> {
+  async run(given: Job): Promise<Seen> {
+    const { requestTimeoutMs: timeoutMs = this.hello.timeoutMs } = this.#program;
+    const job = { ...given, plan: fitPlan(given.plan, { timeoutMs }) };
     const freeCore = await this.#cores.take({ first: job.fresh });
     const [used] = job.fresh ? [] : this.#idle;
     if (used) this.#idle.delete(used);
@@ -63,13 +65,9 @@ export class DriverPool {
   }
 
   async #drive(driver: DriverProcess, job: Job, freeCore: () => void): Promise<Seen> {
-    const {
-      timeoutMs: limitMs,
-      roomForPlan,
-      requestTimeoutMs = this.hello.timeoutMs,
-    } = this.#program;
+    const { timeoutMs: limitMs, roomForPlan } = this.#program;
     const { can = [], own = [], library } = this.hello;
-    const plan = fitPlan(job.plan, { timeoutMs: requestTimeoutMs });
+    const { plan } = job;
     const follower = new Follower(driver, can, plan, job);
     const started = Date.now();
 

@@ -1,10 +1,12 @@
 import type * as z from "zod";
+import { confine } from "../../../catalog/eras.ts";
 import { armScenario, isBuiltIn, scenarios } from "../../../catalog/index.ts";
+import type { Era } from "../../../core/revisions.ts";
 import { invalid, unknownName } from "../../../core/validate.ts";
 import type { AccountData } from "../../account/account-data.ts";
 import type { SavedConfig } from "../../account/saved-config.ts";
 import { checkedScript, checkToolBytes } from "../../script/check.ts";
-import type { Arming } from "../../script/schema.ts";
+import type { Arming, Script } from "../../script/schema.ts";
 import { NO_UPSTREAM } from "../../upstream/script.ts";
 import { scenarioWithTools, withTools } from "./own-tools.ts";
 import type { armingSchema } from "./schemas.ts";
@@ -26,8 +28,17 @@ export async function resolveArming(
     checkToolBytes(input.tools, "tools");
     script = (isBuiltIn(arming.scenario) ? scenarioWithTools : withTools)(script, input.tools);
   }
+  if (input.era) script = inEra(script, input.era);
   if (input.markers) script = { ...script, server: { ...script.server, markers: true } };
   return { ...arming, script: checkedScript(script) };
+}
+
+function inEra(script: Script, era: Era): Script {
+  const confined = confine(script, era);
+  if (confined.server?.revisions?.length) return confined;
+  throw invalid([
+    { path: "era", message: `This server has no ${era} revision. Leave the era out.` },
+  ]);
 }
 
 async function choose(

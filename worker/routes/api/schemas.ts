@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { factsSchema } from "../../../core/facts.ts";
+import { ERAS } from "../../../core/revisions.ts";
 import { reportSchema } from "../../../core/tour-report.ts";
 import { show } from "../../../core/validate.ts";
 import { jsonObject } from "../../script/fields.ts";
@@ -28,6 +29,7 @@ export const armingSchema = z.strictObject({
   tools: toolsSchema.optional().describe("Your own tools, in place of the default tool."),
   script: writtenScript.optional(),
   markers: z.boolean().optional().describe("True sets `server.markers` in the run's script."),
+  era: z.enum(ERAS).optional().describe("The server speaks only this era."),
   upstream: z.never({ error: OWN_UPSTREAM }).optional().describe(OWN_UPSTREAM),
 });
 
