@@ -240,7 +240,7 @@ export const errorScenarios = [
     legality: "unspecified",
     clause: clauses.sending,
     stdio: stdioLacks("HTTP status"),
-    expects: ["runs_once", "fails_fast", "recovers"],
+    expects: ["runs_once", "fails_fast", "recovers", "explains"],
     params: {
       httpStatus: httpStatus.min(400).default(400).describe("The status."),
       resultPayload: z.unknown().optional().describe("Any JSON, added to the result."),

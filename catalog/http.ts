@@ -215,7 +215,7 @@ export const httpScenarios = [
     legality: "unspecified",
     clause: clauses.sending,
     stdio: stdioLacks("HTTP status or headers"),
-    expects: ["reports_failure", ...GIVES_UP],
+    expects: ["reports_failure", "explains", ...GIVES_UP],
     params: {
       chance: z.number().min(0).max(1).default(0.3).describe("The share of POSTs that fail."),
       seed: z.int32().default(1).describe("Chooses which."),

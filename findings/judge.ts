@@ -12,7 +12,7 @@ import { type Finding, isAsSevere, type Judgement, statusOf, worstFirst } from "
 import { repairOf } from "./repairs.ts";
 import { isFailure } from "./rows.ts";
 import { UPSTREAM_FAILED, upstreamFailed } from "./run.ts";
-import { whyNotApplicable, whyNotReached } from "./scope.ts";
+import { wasSlowToStart, whyNotApplicable, whyNotReached } from "./scope.ts";
 import type { Step, Transcript } from "./transcript.ts";
 import { seconds } from "./words.ts";
 
@@ -90,6 +90,7 @@ export function judge(
     ),
     disturbed:
       answers.some((it) => it.is === "unknown" && it.timed) ||
+      (!struck && wasSlowToStart(transcript)) ||
       (stalled && !["clean", "findings"].includes(statusOf(judgement))),
   };
 }

@@ -100,12 +100,20 @@ export function whyNotApplicable(subject: Case, transcript: Transcript): string 
   return LACKS[needs](transcript) || undefined;
 }
 
-export function whyNotReached({ rows, steps, crash, unfinished }: Transcript): string {
+/** A runtime that is still loading, as a JVM does, can use up its timeout with no stall to be seen. */
+export const wasSlowToStart = ({ steps }: Transcript): boolean =>
+  steps.find(hasFailed)?.timedOut === true;
+
+export function whyNotReached(transcript: Transcript): string {
+  const { run, rows, steps, crash, unfinished } = transcript;
+  if (wasSlowToStart(transcript) && !crash)
+    return "The client timed out before it met the fault, which a slow machine can explain. Run the case again, alone.";
   if (rows.length === 0) return "No request arrived.";
   const failed = steps.find(hasFailed);
   const early = failed ? [describeFailure(failed), failed.account].filter(Boolean).join(" ") : "";
   const cause = crash?.evidence || early || unfinished;
-  return cause
-    ? `The client did not get as far as the fault. ${cause}`
-    : "The client never sent the request that meets the fault.";
+  if (cause) return `The client did not get as far as the fault. ${cause}`;
+  const awaited = run.script.rules?.map(({ when }) => when?.method);
+  const unsent = awaited?.find((method) => typeof method === "string" && !sent(rows, method));
+  return `The client never sent the request that meets the fault${unsent ? `, ${unsent}` : ""}.`;
 }

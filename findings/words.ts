@@ -92,10 +92,11 @@ export const unescaped = (text: string): string =>
     (_, u, x, wide) => String.fromCodePoint(Number.parseInt(u ?? x ?? wide, 16)),
   );
 
-/** A client's own text, short enough for a sentence of evidence. */
+/** A client's own text, short enough for a sentence. Many languages put an error's cause last. */
 export function quoted(text: string): string {
-  const line = text.slice(0, 1000).replace(/\s+/g, " ").trim();
-  return `“${line.length > 160 ? `${line.slice(0, 159).toWellFormed()}…` : line}”`;
+  const line = text.replace(/\s+/g, " ").trim();
+  const ends = `${line.slice(0, 80)} … ${line.slice(-100)}`.toWellFormed();
+  return `“${line.length > ends.length ? ends : line}”`;
 }
 
 export const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;

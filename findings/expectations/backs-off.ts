@@ -6,10 +6,12 @@ import {
   unknown,
   type Verdict,
 } from "../expectation.ts";
-import { isAuthorization, isFaulted, isRefresh, type Row, startOf } from "../rows.ts";
-import type { Evidence, Step, Transcript } from "../transcript.ts";
+import { endOf, isAuthorization, isFaulted, isRefresh, type Row, startOf } from "../rows.ts";
+import { type Evidence, hasFailed, type Step, type Transcript } from "../transcript.ts";
 import { seconds } from "../words.ts";
 
+/** It takes a second page or round to learn that the server is leading in a circle. */
+const FEW = 2;
 /** Fewer repeats than this may be a bounded number of tries. */
 const MANY = 15;
 /** Pages, rounds and redirects have higher bounds: this is above the usual ones. */
@@ -137,33 +139,48 @@ export const backsOff: Expectation = {
 /** How many of a list's entries are copies of another. */
 const copiesIn = ({ tools = [] }: Step) => tools.length - new Set(tools.map((it) => it.name)).size;
 
+/** A step that fails well after the timeout was ended by something else, such as a bound. */
+const endedByTime = (step: Step, { timeoutMs = 0 }: Transcript) =>
+  step.outcome === "hang" ||
+  (step.timedOut && hasFailed(step) && step.end - step.start < 1.2 * timeoutMs);
+
 function judgeLoop(transcript: Transcript, loop: Loop, listed: boolean): Verdict | undefined {
   const { run, steps, unfinished, unseen } = transcript;
   const repeats = loop.repeats(transcript);
   const ofDriver = loop.work && unseen[loop.work];
-  if (ofDriver) return repeats.length > (listed ? 1 : MANY) ? unknown(ofDriver) : undefined;
-  // A stall can hold a loop back until it looks like a few tries.
-  if (repeats.length < MANY) return listed && repeats.length > 5 ? met({ timed: true }) : undefined;
-  const times = repeats.map(startOf);
-  const gaps = times.slice(1).map((time, index) => time - (times[index] ?? time));
-  const usualGap = gaps.slice(-9).sort((a, b) => a - b)[4] ?? Infinity;
-  if (usualGap >= loop.gapMs) return met({ timed: true });
-
-  const last = repeats.at(-1);
+  // A chain of tries begins with one that repeats nothing.
+  const hasRepeated = repeats.length > (loop.led ? 0 : 1);
+  if (ofDriver)
+    return (listed ? hasRepeated : repeats.length > MANY) ? unknown(ofDriver) : undefined;
   // A request at the very start or end of a step is in its neighbour too.
   const middle = repeats[Math.floor(repeats.length / 2)];
   const step = steps.find(({ rows }) => rows.some((row) => row === middle));
+  // From each answer to the next request: a slow server is no backoff of the client's.
+  const gaps = repeats.flatMap((row, index) => {
+    const next = repeats[index + 1];
+    return next ? Math.max(0, startOf(next) - endOf(row)) : [];
+  });
+  const latest = gaps.slice(-9).sort((a, b) => a - b);
+  const usualGap = latest[Math.floor(latest.length / 2)] ?? Infinity;
+  const ranOutOfTime = unfinished !== undefined || (step && endedByTime(step, transcript));
+  const isCutShort = listed && loop.led && ranOutOfTime && repeats.length > FEW;
+  // A stall can hold a loop back until it looks like a few tries.
+  if (repeats.length < MANY && !isCutShort)
+    return listed && repeats.length > 5 ? met({ timed: true }) : undefined;
+  if (usualGap >= loop.gapMs) return met({ timed: true });
+
   const copies = step ? copiesIn(step) : 0;
   if (loop.led && run.facts.requests <= ABOVE_ANY_BOUND && copies < MANY) {
-    if (step?.outcome !== "hang" && !unfinished) return met();
+    if (!ranOutOfTime) return met();
     // A slow machine may not have reached the client's bound in the time.
     if (repeats.length < ABOVE_USUAL_BOUNDS) {
       const reason = `The time ran out after ${repeats.length} repeats, which may be below the client's bound. Run the case again, alone.`;
       return unknown(reason, { timed: true });
     }
   }
-  const span = (times.at(-1) ?? 0) - (times[0] ?? 0);
+  const [first, last] = [repeats[0], repeats.at(-1)];
+  const span = first && last ? startOf(last) - startOf(first) : 0;
   const offered = copies > 0 ? ` It then offered ${copies} copies of the same tools.` : "";
-  const evidence = `The client sent ${last?.method ?? "GET"} ${repeats.length} times in ${seconds(span)}, the last of them about ${usualGap} ms apart.${offered}`;
+  const evidence = `The client sent ${last?.method ?? "GET"} ${repeats.length} times in ${seconds(span)}, at the end about ${usualGap} ms after each answer.${offered}`;
   return broken(findingOf(loop), evidence, { step });
 }

@@ -21,19 +21,30 @@ export const explains: Expectation = {
   ofFailure: true,
   needs: ["errors"],
   check: (transcript) =>
-    callsOf(transcript).map((step) => {
-      const last = step.calls.findLast(asksForResult);
-      // A call that succeeded after all has nothing to explain. One that timed out is a hang.
-      return last && hasFailed(step) && !step.timedOut ? judgeError(step, last) : met();
-    }),
+    [...callsOf(transcript), ...transcript.steps.filter((it) => mayList(it) && hasFailed(it))].map(
+      (step) => {
+        const last = mayList(step) ? refusedListOf(step) : step.calls.findLast(asksForResult);
+        // A call that succeeded after all has nothing to explain. One that timed out is a hang.
+        return last && hasFailed(step) && !step.timedOut ? judgeError(step, last) : met();
+      },
+    ),
 };
+
+/** Some libraries list as they connect. */
+const mayList = (step: Step) => step.do === "list" || step.do === "connect";
+
+/** Only a driver shows the error of a listing. */
+const refusedListOf = ({ error, rows }: Step) =>
+  error === undefined
+    ? undefined
+    : rows.findLast(({ phase, outcome }) => phase === "discovery" && outcome === "http_error");
 
 function judgeError(step: Step, last: Row) {
   const said = errorText(step);
   const lacking = (what: string) =>
     `${DOING[step.do]} got ${given(last)}. What the client reported${step.error ? `, ${quoted(step.error)},` : ""} lacks ${what}.`;
   const namesAnswer =
-    step.calls.some((row) => shows(said, row)) ||
+    [...step.calls, last].some((row) => shows(said, row)) ||
     (last.errorCode !== null && hasToken(said, last.errorCode));
   if (namesAnswer) return met();
   if (last.outcome === "http_error") {

@@ -13,6 +13,17 @@ const REMEDIES: Record<Crash["how"], string> = {
   exit: "Do not exit the process over one server. Fail the request, and let the application decide.",
 };
 
+const ENDS = {
+  title: "Takes its process down",
+  why: "One server's fault ends the whole application.",
+};
+
+/** In Python it cancels the task that connected, and comes out of the `async with`. */
+const ESCAPES = {
+  title: "Raises an error that no handler around the call can catch",
+  why: "One server's fault ends the application, or the part of it that connected.",
+};
+
 export const survives: Expectation = {
   says: "Stays alive",
   code: "crash",
@@ -24,8 +35,7 @@ export const survives: Expectation = {
     const finding = {
       cause: "dies",
       severity: "high",
-      title: "Takes its process down",
-      why: "One server's fault ends the whole application.",
+      ...(crash.how === "uncaught" ? ESCAPES : ENDS),
       remedy: REMEDIES[crash.how],
     } as const;
     const step = steps.find(({ outcome }) => outcome === "crash") ?? steps.at(-1);

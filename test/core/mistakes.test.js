@@ -438,3 +438,13 @@ test("a token is missed on notifications/initialized, though there is no session
   await run.peer("legacy").notify("notifications/initialized");
   expect((await run.facts()).mistakes).toEqual({ missing_token: 1 });
 });
+
+test("a bare GET that only fetches the OAuth challenge is no mistake, and is one elsewhere", async () => {
+  const mistakesIn = async (scenario) => {
+    const run = await server.arm(scenario);
+    await exchange(run.url, { method: "GET", headers: { accept: "*/*" } });
+    return (await run.rows()).flatMap(({ mistakes }) => mistakes);
+  };
+  expect(await mistakesIn("oauth.healthy")).toEqual([]);
+  expect(await mistakesIn("baseline")).toEqual(["incomplete_accept"]);
+});

@@ -133,6 +133,16 @@ describe("a loaded machine makes no finding", () => {
     ]);
     expect(pages("error", 390)).toEqual([]);
 
+    // Only the client's own timeout ends these, and the slower server is no backoff of the client's.
+    const untilTimeout = (length) => {
+      const rows = Array.from({ length }, (_, n) => {
+        const ms = Math.floor(3000 / length);
+        return { ...page(), after: n * ms, durationMs: ms - 5 };
+      });
+      return codes(driven("catalog.pagination:cursor_loop", { list1: step("error", 3000, rows) }));
+    };
+    expect([untilTimeout(150), untilTimeout(10)[0]]).toEqual([["loop"], "loop?"]);
+
     const copies = Array.from({ length: 1200 }, (_, n) => ({ name: `tool_${n % 3}` }));
     const list1 = step("success", 8000, Array.from({ length: 390 }, page), { result: copies });
     expect(codes(driven("catalog.pagination:cursor_loop", { list1 }))).toEqual(["loop"]);

@@ -41,8 +41,12 @@ export const messageWatcher = (changesSchemas: boolean): Watcher => ({
     const revision = session?.revision ?? incoming.revision ?? "";
     for (const [code, isBroken] of BROKEN_BY) if (isBroken(incoming, revision)) mistakes.add(code);
   },
-  // These two are found by the server's own checks.
-  answered({ mistakes }, { outcome, errorCode, faulted }) {
+  answered({ incoming, mistakes }, { outcome, errorCode, faulted, delivery }) {
+    // An OAuth library may send a bare GET just to read the challenge. That is no request of MCP's.
+    const isBare = incoming.httpMethod === "GET" && acceptsTooLittle(incoming);
+    if (isBare && delivery.status === 401 && !incoming.headers.has("authorization"))
+      for (const [code] of BROKEN_BY) mistakes.retract(code);
+    // These two are found by the server's own checks.
     if (outcome === "refused" && NOT_A_MESSAGE.has(errorCode)) mistakes.add("not_json_rpc");
     if (errorCode === HEADER_MISMATCH && !faulted && !changesSchemas)
       mistakes.add("header_mismatch");
