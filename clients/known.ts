@@ -1,9 +1,7 @@
 /** How real clients and agents did. `known/` has a file for each, which the docs and the console show. */
 
-import { SEVERITIES, type Severity, type Transport } from "../core/codes.ts";
-
-export const STATUSES = ["findings", "clean", "unjudged", "unreached", "inapplicable"] as const;
-export type Status = (typeof STATUSES)[number];
+import { BASES, type Basis, SEVERITIES, type Transport } from "../core/codes.ts";
+import type { Finding, Status } from "../findings/finding.ts";
 
 export const STATUS_WORDS: Record<Status, string> = {
   findings: "With findings",
@@ -13,17 +11,25 @@ export const STATUS_WORDS: Record<Status, string> = {
   inapplicable: "Does not apply",
 };
 
+type KnownCause = Pick<Finding, "title" | "severity" | "basis" | "spec">;
+
 export interface Known {
   id: string;
   title: string;
+  /** What a sentence calls it, before its version. */
+  name: string;
   kind: "client" | "agent";
   transport: Transport;
   /** Its place among the columns of its table. */
   place: number;
   version: string;
+  /** The day of the sweep. */
+  date: string;
+  /** Of the cases and the judge that gave these results. See publish/digest.ts. */
+  digest: string;
   /** What else its results depend on, by the heading that a table gives it. */
   setting: Record<string, string>;
-  causes: Record<string, { title: string; severity: Severity }>;
+  causes: Record<string, KnownCause>;
   /** The causes that each case showed, or why it has none. A case that was not swept is absent. */
   cases: Record<string, string[] | Exclude<Status, "findings">>;
 }
@@ -33,7 +39,7 @@ export function statusOf({ cases }: Known, id: string): Status | undefined {
   return Array.isArray(result) ? "findings" : result;
 }
 
-const casesWith = ({ cases }: Known, cause: string): string[] =>
+export const casesWith = ({ cases }: Known, cause: string): string[] =>
   Object.keys(cases).filter((id) => Array.isArray(cases[id]) && cases[id].includes(cause));
 
 export const columnsOf = (all: Known[], kind: Known["kind"], transport: Transport): Known[] =>
@@ -41,10 +47,10 @@ export const columnsOf = (all: Known[], kind: Known["kind"], transport: Transpor
     .filter((known) => known.kind === kind && known.transport === transport)
     .sort((a, b) => a.place - b.place);
 
-export interface CauseRow {
+export interface CauseRow extends Pick<KnownCause, "title" | "severity"> {
   cause: string;
-  title: string;
-  severity: Severity;
+  /** Strongest first. A rule may be in only some of the revisions that these clients speak. */
+  bases: Basis[];
   /** The case that showed it most often. */
   example: string;
   /** For each column, how many cases showed it. Undefined if none that could was judged. */
@@ -61,7 +67,9 @@ export function causeRows(columns: Known[]): CauseRow[] {
       shown.some((id) => ["findings", "clean"].includes(statusOf(known, id) ?? ""));
     return {
       cause,
-      ...about,
+      title: about.title,
+      severity: about.severity,
+      bases: BASES.filter((basis) => columns.some((known) => known.causes[cause]?.basis === basis)),
       example: shown.reduce((best, id) => (times(id) > times(best) ? id : best)),
       counts: columns.map((known) =>
         wasJudged(known) ? casesWith(known, cause).length : undefined,

@@ -76,3 +76,9 @@ export type FindingCode = (typeof FINDING_CODES)[number];
 export type Severity = (typeof SEVERITIES)[number];
 export type Legality = (typeof LEGALITIES)[number];
 export type Basis = (typeof BASES)[number];
+
+export const BASIS_NAMES: Record<Basis, string> = {
+  must: "MUST",
+  should: "SHOULD",
+  advice: "Our advice",
+};

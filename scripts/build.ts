@@ -23,7 +23,7 @@ const targets = {
     build: buildConsole,
   },
   worker: { sources: ["wrangler.toml", ...SHARED], build: buildWorker },
-  cli: { sources: ["cli/**", "bin/**", ...SHARED], build: buildCli },
+  cli: { sources: ["cli/**", "bin/**", "clients/known.ts", ...SHARED], build: buildCli },
   driver: { sources: ["driver/*.ts"], build: buildDriver },
   clients: {
     sources: ["clients/careful/*", "clients/drivers/*.js", "driver/*.ts"],

@@ -1,7 +1,8 @@
+import { BASIS_NAMES } from "../../core/codes.ts";
 import { inert, inertLine } from "../terminal.ts";
+import { describeSightings } from "./elsewhere.ts";
 import type { Report, ReportedFinding } from "./model.ts";
 import {
-  BASIS_NAMES,
   describeBaseline,
   describeConduct,
   describeFailure,
@@ -11,7 +12,7 @@ import {
   type Gap,
   gapsOf,
   listSome,
-  repairOf,
+  remedyOf,
 } from "./words.ts";
 
 /** For a job summary or a bug report. */
@@ -38,14 +39,15 @@ export function renderMarkdown(report: Report): string {
 }
 
 export function findingSection(finding: ReportedFinding): string {
-  const { severity, title, code, cases, evidence, why, remedy, basis, spec, rerun } = finding;
-  const repair = repairOf(finding);
+  const { severity, title, code, cases, evidence, why, basis, spec, rerun } = finding;
+  const elsewhere = describeSightings(finding.knownIn);
   return [
     `## ${severity.toUpperCase()}: ${text(title)}${finding.new ? " (new)" : ""}`,
     "",
     `- **What happened:** ${text(evidence)}`,
     `- **Why it matters:** ${text(why)}`,
-    `- **What to do:** ${text(remedy)}${repair ? ` See ${text(repair)}.` : ""}`,
+    `- **What to do:** ${text(remedyOf(finding))}`,
+    ...(elsewhere ? [`- **Known elsewhere:** ${text(elsewhere)}`] : []),
     `- **Basis:** ${BASIS_NAMES[basis]}${link(spec)}`,
     `- **Cases:** ${text(listSome(cases, 10))} (\`${code}\`)`,
     "",

@@ -9,9 +9,12 @@ import {
 } from "../../findings/finding.ts";
 import type { CaseResult, ClientResult } from "../attempt/result.ts";
 import type { Stop } from "../attempt/stop.ts";
+import type { Sighting } from "./elsewhere.ts";
 
 export interface ReportedFinding extends FindingGroup {
   rerun: string;
+  /** In a sweep: the published clients that have it too. */
+  knownIn?: Sighting[];
   /** With a baseline: whether any of its cases shows it for the first time. */
   new?: boolean | undefined;
 }

@@ -1,18 +1,20 @@
 import { join, relative } from "node:path";
 import { styleText } from "node:util";
 import type { Severity } from "../../core/codes.ts";
+import { BASIS_NAMES } from "../../core/codes.ts";
 import { packageRoot } from "../package-root.ts";
 import { inert, inertLine, note, printTable, some, wrap } from "../terminal.ts";
+import { describeSightings } from "./elsewhere.ts";
 import type { Report, ReportedFinding } from "./model.ts";
 import type { Test } from "./tests.ts";
 import {
-  BASIS_NAMES,
   describeBaseline,
   describeConduct,
   describeFailure,
   describeFindings,
   describeStatus,
   describeTotals,
+  EXAMPLE,
   type Gap,
   gapsOf,
   listSome,
@@ -68,6 +70,7 @@ function printCases({ cases }: Report) {
 
 function findingLines(finding: ReportedFinding): string[] {
   const { severity, title, cases, evidence, why, remedy, repair, basis, spec, rerun } = finding;
+  const elsewhere = describeSightings(finding.knownIn);
   const margin = " ".repeat(LABEL_WIDTH);
   const label = (text: string) => styleText("dim", `  ${text}`.padEnd(LABEL_WIDTH));
   const field = (name: string, text: string) =>
@@ -80,9 +83,10 @@ function findingLines(finding: ReportedFinding): string[] {
     ...field("In", listSome(cases, cases.length > 2 ? 1 : 2)),
     ...field("Seen", evidence),
     ...field("Why", why),
-    ...field("Fix", remedy),
+    ...field("Fix", repair ? `${remedy} ${EXAMPLE}` : remedy),
     // A path, a URL or a command that is broken over lines can no longer be clicked or pasted.
-    ...(repair ? [`${margin}See ${inertLine(pathTo(repair))}`] : []),
+    ...(repair ? [`${margin}${inertLine(pathTo(repair))}`] : []),
+    ...(elsewhere ? field("Also", elsewhere) : []),
     `${label("Basis")}${BASIS_NAMES[basis]}${spec && `: ${inertLine(spec)}`}`,
     `${label("Rerun")}${inert(rerun)}`,
   ];

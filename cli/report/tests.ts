@@ -1,10 +1,11 @@
 /** Results as tests that pass or fail, which is how CI systems and a check's output show them. */
 
+import { BASIS_NAMES } from "../../core/codes.ts";
 import type { Finding } from "../../findings/finding.ts";
 import { type AttemptResult, attemptsOf } from "../attempt/result.ts";
 import { inertLine } from "../terminal.ts";
 import type { Report, ReportedCase } from "./model.ts";
-import { BASIS_NAMES, describeStatus, repairOf } from "./words.ts";
+import { describeStatus, remedyOf } from "./words.ts";
 
 export interface Test {
   name: string;
@@ -72,13 +73,12 @@ function testOf(result: ReportedCase, { failing, baseline }: Report): Test {
 }
 
 export function findingLines(finding: Finding): string[] {
-  const { severity, code, title, evidence, why, remedy, basis, spec } = finding;
-  const repair = repairOf(finding);
+  const { severity, code, title, evidence, why, basis, spec } = finding;
   return [
     `${severity.toUpperCase()} ${code}: ${title}`,
     `What happened: ${evidence}`,
     `Why it matters: ${why}`,
-    `What to do: ${remedy}${repair ? ` See ${repair}.` : ""}`,
+    `What to do: ${remedyOf(finding)}`,
     `Basis: ${BASIS_NAMES[basis]} ${spec}`.trim(),
     "",
   ];

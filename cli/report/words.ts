@@ -1,4 +1,4 @@
-import { type Basis, SEVERITIES } from "../../core/codes.ts";
+import { SEVERITIES } from "../../core/codes.ts";
 import { type Finding, type Status, statusOf } from "../../findings/finding.ts";
 import type { AttemptSummary, CaseResult } from "../attempt/result.ts";
 import { some } from "../terminal.ts";
@@ -14,14 +14,12 @@ export const STATUS_NAMES: Record<Status, string> = {
   clean: "Clean",
 };
 
-export const BASIS_NAMES: Record<Basis, string> = {
-  must: "MUST",
-  should: "SHOULD",
-  advice: "Our advice",
-};
+/** Before the path of a finding's repair. The remedy itself holds in any language. */
+export const EXAMPLE = "For an example in TypeScript, see";
 
-/** The repair's file, for a reader who may not have the package at hand. */
-export const repairOf = ({ repair }: Finding) => repair && `mcp-misfire/${repair}`;
+/** With the repair's file, for a reader who may not have the package at hand. */
+export const remedyOf = ({ remedy, repair }: Finding): string =>
+  repair ? `${remedy} ${EXAMPLE} mcp-misfire/${repair}.` : remedy;
 
 /** The first few, and how many more there are. */
 export function listSome(names: string[], shown: number): string {

@@ -1,5 +1,6 @@
 import type { Severity, Transport } from "../../core/codes.ts";
 import { isAsSevere, type Status } from "../../findings/finding.ts";
+import { readPublished, sightingsOf } from "../report/elsewhere.ts";
 import {
   type AgentFacts,
   type Change,
@@ -35,6 +36,7 @@ export function buildReport(sweep: SweepResult, context: Context): Report {
     ...cases.find(({ client }) => client.asked)?.client.asked,
   };
   const library = cases.find(({ client }) => client.library)?.client.library;
+  const published = readPublished();
   return {
     version,
     command: reruns.client,
@@ -54,6 +56,7 @@ export function buildReport(sweep: SweepResult, context: Context): Report {
     ],
     findings: reportedFindings(cases).map((group) => ({
       ...group,
+      knownIn: sightingsOf(group, { transport, ...(library ?? agent) }, published),
       new: comparison?.changes.some(({ cause }) => cause === group.cause),
     })),
     totals: {

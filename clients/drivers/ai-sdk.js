@@ -15,9 +15,10 @@ await drive(
       client.onElicitationRequest(ElicitationRequestSchema, answer);
     },
     list: async () =>
-      Object.entries(await client.tools()).map(([name, { inputSchema }]) => ({
+      Object.entries(await client.tools()).map(([name, tool]) => ({
+        ...tool,
         name,
-        inputSchema: inputSchema.jsonSchema,
+        inputSchema: tool.inputSchema.jsonSchema,
       })),
     listResources: () =>
       allPages("resources", (params) => client.listResources({ params, options: { timeout } })),

@@ -1,35 +1,45 @@
-"""FastMCP's client, which wraps the official SDK. Run it with the folder driver/ in PYTHONPATH."""
+"""A Misfire driver for FastMCP, which wraps the official SDK. It needs misfire_driver.py too."""
 
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
-from functools import partial
 from importlib.metadata import version
 
 from fastmcp import Client
+from fastmcp.client.auth import OAuth
 from fastmcp.client.elicitation import ElicitResult
-from fastmcp.client.transports import StreamableHttpTransport
-from mcp import types
+from fastmcp.client.transports import StdioTransport, StreamableHttpTransport
+from mcp.shared.auth import AuthorizationCodeResult
 
 from misfire_driver import Target, drive
-from python_shared import HeadlessSignIn, answer, confined_client
 
 
-async def elicit(
-    message: str, kind: object, params: types.ElicitRequestParams, context: object
-) -> ElicitResult[dict[str, object]]:
-    if isinstance(params, types.ElicitRequestURLParams):
-        return ElicitResult(action="accept")
-    return ElicitResult(action="accept", content=answer(params.requestedSchema))
+class HeadlessOAuth(OAuth):
+    """FastMCP's OAuth, with Misfire in place of the browser."""
+
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        super().__init__(client_id=target.client_id, client_metadata_url=target.client_metadata_url)
+
+    async def redirect_handler(self, authorization_url: str) -> None:
+        self.callback = await self.target.browse(authorization_url)
+
+    async def callback_handler(self) -> AuthorizationCodeResult:
+        return AuthorizationCodeResult.model_validate(self.callback)
 
 
 class Driver:
     def __init__(self, target: Target) -> None:
-        url = target.url
-        http = partial(confined_client, url)
-        auth = HeadlessSignIn(url, target.client_id)
+        async def elicit(
+            message: str, kind: object, params: object, context: object
+        ) -> ElicitResult[dict[str, object]]:
+            return ElicitResult(**await target.fill_form(params))
+
+        auth = HeadlessOAuth(target) if target.oauth else None
         self.stack = AsyncExitStack()
         self.client = Client(
-            StreamableHttpTransport(url, auth=auth, httpx_client_factory=http),
+            StdioTransport(target.command, [], keep_alive=False)
+            if target.command
+            else StreamableHttpTransport(target.url, auth=auth),
             timeout=target.timeout,
             init_timeout=target.timeout,
             roots=[],
@@ -52,8 +62,17 @@ class Driver:
     async def call(self, name: str, args: dict[str, object]) -> object:
         return await self.client.call_tool(name, args, raise_on_error=False)
 
+    async def read_resource(self, uri: str) -> object:
+        return await self.client.read_resource(uri)
+
+    async def get_prompt(self, name: str, args: dict[str, str]) -> object:
+        return await self.client.get_prompt(name, args)
+
+    async def instructions(self) -> object:
+        return self.client.instructions
+
     async def sign_in(self) -> bool:
-        """The SDK finishes a sign-in by itself."""
+        """FastMCP finishes a sign-in by itself."""
         return False
 
     async def close(self) -> None:

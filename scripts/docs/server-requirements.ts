@@ -4,7 +4,7 @@ import {
   findingOf,
   type Requirement,
 } from "../../cli/check/requirements/requirement.ts";
-import { BASIS_NAMES } from "../../cli/report/words.ts";
+import { BASIS_NAMES } from "../../core/codes.ts";
 import { MODERN_REVISION } from "../../core/revisions.ts";
 import { code, prose, table } from "./markdown.ts";
 

@@ -54,7 +54,7 @@ export async function sweep(report) {
 /** On the cases in which both SDKs are clean, since a client that hangs takes its own time. */
 export async function python(report) {
   if (!existsSync(join(ROOT, PYTHON[0])))
-    throw new Error("Run: micromamba create -p ./clients/.python -f clients/environment.yml");
+    throw new Error("Run: npm run clients -- python-mcp --check");
   const cleanIn = async (driver, ids) =>
     (await sweepOf(ROOT, driver, ids)).cases
       .filter(({ status }) => status === "clean")

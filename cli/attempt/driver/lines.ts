@@ -1,6 +1,7 @@
 /** Reads a driver's lines. driver/protocol.ts gives their meaning. */
 
 import * as z from "zod";
+import { isObject } from "../../../core/json.ts";
 import { parseKeepingDigits } from "../../../core/numbers.ts";
 import { OPTIONAL_MEMBERS } from "../../../driver/client.ts";
 import { PROTOCOL } from "../../../driver/protocol.ts";
@@ -98,20 +99,30 @@ function parse(line: string): Line {
   );
 }
 
-const listSchema = z.array(z.unknown());
+/** The items, or the list's whole result. Go writes null for no items. */
+const listOf = (key: string): [z.ZodType, string] => [
+  z.preprocess(
+    (result) => (isObject(result) && key in result ? (result[key] ?? []) : result),
+    z.array(z.unknown()),
+  ),
+  "has a result that is not an array",
+];
+
 /** The commands whose result Misfire reads. */
 const RESULTS: Record<string, [z.ZodType, string]> = {
   open: [
     z.object({ can: canSchema }).nullish(),
     'has a result that is not {"can": […]}, with optional commands',
   ],
-  list: [listSchema, "has a result that is not an array"],
-  listResources: [listSchema, "has a result that is not an array"],
-  listPrompts: [listSchema, "has a result that is not an array"],
+  list: listOf("tools"),
+  listResources: listOf("resources"),
+  listPrompts: listOf("prompts"),
 };
 
-export function flawIn({ result, error }: Answer, command: string): UserError | undefined {
+/** The answer with its result in the one form that the runner knows, or what is wrong with it. */
+export function readAnswer(answer: Answer, command: string): Answer | UserError {
   const [schema, cause] = RESULTS[command] ?? [];
-  if (error !== undefined || schema?.safeParse(result).success !== false) return undefined;
-  return badLine(`answers "${command}", and ${cause}`);
+  if (answer.error !== undefined || !schema) return answer;
+  const { success, data: result } = schema.safeParse(answer.result);
+  return success ? { ...answer, result } : badLine(`answers "${command}", and ${cause}`);
 }

@@ -11,7 +11,7 @@ import type { Tree } from "../../process/tree.ts";
 import { clip } from "../../terminal.ts";
 import { DRAIN_MS, MAX_TEXT_CHARACTERS } from "../command.ts";
 import type { Job } from "../launcher.ts";
-import { type Answer, badLine, flawIn, type Hello, type Question, readLine } from "./lines.ts";
+import { type Answer, badLine, type Hello, type Question, readAnswer, readLine } from "./lines.ts";
 import { replyTo } from "./person.ts";
 
 export type Ending = NonNullable<DriverEvidence["ended"]>;
@@ -46,10 +46,10 @@ export class DriverProcess {
   async ask(order: Order): Promise<Answer | undefined> {
     const id = ++this.#lastId;
     this.#send({ id, ...order });
-    const answer = await this.#next<Answer>(`answer ${id}`);
-    const flaw = answer && flawIn(answer, order.do);
-    if (!flaw) return answer;
-    this.#refuse(flaw);
+    const line = await this.#next<Answer>(`answer ${id}`);
+    const answer = line && readAnswer(line, order.do);
+    if (!(answer instanceof UserError)) return answer;
+    this.#refuse(answer);
     return this.ended;
   }
 

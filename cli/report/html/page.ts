@@ -1,13 +1,13 @@
-import { SEVERITIES } from "../../../core/codes.ts";
+import { BASIS_NAMES, SEVERITIES } from "../../../core/codes.ts";
 import { STATUSES, type Status } from "../../../findings/finding.ts";
 import { type Markup, markup } from "../../markup.ts";
+import { describeSightings } from "../elsewhere.ts";
 import type { Report, ReportedFinding } from "../model.ts";
 import {
-  BASIS_NAMES,
   describeBaseline,
   describeFailure,
   describeFindings,
-  repairOf,
+  remedyOf,
   STATUS_NAMES,
 } from "../words.ts";
 import { caseItem } from "./case.ts";
@@ -86,8 +86,8 @@ ${notes.map((text) => markup`<p class="notice">${text}</p>`)}
 }
 
 export function findingCard(finding: ReportedFinding) {
-  const { severity, title, code, cases, evidence, why, remedy, basis, spec, rerun } = finding;
-  const repair = repairOf(finding);
+  const { severity, title, code, cases, evidence, why, basis, spec, rerun } = finding;
+  const elsewhere = describeSightings(finding.knownIn);
   const [first, rest] = [cases.slice(0, MAX_CASE_LINKS), cases.slice(MAX_CASE_LINKS)];
   return markup`
 <article class="finding" data-severity="${severity}">
@@ -95,7 +95,8 @@ export function findingCard(finding: ReportedFinding) {
 <dl class="fields">
 <dt>What happened</dt><dd>${evidence}</dd>
 <dt>Why it matters</dt><dd>${why}</dd>
-<dt>What to do</dt><dd>${remedy} ${repair && markup`See <code>${repair}</code>.`}</dd>
+<dt>What to do</dt><dd>${remedyOf(finding)}</dd>
+${elsewhere && markup`<dt>Known elsewhere</dt><dd>${elsewhere}</dd>`}
 <dt>Basis</dt><dd>${BASIS_NAMES[basis]}${spec && markup` · ${clauseLink(spec)}`} <code class="muted">${code}</code></dd>
 <dt>Seen in</dt><dd>${first.map(caseLink)}${rest.length > 0 && markup`<details><summary>${rest.length} more</summary>${rest.map(caseLink)}</details>`}</dd>
 <dt>Reproduce</dt><dd><pre>${rerun}</pre></dd>

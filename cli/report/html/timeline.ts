@@ -1,8 +1,8 @@
+import { BASIS_NAMES } from "../../../core/codes.ts";
 import { mistakeOf, mistakeSpec } from "../../../core/mistakes.ts";
 import type { AttemptResult, Row, StepSummary } from "../../attempt/result.ts";
 import { type Markup, markup } from "../../markup.ts";
 import { some } from "../../terminal.ts";
-import { BASIS_NAMES } from "../words.ts";
 import { clauseLink, duration } from "./parts.ts";
 
 /** A step of the client's, or a request that the server saw. */

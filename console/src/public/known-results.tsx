@@ -1,6 +1,7 @@
 import "../ui/lists.css";
 import { useQuery } from "@tanstack/react-query";
-import { columnsOf, type Known, STATUS_WORDS, STATUSES, statusOf } from "../../../clients/known.ts";
+import { columnsOf, type Known, STATUS_WORDS, statusOf } from "../../../clients/known.ts";
+import { STATUSES } from "../../../findings/finding.ts";
 import type { Case } from "../../../worker/types.ts";
 import { Tag } from "../ui/notice.tsx";
 import { knownQuery, STATUS_TONES } from "./known.ts";

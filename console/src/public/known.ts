@@ -1,5 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
-import type { Known, Status } from "../../../clients/known.ts";
+import type { Known } from "../../../clients/known.ts";
+import type { Status } from "../../../findings/finding.ts";
 import type { Tone } from "../ui/notice.tsx";
 
 /** The results of real clients and agents. Only a page that shows them loads them. */

@@ -1,9 +1,13 @@
+import { BASIS_NAMES } from "../../../core/codes.ts";
 import "../ui/lists.css";
 import { useQuery } from "@tanstack/react-query";
 import { causeRows, columnsOf, type Known, statusOf } from "../../../clients/known.ts";
 import { Awaiting, SeverityTag } from "../ui/notice.tsx";
 import { Link } from "../ui/router.tsx";
 import { catalogHref, knownQuery } from "./known.ts";
+
+/** The build supplies it. */
+declare const CURRENT_DIGEST: string;
 
 const TABLES = [
   ["Agents", "agent", "http"],
@@ -23,7 +27,9 @@ export function ResultsPage() {
         <p>
           What a sweep of <Link href="/catalog">the catalog</Link> found in these versions, on a
           local server. The agents were given a stand-in for their model. A number is how many cases
-          showed the finding, and “?” means that none which could was judged.
+          showed the finding, and “?” means that none which could was judged. MUST and SHOULD are
+          the specification’s words. Results are stale if the cases or the judge have changed since
+          their date.
         </p>
       </div>
       {TABLES.map(([title, kind, transport]) => (
@@ -44,19 +50,26 @@ function Matrix({ title, columns }: { title: string; columns: Known[] }) {
           <thead>
             <tr>
               <th>Finding</th>
-              {columns.map(({ id, title, version }) => (
+              {columns.map(({ id, title, version, date, digest }) => (
                 <th key={id}>
-                  {title} <span className="hint">{version}</span>
+                  {title} <span className="hint">{version}</span>{" "}
+                  <span className="hint">
+                    {date}
+                    {digest !== CURRENT_DIGEST && ", stale"}
+                  </span>
                 </th>
               ))}
             </tr>
           </thead>
           <tbody>
-            {causeRows(columns).map(({ cause, title, severity, example, counts }) => (
+            {causeRows(columns).map(({ cause, title, severity, bases, example, counts }) => (
               <tr key={cause}>
                 <th scope="row">
                   <SeverityTag severity={severity} />{" "}
-                  <Link href={catalogHref(example)}>{title}</Link>
+                  <Link href={catalogHref(example)}>{title}</Link>{" "}
+                  <span className="hint">
+                    {bases.map((basis) => BASIS_NAMES[basis]).join(", or ")}
+                  </span>
                 </th>
                 {columns.map(({ id }, place) => (
                   <td key={id} data-tone={counts[place] ? "bad" : undefined}>

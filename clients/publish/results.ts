@@ -1,0 +1,55 @@
+/** Turns a sweep's report into published results. */
+
+import type { Report } from "../../cli/report/model.ts";
+import type { Known } from "../known.ts";
+import type { Entry } from "./toolchains.ts";
+
+interface Origin extends Pick<Known, "place" | "digest"> {
+  entry: Entry;
+}
+
+export function resultsOf(report: Report, { entry, place, digest }: Origin): Known {
+  const { id, title, name = title, kind = "client", subject } = entry;
+  const { library, agent, transport } = report;
+  const version = entry.version?.() ?? library?.version ?? agent?.version;
+  if (!version)
+    throw new Error(`${title} gave no version. Put "library" in its driver's first line.`);
+  const setting = {
+    ...(library && { Package: library.name }),
+    ...(agent?.api && { API: agent.api, "Model's name": agent.model ?? "" }),
+    ...(subject[0] === "--command" && { "Command that is swept": subject[1] }),
+  };
+  const causes = report.findings.map(({ cause, title, severity, basis, spec }) => [
+    cause,
+    { title, severity, basis, spec },
+  ]);
+  const cases = report.cases.map(({ id, status, findings }) => [
+    id,
+    status === "findings" ? findings.map(({ cause }) => cause) : status,
+  ]);
+  const date = report.startedAt.slice(0, "2026-01-01".length);
+  return {
+    ...{ id, title, name, kind, transport, place, version, date, digest, setting },
+    causes: Object.fromEntries(causes),
+    cases: Object.fromEntries(cases),
+  };
+}
+
+/** After a sweep of some cases. The others are no newer than they were, so the date and digest stay. */
+export function amended(before: Known, some: Known): Known {
+  if (some.version !== before.version)
+    throw new Error(
+      `The published results are of ${before.title} ${before.version}, and this is ${some.version}. Sweep all its cases.`,
+    );
+  const cases = { ...before.cases, ...some.cases };
+  const shown = Object.values(cases).flat();
+  const causes = Object.entries({ ...before.causes, ...some.causes });
+  const kept = causes.filter(([cause]) => shown.includes(cause));
+  return { ...before, causes: Object.fromEntries(kept), cases };
+}
+
+/** The cases whose result is not the published one. */
+export const differences = (before: Known, some: Known): string[] =>
+  Object.entries(some.cases)
+    .filter(([id, result]) => String(result) !== String(before.cases[id]))
+    .map(([id, result]) => `${id} is published as ${before.cases[id]}, and is now ${result}.`);
