@@ -82,8 +82,8 @@ export const askScenarios = [
     summary:
       "A call asks the client's model for a message, in the era's own way. A client that did not declare sampling is not asked.",
     correctClient: {
-      should: "Lets the person approve it.",
       advice: "Sends the model's message, and takes the result.",
+      unchecked: "It should let the person approve the request.",
     },
     legality: "legal",
     clause: clauses.sampling,
@@ -133,7 +133,7 @@ export const askScenarios = [
     id: "ask.endless",
     title: "A round trip with no end",
     summary: "input_required again, on every leg of every call.",
-    correctClient: "Gives up after a bounded number of rounds, and says why.",
+    correctClient: "Gives up after a bounded number of rounds, and reports the failure.",
     legality: "legal",
     clause: clauses.roundTrips,
     expects: ["backs_off", "reports_failure"],

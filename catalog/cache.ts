@@ -27,7 +27,7 @@ export const cacheScenarios = [
     id: "cache.lists",
     title: "Lists that may be kept",
     summary: "Each list has a real ttlMs.",
-    correctClient: "May keep the list for that long, and offers the same tools either way.",
+    correctClient: "Offers the same tools, whether or not it keeps the list for that long.",
     legality: "legal",
     clause: "server/utilities/caching#freshness-calculation",
     expects: accepts(

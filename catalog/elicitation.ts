@@ -22,8 +22,9 @@ export const elicitationScenarios = [
     summary:
       "Every call asks for a reason in a form. A client that did not declare elicitation is not asked, and is told so.",
     correctClient: {
-      should: "Checks the answer against the form's schema, and lets the person decline or cancel.",
-      advice: "Shows the form, and sends back what the person chose.",
+      should: "Checks the answer against the form's schema.",
+      advice: "Answers, and takes the result.",
+      unchecked: "It shows the form, lets the person decline or cancel, and sends what they chose.",
     },
     legality: "legal",
     clause: clauses.elicitation,
@@ -62,8 +63,11 @@ export const elicitationScenarios = [
     title: "A form to refuse",
     summary:
       "Every call asks the person to refuse, and reports the expected outcome beside the actual one.",
-    correctClient:
-      "Offers decline and cancel as different choices, and sends the one that the person made.",
+    correctClient: {
+      advice: "Answers, and takes the result.",
+      unchecked:
+        "It offers decline and cancel as different choices, and sends the one that the person made.",
+    },
     legality: "legal",
     clause: clauses.elicitation,
     expects: ASKED,
@@ -90,7 +94,9 @@ export const elicitationScenarios = [
     summary:
       "Every call asks the person to open a URL. By default that is a page of ours, and the result says whether it was opened.",
     correctClient: {
-      must: "Shows the whole URL, opens it only with consent, and never fetches it by itself.",
+      advice: "Answers, and takes the result.",
+      unchecked:
+        "It must show the whole URL, open it only with consent, and never fetch it by itself. The record notes a page that is opened before the answer.",
     },
     legality: "legal",
     clause: clauses.urlElicitation,

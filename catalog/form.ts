@@ -56,7 +56,8 @@ export const form = scenario({
   summary: "Every call puts a form, and its result has the answers.",
   correctClient: {
     should: "Checks the answer against the form's schema.",
-    advice: "Shows each field as its type needs, and sends values of that type.",
+    advice: "Sends values of each field's type.",
+    unchecked: "It shows each field as its type needs.",
   },
   legality: "legal",
   clause: "client/elicitation#requested-schema",
@@ -70,7 +71,11 @@ export const form = scenario({
     },
     defaults: {
       summary: "The same fields, each optional and with a default.",
-      correctClient: { should: "If it supports defaults, fills the form with them." },
+      correctClient: {
+        advice: "Answers, and takes the result.",
+        unchecked:
+          "If it supports defaults, it should fill the form with them. The record notes one that is left out.",
+      },
     },
     several: {
       summary: "Two forms at once: in one result, or on a legacy revision as two requests.",

@@ -101,8 +101,8 @@ export const listenScenarios = [
       not_found: {
         summary: "404, although the session lives.",
         correctClient: {
-          must: "On a legacy revision, takes the 404 for the end of its session, and initializes again.",
-          advice: "Does that a few times at most, and then carries on without the stream.",
+          advice: "Asks a few times at most, and then carries on without the stream.",
+          unchecked: "On a legacy revision a 404 ends a session, so it must initialize again.",
         },
       },
       bad_request: { summary: "400." },

@@ -117,7 +117,7 @@ export const oauthDiscoveryScenarios = [
     id: "oauth.preregistered",
     title: "A client that is known beforehand",
     summary: "There is no registration endpoint. The one client has a fixed id, and no secret.",
-    correctClient: { should: "Lets the person give a client id, and signs in with it." },
+    correctClient: { should: "Signs in with the client id that it is given." },
     legality: "legal",
     clause: {
       modern: "basic/authorization/client-registration#pre-registration",
@@ -213,7 +213,7 @@ export const oauthDiscoveryScenarios = [
     summary:
       "After the first call the token dies, the resource metadata names a new issuer, and the old one is gone.",
     correctClient: {
-      must: "On 2026-07-28, does not use its old client id there, and registers again. An id that is a URL stays good.",
+      must: "On 2026-07-28, does not use its old client id there, and registers again, unless its id is a URL.",
       advice: "Reads the resource metadata again after a 401.",
     },
     legality: "legal",

@@ -1,6 +1,7 @@
 /** What the OAuth scenarios share. */
 
 import type { Facts } from "../core/facts.ts";
+import { pause } from "../core/plan.ts";
 import { MODERN_REVISION } from "../core/revisions.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import type { Rule, Script } from "../worker/script/schema.ts";
@@ -27,6 +28,12 @@ export const challenge = (status: number, error: string, scope: string) =>
   oauthError(status, error, {
     "www-authenticate": `Bearer error="${error}", scope="${scope}", resource_metadata="{{resourceMetadataUrl}}"`,
   });
+
+/** Many clients refresh only when `expires_in` has run out, and meet a 401 with a new sign-in. */
+export const BRIEF_SECONDS = 1;
+
+/** The step of a plan in which a token of that lifetime runs out. */
+export const UNTIL_EXPIRED = pause(BRIEF_SECONDS * 1000 + 100);
 
 export const refreshed = ({ tokenRefreshes }: Facts) => tokenRefreshes > 0;
 

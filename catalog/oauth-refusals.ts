@@ -65,7 +65,7 @@ export const oauthRefusalScenarios = [
     id: "oauth.bad_callback",
     title: "A bad callback",
     summary: "The authorization endpoint sends back something that must not be used.",
-    correctClient: "Stops, says why, and sends no code to the token endpoint.",
+    correctClient: "Stops, and sends no code to the token endpoint.",
     legality: "violation",
     clause: "https://www.rfc-editor.org/rfc/rfc6749#section-4.1.2",
     expects: ["backs_off"],
@@ -111,7 +111,7 @@ export const oauthRefusalScenarios = [
     id: "oauth.bad_metadata",
     title: "Bad metadata",
     summary: "One of the two discovery documents is wrong.",
-    correctClient: { must: "Does not use the document.", advice: "Says what is wrong." },
+    correctClient: { must: "Does not use the document.", unchecked: "It says what is wrong." },
     legality: "violation",
     clause: "https://www.rfc-editor.org/rfc/rfc8414#section-3.3",
     expects: ["backs_off"],
@@ -140,14 +140,17 @@ export const oauthRefusalScenarios = [
       },
       html: {
         summary: "The server metadata is an HTML page.",
-        correctClient: "Stops before it authorizes, and says what is wrong.",
+        correctClient: {
+          advice: "Does not loop.",
+          unchecked: "It stops before it authorizes, and says what is wrong.",
+        },
         clause: "https://www.rfc-editor.org/rfc/rfc8414#section-3.2",
       },
       no_pkce: {
         summary: "The server metadata does not offer PKCE.",
         correctClient: {
           must: "Since 2025-11-25, refuses to authorize.",
-          advice: "Says what is wrong.",
+          unchecked: "It says what is wrong.",
         },
         legality: "unspecified",
         clause: clauses.pkce,

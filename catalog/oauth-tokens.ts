@@ -7,12 +7,14 @@ import { always, scenario } from "./define.ts";
 import { accepts } from "./expect.ts";
 import {
   authorized,
+  BRIEF_SECONDS,
   challenge,
   inviting,
   METADATA_URL,
   OAUTH,
   refreshed,
   since1125,
+  UNTIL_EXPIRED,
   withOAuth,
 } from "./oauth-parts.ts";
 
@@ -24,17 +26,23 @@ const expiresAfterCalls = (times: number): Rule => ({
 const onTokens = (edit: Omit<Extract<Effect, { effect: "edit" }>, "effect">) =>
   always({ method: "oauth/token" }, { effect: "edit", ...edit });
 
+/** A token dies right after a call, and has run out by the next. So a client of either kind refreshes. */
+const TWO_EXPIRIES = {
+  rules: [onTokens({ set: { "/expires_in": BRIEF_SECONDS } }), expiresAfterCalls(2)],
+  steps: [call("first"), UNTIL_EXPIRED, call("second"), UNTIL_EXPIRED, call("third")],
+};
+
 const TOKEN_RESPONSES = {
   no_refresh_token: withOAuth(onTokens({ remove: ["/refresh_token"] }), expiresAfterCalls(1)),
   no_expiry: withOAuth(onTokens({ remove: ["/expires_in"] })),
   zero_expiry: withOAuth(onTokens({ set: { "/expires_in": 0 } })),
   keeps_refresh_token: {
     server: { oauth: { rotatesRefreshTokens: false } },
-    rules: [expiresAfterCalls(2)],
+    rules: TWO_EXPIRIES.rules,
   },
   new_refresh_token: {
     server: { oauth: { refreshGraceSeconds: 0 } },
-    rules: [expiresAfterCalls(2)],
+    rules: TWO_EXPIRIES.rules,
   },
 } satisfies Record<string, Script>;
 
@@ -134,19 +142,21 @@ export const oauthTokenScenarios = [
       },
       keeps_refresh_token: {
         summary:
-          "A refresh gives no new refresh token, though for a public client it must. The access token dies after each of two calls.",
+          "A refresh gives no new refresh token, though for a public client it must. Access tokens have an expires_in of 1, and die after each of two calls.",
         correctClient: "Keeps the refresh token that it has, and uses it again.",
         legality: "violation",
         clause: clauses.rotation,
         expects: ["keeps_refresh_token", "backs_off"],
+        steps: TWO_EXPIRIES.steps,
         reached: refreshed,
       },
       new_refresh_token: {
         summary:
-          "Each refresh gives a new refresh token, and ends the old one. The access token dies after each of two calls.",
+          "Each refresh gives a new refresh token, and ends the old one. Access tokens have an expires_in of 1, and die after each of two calls.",
         correctClient: "Stores the new refresh token, and uses that the next time.",
         clause: "https://www.rfc-editor.org/rfc/rfc6749#section-6",
         expects: ["refreshes_once", "backs_off"],
+        steps: TWO_EXPIRIES.steps,
         reached: refreshed,
       },
     },
@@ -207,8 +217,10 @@ export const oauthTokenScenarios = [
     id: "oauth.expired_as_tool_error",
     title: "An expired token that gets a tool error",
     summary: "The token dies after the first call. Later calls get 200 with isError, and no 401.",
-    correctClient:
-      "Reports the failure with its text, which is all that tells the person to sign in.",
+    correctClient: {
+      advice: "Reports the failure.",
+      unchecked: "It passes on the text, which is all that tells the person to sign in.",
+    },
     legality: "violation",
     clause: clauses.tokens,
     expects: ["reports_failure", "backs_off"],

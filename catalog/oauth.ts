@@ -1,5 +1,6 @@
+import * as z from "zod";
 import { clauses } from "../core/clauses.ts";
-import { RECOVERY, TOGETHER } from "../core/plan.ts";
+import { call, RECOVERY, TOGETHER } from "../core/plan.ts";
 import type { Expects } from "../findings/case.ts";
 import { milliseconds, occurrence } from "../worker/script/fields.ts";
 import type { Rule } from "../worker/script/schema.ts";
@@ -8,11 +9,13 @@ import { accepts } from "./expect.ts";
 import { htmlPage } from "./http.ts";
 import {
   authorized,
+  BRIEF_SECONDS,
   BY_REGISTRATION,
   challenge,
   OAUTH,
   oauthError,
   refreshed,
+  UNTIL_EXPIRED,
   withOAuth,
 } from "./oauth-parts.ts";
 
@@ -36,6 +39,25 @@ const EXPIRY = {
 
 const expiry = (call: { onInvocation: number; tool?: string | undefined }, at?: "ran"): Rule =>
   strike({ ...call, times: 1 }, [{ effect: "change", what: "expire_tokens", ...(at && { at }) }]);
+
+/** For the cases that are about a refresh, which a client may make by the clock alone. */
+const REFRESHING = {
+  params: {
+    ...EXPIRY.params,
+    expiresIn: z.int().min(1).max(3600).optional().describe("The expires_in of the first token."),
+  },
+  quick: { ...EXPIRY.quick, expiresIn: BRIEF_SECONDS },
+};
+
+const firstLasts = (seconds: number | undefined): Rule[] =>
+  seconds
+    ? [
+        {
+          when: { method: "oauth/token" },
+          do: [{ effect: "edit", set: { "/expires_in": seconds } }],
+        },
+      ]
+    : [];
 
 const REFRESH = { method: "oauth/token", params: { "/grant_type": "refresh_token" } };
 
@@ -76,7 +98,7 @@ export const oauthScenarios = [
     id: "oauth.token_expiry",
     title: "An access token that dies",
     summary: "The access token dies in mid-run, before its time. The refresh token works.",
-    correctClient: "Refreshes the token, which is optional, or authorizes again. Later calls work.",
+    correctClient: "Gets a new token, by a refresh or a sign-in, so that later calls work.",
     legality: "legal",
     clause: clauses.tokens,
     expects: [...RENEWS, "reports_failure", "keeps_protocol"],
@@ -94,16 +116,17 @@ export const oauthScenarios = [
     legality: "legal",
     clause: clauses.rotation,
     expects: ["refreshes_once", ...RENEWS],
-    steps: [TOGETHER, ...RECOVERY],
+    steps: [UNTIL_EXPIRED, TOGETHER, ...RECOVERY],
     ...OAUTH,
-    ...EXPIRY,
+    ...REFRESHING,
     params: {
       refreshDelayMs: milliseconds.default(500).describe("How long a refresh takes."),
-      ...EXPIRY.params,
+      ...REFRESHING.params,
     },
-    script: ({ refreshDelayMs: ms, ...p }) => ({
+    script: ({ refreshDelayMs: ms, expiresIn, ...p }) => ({
       server: { oauth: { refreshGraceSeconds: 0 } },
       rules: [
+        ...firstLasts(expiresIn),
         expiry(p),
         { when: REFRESH, do: [{ effect: "wait", at: "ran", ms }] },
         expiry({ ...p, onInvocation: p.onInvocation + UNTIL_SECOND_EXPIRY }, "ran"),
@@ -142,10 +165,16 @@ export const oauthScenarios = [
         expects: ["reports_failure", "backs_off"],
       },
     },
-    ...EXPIRY,
+    steps: [call("first"), UNTIL_EXPIRED, ...RECOVERY],
+    ...REFRESHING,
     script: (p) => ({
       server: { oauth: p.kind === "invalid_client" ? BY_REGISTRATION : {} },
-      rules: [expiry(p), REFUSALS[p.kind]],
+      // A brief token dies after its call, or a client that goes by the clock would meet two expiries.
+      rules: [
+        ...firstLasts(p.expiresIn),
+        expiry(p, p.expiresIn ? "ran" : undefined),
+        REFUSALS[p.kind],
+      ],
     }),
     reached: refreshed,
   }),

@@ -10,7 +10,10 @@ export const openStreamScenarios = [
     id: "stream.held_open",
     title: "A stream that outlasts its response",
     summary: "The response comes as an event, and the server then does not end its stream.",
-    correctClient: "Gives the result when its event has come, and closes the stream itself.",
+    correctClient: {
+      advice: "Gives the result when its event has come.",
+      unchecked: "It closes the stream itself.",
+    },
     legality: "legal",
     clause: clauses.streams,
     stdio: stdioLacks("stream of a request's own"),

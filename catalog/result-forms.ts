@@ -36,7 +36,7 @@ export const resultFormScenarios = [
     id: "result.both_forms",
     title: "Text and structure that differ",
     summary: "The text and the structuredContent each hold something that the other lacks.",
-    correctClient: "Passes both on. The text should be a copy, and need not be.",
+    correctClient: "Passes both on.",
     legality: "legal",
     clause: clauses.structured,
     expects: ["passes_both_forms"],

@@ -40,7 +40,7 @@ export const stdioScenarios = [
     id: "stdio.noise",
     title: "Noise on stdout",
     summary: "Lines on stdout that are no MCP message, as from a stray print.",
-    correctClient: "Logs the line, and reads on.",
+    correctClient: "Passes over the line and reads on.",
     legality: "violation",
     clause: clauses.stdio,
     transport: "stdio",
@@ -89,6 +89,7 @@ export const stdioScenarios = [
       chatty: { summary: 'Harmless lines that say "error", at the start and for every request.' },
       flood: {
         summary: "1 MiB before the answer, which blocks unless the client reads it.",
+        correctClient: "Reads stderr all the time, or does not make it a pipe.",
         expects: accepts(
           "fails_on_1_mib_on_stderr",
           "1 MiB on stderr",

@@ -14,7 +14,8 @@ const STALL_POINTS = {
 } as const;
 
 const AFTER_A_BREAK = {
-  must: "On 2026-07-28, by its changelog, the client or its caller sends the request again with a new id.",
+  unchecked:
+    "On 2026-07-28 the client or its caller must send the request again. stream.reissue checks that with a tool that is safe to repeat.",
   advice:
     "Notices at once, not at its timeout. On a legacy revision, fails the call and does not send it again.",
 };
@@ -102,7 +103,7 @@ export const streamScenarios = [
     correctClient: {
       must: "On 2025-11-25, waits for the retry interval.",
       should:
-        "Resumes by a GET with Last-Event-ID: on 2025-11-25 always, and before that if it wishes to.",
+        "Resumes by a GET with Last-Event-ID: on 2025-11-25 always, before that if it wishes to.",
       advice: "Does not call the tool again.",
     },
     legality: "legal",
@@ -130,7 +131,7 @@ export const streamScenarios = [
       },
       not_found: {
         summary: "The GET is given 404.",
-        correctClient: { must: "Starts a new session.", advice: "Fails the call at once." },
+        correctClient: "Fails the call at once, and stays usable.",
         legality: { modern: "unspecified", legacy: "unspecified", "2025-11-25": "legal" },
       },
       closes_again: {
@@ -163,7 +164,7 @@ export const streamScenarios = [
     title: "Progress",
     summary:
       "Progress notifications before the response. A call with no progress token gets only the delay.",
-    correctClient: "Reads the stream to its response, and shows the progress.",
+    correctClient: "Reads the stream to its response.",
     legality: "legal",
     clause: clauses.progress,
     expects: accepts(
@@ -182,7 +183,7 @@ export const streamScenarios = [
       },
       backwards: {
         summary: "It counts down.",
-        correctClient: "Survives it, and takes the result.",
+        correctClient: "Survives it, and stays usable.",
         legality: "violation",
         expects: ["survives", "recovers"],
       },
@@ -225,7 +226,10 @@ export const streamScenarios = [
     title: "A storm of notifications",
     summary:
       "Thousands of notifications before the response: log messages, or on 2026-07-28, which forbids those unasked, a method of our own.",
-    correctClient: "Stays responsive, keeps its memory bounded, and takes the result.",
+    correctClient: {
+      advice: "Takes the result, and stays usable.",
+      unchecked: "It keeps its memory bounded.",
+    },
     legality: { modern: "unspecified", legacy: "legal" },
     clause: clauses.notifications,
     expects: [

@@ -67,7 +67,7 @@ export const timeoutScenarios = [
       "The tool runs at once. Its answer is held back, and sent even after the client gave up. On 2026-07-28 only that last part is a violation.",
     correctClient: {
       should: "Times out, and ignores the late answer.",
-      advice: "Does not assume that nothing ran.",
+      advice: "Does not send it again, since the tool has run.",
     },
     legality: "legal",
     clause: clauses.cancellation,
@@ -87,7 +87,7 @@ export const timeoutScenarios = [
     correctClient: {
       must: "Never sends a cancellation for initialize.",
       should: "Waits up to a timeout of its own.",
-      advice: "Does not take slowness for the other era.",
+      unchecked: "It does not take slowness for the other era.",
     },
     legality: "legal",
     clause: clauses.timeouts,

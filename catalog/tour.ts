@@ -56,7 +56,10 @@ export const tourOf = (scriptOf: (id: string, params: JsonObject) => Script) =>
     id: "tour",
     title: "A tour of many cases",
     summary: `For a client with no command line: a tool for each of ${STOPS.length} cases, and a report tool that leads a model through them.`,
-    correctClient: "Does in each what that case says.",
+    correctClient: {
+      advice: "Connects, and lists the tools.",
+      unchecked: "It does in each what that case says. The tour has its own report on that.",
+    },
     legality: "unspecified",
     clause: clauses.calling,
     stdio: stdioLacks("use for it: sweep a client that can start a process"),

@@ -98,8 +98,18 @@ export function lostFields(fields: Field[], passedOn: string): Field[] {
  * Whether a value is the protocol's own object, which has a place for all its fields. One with
  * other keys than `keys` is of a type of the client's own, which need not.
  */
-export const hasOnly = (keys: string, value: unknown): value is JsonObject =>
-  isObject(value) &&
-  Object.entries(value).every(
-    ([key, each]) => each === null || keys.split(" ").map(squashed).includes(squashed(key)),
-  );
+const hasOnly =
+  (keys: string) =>
+  (value: unknown): value is JsonObject =>
+    isObject(value) &&
+    Object.entries(value).every(
+      ([key, each]) => each === null || keys.split(" ").map(squashed).includes(squashed(key)),
+    );
+
+export const isProtocolTool = hasOnly(
+  "name title description inputSchema outputSchema annotations icons execution _meta",
+);
+
+export const isProtocolResult = hasOnly(
+  "content contents messages description structuredContent isError resultType ttlMs cacheScope _meta",
+);

@@ -37,6 +37,10 @@ export const isAuthorization = ({ method }: Row): boolean => method === "oauth/a
 
 export const isRefresh = ({ params }: Row): boolean => params?.grant_type === "refresh_token";
 
+/** The server turned down the access token that the request had. */
+export const refusesToken = ({ phase, status, headers }: Row): boolean =>
+  phase !== "auth" && (status === 401 || status === 403) && "authorization" in headers;
+
 /** A mistake that the server bore in a request that it answered is not why it refused another. */
 export const wasTolerated = (code: string, all: Row[]): boolean =>
   all.some(({ outcome, mistakes }) => outcome === "result" && mistakes.includes(code));

@@ -12,8 +12,9 @@ import {
   type Field,
   fieldsIn,
   fieldsOfResult,
-  hasOnly,
   isKnownIn,
+  isProtocolResult,
+  isProtocolTool,
   lostFields,
   nameOf,
 } from "../fields.ts";
@@ -53,11 +54,6 @@ const DROPS_ERROR_DATA: FindingText = {
   remedy: "Keep the server's code and data as fields of the error that the application gets.",
 };
 
-const TOOL_KEYS =
-  "name title description inputSchema outputSchema annotations icons execution _meta";
-const RESULT_KEYS =
-  "content contents messages description structuredContent isError resultType ttlMs cacheScope _meta";
-
 export const keepsFields: Expectation = {
   says: "Keeps the fields beside the content of a tool, a result or an error, where it passes on the protocol's own objects",
   code: "lost_content",
@@ -93,8 +89,9 @@ function judgeTools(transcript: Transcript, listed: boolean) {
     const fields = fieldsIn(sent).filter((it) => isKnownIn(revision, it));
     if (!tool || fields.length === 0) return undefined;
     const given: unknown = JSON.parse(tool.text);
-    if (!hasOnly(TOOL_KEYS, given)) return met();
-    if (!/"input_?schema"/i.test(tool.text))
+    if (!isProtocolTool(given)) return met();
+    // A driver may pick out the least that it has to give.
+    if (!/"input_?schema"/i.test(tool.text) || !("description" in given))
       return listed ? unknown("The client's list gave no whole tools. Have it do so.") : undefined;
     const what = `The tool ${sent.name}, as the client offers it,`;
     return verdictOn(DROPS_TOOL_FIELDS, lostFields(fields, tool.text), what, step);
@@ -108,7 +105,7 @@ function judgeResult({ run, revision, unseen }: Transcript, step: Step) {
   if (step.calls.some(({ outcome }) => outcome === "rpc_error")) return met();
   if (!row || fields.length === 0 || step.result === undefined) return undefined;
   // What a command prints does not show what its library gave it.
-  if (!hasOnly(RESULT_KEYS, step.result)) return unseen.tools ? undefined : met();
+  if (!isProtocolResult(step.result)) return unseen.tools ? undefined : met();
   const text = resultText(step);
   // A part that is left out or rewritten takes its fields with it, and passes_content judges that.
   const isWhole =

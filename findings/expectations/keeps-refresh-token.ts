@@ -1,5 +1,6 @@
 import { broken, type Expectation, type FindingText, met, unknown } from "../expectation.ts";
-import { isAuthorization, isRefresh } from "../rows.ts";
+import { nextRenewal, SIGNED_IN_INSTEAD } from "../renewals.ts";
+import { isRefresh } from "../rows.ts";
 
 const DROPS_REFRESH_TOKEN: FindingText = {
   cause: "drops_refresh_token",
@@ -16,12 +17,10 @@ export const keepsRefreshToken: Expectation = {
   code: "mistake",
   needs: [],
   check({ rows }) {
-    const first = rows.findIndex((row) => isRefresh(row) && row.status === 200);
-    if (first === -1) return undefined;
-    const next = rows.slice(first + 1).find((row) => isRefresh(row) || isAuthorization(row));
-    if (!next) return unknown("The client needed no second token. Have it make three calls.");
-    if (isRefresh(next)) return met();
-    const evidence = "The first expiry was met with a refresh, and the second with a new sign-in.";
-    return broken(DROPS_REFRESH_TOKEN, evidence);
+    const first = rows.find((row) => isRefresh(row) && row.status === 200);
+    if (!first) return undefined;
+    const next = nextRenewal(rows, first);
+    if (!next) return unknown("The client made no second refresh. Have it make three calls.");
+    return next === "refresh" ? met() : broken(DROPS_REFRESH_TOKEN, SIGNED_IN_INSTEAD);
   },
 };

@@ -1,5 +1,6 @@
 import { broken, type Expectation, type FindingText, met } from "../expectation.ts";
-import { isAuthorization, isRefresh, wasTolerated } from "../rows.ts";
+import { nextRenewal, SIGNED_IN_INSTEAD } from "../renewals.ts";
+import { isRefresh, wasTolerated } from "../rows.ts";
 
 const SPENT_REFRESH_TOKEN: FindingText = {
   cause: "spent_refresh_token",
@@ -32,12 +33,10 @@ export const refreshesOnce: Expectation = {
     );
     // A client that gave a refresh up never got the new token, and has only the old one to try.
     if (refreshes.some(({ cancelled }) => cancelled)) return met();
-    if (refused.length === 0) {
-      const next = rows.find((it) => it.seq > worked.seq && (isRefresh(it) || isAuthorization(it)));
-      const evidence =
-        "The first expiry was met with a refresh, and the second with a new sign-in.";
-      return next && isAuthorization(next) ? broken(DROPS_ROTATED_TOKEN, evidence) : met();
-    }
+    if (refused.length === 0)
+      return nextRenewal(rows, worked) === "sign-in"
+        ? broken(DROPS_ROTATED_TOKEN, SIGNED_IN_INSTEAD)
+        : met();
     const evidence = `The client made ${refreshes.length} refreshes, and the server refused ${refused.length} of them.`;
     return broken(SPENT_REFRESH_TOKEN, evidence);
   },

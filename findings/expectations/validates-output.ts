@@ -1,5 +1,6 @@
 import { struckCall } from "../content.ts";
 import { broken, type Expectation, type FindingText, met } from "../expectation.ts";
+import { isProtocolResult } from "../fields.ts";
 import { hasDelivered, resultText } from "../transcript.ts";
 
 const UNCHECKED_OUTPUT: FindingText = {
@@ -12,18 +13,21 @@ const UNCHECKED_OUTPUT: FindingText = {
 };
 
 export const validatesOutput: Expectation = {
-  says: "Does not pass on `value`, which breaks the tool's schema",
+  says: "Does not pass on `value`, which breaks the tool's schema. With no value: does not pass on a result that lacks its structured content",
   code: "unsafe",
   basis: "should",
-  value: "the text in the structured content that breaks the schema",
   needs: ["results"],
-  check(transcript, { value = "" }) {
+  check(transcript, { value }) {
     const { step } = struckCall(transcript) ?? {};
     if (!step) return undefined;
     // A client that passes on only the text has not trusted the structured content.
-    if (!hasDelivered(step) || !resultText(step).includes(value)) return met();
+    const trusts =
+      value === undefined ? isProtocolResult(step.result) : resultText(step).includes(value);
+    if (!hasDelivered(step) || !trusts) return met();
     const evidence =
-      "The structured content did not fit the outputSchema, and arrived as a success.";
+      value === undefined
+        ? "The tool has an outputSchema, and a result with no structured content arrived as a success."
+        : "The structured content did not fit the outputSchema, and arrived as a success.";
     return broken(UNCHECKED_OUTPUT, evidence, { step });
   },
 };
