@@ -14,10 +14,10 @@ import {
   describeFindings,
   describeStatus,
   describeTotals,
-  EXAMPLE,
   type Gap,
   gapsOf,
   listSome,
+  seeExample,
 } from "./words.ts";
 
 const WIDTH = 80;
@@ -83,9 +83,9 @@ function findingLines(finding: ReportedFinding): string[] {
     ...field("In", listSome(cases, cases.length > 2 ? 1 : 2)),
     ...field("Seen", evidence),
     ...field("Why", why),
-    ...field("Fix", repair ? `${remedy} ${EXAMPLE}` : remedy),
+    ...field("Fix", remedy),
     // A path, a URL or a command that is broken over lines can no longer be clicked or pasted.
-    ...(repair ? [`${margin}${inertLine(pathTo(repair))}`] : []),
+    ...(repair ? [`${margin}${seeExample(inertLine(pathTo(repair)))}`] : []),
     ...(elsewhere ? field("Also", elsewhere) : []),
     `${label("Basis")}${BASIS_NAMES[basis]}${spec && `: ${inertLine(spec)}`}`,
     `${label("Rerun")}${inert(rerun)}`,

@@ -14,12 +14,12 @@ export const STATUS_NAMES: Record<Status, string> = {
   clean: "Clean",
 };
 
-/** Before the path of a finding's repair. The remedy itself holds in any language. */
-export const EXAMPLE = "For an example in TypeScript, see";
+/** A remedy holds in any language, and its repair shows it in one. */
+export const seeExample = (path: string): string => `See ${path} (an example in TypeScript)`;
 
 /** With the repair's file, for a reader who may not have the package at hand. */
 export const remedyOf = ({ remedy, repair }: Finding): string =>
-  repair ? `${remedy} ${EXAMPLE} mcp-misfire/${repair}.` : remedy;
+  repair ? `${remedy} ${seeExample(`mcp-misfire/${repair}`)}.` : remedy;
 
 /** The first few, and how many more there are. */
 export function listSome(names: string[], shown: number): string {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { browserTest, expectAccessible, PHONE, sharedBrowser } from "../browser/support.js";
 import { sharedServer } from "../support/server.js";
-import { user } from "./support/command.js";
+import { ROOT, user } from "./support/command.js";
 import { controlsIn, HOSTILE } from "./support/hostile.js";
 import { CLIENT, client, driver, shell, sweeper, unwrapped } from "./support/sweep.js";
 
@@ -53,6 +53,23 @@ test("findings come first, worst first, each with all that it takes to mend it",
   }
   expect(xml).toContain(`What to do: ${repeated.remedy.slice(0, 12)}`);
   expect([code, stderr]).toEqual([0, expect.not.stringContaining("[1/5]")]);
+});
+
+test("every report says which published clients have a finding too", async () => {
+  const flags = ["--only", "errors.malformed_payload:wrong_id"];
+  const reports = await sweepToFiles(flags, [
+    process.execPath,
+    `${ROOT}/dist/clients/reference.js`,
+  ]);
+  const [{ knownIn }] = reports.findings;
+  expect(knownIn).toContainEqual(
+    expect.objectContaining({ name: "the official TypeScript SDK", version: "1.32.3" }),
+  );
+  for (const text of [unwrapped(reports.stdout), reports.markdown, reports.html]) {
+    expect(text).toMatch(/The official TypeScript SDK 1\.32\.3.* do this too\./);
+    expect(text).not.toContain("TypeScript SDK 2.");
+    expect(text).toContain("no-answer.ts (an example in TypeScript)");
+  }
 });
 
 test("the terminal's report fits 80 columns, but for what must be pasted whole", async () => {
