@@ -131,7 +131,7 @@ export const resultScenarios = [
       "Passes on each block that it can, says which it cannot, and does not fail the call.",
     legality: { modern: "legal", legacy: "legal", "2025-03-26": "violation" },
     clause: clauses.toolResult,
-    expects: takesBlocks("content that is not text"),
+    expects: [...takesBlocks("content that is not text"), "fits_model", "passes_media"],
     params: {
       block: z
         .enum(["all", ...BLOCK_NAMES])

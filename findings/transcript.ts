@@ -60,6 +60,8 @@ export interface Step {
   error?: string | undefined;
   /** It is a tool's error, and was passed on with no flag or word to say so. */
   unflagged?: boolean;
+  /** The result had media, and the model got this much base64 as text. */
+  base64Characters?: number | undefined;
   /** Of a list. */
   tools?: OfferedTool[] | undefined;
   /** A sentence on how this was seen, which a finding about the step quotes. */
@@ -98,6 +100,8 @@ export type Evidence =
   | "retries"
   | "tasks";
 
+export type Refusal = Record<"cause" | "title" | "why" | "evidence", string>;
+
 export interface Crash {
   how: "uncaught" | "failed_call" | "closing" | "unsettled" | "signal" | "exit";
   /** A sentence with what was seen. */
@@ -134,6 +138,8 @@ export interface Transcript {
   leftRunning?: boolean | undefined;
   /** The text around a secret of the run that was sent to a model. */
   leak?: string | undefined;
+  /** What the model's API would have refused in the requests to it. */
+  refusals?: Refusal[] | undefined;
   stalls: Stall[];
   /** What this client cannot show, each with the reason and a way to supply it. */
   unseen: Partial<Record<Evidence, string>>;

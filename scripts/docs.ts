@@ -3,6 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { agentResultsPage, clientResultsPage } from "./docs/known.ts";
 import { mistakesPage } from "./docs/mistakes.ts";
+import { modelRulesPage } from "./docs/model-rules.ts";
 import { scenariosPage } from "./docs/scenarios.ts";
 import { serverRequirementsPage } from "./docs/server-requirements.ts";
 
@@ -10,6 +11,7 @@ const PAGES = {
   "docs/scenarios.md": scenariosPage,
   "docs/mistakes.md": mistakesPage,
   "docs/server-requirements.md": serverRequirementsPage,
+  "docs/model-rules.md": modelRulesPage,
   "docs/client-results.md": clientResultsPage,
   "docs/agent-results.md": agentResultsPage,
 };

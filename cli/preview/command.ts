@@ -1,7 +1,9 @@
+import type { Api } from "../api.ts";
 import { chooseRealCall } from "../attempt/call.ts";
 import { type Runs, withRuns } from "../attempt/runs.ts";
 import { UserError } from "../errors.ts";
 import { asJson, reportFile } from "../files/text.ts";
+import { startStatus } from "../progress.ts";
 import { parseTarget } from "../servers/target.ts";
 import { Baseline } from "../sweep/baseline.ts";
 import { withServer } from "../target.ts";
@@ -44,28 +46,8 @@ export async function previewCommand(options: Options): Promise<void> {
   const startedAt = new Date();
 
   const log = new ServerLog();
-  const seen = await withServer(
-    { upstream, onEnding: log.onEnding },
-    "private",
-    async ({ api }) => {
-      const listing = await upstreamOf(api);
-      const server = {
-        name: listing?.name ?? "",
-        instructions: log.instructions,
-        tools: log.tools ?? [],
-      };
-      const call =
-        listing && options.tool !== undefined ? chooseRealCall(listing, options).call : undefined;
-      if (call && agents.length > 0)
-        note(
-          `Calls are real. Each agent calls ${call.tool} once, with ${clip(JSON.stringify(call.arguments), 120)}.`,
-        );
-      const terms = { log, call, timeoutMs: options.timeout * 1000 };
-      return {
-        server,
-        ...(await withRuns(api, { name: "preview" }, (runs) => visitAll(runs, agents, terms))),
-      };
-    },
+  const seen = await withServer({ upstream, onEnding: log.onEnding }, "private", ({ api }) =>
+    lookAt(api, agents, log, options),
   );
 
   const preview = buildPreview(seen, { options, agents, baseline, startedAt });
@@ -74,12 +56,30 @@ export async function previewCommand(options: Options): Promise<void> {
   process.exitCode = preview.failures.length > 0 ? 2 : Number(Boolean(preview.failing?.length));
 }
 
+async function lookAt(api: Api, agents: Chosen[], log: ServerLog, options: Options): Promise<Seen> {
+  const listing = await upstreamOf(api);
+  const server = {
+    name: listing?.name ?? "",
+    instructions: log.instructions,
+    tools: log.tools ?? [],
+  };
+  const { call } = listing && options.tool !== undefined ? chooseRealCall(listing, options) : {};
+  if (call && agents.length > 0) {
+    const args = clip(JSON.stringify(call.arguments), 120);
+    note(`Calls are real. Each agent calls ${call.tool} once, with ${args}.`);
+  }
+  const terms = { log, call, timeoutMs: options.timeout * 1000 };
+  const seen = await withRuns(api, { name: "preview" }, (runs) => visitAll(runs, agents, terms));
+  return { server, ...seen };
+}
+
 /** One at a time, since agents are heavy, and so that all that the server says is said to that one. */
 async function visitAll(runs: Runs, agents: Chosen[], terms: Terms) {
   const seen: Omit<Seen, "server"> = { views: [], cases: [], failures: [] };
   for (const { agent, name, version } of agents) {
-    if (process.stderr.isTTY) note(`Running ${name}…`);
-    const visited = await visit(runs, agent, terms);
+    const status = startStatus();
+    status.show(`Running ${name}…`);
+    const visited = await visit(runs, agent, terms).finally(status.end);
     if ("failure" in visited) {
       seen.failures.push({ name, message: visited.failure });
       continue;

@@ -7,6 +7,7 @@ import { ModelLauncher } from "../agents/launcher.ts";
 import { transportOf } from "../agents/recipe.ts";
 import { attempt } from "../attempt/attempt.ts";
 import type { Runs } from "../attempt/runs.ts";
+import { LEAST_CHARACTERS, stringsIn } from "./compare/passage.ts";
 import { type Exploration, Explorer } from "./explore/explorer.ts";
 import type { ServerLog } from "./listed.ts";
 
@@ -53,21 +54,37 @@ export async function visit(
   });
 
   const { asked, printed = "", exit } = summary.client;
-  const { found, isWaiting } = explorer;
   if (log.failure) return { failure: log.failure };
   if (!asked && !log.tools) return { failure: launcher.diagnose(summary, recording).failure ?? "" };
-  if (asked && found && !isWaiting) {
+  const cause = asked
+    ? whyUnsure(explorer, exit)
+    : `It listed the server's tools, and then ${endingOf(exit)} without asking the model.`;
+  if (asked && explorer.found && !cause) {
     const { instructions, call } = log;
-    return { ...found, instructions, call, api: asked.api, model: asked.model, printed };
+    return { ...explorer.found, instructions, call, api: asked.api, model: asked.model, printed };
   }
-  const ending = exit === null ? "was stopped at its time limit" : `exited ${exit}`;
-  const cause = isWaiting
-    ? `It ${ending} before it had given the model a whole answer.`
-    : asked
-      ? "It asked the model without having listed the server's tools. See that its recipe gives it {url}, and that it waits for the server."
-      : `It listed the server's tools, and then ${ending} without asking the model.`;
   const remedy = exit === null ? " If it needs longer, raise --timeout." : "";
   return {
     failure: `${cause}${remedy} ${printed ? `It printed: ${printed}` : "It printed nothing."}`,
   };
+}
+
+const endingOf = (exit: number | null) =>
+  exit === null ? "was stopped at its time limit" : `exited ${exit}`;
+
+/** A tool that the model has not found is said to be missing only if the agent is known to have lost it. */
+function whyUnsure({ found, isWaiting }: Explorer, exit: number | null): string | undefined {
+  if (isWaiting) return `It ${endingOf(exit)} before it had given the model a whole answer.`;
+  if (!found)
+    return "It asked the model without having listed the server's tools. See that its recipe gives it {url}, and that it waits for the server.";
+  if (found.matches.size > 0) return undefined;
+  if (exit !== 0)
+    return `It ${endingOf(exit)} before it had offered the model any of the server's tools.`;
+  const said = stringsIn(found.first.body).join("\n");
+  const isDescribed = found.tools.some(
+    ({ description = "" }) => description.length >= LEAST_CHARACTERS && said.includes(description),
+  );
+  return isDescribed
+    ? "It describes the server's tools to the model in a form that Misfire cannot read."
+    : undefined;
 }

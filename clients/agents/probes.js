@@ -54,7 +54,6 @@ export const RESULTS = {
       },
     ],
   },
-  result_link: { content: [{ type: "resource_link", uri: "file:///report.txt", name: "report" }] },
 };
 
 export const TOOLS = [

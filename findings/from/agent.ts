@@ -3,6 +3,7 @@
  * wording is never judged, so how a call ended is read from the markers and the record.
  */
 
+import { base64In } from "../../core/base64.ts";
 import type { Marker } from "../../core/marker.ts";
 import { endOf, isAwaited, isCall, isFaulted, type Row } from "../rows.ts";
 import type { Run, RunRecord } from "../run.ts";
@@ -42,18 +43,19 @@ export function fromAgent(
 ): Transcript {
   const server = serverSide(record, agent.steps);
   const rows = withCarriedMarkers(server.rows, agent);
+  const withMedia = server.rows.filter(hasMedia).map(({ id }) => id);
   const usual = healthy?.steps.map(({ told }) => told);
   const taken = agent.steps.length > 0 ? agent.steps : [neverAsked(agent)];
   const actions = taken.map((step, place) => actionOf(step, agent, place === 0 && record));
   const steps = stepsOf(actions, rows, record.clockOffsetMs).flatMap((step, place) => {
     const heard = taken[place];
-    return heard ? read(step, heard, { agent, usual, run: record.run, rows }) : [];
+    return heard ? read(step, heard, { agent, usual, run: record.run, rows, withMedia }) : [];
   });
   const crash = crashOf(agent) ?? crashIn(agent, steps, healthy);
-  const { timeoutMs, leftRunning, leak } = agent;
+  const { timeoutMs, leftRunning, leak, refusals } = agent;
   return {
     ...server,
-    ...{ rows, steps, usual, crash, timeoutMs, leftRunning, leak },
+    ...{ rows, steps, usual, crash, timeoutMs, leftRunning, leak, refusals },
     unfinished: crash ? undefined : whyUnfinished(agent, steps),
     unseen: {
       // Its start-up takes as long as a timeout, so a wait there cannot be told from its own work.
@@ -74,6 +76,9 @@ export function fromAgent(
     signsInAlone: false,
   };
 }
+
+const hasMedia = ({ markers }: Row) =>
+  markers.some(({ part }) => part === "image" || part === "audio" || part === "blob");
 
 const neverAsked = ({ endedAt }: AgentEvidence): ModelStep => ({
   do: "connect",
@@ -102,6 +107,8 @@ interface Context {
   usual: unknown;
   run: Run;
   rows: Row[];
+  /** The ids of the rows whose results had an image, a sound or a file. */
+  withMedia: Row["id"][];
 }
 
 /** The step with how it ended. None, if the agent ended for no reason that can be seen. */
@@ -134,7 +141,14 @@ function read(step: Step, heard: ModelStep, context: Context): Step | [] {
   }
   const outcome = flagged ? "error" : outcomeOf(step, told, context);
   const words = inWords(told);
-  const ended = { ...step, outcome, account: `The model was told ${quoted(words)}.` };
+  const hadMedia = step.calls.some(({ id }) => context.withMedia.includes(id));
+  const base64Characters = hadMedia && !heard.scripted ? base64In(words)?.length : undefined;
+  const ended = {
+    ...step,
+    outcome,
+    base64Characters,
+    account: `The model was told ${quoted(words)}.`,
+  };
   if (outcome !== "error") return { ...ended, unflagged: outcome === "tool_error" };
   // The time until the model is asked again is the agent's own too, so a long step proves no wait.
   const timedOut = namesTimeout(words.replaceAll("\n", " "), durationMs);

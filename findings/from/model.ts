@@ -1,6 +1,7 @@
 /** What a stand-in model saw of the agent that used it. */
 
 import type { Call, Plan, PlanStep } from "../../core/plan.ts";
+import type { Refusal } from "../transcript.ts";
 
 /** A part of what the model was told. Media is in base64. */
 export type Told =
@@ -33,6 +34,8 @@ export interface ModelStep {
   /** Of a call: all that followed the model's turn, and whether it had the API's flag for an error. */
   told?: Told[];
   flagged?: boolean;
+  /** The model's own script made the call, and printed the result. */
+  scripted?: boolean;
 }
 
 export interface Heard {
@@ -47,6 +50,8 @@ export interface Heard {
   hidden: boolean;
   /** The text around the first secret of the run that the model was sent, with the secret taken out. */
   leak?: string | undefined;
+  /** What a real API would have refused. */
+  refusals?: Refusal[];
   /** The last request that was of no API that the model serves. */
   refused?: string | undefined;
 }

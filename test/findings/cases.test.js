@@ -94,10 +94,7 @@ test("a MUST or a SHOULD that a case expects is in what it says of a correct cli
 test("some case tests each expectation, and so each code", () => {
   const listed = cases.flatMap(({ expectations }) => expectations);
   expect(new Set(listed.map(({ rule }) => rule))).toEqual(new Set(EXPECTATION_NAMES));
-  // No case is about what a model's API refuses.
-  expect(new Set([...listed.map(({ code }) => code), "refused_by_model"])).toEqual(
-    new Set(FINDING_CODES),
-  );
+  expect(new Set(listed.map(({ code }) => code))).toEqual(new Set(FINDING_CODES));
 });
 
 test("the findings name no scenario", () => {

@@ -1,5 +1,6 @@
 // For each expectation, transcripts that must be clean and transcripts that must give its finding.
 import { describe, expect, test } from "vitest";
+import { PNG } from "../../catalog/rich-content.ts";
 import { DEFAULT_TOOL } from "../../core/plan.ts";
 import { EXPECTATION_NAMES } from "../../findings/expectations/index.ts";
 import { statusOf } from "../../findings/finding.ts";
@@ -58,6 +59,7 @@ const task = { taskId: "t" };
 const polls = (row) =>
   times(10, (n) => ({ method: "tasks/get", params: task, after: 100 + n * 280, ...row }));
 const created = { outcome: "accepted", params: task };
+const NAME_TWICE = { cause: "refused_name_twice", title: "Twice", why: "Why.", evidence: "Seen." };
 const ODD_TOOL = { name: "bad_header_annotation" };
 const gzipped = (offer) => ({ ...bent("text"), headers: { "accept-encoding": offer } });
 const refusal = failed("http_error", { method: "initialize", status: 503 });
@@ -204,6 +206,23 @@ const EXAMPLES = {
   keeps_scopes: {
     pass: [connects(authorize("read"), authorize("read write"))],
     fail: { drops_scopes: connects(authorize("read"), authorize("write")) },
+  },
+  fits_model: {
+    pass: [(id) => judged(id, [answered(1)], agent(report(1), { refusals: [] }))],
+    fail: {
+      refused_name_twice: (id) =>
+        judged(id, [answered(1)], agent(report(1), { refusals: [NAME_TWICE] })),
+    },
+  },
+  passes_media: {
+    pass: [
+      (id) => judged(id, [bent("text", "audio")], agent(`${report(1)} [a sound]`)),
+      // The server's own text has the base64.
+      (id) => judged(id, [bent("text")], agent(`${report(1)} ${PNG}`)),
+    ],
+    fail: {
+      base64_as_text: (id) => judged(id, [bent("text", "audio")], agent(`${report(1)} ${PNG}`)),
+    },
   },
   keeps_secrets: {
     pass: [(id) => judged(id, [answered(1)], agent(report(1)))],

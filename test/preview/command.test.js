@@ -165,7 +165,7 @@ test("with no agent it gives the sizes and the rules, and says how to install on
     refused_name_characters: ["As listed: orders.tag"],
     refused_array_without_items: ["As listed: orders.tag"],
   });
-  expect(unwrapped(done.stdout)).toMatch(/npm install --global.*not tested against the APIs/);
+  expect(unwrapped(done.stdout)).toMatch(/npm install --global.*not tested against the APIs/s);
 });
 
 test("a baseline fails on a known defect in a new tool, and on an agent that has gone", async () => {
@@ -202,15 +202,16 @@ test("a baseline fails on a known defect in a new tool, and on an agent that has
   expect(done).toMatchObject({ code: 1, failing: ["Claude Code: refunds", "Gemini CLI"] });
 });
 
-test("an agent that does not run is no pass, and the others are still shown", async () => {
+test("an agent that does not run or cannot be read is no pass, and the others are still shown", async () => {
   const me = author();
-  const agents = ["broken", "searching"].flatMap((design) => [
+  const agents = ["broken", "prompting", "searching"].flatMap((design) => [
     "--agent",
     me.recipe(design, { design }),
   ]);
   const done = await me.preview(agents);
   expect(done).toMatchObject({ code: 2, agents: [{ name: "searching" }] });
   expect(done.stderr).toMatch(/broken could not be previewed.*unknown option --headless/);
+  expect(done.stderr).toMatch(/prompting could not be previewed.*a form that Misfire cannot read/);
 });
 
 test.each([

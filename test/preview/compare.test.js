@@ -43,6 +43,7 @@ test.each([
   ],
   ["a limit in words", x({ maximum: 50 }), x({ description: "{maximum: 50}" }), []],
   ["a generator's bounds", x({ type: "integer", maximum: 2 ** 53 - 1 }), x({ type: "number" }), []],
+  ["a range in words", x({ minimum: 1, maximum: 10 }), x({ description: "How many (1-10)" }), []],
   ["a limit", x({ maximum: 5 }), x({ description: "Up to 50" }), ["limit x maximum"]],
   [
     "a type",
@@ -118,6 +119,12 @@ test.each([
     { content: [text("No such order")], isError: true },
     "No such order",
     ["result_error_unmarked"],
+  ],
+  [
+    "nothing that is for the user",
+    { content: [{ ...text("Hello"), annotations: { audience: ["user"] } }] },
+    "",
+    [],
   ],
   ["the server's own base64", { content: [text(PNG)] }, PNG, ["base64_as_text"]],
   [

@@ -82,12 +82,12 @@ export class Player extends Speaker {
   async *#call(place: Place, calls: Call[]): Conversation<Request> {
     const open = calls.map((call): ModelStep => ({ ...place, call }));
     this.steps.push(...open);
-    const request = yield calls.flatMap(
-      (call) => this.#routes.get(call.tool)?.call(call.arguments) ?? [],
-    );
+    const moves = calls.flatMap((call) => this.#routes.get(call.tool)?.call(call.arguments) ?? []);
+    const request = yield moves;
     for (const [index, step] of open.entries()) {
       const { flagged, parts: told } = request.answers[index] ?? {};
       Object.assign(step, { durationMs: Date.now() - step.startedAt, flagged, told });
+      if (moves[index]?.tool.kind === "script") step.scripted = true;
     }
     return request;
   }

@@ -14,6 +14,7 @@ import { chat } from "./apis/chat.ts";
 import { gemini } from "./apis/gemini.ts";
 import { messages } from "./apis/messages.ts";
 import { responses } from "./apis/responses.ts";
+import { OfferLog } from "./offer-log.ts";
 import { Player } from "./player.ts";
 import type { Request, Speaker } from "./speaker.ts";
 
@@ -75,6 +76,7 @@ class Model {
   readonly #options: ModelOptions;
   readonly #speaker: Speaker;
   #asked: Pick<Heard, "api" | "model"> = {};
+  readonly #offered = new OfferLog();
   #leak: string | undefined;
   #refused: string | undefined;
   #last: { body: string; reply: Promise<Reply> } | undefined;
@@ -87,7 +89,8 @@ class Model {
   heard(): Heard {
     const { steps, finished, hidden } = this.#speaker;
     const about = { ...this.#asked, leak: this.#leak, refused: this.#refused };
-    return { ...about, steps: structuredClone(steps), finished, hidden };
+    const refusals = this.#offered.refusals(steps);
+    return { ...about, refusals, steps: structuredClone(steps), finished, hidden };
   }
 
   async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -108,6 +111,7 @@ class Model {
     }
 
     const turn = api.read(body, path);
+    this.#offered.note(api.id, turn.tools);
     if (!this.#speaker.hasTools) this.#noteAsked(api, turn.model);
     // A request that is sent again never got its reply, and must not move the plan on.
     if (this.#last?.body !== sent) {

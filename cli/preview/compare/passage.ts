@@ -3,7 +3,7 @@
 import { unescaped } from "../../../findings/words.ts";
 
 /** A shorter piece could be there by chance. */
-const LEAST_CHARACTERS = 24;
+export const LEAST_CHARACTERS = 24;
 const ESCAPES = /\\+[nrtbf]|&(?:amp|lt|gt|quot|apos|#\w+);/g;
 const WORD = /[\p{L}\p{N}]{1,64}/gu;
 

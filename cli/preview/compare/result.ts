@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { base64In } from "../../../core/base64.ts";
-import { asObject, isObject, type JsonObject, tryParse } from "../../../core/json.ts";
+import { asObject, asString, isObject, type JsonObject, tryParse } from "../../../core/json.ts";
 import { figure } from "../../../core/limits.ts";
 import { withPlainNumbers } from "../../../core/numbers.ts";
 import { objectsIn, type ToolAnswer } from "../../agents/model/api.ts";
@@ -12,72 +12,79 @@ import { gapsIn, keptOf, wordsOf } from "./passage.ts";
 /** `inCode` says that our own script got the result, and printed it as JSON. */
 export function lossesInResult(sent: JsonObject, answer: ToolAnswer, inCode: boolean): Loss[] {
   const told = answer.parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
-  const toldWords = new Set(wordsOf(told));
-  const hasAllOf = (value: unknown) =>
-    leavesOf(value)
-      .flatMap(wordsOf)
-      .every((word) => toldWords.has(word));
-  const gapOf = gapsIn(told);
-  const blocks = objectsIn(sent.content).map((it) => ({ ...it, ...asObject(it.resource) }));
-  const { structuredContent: structured } = sent;
-  const hasStructure = structured !== undefined && hasAllOf(structured);
-  const losses: Loss[] = [];
-
+  const blocks = objectsIn(sent.content)
+    .filter(isForModel)
+    .map((block) => ({ ...block, ...asObject(block.resource) }));
   const texts = blocks.flatMap(({ text }) => (typeof text === "string" ? text : []));
-  // A text that only repeats the structured content is there if that is, in whatever order.
-  const lost = texts.filter(
-    (text) =>
-      gapOf(text) &&
-      !(hasStructure && isDeepStrictEqual(tryParse(text), withPlainNumbers(structured))),
-  );
-  const total = texts.join("").length;
-  const kept = total - lost.reduce((sum, text) => sum + text.length - keptOf(text, gapOf(text)), 0);
-  if (lost.length > 0 && hasStructure)
-    losses.push({
-      cause: "result_text_dropped",
-      detail: "passed on the structured content without the text",
-    });
-  else if (lost.length > 0)
-    losses.push({
-      cause: "result_cut",
-      detail: `passed on ${figure(kept)} of ${figure(total)} characters`,
-    });
-  else if (structured !== undefined && !hasStructure)
-    losses.push({
-      cause: "result_structure_dropped",
-      detail: "passed on the text without the structured content",
-    });
+  const files = blocks.filter((block) => dataOf(block));
+  const asText = files.filter((block) => told.includes(dataOf(block).slice(0, 64)));
 
-  const base64 = base64In(inCode ? texts.join("\n") : told);
-  const media = answer.parts.filter((part) => part.type === "media");
-  const isInText = (data: unknown) => typeof data === "string" && told.includes(data.slice(0, 64));
-  const files = blocks.filter(({ data, blob }) => data ?? blob);
-  const asText = files.filter(({ data, blob }) => isInText(data ?? blob));
-  if (base64 || (asText.length > 0 && !inCode)) {
-    const length = base64?.length ?? asText.map(({ data, blob }) => data ?? blob).join("").length;
-    losses.push({
-      cause: "base64_as_text",
-      detail: `told the model ${figure(length)} characters of base64`,
-    });
-  }
+  const base64 = inCode
+    ? base64In(texts.join("\n"))
+    : (base64In(told) ?? asText.map(dataOf).join(""));
+  const mediaCount = answer.parts.filter(({ type }) => type === "media").length;
   const dropped = [
-    ...files
-      .filter((block) => !asText.includes(block))
-      .slice(media.length)
-      .map(({ mimeType }) => `${mimeType ?? "a file"}`),
-    ...blocks
-      .filter(({ type, uri }) => type === "resource_link" && gapOf(`${uri}`))
-      .map(() => "a link"),
-  ];
-  if (dropped.length > 0)
-    losses.push({
+    ...files.filter((block) => !asText.includes(block)).slice(mediaCount),
+    ...blocks.filter(({ type, uri }) => type === "resource_link" && gapsIn(told)(`${uri}`)),
+  ].map(({ type, mimeType }) => (type === "resource_link" ? "a link" : `${mimeType ?? "a file"}`));
+  const isUnmarked = sent.isError === true && !answer.flagged && !/error|fail/i.test(told);
+
+  const losses: (Loss | undefined | false)[] = [
+    lossOfWords(texts, sent.structuredContent, told),
+    !!base64 && {
+      cause: "base64_as_text",
+      detail: `told the model ${figure(base64.length)} characters of base64`,
+    },
+    dropped.length > 0 && {
       cause: "result_block_dropped",
       detail: `did not pass on ${[...new Set(dropped)].join(", ")}`,
-    });
+    },
+    isUnmarked && {
+      cause: "result_error_unmarked",
+      detail: "did not say that the call had failed",
+    },
+  ];
+  return losses.filter((loss) => !!loss);
+}
 
-  if (sent.isError === true && !answer.flagged && !/error|fail/i.test(told))
-    losses.push({ cause: "result_error_unmarked", detail: "did not say that the call had failed" });
-  return losses;
+/** A server can mark a block as meant only for the user. */
+function isForModel({ annotations }: JsonObject): boolean {
+  const { audience } = asObject(annotations);
+  return !Array.isArray(audience) || audience.length === 0 || audience.includes("assistant");
+}
+
+const dataOf = ({ data, blob }: JsonObject) => asString(data ?? blob) ?? "";
+
+/** Either of the text and the structured content will do, if it has all that the other says. */
+function lossOfWords(texts: string[], structured: unknown, told: string): Loss | undefined {
+  const toldWords = new Set(wordsOf(told));
+  const hasStructure =
+    structured !== undefined &&
+    leavesOf(structured)
+      .flatMap(wordsOf)
+      .every((word) => toldWords.has(word));
+  const repeats = (text: string) => isDeepStrictEqual(tryParse(text), withPlainNumbers(structured));
+  const gapOf = gapsIn(told);
+  const total = texts.join("").length;
+  const kept = texts
+    .map((text) => (hasStructure && repeats(text) ? text.length : keptOf(text, gapOf(text))))
+    .reduce((sum, count) => sum + count, 0);
+
+  if (kept < total && hasStructure)
+    return {
+      cause: "result_text_dropped",
+      detail: "passed on the structured content without the text",
+    };
+  if (kept < total)
+    return {
+      cause: "result_cut",
+      detail: `passed on ${figure(kept)} of ${figure(total)} characters`,
+    };
+  if (structured === undefined || hasStructure) return undefined;
+  return {
+    cause: "result_structure_dropped",
+    detail: "did not pass on all of the structured content",
+  };
 }
 
 /** The values in some JSON, without its keys. */

@@ -104,7 +104,7 @@ const valuesOf = (schema: JsonObject): unknown[] =>
 function mentions(words: string, value: unknown): boolean {
   if (typeof value === "string" && value !== "") return words.includes(value);
   const text = JSON.stringify(value);
-  const tokens: string[] = words.match(/-?\d+(\.\d+)?|\w+/g) ?? [];
+  const tokens: string[] = words.match(/((?<!\w)-)?\d+(\.\d+)?|\w+/g) ?? [];
   return /^[\w.-]+$/.test(text) ? tokens.includes(text) : words.includes(text);
 }
 

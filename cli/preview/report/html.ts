@@ -36,11 +36,11 @@ export function renderHtml(preview: Preview): string {
 </header>
 <main>
 ${alarms.map((text) => text && markup`<p class="notice" data-status="findings">${text}</p>`)}
-<section><h2>Tools by agents</h2>${overviewTable(preview)}${views.length > 0 && remark(LEGEND)}
-<dl class="fields" id="${anchorOf(AS_LISTED)}">${views.map((view) => markup`<dt id="${anchorOf(view.name)}">${titleOf(view)}</dt><dd>${describeView(view)}</dd>`)}</dl>
+<section id="${anchorOf(AS_LISTED)}"><h2>Tools by agents</h2>${overviewTable(preview)}${views.length > 0 && remark(LEGEND)}
 ${notes.map((text) => markup`<p class="notice">${text}</p>`)}</section>
 ${findings.length > 0 && markup`<section id="findings"><h2>Findings</h2>${findings.map(findingCard)}</section>`}
 ${baselineSection(preview)}
+${views.length > 0 && markup`<section><h2>Agents</h2><dl class="fields">${views.map((view) => markup`<dt id="${anchorOf(view.name)}">${titleOf(view)}</dt><dd>${describeView(view)}</dd>`)}</dl></section>`}
 <section class="wide"><h2>Side by side</h2>
 <p class="muted">The model did not get what is <del>struck out</del>, and the agent added what is <ins>underlined</ins>.</p>
 ${resultRow(views)}${instructionsRow(preview)}${toolNames(preview).map((name) => toolRow(preview, name))}</section>
@@ -111,6 +111,8 @@ function toolRow({ server, views }: Preview, name: string) {
     if (!offer) return column(...head, [remark("The model cannot reach this tool.")]);
     if (offer.isTooLong)
       return column(...head, [remark("Its definition is too long for the search's answer.")]);
+    if (stateOf(tool) === "same")
+      return column(...head, [markup`<p><code>${offer.name}</code></p>`]);
     const words = markedText(
       listed.description ?? "",
       ownDescription(offer, view.instructions?.sent),

@@ -17,8 +17,9 @@ header, main > :not(.wide) { max-width: 62rem; margin-inline: auto; }
 [data-state=missing], [data-state=refused] { color: light-dark(#b3231c, #ff9289); font-weight: 600; }
 
 .wide h3 { margin: 1.5rem 0 .5rem; }
-.sides { display: grid; grid-auto-flow: column; grid-auto-columns: minmax(19rem, 1fr); font-size: .875rem; }
-.sides > div { padding: .75rem; scroll-margin-top: 3rem; }
+.sides { display: flex; font-size: .875rem; }
+.sides > div { flex: 1 0 19rem; padding: .75rem; scroll-margin-top: 3rem; }
+.sides > div:not(:has(pre, .words)) { flex: 0 0 10rem; }
 .sides > div + div { border-left: 1px solid var(--line); }
 .sides > div > * + * { margin-top: .375rem; }
 .sides > :target { box-shadow: inset 0 0 0 2px light-dark(#1d5fd1, #7fb0ff); }

@@ -83,7 +83,8 @@ export function describeView(view: View): string {
   const { tools, reachedBy, api, model, size } = view;
   const offered = tools.filter(({ offer }) => offer);
   const plain = offered.find(({ changes }) => !changes.some(({ kind }) => kind === "renamed"));
-  const example = plain ? `, under names such as ${plain.offer?.name}` : "";
+  const { offer } = plain ?? offered[0] ?? {};
+  const example = offer ? `, under names such as ${offer.name}` : "";
   const when = reachedBy === "list" ? "" : "Once all are looked up, ";
   const largest = size.tools
     .slice(0, 3)
@@ -121,8 +122,16 @@ function placeOf(path: string): string {
 const describeCut = (sent: string, from: number, kept: number) =>
   `to ${figure(kept)} of ${figure(sent.length)} characters, before ${quoted(clip(sent.slice(from), MAX_VALUE_CHARACTERS))}`;
 
+/** Where only punctuation is replaced, the words are the same for every tool, and so are given once. */
+function describeRenaming(name: string, offered: string): string {
+  const marks = [...new Set(name.match(/\W/g))].map(shown).join(" and ");
+  return offered.endsWith(name.replace(/\W/g, "_"))
+    ? `replaced ${marks} in the name with "_"`
+    : `renamed to ${offered}`;
+}
+
 export function describeChange({ kind, path, before, after }: Change): string {
-  if (kind === "renamed") return `renamed to ${after}`;
+  if (kind === "renamed") return describeRenaming(`${before}`, `${after}`);
   if (path === "")
     return kind === "cut" ? "its definition is too long for the search's answer" : "not offered";
   const place = placeOf(path);
@@ -150,7 +159,10 @@ export function differencesOf(view: View): { subject: string; changes: string[] 
     changes.map((change) => ({ name, text: describeChange(change) })),
   );
   const offered = view.tools.filter(({ offer }) => offer).length;
-  const changes = [...groupBy(pairs, ({ text }) => text)].map(([text, alike]) => {
+  const commonFirst = [...groupBy(pairs, ({ text }) => text)].sort(
+    ([, a], [, b]) => b.length - a.length,
+  );
+  const changes = commonFirst.map(([text, alike]) => {
     const names = alike.map(({ name }) => name);
     if (names.length <= MAX_NAMES) return { text, subject: names.join(", ") };
     const isOfAll = names.length === offered && text !== "not offered";
