@@ -3,7 +3,7 @@
 export const PROTOCOL = 2;
 
 /** The work that a driver may do itself, where its library leaves that to the application. */
-export type OwnWork = "paging" | "retries" | "tasks";
+export type OwnWork = "paging" | "retries" | "tasks" | "deadline";
 
 /** The driver's first line, which it prints before it reads anything. */
 export interface Hello {

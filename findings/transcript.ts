@@ -98,7 +98,8 @@ export type Evidence =
   /** That it is the library, and not its driver, which does this work. */
   | "paging"
   | "retries"
-  | "tasks";
+  | "tasks"
+  | "deadline";
 
 export type Refusal = Record<"cause" | "title" | "why" | "evidence", string>;
 

@@ -167,7 +167,7 @@ function judgeLoop(transcript: Transcript, loop: Loop, listed: boolean): Verdict
   // A stall can hold a loop back until it looks like a few tries.
   if (repeats.length < MANY && !isCutShort)
     return listed && repeats.length > 5 ? met({ timed: true }) : undefined;
-  if (usualGap >= loop.gapMs) return met({ timed: true });
+  if (usualGap >= loop.gapMs && !isCutShort) return met({ timed: true });
 
   const copies = step ? copiesIn(step) : 0;
   if (loop.led && run.facts.requests <= ABOVE_ANY_BOUND && copies < MANY) {

@@ -20,7 +20,7 @@ export const waitsForPerson: Expectation = {
   says: "Does not count a person's time against the call's timeout",
   code: "rejects_legal",
   explains: ["rejects_legal", "hang", "vague_error"],
-  needs: ["outcomes", "times", "timeout"],
+  needs: ["outcomes", "times", "timeout", "deadline"],
   check(transcript, terms) {
     const { timeoutMs = Infinity } = transcript;
     const [step] = callsOf(transcript);
@@ -33,5 +33,5 @@ export const waitsForPerson: Expectation = {
     if (verdict?.is !== "met") return verdict;
     return step.end - step.start > timeoutMs ? met() : unreached(ANSWERED_AT_ONCE);
   },
-  byRecord: () => unreached(ANSWERED_AT_ONCE),
+  byRecord: ({ unseen }) => (unseen.deadline ? undefined : unreached(ANSWERED_AT_ONCE)),
 };

@@ -15,7 +15,7 @@ import { crashOf, describeExit, type Exit, STOPPED, wasStopped } from "./exit.ts
 import { type Action, serverSide, stepsOf, type Timing } from "./steps.ts";
 
 /** The work that a driver may do itself, where its library leaves that to the application. */
-export const OWN_WORK = ["paging", "retries", "tasks"] as const satisfies Evidence[];
+export const OWN_WORK = ["paging", "retries", "tasks", "deadline"] as const satisfies Evidence[];
 
 export interface DriverEvidence {
   kind: "driver";
@@ -35,7 +35,7 @@ export const lacksOfDriver = (can: string[]): Transcript["lacks"] =>
     MEMBERS.filter((it) => !can.includes(it)).map((it) => [it, `The driver has no ${it}.`]),
   );
 
-const OWN_WORDS = { paging: "follows pages", retries: "retries", tasks: "follows tasks" };
+const OWN_WORDS = { paging: "follows pages", retries: "retries", tasks: "follows tasks", deadline: "puts a deadline on each call" };
 
 export function fromDriver(record: RunRecord & Timing, driver: DriverEvidence): Transcript {
   const { can, own, timeoutMs, actions, ended, leftRunning } = driver;

@@ -159,6 +159,7 @@ func main() {
 	build, _ := debug.ReadBuildInfo()
 	module := build.Deps[slices.IndexFunc(build.Deps, func(m *debug.Module) bool { return m.Path == library })]
 	emit(object{"misfire": "driver", "protocol": 2, "library": object{"name": library, "version": module.Version[1:]},
+		"own": []string{"deadline"},
 		"can": []string{"ping", "signIn", "listResources", "listPrompts", "readResource", "getPrompt", "instructions"}})
 	for input, c := json.NewDecoder(os.Stdin), (command{}); input.Decode(&c) == nil; c = (command{}) {
 		if c.Do == "open" {

@@ -145,7 +145,7 @@ async fn main() -> Result<()> {
     let Implementation { name, version, .. } = Implementation::from_build_env();
     let can = ["ping", "signIn", "listResources", "listPrompts", "readResource", "getPrompt", "instructions"];
     let library = json!({"name": name, "version": version});
-    println!("{}", json!({"misfire": "driver", "protocol": 2, "library": library, "can": can}));
+    println!("{}", json!({"misfire": "driver", "protocol": 2, "library": library, "can": can, "own": ["deadline"]}));
     let mut lines = BufReader::new(tokio::io::stdin()).lines();
     while let Some(line) = lines.next_line().await? {
         let order: Value = serde_json::from_str(&line)?;

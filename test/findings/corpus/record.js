@@ -1,5 +1,5 @@
-// Records what a client does in every case, for replay.test.js:
-//   node test/findings/corpus/record.js NAME [--transport stdio] (--agent A --agent-bin FILE | -- COMMAND)
+// Records what a client does for replay.test.js and audit.test.js:
+//   node test/findings/corpus/record.js NAME [--transport stdio] [--only IDS] (--agent A --agent-bin FILE | -- COMMAND)
 import { writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { parseArgs } from "node:util";
@@ -18,16 +18,16 @@ const MAX_CHARACTERS = 1_000_000;
 const text = { type: "string" };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { transport: { ...text, default: "http" }, agent: text, "agent-bin": text },
+  options: { transport: { ...text, default: "http" }, only: text, agent: text, "agent-bin": text },
 });
 const [name, ...command] = positionals;
-const { transport, agent, "agent-bin": agentBin } = values;
+const { transport, only, agent, "agent-bin": agentBin } = values;
 
 await using misfire = await startMisfire();
 const api = new Api(misfire);
 const program = { command, transport, timeoutMs: 20_000, roomForPlan: true };
 const { launcher } = await chooseSubject(program, { agent, agentBin });
-const { cases, controls } = await selectCases(api, { transport });
+const { cases, controls } = await selectCases(api, { transport, only: only?.split(",") });
 
 const lines = await withRuns(api, {}, async (runs) => {
   const runner = new Runner(runs, launcher, { controls, name });
