@@ -79,3 +79,24 @@ export const onEvent = (change) =>
   onStream(async function* (body) {
     for await (const event of eventsOf(body)) yield change(event);
   });
+
+/** Gives `change(response, request)` in place of each HTTP response, unless that is undefined. */
+export const onResponse = (change) =>
+  onFetch((next) => async (url, init) => {
+    const response = await next(url, init);
+    return (await change(response, { ...init, rpc: bodyOf(init), url })) ?? response;
+  });
+
+/** Lets `change` alter each message in place, before it is sent. */
+export const onSend = (change) =>
+  hooks({
+    beforeConnect({ transport }) {
+      const send = transport.send.bind(transport);
+      transport.send = (message, options) => {
+        change(message);
+        return send(message, options);
+      };
+    },
+  });
+
+export const onProvider = (provider) => hooks({ provider });
