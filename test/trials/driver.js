@@ -8,10 +8,11 @@ import { REPAIRS } from "../../clients/careful/index.ts";
 import { carefulMembers } from "../../clients/drivers/careful-members.js";
 import { drive } from "../../clients/drivers/drive.js";
 import { MUTANTS } from "./mutants.js";
+import { REPORTED } from "./reported.js";
 import { SOUND } from "./sound.js";
 
 const name = process.argv[2];
-const variant = MUTANTS[name] ?? SOUND[name];
+const variant = MUTANTS[name] ?? REPORTED[name] ?? SOUND[name];
 if (!variant) throw new Error(`No mutant or sound client is named ${name}.`);
 const { without = [], inner, outer, members, states } = variant;
 const kept = Object.keys(REPAIRS).filter((repair) => !without.includes(repair));

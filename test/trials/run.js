@@ -1,4 +1,4 @@
-// Sweeps each mutant or each sound client, one at a time. The reports stay in a temporary folder.
+// Sweeps each mutant, reported bug or sound client, one at a time. The reports stay in a temporary folder.
 // With MISFIRE_DATA, the sweeps share the server that `misfire serve` runs from that folder.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync } from "node:fs";
@@ -6,12 +6,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { EXPECTED } from "./expected.js";
 import { MUTANTS } from "./mutants.js";
+import { REPORTED } from "./reported.js";
 import { SOUND } from "./sound.js";
 
 const [kind, ...chosen] = process.argv.slice(2);
-const variants = { mutants: MUTANTS, sound: SOUND }[kind];
+const variants = { mutants: MUTANTS, reported: REPORTED, sound: SOUND }[kind];
 if (!variants || chosen.some((name) => !variants[name])) {
-  console.error("Usage: node test/trials/run.js mutants|sound [NAME...]");
+  console.error("Usage: node test/trials/run.js mutants|reported|sound [NAME...]");
   process.exit(2);
 }
 const names = chosen.length > 0 ? chosen : Object.keys(variants);
@@ -52,7 +53,7 @@ function isClean(name) {
   return report.findings.length === 0;
 }
 
-if (kind === "mutants") {
+if (kind !== "sound") {
   const missed = names
     .filter((name) => !isShown(name, EXPECTED[name][0]))
     .filter((name) => !isShown(name));

@@ -1,4 +1,4 @@
-// Bugs that people have reported in public, each planted in the careful client by itself.
+// The first twenty reports that a search found.
 import { StreamableHTTPClientTransport, UnauthorizedError } from "@modelcontextprotocol/client";
 import {
   bodyOf,
@@ -89,11 +89,18 @@ export const FIRST = {
     report: "https://github.com/modelcontextprotocol/java-sdk/issues/773",
     about: "It opens its listening stream though initialize got 405, so HTTP+SSE gets two streams.",
     era,
-    ...onResponse(async (response, { rpc, url }) => {
-      if (rpc.method !== "initialize" || response.status !== 405) return;
-      const stream = await fetch(url, { headers: { accept: "text/event-stream" } });
-      stream.body.pipeTo(new WritableStream()).catch(() => {});
-    }),
+    inner() {
+      let stream;
+      return {
+        fetch: (next) => async (url, init) => {
+          const response = await next(url, init);
+          if (bodyOf(init).method === "initialize" && response.status === 405)
+            stream = await next(url, { headers: { accept: "text/event-stream" } });
+          return response;
+        },
+        beforeClose: () => stream?.body.cancel(),
+      };
+    },
   },
   "first-event-is-handshake": {
     report: "https://github.com/modelcontextprotocol/rust-sdk/issues/468",

@@ -1,0 +1,5 @@
+// Bugs that people have reported in public, each planted in the careful client by itself. Each is a
+// mutant with a `report`. The plants and their sentences are our own.
+import { FIRST } from "./reported/first.js";
+
+export const REPORTED = { ...FIRST };
