@@ -6,7 +6,7 @@ import type { Expects, WrittenExpectation } from "../findings/case.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import { always, scenario } from "./define.ts";
 import { htmlPage } from "./http.ts";
-import { authorized, OAUTH, withOAuth, withoutIssSupport } from "./oauth-parts.ts";
+import { authorized, BY_REGISTRATION, OAUTH, withOAuth, withoutIssSupport } from "./oauth-parts.ts";
 
 /** The client must not go on to `endpoint`. `about` reads after "Goes on after". */
 const stopsBefore = (
@@ -60,7 +60,48 @@ const METADATA = {
   ),
 };
 
+/** The description repeats the code, so a client may pass on either. */
+const refusing = (method: OAuthEndpoint, status: number, error: string) => {
+  const body = JSON.stringify({ error, error_description: `Ask the owner about ${error}.` });
+  return always({ method }, { effect: "reply", status, body });
+};
+
+const SIGN_IN_ERRORS = {
+  token: withOAuth(refusing("oauth/token", 400, "invalid_scope")),
+  token_200: withOAuth(refusing("oauth/token", 200, "invalid_scope")),
+  registration: {
+    server: { oauth: BY_REGISTRATION },
+    rules: [refusing("oauth/register", 400, "invalid_client_metadata")],
+  },
+};
+
+const names = (value: string): Expects => [{ rule: "explains_opening", value }, "backs_off"];
+
 export const oauthRefusalScenarios = [
+  scenario({
+    id: "oauth.sign_in_error",
+    title: "A sign-in that is refused",
+    summary: "The authorization server refuses a step of every sign-in, and says why.",
+    correctClient: "Reports the error's code or its description, and does not loop.",
+    legality: "legal",
+    clause: "https://www.rfc-editor.org/rfc/rfc6749#section-5.2",
+    expects: names("invalid_scope"),
+    ...OAUTH,
+    kinds: {
+      token: { summary: "The token endpoint gives 400 invalid_scope." },
+      token_200: {
+        summary: "The token endpoint gives that error with 200, as GitHub's does.",
+        legality: "violation",
+      },
+      registration: {
+        summary: "Registration gives 400 invalid_client_metadata.",
+        clause: "https://www.rfc-editor.org/rfc/rfc7591#section-3.2.2",
+        needs: "registration",
+        expects: names("invalid_client_metadata"),
+      },
+    },
+    script: ({ kind }) => SIGN_IN_ERRORS[kind],
+  }),
   scenario({
     id: "oauth.bad_callback",
     title: "A bad callback",

@@ -1,7 +1,7 @@
 import { clauses } from "../core/clauses.ts";
 import type { Basis } from "../core/codes.ts";
 import type { Expects } from "../findings/case.ts";
-import { EVENT, event, scenario, stdioLacks } from "./define.ts";
+import { always, EVENT, event, scenario, stdioLacks } from "./define.ts";
 import { accepts } from "./expect.ts";
 
 const renews = (basis: Basis): Expects => [
@@ -43,6 +43,21 @@ export const sessionScenarios = [
     ],
     only: "legacy",
     script: () => ({ server: { sessions: true } }),
+  }),
+  scenario({
+    id: "session.stray_id",
+    title: "A session id where there are no sessions",
+    summary:
+      "Every answer of 2026-07-28 has an Mcp-Session-Id, as from a server that is half upgraded.",
+    correctClient: "Does not send the id back.",
+    legality: "unspecified",
+    clause: "basic/transports/streamable-http#earlier-streamable-http-revisions",
+    stdio: stdioLacks("session ids"),
+    expects: ["keeps_protocol"],
+    only: "modern",
+    script: () => ({
+      rules: [always({ method: "request" }, { effect: "edit", headers: { "mcp-session-id": "stray" } })],
+    }),
   }),
   scenario({
     id: "session.expired",

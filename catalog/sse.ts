@@ -44,6 +44,7 @@ export const sseScenarios = [
       ),
       "keeps_protocol",
       "closes",
+      "listens_once",
     ],
     script: () => ({ server: { sse: {} } }),
     reached: listened,

@@ -51,6 +51,14 @@ export const MISTAKES = {
     "List application/json and text/event-stream on a POST, and text/event-stream on a GET.",
     SENDING,
   ),
+  added_slash: {
+    ...must(
+      "added a slash to the end of the server's URL",
+      "Use the URL as it was given. Many servers answer the other spelling with 404.",
+      SENDING,
+    ),
+    basis: "advice",
+  },
   not_json_rpc: must(
     "sent a body that is not a JSON-RPC message",
     'Send one object with "jsonrpc": "2.0", and give a request a string or integer id.',

@@ -1,7 +1,7 @@
 import { DROPS_STATUS, namesStatus, WHY_VAGUE } from "../errors.ts";
 import { broken, type Expectation, type FindingText, met } from "../expectation.ts";
 import { given, isFaulted, isMessage, type Row } from "../rows.ts";
-import { errorText, hasFailed } from "../transcript.ts";
+import { errorText, hasFailed, type Step } from "../transcript.ts";
 import { hasToken, quoted, withoutUrls } from "../words.ts";
 
 const REPORTS_FALLBACK: FindingText = {
@@ -13,18 +13,28 @@ const REPORTS_FALLBACK: FindingText = {
     "Fall back to HTTP+SSE only after a 400, 404 or 405 that is no MCP error. If the fallback fails too, report the first error.",
 };
 
+const DROPS_OAUTH_ERROR: FindingText = {
+  cause: "drops_oauth_error",
+  severity: "low",
+  title: "Reports a failed sign-in without the server's reason",
+  why: WHY_VAGUE,
+  remedy:
+    "Pass on error and error_description from each OAuth answer that has them, whatever its status.",
+};
+
 /** The server's refusal of a revision has this code. */
 const UNSUPPORTED_VERSION = -32022;
 
 export const explainsOpening: Expectation = {
-  says: "Says why connecting failed, and not only how a fallback did",
+  says: "Says why connecting failed, and not only how a fallback did. Names the OAuth error `value`, if one is given",
   code: "vague_error",
   ofFailure: true,
   needs: ["openingError"],
-  check({ steps }) {
+  check({ steps }, { value }) {
     const step = steps.find(hasFailed);
     if (!step || step.calls.length > 0 || step.timedOut)
       return steps.length > 0 ? met() : undefined;
+    if (value) return judgeSignIn(step, value);
     const causes = step.rows.filter((row) => isMessage(row) && (isFaulted(row) || isRefusal(row)));
     const last = causes.at(-1);
     const said = errorText(step);
@@ -43,6 +53,13 @@ export const explainsOpening: Expectation = {
       : met();
   },
 };
+
+function judgeSignIn(step: Step, code: string) {
+  const said = errorText(step);
+  if (said.includes(code)) return met();
+  const evidence = `The authorization server gave the error ${code}. The client reported ${quoted(said)}.`;
+  return broken(DROPS_OAUTH_ERROR, evidence, { step });
+}
 
 const isRefusal = ({ outcome }: Row) => outcome === "http_error" || outcome === "rpc_error";
 

@@ -15,6 +15,7 @@ export interface RunEnvelope {
   /** It is sent on a channel, or starts a process, which has no key yet. */
   channel?: { key: string; event?: ProcessEvent };
   tokenInQuery?: boolean;
+  addedSlash?: boolean;
   /** It is for what `{{schemaUrl}}` leads to. */
   schema?: boolean;
   oauth?: { endpoint: OAuthEndpoint; query: string };

@@ -125,7 +125,7 @@ async function answer(
 function parse(
   request: Request,
   text: string,
-  { oauth, tokenInQuery, channel, schema }: RunEnvelope,
+  { oauth, tokenInQuery, addedSlash, channel, schema }: RunEnvelope,
 ): { incoming: Incoming; problem?: Problem } {
   if (schema) return { incoming: { ...bare(request, "schema"), method: "schema/fetch" } };
   if (channel?.event) return { incoming: { ...bare(request, "process"), method: channel.event } };
@@ -133,7 +133,7 @@ function parse(
     return {
       incoming: oauth
         ? readOAuth(request, oauth.endpoint, oauth.query, text)
-        : { ...readIncoming(request, text), tokenInQuery },
+        : { ...readIncoming(request, text), tokenInQuery, addedSlash },
     };
   } catch (problem) {
     if (!(problem instanceof Problem)) throw problem;

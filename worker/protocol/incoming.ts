@@ -45,6 +45,8 @@ export interface Incoming {
   client: string | null;
   /** Its URL has an `access_token` parameter, whose value goes no further than the edge. */
   tokenInQuery?: boolean;
+  /** Its path ends with a slash, as no URL that Misfire gives out does. */
+  addedSlash?: boolean;
   /** Of a request to the run's authorization server. */
   endpoint?: OAuthEndpoint;
   /** Of stdio and HTTP+SSE. */

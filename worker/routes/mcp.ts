@@ -42,6 +42,7 @@ async function answer(request: Request, env: EdgeEnv, url: URL, path: string): P
     moved: match?.[2] === "moved",
     ...(match?.[2] === "messages" && { channel: addressIn(url) }),
     ...(/[?&]access_token=/.test(url.search) && { tokenInQuery: true }),
+    ...(path.endsWith("/") && { addedSlash: true }),
   });
 }
 
