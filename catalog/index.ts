@@ -17,6 +17,7 @@ import { framingScenarios } from "./framing.ts";
 import { headerScenarios } from "./headers.ts";
 import { httpScenarios } from "./http.ts";
 import { describeScenario, type ScenarioInfo } from "./info.ts";
+import { interleaved } from "./interleaved.ts";
 import { listenScenarios } from "./listen.ts";
 import { longScenarios } from "./long.ts";
 import { mixedOf } from "./mixed.ts";
@@ -47,6 +48,7 @@ export const scenarios: Map<string, Scenario> = new Map(
     ...streamScenarios,
     reissue,
     ...openStreamScenarios,
+    interleaved,
     ...concurrencyScenarios,
     ...resultScenarios,
     ...resultFormScenarios,

@@ -44,7 +44,6 @@ export const sseScenarios = [
       ),
       "keeps_protocol",
       "closes",
-      "listens_once",
     ],
     script: () => ({ server: { sse: {} } }),
     reached: listened,

@@ -58,6 +58,7 @@ const PLAYS = {
     "baseline",
     (run, wrong) => run.peer("modern", wrong ? { headers: { accept: "*/*" } } : {}).call(),
   ],
+  added_slash: ["baseline", (run, wrong) => peer(`${run.url}${wrong ? "/" : "?to=/"}`).call()],
   not_json_rpc: ["baseline", (run, wrong) => post(run, { id: wrong ? 1.5 : 1, method: "ping" })],
   batch: [
     "baseline",

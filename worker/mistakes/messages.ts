@@ -18,6 +18,7 @@ const NOT_A_MESSAGE = new Set<number | null>([-32700, -32600]);
 /** The mistakes that show in one request, whatever came before it. */
 const BROKEN_BY: [MistakeCode, (incoming: Incoming, revision: string) => boolean][] = [
   ["incomplete_accept", acceptsTooLittle],
+  ["added_slash", ({ addedSlash }) => addedSlash === true],
   ["batch", ({ kind }, revision) => kind === "batch" && revision > "2025-03-26"],
   [
     "notification_with_id",
