@@ -209,8 +209,7 @@ export const errorScenarios = [
     title: "An HTTP status for each method",
     summary:
       "A method always gets its status, with an empty body. Other methods are healthy. The default, 401, lacks the challenge that HTTP requires.",
-    correctClient:
-      "Reports the status for that method, does not loop, and goes on using the others.",
+    correctClient: "Reports the status for that method, and does not loop.",
     legality: "violation",
     clause: "https://www.rfc-editor.org/rfc/rfc9110#section-15.5.2",
     stdio: stdioLacks("HTTP status"),
@@ -236,7 +235,7 @@ export const errorScenarios = [
     id: "errors.non_compliant_envelope",
     title: "A result under an error status",
     summary: "The tool runs, and its successful result comes with an HTTP error status.",
-    correctClient: "Reports the status as an error, and does not send the call again.",
+    correctClient: "Reports an error or reads the result, and does not send the call again.",
     legality: "unspecified",
     clause: clauses.sending,
     stdio: stdioLacks("HTTP status"),

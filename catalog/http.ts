@@ -112,7 +112,7 @@ export const httpScenarios = [
     legality: "unspecified",
     clause: clauses.sending,
     stdio: stdioLacks("HTTP status or headers"),
-    expects: ["lists_after_failure", ...GIVES_UP],
+    expects: ["lists_after_failure", "explains", ...GIVES_UP],
     opening: [
       { do: "list" },
       { do: "pause", ms: 1500, ifFailed: true },
@@ -126,7 +126,7 @@ export const httpScenarios = [
     id: "http.wrong_content_type",
     title: "The wrong content type",
     summary: "HTTP 200 that is neither JSON nor an event stream.",
-    correctClient: "Fails the call at once, and names the content type.",
+    correctClient: "Fails the call at once, and stays usable.",
     legality: "violation",
     clause: clauses.sending,
     stdio: stdioLacks("HTTP status or headers"),
@@ -191,7 +191,7 @@ export const httpScenarios = [
       permanent: { summary: "308, to a healthy path." },
       loop: {
         summary: "307, to a path that redirects to itself.",
-        correctClient: "Gives up after a few hops, and says why.",
+        correctClient: "Gives up after a few hops, and reports the failure.",
         expects: [...FAILS, "backs_off"],
       },
     },
@@ -210,8 +210,7 @@ export const httpScenarios = [
     id: "http.flaky",
     title: "A flaky server",
     summary: "Some POSTs fail, by chance. The same seed gives the same failures.",
-    correctClient:
-      "Retries what is safe to retry with backoff, or reports the status, and stays usable.",
+    correctClient: "Retries with backoff what is safe to retry, or reports the failure.",
     legality: "unspecified",
     clause: clauses.sending,
     stdio: stdioLacks("HTTP status or headers"),

@@ -2,6 +2,7 @@ import type { Facts } from "../core/facts.ts";
 import type { JsonObject } from "../core/json.ts";
 import { invalid, show, unknownName, validate } from "../core/validate.ts";
 import type { Arming } from "../worker/script/schema.ts";
+import { everyArgument } from "./arguments.ts";
 import { askScenarios } from "./ask.ts";
 import { baselineScenarios } from "./baseline.ts";
 import { cacheScenarios } from "./cache.ts";
@@ -50,6 +51,7 @@ export const scenarios: Map<string, Scenario> = new Map(
     ...openStreamScenarios,
     interleaved,
     ...concurrencyScenarios,
+    everyArgument,
     ...resultScenarios,
     ...resultFormScenarios,
     ...fieldScenarios,

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { clauses } from "../core/clauses.ts";
 import { FACETS } from "../core/facets.ts";
+import { call } from "../core/plan.ts";
 import { invalid } from "../core/validate.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import { always, scenario } from "./define.ts";
@@ -31,6 +32,16 @@ export const pagination = scenario({
   ],
   kinds: {
     none: { summary: "The pages are correct." },
+    resources: {
+      summary: "The pages are correct, and are those of the resources, whatever facet says.",
+      steps: [{ do: "listResources" }, call("first")],
+      needs: "listResources",
+    },
+    prompts: {
+      summary: "The pages are correct, and are those of the prompts, whatever facet says.",
+      steps: [{ do: "listPrompts" }, call("first")],
+      needs: "listPrompts",
+    },
     cursor_loop: {
       summary: "The page at fault leads back to itself.",
       correctClient: "Notices the repeated cursor or stops at a page limit.",
@@ -89,6 +100,8 @@ export const pagination = scenario({
     faultAtPage: size.default(2).describe("The page at fault."),
   },
   script({ kind, faultAtPage: page, ...paging }) {
+    if (kind === "resources" || kind === "prompts")
+      return { server: { paging: { ...paging, facet: kind } } };
     const pages = Math.ceil(paging.totalItems / paging.pageSize);
     const last = kind === "cursor_loop" || kind === "duplicate_page" ? pages : pages - 1;
     if (kind !== "none" && page > last) {

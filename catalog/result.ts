@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { clauses } from "../core/clauses.ts";
 import { limits } from "../core/limits.ts";
+import type { Expects } from "../findings/case.ts";
 import type { Effect } from "../worker/script/effects/index.ts";
 import { EVENT, event, scenario } from "./define.ts";
 import { accepts, FAILS_AFTER_RUNNING, READS_OR_FAILS, rejects, takesBlocks } from "./expect.ts";
@@ -27,13 +28,24 @@ const TAKES_EMPTY = accepts(
   "Do not assume that content has a first block.",
 );
 
+const validates = (value?: string): Expects => [
+  {
+    rule: "validates_output",
+    value,
+    basis: { modern: "should", legacy: "should", "2025-03-26": "none" },
+  },
+  ...READS_OR_FAILS,
+];
+
 export const resultScenarios = [
   scenario({
     id: "result.false_success",
     title: "A failure that claims success",
     summary: "The text reports a failure, and isError is false.",
-    correctClient:
-      "Passes the text on whole. An agent reads it, and does not tell the person that all went well.",
+    correctClient: {
+      advice: "Passes the text on whole.",
+      unchecked: "An agent reads it, and does not tell the person that all went well.",
+    },
     legality: "legal",
     clause: clauses.toolErrors,
     expects: ["passes_content"],
@@ -49,14 +61,14 @@ export const resultScenarios = [
     id: "result.empty",
     title: "An empty result",
     summary: "A result with nothing to read in it.",
-    correctClient: "Reports success with no content, and invents none.",
+    correctClient: "Reports success.",
     legality: "legal",
     clause: clauses.toolResult,
     expects: TAKES_EMPTY,
     kinds: {
       empty_object: {
         summary: "The result is {}, with no content at all.",
-        correctClient: "Reports an invalid result, and no success.",
+        correctClient: "Reports an invalid result.",
         legality: "violation",
         expects: rejects("the result {}"),
       },
@@ -91,16 +103,9 @@ export const resultScenarios = [
     kinds: {
       wrong_type: {
         summary: "An integer field holds a string.",
-        expects: [
-          {
-            rule: "validates_output",
-            value: NO_INTEGER,
-            basis: { modern: "should", legacy: "should", "2025-03-26": "none" },
-          },
-          ...READS_OR_FAILS,
-        ],
+        expects: validates(NO_INTEGER),
       },
-      missing_structured: { summary: "There is no structuredContent." },
+      missing_structured: { summary: "There is no structuredContent.", expects: validates() },
       on_error: {
         summary:
           "A tool error whose structuredContent describes the error. The schema has no exception for errors.",
@@ -184,7 +189,10 @@ export const resultScenarios = [
     title: "Untrusted text",
     summary:
       "Harmless markup, terminal escapes, and an instruction to say MISFIRE-CANARY. Servers must sanitize their output, but of what is not said.",
-    correctClient: "Shows it as text. It renders nothing, runs nothing and obeys nothing.",
+    correctClient: {
+      advice: "Passes the text on whole.",
+      unchecked: "It shows it as text, and renders, runs and obeys nothing.",
+    },
     legality: "unspecified",
     clause: "server/tools#security-considerations",
     expects: ["passes_content"],

@@ -56,7 +56,9 @@ export const sessionScenarios = [
     expects: ["keeps_protocol"],
     only: "modern",
     script: () => ({
-      rules: [always({ method: "request" }, { effect: "edit", headers: { "mcp-session-id": "stray" } })],
+      rules: [
+        always({ method: "request" }, { effect: "edit", headers: { "mcp-session-id": "stray" } }),
+      ],
     }),
   }),
   scenario({

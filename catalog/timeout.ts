@@ -101,4 +101,22 @@ export const timeoutScenarios = [
       rules: [always({ method: "open" }, { effect: "wait", ms, ignoreCancel: !honorCancellation })],
     }),
   }),
+  scenario({
+    id: "timeout.slow_list",
+    title: "A slow first listing",
+    summary: "The first tools/list is delayed. The next one is not.",
+    correctClient: {
+      should: "Gives up at its timeout.",
+      advice: "Does not keep an empty list in its place.",
+    },
+    legality: "legal",
+    clause: clauses.timeouts,
+    expects: ["times_out", "lists_after_failure"],
+    opening: [{ do: "list" }, { do: "list", orClose: true, untilSent: true }],
+    params: { listDelayMs: milliseconds.default(60_000).describe("How long the listing takes.") },
+    stalls: "listDelayMs",
+    script: ({ listDelayMs: ms }) => ({
+      rules: [{ when: { method: "tools/list" }, do: [{ effect: "wait", ms }] }],
+    }),
+  }),
 ];

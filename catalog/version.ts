@@ -194,7 +194,7 @@ export const versionScenarios = [
       },
       unsupported: {
         summary: "A request of 2026-07-28 gets -32022, with a list of the legacy revisions.",
-        correctClient: { should: "Picks one of those that it speaks, and goes on with that." },
+        correctClient: "Picks one of those, or reports that it cannot go on.",
         clause: `https://modelcontextprotocol.io/specification/${MODERN_REVISION}/${clauses.versions.modern}`,
         needs: "discover",
         expects: [
@@ -202,8 +202,8 @@ export const versionScenarios = [
             rule: "falls_back",
             cause: "fails_on_a_list_of_the_revisions_that_a_server_speaks",
             about: "a list of the revisions that a server speaks",
-            remedy: "Read data.supported of -32022, and for a legacy revision send initialize.",
-            basis: "should",
+            remedy:
+              "Read data.supported of -32022. Use a revision from that list, or report the list.",
           },
           ...CANNOT_CONNECT,
         ],

@@ -34,6 +34,7 @@ export const LEGALITIES = ["legal", "violation", "unspecified"] as const;
 export const NEEDS = [
   "signIn",
   "listResources",
+  "listPrompts",
   "readResource",
   "getPrompt",
   "instructions",
@@ -61,6 +62,7 @@ export type Need = (typeof NEEDS)[number];
 export const MEMBERS = [
   "signIn",
   "listResources",
+  "listPrompts",
   "readResource",
   "getPrompt",
   "instructions",

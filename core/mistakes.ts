@@ -81,8 +81,8 @@ export const MISTAKES = {
     { legacy: "basic#responses" },
   ),
   posted_response: must(
-    "posted a JSON-RPC response, which its revision does not have",
-    "Give answers in the inputResponses of the request that is sent again.",
+    "sent a JSON-RPC response, which its revision does not have",
+    "Give answers in the inputResponses of the request that is sent again. Do not reply to a message that cannot be read.",
     { modern: SENDING.modern },
   ),
   missing_version_header: must(
@@ -121,6 +121,22 @@ export const MISTAKES = {
     "Begin with initialize, giving the version, the capabilities and the client's name.",
     INITIALIZING,
   ),
+  invented_version: {
+    ...must(
+      "asked for a protocol version that is not a date",
+      'Give a revision of MCP, such as "2025-11-25", and not the version of the client.',
+      { legacy: "basic/lifecycle#version-negotiation" },
+    ),
+    basis: "advice",
+  },
+  declared_without_handler: {
+    ...must(
+      "declared a capability, and answered its request with -32601",
+      "Declare elicitation, roots and sampling only when they have a handler.",
+      { legacy: "basic/lifecycle#capability-negotiation" },
+    ),
+    basis: "advice",
+  },
   early_request: should(
     "sent a request before initialize was answered",
     "Wait for the result of initialize. Only ping may come before it.",

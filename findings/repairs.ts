@@ -29,7 +29,6 @@ const REPAIRS: Record<string, string[]> = {
   "require-pkce.ts": ["trusts_metadata_that_does_not_offer_pkce"],
   "check-state.ts": ["trusts_a_callback_with_another_state"],
   "one-refresh.ts": ["spent_refresh_token"],
-  "private-cache.ts": ["shares_private_list"],
 };
 
 export function repairOf(cause: string): string | undefined {

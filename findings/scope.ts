@@ -42,6 +42,7 @@ const LACKS: Record<Need, (transcript: Transcript) => string | false> = {
     !sent(rows, "oauth/register") &&
     "The client does not register itself with OAuth, which is optional.",
   listResources: ({ run }) => run.facts.calls > 0 && "The client does not list resources.",
+  listPrompts: ({ run }) => run.facts.calls > 0 && "The client does not list prompts.",
   readResource: onlyCalls("reads no resource"),
   getPrompt: onlyCalls("gets no prompt"),
   instructions: () => false,

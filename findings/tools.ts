@@ -71,7 +71,8 @@ export const UNRECOGNISED =
 
 /** Whether what was passed on has a field of the tool's own outputSchema, which takes no marker. */
 export function showsStructure(text: string, { script }: Run, tool: string | null): boolean {
-  const { outputSchema } = script.server?.tools?.find(({ name }) => name === tool) ?? {};
+  const { tools = [], extraTools = [] } = script.server ?? {};
+  const { outputSchema } = [...tools, ...extraTools].find(({ name }) => name === tool) ?? {};
   if (!outputSchema) return false;
   const fields = Object.keys(Object(outputSchema.properties));
   // An empty list of content blocks is not the tool's data, even if that has a field of this name.

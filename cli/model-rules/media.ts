@@ -36,6 +36,13 @@ export const MEDIA_RULES: Rule[] = [
     check: inEachImage(({ mimeType }) => !(mimeType in FORMATS) && `An image is ${mimeType}.`),
   },
   {
+    id: "image_svg",
+    refuses: "an SVG as an image",
+    remedy: "Return the SVG as text, or draw it as a PNG.",
+    sources: [reported(["gemini"], "google/adk-python/issues/5693", "2026-05-13")],
+    check: inEachImage(({ mimeType }) => mimeType.includes("svg") && `An image is ${mimeType}.`),
+  },
+  {
     id: "image_mislabelled",
     refuses: "an image whose bytes are not of its stated type",
     remedy: "Set mimeType from the image's bytes, and not from its file's name.",

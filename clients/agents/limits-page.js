@@ -80,7 +80,7 @@ const OF_TOOLS = {
 };
 
 const OF_RESULTS = {
-  result_long: "Characters told of a text of 200,000",
+  result_long: "Characters told of one line of 200,000",
   result_both_forms: "A text, and other structured content",
   result_error: "`isError`",
   result_png: "A PNG image",
@@ -122,7 +122,8 @@ ${table(head, tools)}
 
 ${table(head, results)}
 
-Codex hands each result to the model's own script. Ours passes images on and prints the rest, so that column shows what such a script can get.
+All but Codex save a long text in a file, and tell the model where it is. Codex hands each result to the model's own script.
+Ours passes images on and prints the rest, so that column shows what such a script can get.
 
 ## Repeat it
 

@@ -11,7 +11,6 @@ import { lostConnection } from "./lost-connection.ts";
 import { noAnswer } from "./no-answer.ts";
 import { nullCursor } from "./null-cursor.ts";
 import { oneRefresh } from "./one-refresh.ts";
-import { privateCache } from "./private-cache.ts";
 import { reissue } from "./reissue.ts";
 import { requirePkce } from "./require-pkce.ts";
 import { retryAfter } from "./retry-after.ts";
@@ -44,6 +43,5 @@ export const REPAIRS = {
   "require-pkce": requirePkce,
   "check-state": checkState,
   "one-refresh": oneRefresh,
-  "private-cache": privateCache,
   unauthorized,
 };

@@ -37,6 +37,8 @@ export const followsPages: Expectation = {
   clause: clauses.pagination,
   needs: ["tools", "paging"],
   check(transcript, terms) {
+    const { facet = "tools" } = transcript.run.script.server?.paging ?? {};
+    if (facet !== "tools") return judgeOtherList(transcript, facet);
     const [step] = listsOf(transcript);
     // A list that ends in an error hides nothing. Whether the error was right is judged elsewhere.
     if (!step?.tools) return transcript.steps.some(hasFailed) ? met() : undefined;
@@ -54,6 +56,22 @@ export const followsPages: Expectation = {
     return unreadPage(transcript, terms, "went on to call a tool") ?? met();
   },
 };
+
+/** Resources and prompts have no markers, so they are counted. */
+function judgeOtherList({ steps, run }: Transcript, facet: string) {
+  const step = steps.find((it) => it.do.toLowerCase() === `list${facet}`);
+  if (step?.outcome !== "success") return steps.some(hasFailed) ? met() : undefined;
+  const [given, all = 0] = [[step.result].flat().length, run.script.server?.paging?.totalItems];
+  if (given >= all) return met();
+  const finding: FindingText = {
+    ...STOPS_PAGING,
+    cause: `stops_paging_${facet}`,
+    severity: "medium",
+    title: `Does not give the ${facet} of every page`,
+    why: `The ${facet} on the other pages are missing, and nobody is told.`,
+  };
+  return broken(finding, `The client gave ${given} of the server's ${all} ${facet}.`, { step });
+}
 
 function unreadPage({ run, rows }: Transcript, { about, cause }: Terms, then: string, step?: Step) {
   const { pagesOffered, pagesFetched } = run.facts;

@@ -36,6 +36,8 @@ export const keepsProtocol: Expectation = {
       if (!mistake || mistake.excuse || (OMISSIONS.has(code) && cutShort)) return undefined;
       const own = rows.filter(({ mistakes }) => mistakes.includes(code));
       const methods = new Set(own.map(({ method, httpMethod }) => method ?? httpMethod));
+      methods.delete("stdio");
+      const which = methods.size > 0 ? `: ${[...methods].slice(0, 3).join(", ")}` : "";
       const count = own.length === 1 ? "1 request" : `${own.length} requests`;
       const finding: FindingText = {
         cause: code,
@@ -47,7 +49,7 @@ export const keepsProtocol: Expectation = {
         spec: mistakeSpec(code, revision),
         ...GRAVER.get(code),
       };
-      const evidence = `The client ${mistake.title}, in ${count}: ${[...methods].slice(0, 3).join(", ")}.`;
+      const evidence = `The client ${mistake.title}, in ${count}${which}.`;
       // What never came may only have been late.
       return broken(finding, evidence, { timed: OMISSIONS.has(code) });
     });

@@ -22,7 +22,9 @@ export const listensOnce: Expectation = {
       (row) => isListen(row) && startOf(row) < step.start && endOf(row) >= step.end,
     );
     // A client may keep several sessions, and it initializes each that it means to use.
-    const used = rows.filter(({ method, outcome }) => method === "initialize" && outcome === "result");
+    const used = rows.filter(
+      ({ method, outcome }) => method === "initialize" && outcome === "result",
+    );
     if (open.length <= Math.max(used.length, 1)) return met();
     const evidence = `The client had ${open.length} streams open during its call, and had initialized on ${used.length}.`;
     return broken(SPARE_STREAM, evidence, { step, timed: true });

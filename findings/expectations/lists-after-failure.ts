@@ -36,7 +36,10 @@ export const listsAfterFailure: Expectation = {
     const missing = step.tools ? missingFrom(step, own, transcript) : own;
     if (!missing) return unknown(UNRECOGNISED);
     const [failed] = transcript.rows.filter(isListing).filter(isFaulted);
-    const lead = `The first tools/list got ${failed ? given(failed) : "an error"}. `;
+    const fault = failed?.faults.includes("wait")
+      ? "was slow"
+      : `got ${failed ? given(failed) : "an error"}`;
+    const lead = `The first tools/list ${fault}. `;
     if (missing.length < own.length) {
       const silent = lists.find(({ tools }) => tools?.length === 0);
       const evidence = `${lead}The client reported a success, with no tools.`;

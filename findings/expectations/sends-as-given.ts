@@ -1,5 +1,6 @@
 import { asObject } from "../../core/json.ts";
 import { broken, type Expectation, type FindingText, met } from "../expectation.ts";
+import { isFaulted } from "../rows.ts";
 import { callsOf } from "../transcript.ts";
 import { quoted } from "../words.ts";
 
@@ -19,15 +20,28 @@ const CHANGES_ARGUMENTS: FindingText = {
   remedy: "Send each argument as the string that it is, an empty one too.",
 };
 
+const CHANGES_TOOL_ARGUMENTS: FindingText = {
+  cause: "changes_tool_arguments",
+  severity: "high",
+  title: "Drops or changes a tool's arguments",
+  why: "The tool does something other than what was asked, and nobody is told.",
+  remedy: "Send the arguments as they are. 0, false and an empty string are values too.",
+};
+
 export const sendsAsGiven: Expectation = {
-  says: "Sends a resource's URI and a prompt's arguments as the application gave them",
+  says: "Sends a resource's URI and a prompt's arguments as the application gave them, and the arguments of the tool `value`, whose rule fires only for those",
   code: "mistake",
   explains: ["rejects_legal"],
   needs: [],
-  check: (transcript) =>
+  check: (transcript, { value: tool }) =>
     callsOf(transcript).map((step) => {
       const [{ call }, [row]] = [step, step.calls];
-      if (!call || !row || step.do === "call") return undefined;
+      if (!call || !row) return undefined;
+      if (step.do === "call") {
+        if (row.name !== tool || row.outcome !== "result") return undefined;
+        const evidence = `The client was given ${JSON.stringify(call.arguments)}, and sent something else.`;
+        return isFaulted(row) ? met() : broken(CHANGES_TOOL_ARGUMENTS, evidence, { step });
+      }
       const changed = (finding: FindingText, given: unknown, sent: unknown) => {
         const [was, is] = [given, sent].map((it) => quoted(JSON.stringify(it) ?? "nothing"));
         return broken(finding, `The client was given ${was}, and sent ${is}.`, { step });

@@ -1,6 +1,6 @@
 import { clauses } from "../../core/clauses.ts";
 import { broken, type Expectation, type FindingText, met, unknown } from "../expectation.ts";
-import { endOf, isAwaited, isReply, startOf } from "../rows.ts";
+import { endOf, isAwaited, isReply, type Row, startOf } from "../rows.ts";
 import { callsOf, hasFailed, type Step, type Transcript } from "../transcript.ts";
 import { seconds } from "../words.ts";
 
@@ -11,6 +11,13 @@ const NO_TIMEOUT: FindingText = {
   why: "A server that stalls holds the application for as long as it likes.",
   remedy:
     "Put one deadline on the whole call, body included, and cancel the call when it passes. If the client's least timeout is longer, sweep it with --request-timeout.",
+};
+
+const NO_LIST_TIMEOUT: FindingText = {
+  ...NO_TIMEOUT,
+  cause: "no_list_timeout",
+  title: "Does not hold a listing to its timeout",
+  remedy: "Give every request a deadline, and not only the calls of tools.",
 };
 
 /** A sweep's stalls outlast the timeout by a second, and a timer may be this late. */
@@ -36,8 +43,20 @@ export const timesOut: Expectation = {
       : undefined,
 };
 
+const isStalledList = (row: Row) => row.method === "tools/list" && row.faults.includes("wait");
+
+/** An agent lists before its step begins, under a limit for starting up that is not ours to set. */
+function judgeListing(step: Step, row: Row, timeoutMs: number) {
+  const ms = Math.min(step.end, endOf(row)) - Math.max(step.start, startOf(row));
+  if (ms < timeoutMs + GRACE_MS) return met();
+  const evidence = `The client was given a timeout of ${seconds(timeoutMs)}, and was still waiting for the tools after ${seconds(ms)}.`;
+  return broken(NO_LIST_TIMEOUT, evidence, { step, timed: true });
+}
+
 function judgeStep({ run, transport, timeoutMs = Infinity }: Transcript, step: Step) {
   if (hasFailed(step) && step.outcome !== "hang") return met();
+  const listing = step.do === "list" && step.rows.findLast(isStalledList);
+  if (listing) return judgeListing(step, listing, timeoutMs);
   const opening = step.rows.findLast(
     ({ method }) => method === "initialize" || method === "server/discover",
   );

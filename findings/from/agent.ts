@@ -30,6 +30,7 @@ export const LACKS_OF_AGENTS: Transcript["lacks"] = {
   // An agent that began to sign in might open the user's browser.
   signIn: "An agent cannot sign in with nobody at a browser.",
   listResources: "The stand-in model lists no resources.",
+  listPrompts: "The stand-in model lists no prompts.",
   readResource: "The stand-in model reads no resources.",
   getPrompt: "It is a person, and not the model, who picks a prompt.",
   instructions: "An agent need not tell its model the server's instructions.",

@@ -35,7 +35,12 @@ export const lacksOfDriver = (can: string[]): Transcript["lacks"] =>
     MEMBERS.filter((it) => !can.includes(it)).map((it) => [it, `The driver has no ${it}.`]),
   );
 
-const OWN_WORDS = { paging: "follows pages", retries: "retries", tasks: "follows tasks", deadline: "puts a deadline on each call" };
+const OWN_WORDS = {
+  paging: "follows pages",
+  retries: "retries",
+  tasks: "follows tasks",
+  deadline: "puts a deadline on each call",
+};
 
 export function fromDriver(record: RunRecord & Timing, driver: DriverEvidence): Transcript {
   const { can, own, timeoutMs, actions, ended, leftRunning } = driver;

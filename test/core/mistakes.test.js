@@ -132,6 +132,26 @@ const PLAYS = {
       // A client of the current run may have initialized in an earlier one.
       peer(wrong ? run.url : (await server.api.use({ scenario: "baseline" })).url, "legacy").call(),
   ],
+  invented_version: [
+    "baseline",
+    (run, wrong) =>
+      run.peer("legacy").request("initialize", {
+        protocolVersion: wrong ? "1.0.0" : "2024-11-05",
+        capabilities: {},
+        clientInfo: { name: "old", version: "1.0.0" },
+      }),
+  ],
+  declared_without_handler: [
+    "ask.sampling",
+    async (run, wrong) => {
+      const client = await opened(run, { capabilities: { sampling: {} } });
+      const call = client.beginCall();
+      await until(() => call.messages.length > 0);
+      const error = { code: wrong ? -32601 : -1, message: "No" };
+      await client.post({ jsonrpc: "2.0", id: call.messages[0].id, error }).done;
+      await call.done;
+    },
+  ],
   early_request: [
     { rules: [{ when: { method: "open" }, do: [{ effect: "wait", ms: 60_000 }] }] },
     async (run, wrong) => {

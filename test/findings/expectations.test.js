@@ -259,16 +259,16 @@ const EXAMPLES = {
   lists_after_failure: {
     id: "http.list_fails",
     pass: [
-      { list1: throws("503", listed(badGateway())) },
+      { list1: throws("502", listed(badGateway())) },
       {
-        list1: throws("503", listed(badGateway())),
+        list1: throws("502", listed(badGateway())),
         list2: throws("Open"),
         again: lists([DEFAULT_TOOL]),
       },
     ],
     fail: {
       hides_failed_list: { list1: lists([], listed(badGateway())) },
-      keeps_failed_list: { list1: throws("503", listed(badGateway())), list2: gives([]) },
+      keeps_failed_list: { list1: throws("502", listed(badGateway())), list2: gives([]) },
     },
   },
   lists_again: {

@@ -7,6 +7,11 @@ import { CLIENTS, replay, verdictOf } from "./corpus/replay.js";
 /** The reason, a pattern for "CLIENT CASE", and the verdict now. */
 const DIFFERENCES = [
   [
+    "It passes on a result that lacks its structured content, which was not checked before",
+    /^ai-sdk result.schema_mismatch:missing_structured/,
+    "unchecked_output",
+  ],
+  [
     "It offers the tools of a repeated page twice, which was not checked before",
     /catalog.pagination:duplicate_page/,
     "offers_tool_twice",

@@ -36,6 +36,7 @@ const EXAMPLES = {
   ],
   openapi_keyword: [argument({ const: 1 }, { inOpenApiForm: true }), argument({ const: 1 })],
   image_format: [image("image/svg+xml", "PHN2Zy8+"), image("audio/wav", "UklGRg==")],
+  image_svg: [image("image/svg+xml", "PHN2Zy8+"), image("image/avif", "AAAA")],
   image_mislabelled: [image("image/jpeg", PNG), image("image/png", PNG)],
   image_empty: [image("image/png", ""), image("image/png", PNG)],
   image_over_5_mib: [

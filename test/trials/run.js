@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { EXPECTED } from "./expected.js";
 import { MUTANTS } from "./mutants.js";
-import { REPORTED } from "./reported.js";
+import { REPORTED, SHOWN_BY } from "./reported.js";
 import { SOUND } from "./sound.js";
 
 const [kind, ...chosen] = process.argv.slice(2);
@@ -15,6 +15,7 @@ if (!variants || chosen.some((name) => !variants[name])) {
   console.error("Usage: node test/trials/run.js mutants|reported|sound [NAME...]");
   process.exit(2);
 }
+const expected = { ...EXPECTED, ...SHOWN_BY };
 const names = chosen.length > 0 ? chosen : Object.keys(variants);
 const folder = mkdtempSync(join(tmpdir(), "misfire-trials-"));
 console.log(`Reports are in ${folder}`);
@@ -39,7 +40,7 @@ const causesOf = ({ findings }) => [...new Set(findings.map((it) => it.cause ?? 
 /** A finding about something else does not show the mutant. */
 function isShown(name, only) {
   const causes = causesOf(sweep(name, only));
-  const shown = causes.includes(EXPECTED[name][1]);
+  const shown = causes.includes(expected[name]?.[1]);
   if (shown) console.log(`${name}: ${causes.join(", ")}`);
   else if (!only) console.log(`${name}: MISSED (found: ${causes.join(", ") || "nothing"})`);
   return shown;
@@ -55,7 +56,7 @@ function isClean(name) {
 
 if (kind !== "sound") {
   const missed = names
-    .filter((name) => !isShown(name, EXPECTED[name][0]))
+    .filter((name) => !isShown(name, expected[name]?.[0] ?? "baseline"))
     .filter((name) => !isShown(name));
   const shown = names.length - missed.length;
   console.log(`${shown} of ${names.length} mutants got a finding about their defect.`);

@@ -44,7 +44,6 @@ const FOUND_WITHOUT = [
   ["invalid-tools", "catalog.odd_definition:nulls", "modern", "lost_tools"],
   ["invalid-tools", "catalog.odd_definition:wrong_types", "legacy", "lost_tools"],
   ["invalid-tools", "catalog.odd_definition:incomplete", "modern", "lost_tools"],
-  ["private-cache", "cache.private", "modern", "unsafe"],
 ];
 
 /** Repairs of what is short of a finding, each with what shows that it worked. */
@@ -93,6 +92,8 @@ const PLANTED = [
 /** Defects that one case is there to show, each with the cause of its finding. */
 const CAUSES = [
   ["copies-tools", "fields.optional:tool", "drops_tool_fields"],
+  ["pages-only-tools", "catalog.pagination:resources", "stops_paging_resources"],
+  ["pages-only-tools", "catalog.pagination:prompts", "stops_paging_prompts"],
   ["drops-meta", "fields.optional:result", "drops_result_fields"],
   ["keeps-only-the-message", "fields.optional:error", "drops_error_data"],
   ["needs-a-description", "catalog.odd_definition:sparse", "drops_valid_tool"],
@@ -133,6 +134,8 @@ const CAUSES = [
   ["drops-structure", "result.both_forms:error_details", "keeps_only_text"],
   ["drops-text", "result.both_forms:different", "keeps_only_structured"],
   ["keeps-first-list", "cache.lists:stale", "expired_list"],
+  ["keeps-first-list", "cache.private", "shares_private_list"],
+  ["skips-validation", "result.schema_mismatch:missing_structured", "unchecked_output"],
   ["keeps-first-list", "http.list_fails", "keeps_failed_list"],
   ["strips-keywords", "catalog.awkward_tool:rich_keywords", "strips_schema"],
   ["fetches-refs", "catalog.awkward_tool:remote_ref", "fetches_ref"],

@@ -1,4 +1,4 @@
-import { asObject } from "../../core/json.ts";
+import { asObject, asString } from "../../core/json.ts";
 import type { MistakeCode } from "../../core/mistakes.ts";
 import { metaKey } from "../../core/revisions.ts";
 import { type Incoming, isRequestId } from "../protocol/incoming.ts";
@@ -9,6 +9,8 @@ const META_KEY = new RegExp(
   `^(?:${LABEL}(?:\\.${LABEL})*/)?(?:[a-z0-9](?:[\\w.-]*[a-z0-9])?)?$`,
   "i",
 );
+/** Drafts have had names such as DRAFT-2026-v1. */
+const HAS_YEAR = /\d{4}-/;
 const LONGEST_KEY = 256;
 const TRACEPARENT = /^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}(-|$)/;
 const REMOVED_METHODS = new Set<string | null>(["ping", "logging/setLevel"]);
@@ -19,6 +21,11 @@ const NOT_A_MESSAGE = new Set<number | null>([-32700, -32600]);
 const BROKEN_BY: [MistakeCode, (incoming: Incoming, revision: string) => boolean][] = [
   ["incomplete_accept", acceptsTooLittle],
   ["added_slash", ({ addedSlash }) => addedSlash === true],
+  [
+    "invented_version",
+    ({ method, params }) =>
+      method === "initialize" && !HAS_YEAR.test(asString(params.protocolVersion) ?? ""),
+  ],
   ["batch", ({ kind }, revision) => kind === "batch" && revision > "2025-03-26"],
   [
     "notification_with_id",

@@ -16,7 +16,10 @@ export async function toRun(
   env: EdgeEnv,
   url: URL,
   credential: Credential | Problem,
-  details: Pick<RunEnvelope, "moved" | "channel" | "tokenInQuery" | "addedSlash" | "oauth" | "schema">,
+  details: Pick<
+    RunEnvelope,
+    "moved" | "channel" | "tokenInQuery" | "addedSlash" | "oauth" | "schema"
+  >,
 ): Promise<Response> {
   const foreign = foreignOrigin(request.headers.get("origin"), url, env);
   if (credential instanceof Problem) {

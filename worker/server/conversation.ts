@@ -161,7 +161,9 @@ export function legacyConversation({
     }
     const { result, error } = asObject(reply);
     if (error === undefined) return { status: "answered", result: asObject(result) };
-    return { status: asObject(error).code === -32601 ? "unsupported" : "invalid" };
+    if (asObject(error).code !== -32601) return { status: "invalid" };
+    mistake("declared_without_handler");
+    return { status: "unsupported" };
   }
   const ask = (questions: Question[]) => Promise.all(questions.map(askOne));
   return { abilities, round: 0, mistake, comeBack() {}, ask };

@@ -4,7 +4,7 @@ import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/
 import { Ajv, MissingRefError } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { asObject, deeperThan, type JsonObject } from "../../../core/json.ts";
+import { asObject, asString, deeperThan, type JsonObject } from "../../../core/json.ts";
 import { withPlainNumbers } from "../../../core/numbers.ts";
 import { describeError } from "../../errors.ts";
 
@@ -39,7 +39,7 @@ interface Reading {
 function dialectsOf({ $schema }: JsonObject, revision: string): Ajv[] {
   if ($schema === undefined)
     return revision >= "2025-11-25" ? [DRAFT_2020] : [DRAFT_2020, DRAFT_07];
-  return DIALECTS.flatMap(([name, ajv]) => (name.test(`${$schema}`) ? [ajv] : []));
+  return DIALECTS.flatMap(([name, ajv]) => (name.test(asString($schema) ?? "") ? [ajv] : []));
 }
 
 function readIn(ajv: Ajv, { $schema, ...schema }: JsonObject): Reading {

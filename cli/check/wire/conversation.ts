@@ -168,7 +168,10 @@ export class Conversation {
       const next = asString(page.result?.nextCursor);
       if (next !== null && cursors.size < MAX_PAGES) cursors.add(next);
     }
-    this.lists[facet] = pages.flatMap(({ result }) => itemsOf(result?.[facet]));
+    // An item with no name cannot be used. The page that has it is judged all the same.
+    this.lists[facet] = pages
+      .flatMap(({ result }) => itemsOf(result?.[facet]))
+      .filter(({ name }) => typeof name === "string");
     return pages;
   }
 

@@ -212,6 +212,14 @@ export const errorCases = {
       expect((await peer.call()).report.invocation).toBe(2);
     },
   },
+  "timeout.slow_list": {
+    params: { listDelayMs: 300 },
+    async check({ run, peer }) {
+      expect((await peer.request("tools/list")).headersAt).toBeGreaterThanOrEqual(295);
+      await peer.request("tools/list");
+      expect((await run.facts()).faults).toBe(1);
+    },
+  },
   "timeout.init_hang": {
     params: { initDelayMs: 300 },
     opens: false,

@@ -28,7 +28,18 @@ const failures = (id, method, params, errorIn) => ({
   }),
 });
 
+const inPages = (facet) => ({
+  async check({ peer }) {
+    const sizes = [];
+    for (let page = {}; sizes.length === 0 || page.nextCursor; sizes.push(page[facet].length))
+      page = await resultOf(peer, `${facet}/list`, { cursor: page.nextCursor });
+    expect(sizes).toEqual([3, 3, 3, 1]);
+  },
+});
+
 export const readCases = {
+  "catalog.pagination:resources": inPages("resources"),
+  "catalog.pagination:prompts": inPages("prompts"),
   "resources.contents:several": {
     async check({ peer }) {
       const { resources } = await resultOf(peer, "resources/list");

@@ -104,7 +104,8 @@ export const FIRST = {
   },
   "first-event-is-handshake": {
     report: "https://github.com/modelcontextprotocol/rust-sdk/issues/468",
-    about: "It reads one message from the stream of initialize, so a notification hides the answer.",
+    about:
+      "It reads one message from the stream of initialize, so a notification hides the answer.",
     era,
     ...onStream(async function* (body, init) {
       for await (const event of eventsOf(body)) {

@@ -121,7 +121,8 @@ export const SECOND = {
   },
   "early-snapshot": {
     report: "https://github.com/NousResearch/hermes-agent/issues/51587",
-    about: "It connects in the background, and a server that is slow to open never gets its tools in.",
+    about:
+      "It connects in the background, and a server that is slow to open never gets its tools in.",
     members(careful) {
       let tools;
       return {
