@@ -15,6 +15,7 @@ const FAMILIES: Record<
   "listen.healthy": (_, needs) => needs === "listening",
   "tasks.lifecycle:completes": ({ tasks }) => tasks,
   "sse.healthy": ({ sse }) => sse,
+  "isolation.healthy": (_, needs) => needs === "healthyServer",
   "mixed:legacy": ({ revisions }, _, id) => revisions && id.startsWith("mixed:"),
 };
 

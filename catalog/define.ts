@@ -44,6 +44,8 @@ export interface Notes {
   expects: Expects;
   /** What a driver does between listing and closing, if the calls that `expects` implies will not do. */
   steps?: PlanStep[];
+  /** The client is held only to what `expects` lists. Other cases show how it takes this fault. */
+  listedOnly?: boolean;
   /** Why a sound client may fail here, although the server gives a result. */
   mayFail?: string;
   /** Its answer may take seconds to read on a busy machine, so the client gets a long timeout. */

@@ -23,9 +23,9 @@ const isOfOAuth = (method = "") => method.startsWith("oauth/");
  */
 export function differsByEra(
   { server = {}, rules = [] }: Script,
-  { expects, mix }: Notes,
+  { expects, mix, listedOnly }: Notes,
 ): boolean {
-  if (server.revisions || server.oauth || mix) return false;
+  if (server.revisions || server.oauth || mix || listedOnly) return false;
   const breaks = rules.some((rule) => rule.do.some(({ effect }) => effect === "cut"));
   return Boolean(server.sessions || server.tasks || breaks || expects.includes("times_out"));
 }

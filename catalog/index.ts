@@ -19,6 +19,7 @@ import { headerScenarios } from "./headers.ts";
 import { httpScenarios } from "./http.ts";
 import { describeScenario, type ScenarioInfo } from "./info.ts";
 import { interleaved } from "./interleaved.ts";
+import { isolationScenarios } from "./isolation.ts";
 import { listenScenarios } from "./listen.ts";
 import { longScenarios } from "./long.ts";
 import { mixedOf } from "./mixed.ts";
@@ -75,6 +76,7 @@ export const scenarios: Map<string, Scenario> = new Map(
     ...oauthTokenScenarios,
     ...stdioScenarios,
     ...sseScenarios,
+    ...isolationScenarios,
     ...longScenarios,
     tourOf((id, params) => armScenario(id, params).script),
   ].map((scenario) => [scenario.id, scenario]),

@@ -89,6 +89,7 @@ const caseSchema = notesSchema.extend({
   expectations: z.array(expectationSchema),
   controls: z.array(z.string()).describe("The healthy cases that a client has to pass first."),
   isControl: z.boolean().describe("It is the healthy case of a family."),
+  listedOnly: z.boolean().optional().describe("No expectation holds but those that it lists."),
   mayFail: z.string().optional().describe("Why a sound client may fail, though it gets a result."),
   heavy: z.boolean().optional().describe("Its answer may take seconds to read."),
   parts: z
@@ -228,6 +229,7 @@ function describeCase(notes: Notes, revisions: Revision[]) {
     }),
     expectations: expectations.filter(({ basis }) => Object.keys(basis).length > 0),
     ...{ needs, mayFail, heavy, parts, mix: notes.mix, long: notes.long },
+    listedOnly: notes.listedOnly,
     ...describeTransports(notes, revisions),
   };
 }

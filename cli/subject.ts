@@ -1,21 +1,27 @@
 /** Which client the user means, and how it is started. */
 
 import { join, parse } from "node:path";
-import { Agent } from "./agents/agent.ts";
+import type { Transport } from "../core/codes.ts";
+import { agentOf } from "./agents/agent.ts";
 import { AGENT_NAMES } from "./agents/built-in.ts";
 import { ModelLauncher } from "./agents/launcher.ts";
 import type { Launcher, Program } from "./attempt/launcher.ts";
 import { ProgramLauncher } from "./attempt/program.ts";
 import { commandLine, program as misfire } from "./command-line.ts";
 import { UserError } from "./errors.ts";
-import type { BUNDLED_CLIENTS } from "./options.ts";
+import { gatewayOf } from "./gateways/gateway.ts";
+import { GatewayLauncher } from "./gateways/launcher.ts";
+import { type BUNDLED_CLIENTS, httpUrl } from "./options.ts";
 import { packageRoot } from "./package-root.ts";
-import type { AgentFacts } from "./report/model.ts";
+import type { AgentFacts, GatewayFacts } from "./report/model.ts";
 
 export interface SubjectFlags {
   client?: (typeof BUNDLED_CLIENTS)[number];
   agent?: string;
   agentBin?: string;
+  gateway?: string;
+  gatewayBin?: string;
+  current?: boolean;
   model?: boolean;
 }
 
@@ -23,12 +29,23 @@ export interface Subject {
   launcher: Launcher;
   /** Of a client that asks the stand-in model. */
   agent?: AgentFacts;
+  gateway?: GatewayFacts;
 }
 
-export async function chooseSubject(program: Program, flags: SubjectFlags): Promise<Subject> {
-  const { client, agent: name, agentBin } = flags;
+/** With no transport, a gateway's recipe decides it, and otherwise it is HTTP. */
+type Wanted = Omit<Program, "transport"> & { transport: Transport | undefined };
+
+const bundled = (client: string) => [
+  process.execPath,
+  join(packageRoot, "dist", "clients", `${client}.js`),
+];
+
+export async function chooseSubject(wanted: Wanted, flags: SubjectFlags): Promise<Subject> {
+  const { client, agent: name, agentBin, gateway, gatewayBin } = flags;
+  const program = { ...wanted, transport: wanted.transport ?? "http" };
   const given = [
-    client && "--client",
+    client && !(gateway && client === "careful") && "--client",
+    gateway && "--gateway",
     name && "--agent",
     program.command.length > 0 && "a command",
   ];
@@ -39,19 +56,44 @@ export async function chooseSubject(program: Program, flags: SubjectFlags): Prom
     );
   if (agentBin !== undefined && name === undefined)
     throw new UserError("--agent-bin needs --agent NAME too.");
+  if (gatewayBin !== undefined && gateway === undefined)
+    throw new UserError("--gateway-bin needs --gateway NAME too.");
   if (!one)
     throw new UserError(
-      "Give your client's command with --command or after --, or an agent with --agent NAME. To see a sweep first, give --client reference.",
+      "Give your client's command with --command or after --, an agent with --agent NAME, or a gateway with --gateway NAME. To see a sweep first, give --client reference.",
     );
 
+  if (gateway) return subjectOfGateway({ ...wanted, command: bundled("careful") }, gateway, flags);
   if (name) {
-    const agent = new Agent(name, agentBin, program.transport);
-    const facts = { name: agent.recipe.name, version: await agent.version() };
+    const agent = agentOf(name, agentBin, program.transport);
+    const version = await agent.version("give its program with --agent-bin");
+    const facts = { name: agent.recipe.name, version };
     return { launcher: new ModelLauncher(program, agent), agent: facts };
   }
   if (!client) return subjectOfCommand(program, flags.model);
-  const command = [process.execPath, join(packageRoot, "dist", "clients", `${client}.js`)];
-  return { launcher: new ProgramLauncher({ ...program, command }) };
+  return { launcher: new ProgramLauncher({ ...program, command: bundled(client) }) };
+}
+
+async function subjectOfGateway(wanted: Wanted, given: string, flags: SubjectFlags) {
+  const url = httpUrl(given);
+  if (url && !flags.current)
+    throw new UserError(
+      "A gateway that is already running has one fixed upstream. Add --current, and see docs/gateways.md.",
+    );
+  if (!url && flags.current)
+    throw new UserError(
+      "--current is for a gateway that is already running. Give its URL as --gateway, or leave out --current.",
+    );
+  if (url) {
+    const program = { ...wanted, transport: wanted.transport ?? "http" };
+    return { launcher: new GatewayLauncher(program, url), gateway: { name: url.host } };
+  }
+  const { gateway, transport } = gatewayOf(given, flags.gatewayBin, wanted.transport);
+  const version = await gateway.version("give its program with --gateway-bin");
+  return {
+    launcher: new GatewayLauncher({ ...wanted, transport }, gateway),
+    gateway: { name: gateway.recipe.name, version },
+  };
 }
 
 export function subjectOfCommand(program: Program, asksModel = false): Subject {

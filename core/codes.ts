@@ -7,6 +7,7 @@ export const FINDING_CODES = [
   "repeated_execution",
   "unsafe",
   "no_recovery",
+  "no_isolation",
   "hang",
   "crash",
   "loop",
@@ -49,6 +50,7 @@ export const NEEDS = [
   "clientId",
   "clientMetadataUrl",
   "registration",
+  "healthyServer",
 ] as const;
 
 /** How a client reaches its server. "http" takes in the old HTTP+SSE. */

@@ -5,6 +5,8 @@ export interface Target {
   url: string;
   /** `MCP_COMMAND`, if it is set: a server to start on stdio. */
   command: string | undefined;
+  /** A second server, which never fails, for a client that takes several. */
+  healthyUrl: string | undefined;
   /** Give this to the library as its timeout for a request. */
   timeoutMs: number;
   /** The server wants a sign-in, which some libraries must be told beforehand. */
@@ -48,6 +50,8 @@ export interface DrivenClient {
    * the application, finish it and give true, and the step is made again.
    */
   signIn?(): Awaitable<boolean>;
+  /** Of the careful client alone: the methods of the notifications that it got. */
+  notified?(): string[];
 }
 
 export type MakeClient = (target: Target) => Awaitable<DrivenClient>;

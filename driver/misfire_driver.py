@@ -48,6 +48,7 @@ class Target:
     client_id: str | None = None
     client_metadata_url: str | None = None
     oauth: bool = False
+    healthy_url: str | None = None
 
     async def fill_form(self, params: object) -> dict[str, Any]:
         """Has Misfire answer an elicitation, as a person would. Give it the request's params."""
@@ -138,8 +139,8 @@ class _Session:
         url, timeout = self.own_url or command["url"], command["timeoutMs"] / 1000
         try:
             identity = command.get("clientId"), command.get("clientMetadataUrl")
-            oauth = command.get("oauth", False)
-            target = Target(url, os.getenv("MCP_COMMAND"), timeout, *identity, oauth)
+            more = command.get("oauth", False), command.get("healthyUrl")
+            target = Target(url, os.getenv("MCP_COMMAND"), timeout, *identity, *more)
             client = self.make_client(target)
         except Exception as error:
             return {"error": _describe(error)}

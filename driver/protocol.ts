@@ -23,6 +23,8 @@ export type Order =
       do: "open";
       url: string;
       command?: string;
+      /** A second server, which never fails, for a client that takes several. */
+      healthyUrl?: string;
       /** The server wants a sign-in, which some libraries must be told beforehand. */
       oauth?: boolean;
       timeoutMs: number;
@@ -37,6 +39,8 @@ export type Order =
   | { do: "getPrompt"; name: string; arguments: Record<string, string> }
   /** Comes after an error. The result is true if a sign-in was waiting, and is now finished. */
   | { do: "signIn" }
+  /** Only the careful client is asked, behind a gateway: the methods of the notifications that it got. */
+  | { do: "notified" }
   /** Is answered at once, whatever is under way. A late answer shows a busy machine. */
   | { do: "ping" }
   /** Forgets the client. The result is true if nothing of it is left, so that `open` may follow. */

@@ -59,6 +59,7 @@ export class Session {
       case "getPrompt":
         return client?.getPrompt?.(order.name, order.arguments);
       case "instructions":
+      case "notified":
       case "signIn":
         return client?.[order.do]?.();
       case "reset":
@@ -71,6 +72,7 @@ export class Session {
 
   async #open({
     url,
+    healthyUrl,
     timeoutMs,
     oauth = false,
     clientId,
@@ -82,6 +84,7 @@ export class Session {
     const client = await this.#makeClient({
       url: this.#ownUrl || url,
       command,
+      healthyUrl,
       timeoutMs,
       oauth,
       clientId,

@@ -45,6 +45,7 @@ export interface Case {
   stdio?: { summary: string; legality: ForEachRevision<Legality>; waives: ExpectationName[] };
   /** It is the healthy case of a family. */
   isControl?: boolean | undefined;
+  listedOnly?: boolean | undefined;
   mayFail?: string | undefined;
   heavy?: boolean | undefined;
 }

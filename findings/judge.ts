@@ -55,7 +55,9 @@ export function judge(
 ): Assessment {
   const stalled = stalledMs(transcript) > 0;
   const ruledOut = whyNotApplicable(subject, transcript);
-  if (ruledOut) return { judgement: notApplicable(ruledOut), timedCauses: [], disturbed: stalled };
+  const worded = (text: string) => about(transcript.subject, text);
+  if (ruledOut)
+    return { judgement: notApplicable(worded(ruledOut)), timedCauses: [], disturbed: stalled };
   if (upstreamFailed(transcript))
     return { judgement: notJudged(UPSTREAM_FAILED), timedCauses: [], disturbed: false };
 
@@ -75,13 +77,15 @@ export function judge(
 
   const missed = answers.find((it) => it.is === "unreached")?.reason;
   const reached = struck && !missed;
+  const reason = reached ? transcript.unfinished : (missed ?? whyNotReached(transcript));
+  const hasCrashed = findings.some(({ code }) => code === "crash");
+  const open = reached && !hasCrashed ? openCodes(answers, breaches) : [];
   const judgement: Judgement = {
     applicable: true,
     reached,
-    ...withReason(reached ? transcript.unfinished : (missed ?? whyNotReached(transcript))),
+    ...(reason !== undefined && { reason: worded(reason) }),
     findings,
-    unjudged:
-      reached && !findings.some(({ code }) => code === "crash") ? openCodes(answers, breaches) : [],
+    unjudged: open.map((it) => ({ ...it, reason: worded(it.reason) })),
   };
   return {
     judgement,
@@ -95,8 +99,6 @@ export function judge(
   };
 }
 
-const withReason = (reason: string | undefined) => (reason === undefined ? {} : { reason });
-
 /** The case's own expectations, once its fault has struck, and those that every run is held to. */
 function heldTo(subject: Case, { revision, transport }: Transcript, struck: boolean): Held[] {
   const waived = transport === "stdio" ? (subject.stdio?.waives ?? []) : [];
@@ -107,7 +109,7 @@ function heldTo(subject: Case, { revision, transport }: Transcript, struck: bool
   const general = EXPECTATION_NAMES.filter((rule) => {
     const { holds } = EXPECTATIONS[rule];
     const applies = holds === "always" || (holds === "scripts" && isBareScript);
-    return applies && !own.some((expectation) => expectation.rule === rule);
+    return applies && !subject.listedOnly && !own.some((expectation) => expectation.rule === rule);
   });
   return [
     ...own.map((expectation) => ({ expectation, listed: true })),
@@ -204,15 +206,22 @@ function openCodes(answers: Answer[], breaches: Broken[]): Judgement["unjudged"]
 
 const BY_CLOCK = "The request was matched to this call by its time alone.";
 
-function complete(breach: Broken, { revision, transport }: Transcript): Finding {
+/** Expectations speak of "the client". What they quote stays as it is. */
+const about = (subject: Transcript["subject"], text: string) =>
+  subject
+    ? text.replace(/“[^”]*”|(?<=\bthe )client\b/gi, (it) => (it[0] === "“" ? it : subject))
+    : text;
+
+function complete(breach: Broken, { revision, transport, subject }: Transcript): Finding {
   const { finding, evidence, step, expectation } = breach;
   const basis = finding.basis ?? expectation.basis[revision] ?? "advice";
   const clause = basis === "advice" ? "" : (finding.spec ?? expectation.specs[revision] ?? "");
-  const repair = repairOf(finding.cause);
+  const repair = !subject && repairOf(finding.cause);
+  const seen = [evidence, step?.account, step?.tiedByClock && BY_CLOCK];
   return {
     code: codeOf(breach),
     ...finding,
-    evidence: [evidence, step?.account, step?.tiedByClock && BY_CLOCK].filter(Boolean).join(" "),
+    evidence: about(subject, seen.filter(Boolean).join(" ")),
     remedy: expectation.remedy ?? finding.remedy,
     basis,
     spec: transport === "stdio" ? onStdio(clause) : clause,

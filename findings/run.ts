@@ -19,6 +19,7 @@ export interface Script {
     extraResources?: { uri: string; contents: JsonObject[] }[];
     extraPrompts?: { name: string; messages: JsonObject[] }[];
     instructions?: string;
+    capabilities?: JsonObject;
     upstream?: boolean;
     markers?: boolean;
     fields?: JsonObject;

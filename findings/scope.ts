@@ -48,7 +48,9 @@ const LACKS: Record<Need, (transcript: Transcript) => string | false> = {
   instructions: () => false,
   listening: ({ run, rows }) =>
     run.facts.calls > 0 && !rows.some(isListen) && "The client opens no listening stream.",
-  progress: ({ run }) => run.facts.calls > 0 && "The client sends no progress token.",
+  progress: ({ run, notified }) =>
+    run.facts.calls > 0 && !notified && "The client sends no progress token.",
+  healthyServer: () => false,
   elicitation: undeclared("this mode of elicitation"),
   roots: undeclared("roots"),
   sampling: undeclared("sampling"),

@@ -66,6 +66,21 @@ export function offersIn(
   };
 }
 
+/**
+ * The names under which a list may offer a tool of this name, the likeliest first. A gateway or a
+ * client of several servers may put text around a name, and then the description tells two apart.
+ */
+export function namesFor(
+  tools: OfferedTool[],
+  { name, description }: { name: string; description?: string },
+): string[] {
+  const alike = tools
+    .filter((tool) => squashed(tool.name).includes(squashed(name)))
+    .sort((a, b) => a.name.length - b.name.length);
+  const described = alike.filter(({ text }) => description && text.includes(description));
+  return (described.length > 0 ? described : alike).map((tool) => tool.name);
+}
+
 export const UNRECOGNISED =
   "None of the tools in the client's list could be told for this server's. Have the list keep their names or their descriptions.";
 

@@ -89,6 +89,10 @@ export type Evidence =
   /** How long connecting took, and what the client said if it failed. */
   | "openingTime"
   | "openingError"
+  /** When each of several calls that were made together ended. */
+  | "ownTime"
+  /** That it decides for itself when to call again and what to make of an answer. */
+  | "choices"
   /** Calls that are made after the fault, or together. */
   | "moreCalls"
   /** What the client leaves behind when it has closed. */
@@ -118,6 +122,8 @@ export interface Stall {
 }
 
 export interface Transcript {
+  /** What a finding calls it, if not a client. */
+  subject?: "gateway";
   run: Run;
   /** The client's requests. Of what a stdio process reports, only a start that failed is here. */
   rows: Row[];
@@ -126,6 +132,10 @@ export interface Transcript {
   transport: Transport;
   revision: Revision;
   steps: Step[];
+  /** The calls of the second server's tool. They are not among the steps. */
+  healthyCalls?: Step[];
+  /** The methods of the notifications that came through a gateway. */
+  notified?: string[] | undefined;
   /** The client's timeout for a request, if it is known. */
   timeoutMs?: number | undefined;
   /** What the client passes on for a healthy result, which shows the words that it adds to all. */

@@ -1,99 +1,40 @@
-import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { runCommand, type Start } from "../attempt/command.ts";
-import { UserError } from "../errors.ts";
-import { tryToRemove } from "../process/temporary.ts";
-import { CannotStart } from "../process/tree.ts";
-import { freshEnvironment } from "./environment.ts";
-import { placeForAgent } from "./place.ts";
-import {
-  fill,
-  hiddenFolders,
-  type Purpose,
-  type Recipe,
-  readRecipe,
-  takesTimeout,
-} from "./recipe.ts";
-import { withoutShims } from "./shims.ts";
+/** An agent's recipe says how to run it headless, against a stand-in model. */
 
-/** It names no tool, because the model picks tools' names out of all that it is sent. */
-const PROMPT = "Use the tools of the MCP server.";
-const VERSION_TIMEOUT_MS = 60_000;
+import * as z from "zod";
+import type { Transport } from "../../core/codes.ts";
+import { Installed } from "../recipes/installed.ts";
+import { type Kind, recipeSchema, WrittenRecipe } from "../recipes/recipe.ts";
+import { BUILT_IN } from "./built-in.ts";
 
-export interface Launch extends Start {
-  /** Removes what the launch left on disk. */
-  clear(): void;
+const schema = recipeSchema.extend({
+  /** What the settings call the server. They call the second one "healthy". */
+  server: z.string().default("misfire"),
+  /** Names of tools that the agent hides from the model, only because this recipe does not approve them. */
+  unapproved: z.array(z.string()).default([]),
+});
+
+export type AgentRecipe = z.infer<typeof schema>;
+export type Agent = Installed<AgentRecipe>;
+
+export const AGENTS: Kind<AgentRecipe> = {
+  noun: "agent",
+  builtIn: BUILT_IN,
+  schema,
+  placeholders: ["model", "prompt"],
+  patches: ["preview"],
+};
+
+/** A sweep names its transport. A preview takes HTTP if the recipe has it. */
+export function agentOf(
+  nameOrFile: string,
+  program: string | undefined,
+  purpose: Transport | "preview",
+): Agent {
+  const written = new WrittenRecipe(AGENTS, nameOrFile);
+  if (purpose === "preview") {
+    const recipe = written.on(written.transport, "preview");
+    return new Installed({ nameOrFile, program, recipe, withSecondServer: recipe });
+  }
+  const [recipe, withSecondServer] = [written.on(purpose), written.on(purpose, "isolation")];
+  return new Installed({ nameOrFile, program, recipe, withSecondServer });
 }
-
-/** A user's installed agent. Each launch has a home and a working folder of its own. */
-export class Agent {
-  readonly recipe: Recipe;
-  readonly #program: string;
-  readonly #path: string;
-  /** It holds the launches' folders, and a cache that they share. */
-  readonly #root: string;
-
-  constructor(nameOrFile: string, program?: string, purpose: Purpose = "http") {
-    this.recipe = readRecipe(nameOrFile, purpose);
-    const given = program ?? this.recipe.program;
-    // The agent starts in another folder, so a path must not stay relative.
-    const path = resolve(program === undefined ? dirname(nameOrFile) : ".", given);
-    const isPath = basename(given) !== given || (program !== undefined && existsSync(path));
-    const real = withoutShims(isPath ? path : given);
-    this.#program = real.program;
-    this.#path = real.path;
-    this.#root = placeForAgent(hiddenFolders(this.recipe));
-  }
-
-  get timed(): boolean {
-    return takesTimeout(this.recipe);
-  }
-
-  /** Undefined if the program does not say. It fails if there is no such program. */
-  async version(otherwise = "give its program with --agent-bin"): Promise<string | undefined> {
-    const { clear, ...launch } = this.launch({ url: NOWHERE, model: NOWHERE, timeoutMs: 1000 });
-    const command = [this.#program, "--version"];
-    try {
-      const client = { ...launch, command, timeoutMs: VERSION_TIMEOUT_MS };
-      const { evidence } = await runCommand(client, { url: NOWHERE, hide: (text) => text });
-      const printed = evidence.exit === 0 ? evidence.output : "";
-      return printed?.match(/\d+\.\d+\.\d+(-[\w.]*\w)?/)?.[0];
-    } catch (error) {
-      if (!(error instanceof CannotStart)) throw error;
-      throw new UserError(`${error.problem} Install ${this.recipe.name}, or ${otherwise}.`);
-    } finally {
-      clear();
-    }
-  }
-
-  launch(target: { url: string; command?: string; model: string; timeoutMs: number }): Launch {
-    const base = mkdtempSync(join(this.#root, "run-"));
-    const [home, folder, temp] = [join(base, "home"), join(base, "work"), join(base, "tmp")];
-    const cache = join(this.#root, "cache");
-    for (const path of [home, folder, temp, cache]) mkdirSync(path, { recursive: true });
-
-    const timeoutSeconds = target.timeoutMs / 1000;
-    const values = {
-      ...target,
-      command: target.command ?? "",
-      timeoutSeconds,
-      prompt: PROMPT,
-      home,
-      cache,
-    };
-    const { args, env, files } = fill(this.recipe, values);
-    for (const { path, text } of files) {
-      mkdirSync(dirname(join(home, path)), { recursive: true });
-      writeFileSync(join(home, path), text);
-    }
-    return {
-      command: [this.#program, ...args],
-      folder,
-      env: { ...freshEnvironment({ home, temp, path: this.#path, url: target.url }), ...env },
-      clear: () => tryToRemove(base),
-    };
-  }
-}
-
-/** Asked for its version, an agent has nothing to connect to. No server can have port 0. */
-const NOWHERE = "http://127.0.0.1:0";

@@ -11,6 +11,8 @@ import { clip } from "../terminal.ts";
 import type { Agent } from "./agent.ts";
 import type { Speaker } from "./model/speaker.ts";
 
+/** It names no tool, because the model picks tools' names out of all that it is sent. */
+const PROMPT = "Use the tools of the MCP server.";
 /** On top of the plan's patience, for an agent's own work on a busy machine. And for it to exit. */
 const SLACK_MS = 5000;
 const MAX_TOLD_CHARACTERS = 1000;
@@ -18,7 +20,7 @@ const MAX_PRINTED_CHARACTERS = 1000;
 
 /** Starts a client with a stand-in model of its own, and it is the model that follows the plan. */
 export class ModelLauncher implements Launcher {
-  readonly lacks = LACKS_OF_AGENTS;
+  readonly lacks: Launcher["lacks"];
   readonly isPooled = false;
   readonly transport: Launcher["transport"];
   readonly requestTimeoutMs: number | undefined;
@@ -29,6 +31,7 @@ export class ModelLauncher implements Launcher {
 
   /** A `speaker` takes the plan's place, and has only one conversation in it. */
   constructor(program: Program, agent?: Agent, speaker?: Speaker) {
+    this.lacks = { ...LACKS_OF_AGENTS, ...agent?.lacks };
     this.#speaker = speaker;
     this.#program = program;
     this.#agent = agent;
@@ -55,8 +58,8 @@ export class ModelLauncher implements Launcher {
         timer = setTimeout(() => stop.abort(), ms).unref();
       },
     });
-    const target = { url: job.url, command: job.serverCommand, timeoutMs: plan.timeoutMs };
-    const launch = this.#agent?.launch({ ...target, model: model.url }) ?? {
+    const values = { model: model.url, prompt: PROMPT };
+    const launch = this.#agent?.launch(job, plan.timeoutMs, values) ?? {
       command: command.map((word) => word.replaceAll("{model}", model.url)),
       env: { MODEL_URL: model.url },
       clear() {},

@@ -23,7 +23,7 @@ export interface Attempt {
   reused: boolean;
 }
 
-export interface AttemptOptions extends Pick<Job, "fresh" | "onBackoff"> {
+export interface AttemptOptions extends Pick<Job, "fresh" | "onBackoff" | "isolation"> {
   arming: ArmingInput;
   plan: Plan;
   /** The same client on a healthy server, which is how its conduct here is read. */
@@ -42,22 +42,29 @@ export async function attempt(
 ): Promise<Attempt> {
   const { api } = runs;
   const { transport } = launcher;
+  const second = launcher.lacks.healthyServer ? undefined : await runs.healthyRun();
+  const healthyUrl = second && clientUrl(api, second);
   const making = runs.make(arming, async (armed) => {
     const url = clientUrl(api, armed);
     await prepare?.(url);
-    const hide = await hideSecrets(api, url);
+    const hide = await hideSecrets(api, url, healthyUrl);
     const server = transport === "stdio" ? stdioCommand(url) : undefined;
     const leftRunning = server && watchLeaks ? () => runs.processStays(armed) : undefined;
     const countSent = countSentIn(api, armed.id);
     const oauth = armed.script.server?.oauth !== undefined;
+    const addresses = { url, healthyUrl, serverCommand: server?.path };
     return launcher
-      .run({ ...job, url, oauth, hide, serverCommand: server?.path, leftRunning, countSent })
+      .run({ ...job, ...addresses, oauth, hide, leftRunning, countSent })
       .finally(server?.remove);
   });
   const collected = await making.finally(requireRoom);
   const { seen, run, rows, rateLimited, clockOffsetMs } = collected;
   const stalls = merged([...collected.stalls, ...(seen.stalls ?? [])]);
-  const recording = { run, rows, transport, clockOffsetMs, stalls, client: seen.evidence };
+  const isIgnored = second && job.isolation && (await api.run(second.id)).facts.requests === 0;
+  const recording = {
+    ...{ run, rows, transport, clockOffsetMs, stalls, client: seen.evidence },
+    ...(isIgnored && { ignoresHealthyServer: true }),
+  };
   const transcript = transcribe(recording, healthy === "itself" ? recording : healthy);
   const { reached, facts, story } = run;
   const client = seen.result(transcript.steps);

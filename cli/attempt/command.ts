@@ -19,16 +19,21 @@ export const MAX_TEXT_CHARACTERS = 300;
 const MAX_OUTPUT_CHARACTERS = 4096;
 
 export type Start = Pick<Program, "command" | "prompt"> & Surroundings;
-type Target = Pick<Job, "url" | "serverCommand">;
+type Target = Pick<Job, "url" | "serverCommand" | "healthyUrl">;
 
 export function startClient(
   { command, env, folder, prompt }: Start,
-  { url, serverCommand }: Target,
+  { url, serverCommand, healthyUrl }: Target,
   stdin: "pipe" | "ignore",
 ): Promise<Tree> {
-  const values: Record<string, string | undefined> = { url, command: serverCommand, prompt };
+  const values: Record<string, string | undefined> = {
+    url,
+    healthyUrl,
+    command: serverCommand,
+    prompt,
+  };
   const words = command.map((word) =>
-    word.replace(/\{(url|command|prompt)\}/g, (all, name) => values[name] ?? all),
+    word.replace(/\{(url|healthyUrl|command|prompt)\}/g, (all, name) => values[name] ?? all),
   );
   return startTree(words, {
     stdin,
@@ -39,6 +44,7 @@ export function startClient(
       MISFIRE_SERVER_HEADERS: undefined,
       ...env,
       MCP_URL: url,
+      MCP_HEALTHY_URL: healthyUrl,
       MCP_COMMAND: serverCommand,
       ...(prompt !== undefined && { MCP_PROMPT: prompt }),
     },

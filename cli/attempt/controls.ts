@@ -43,7 +43,9 @@ export function heldBackBy(
     const { applicable, reason = "" } = result;
     // A client that cannot sign in would meet every expectation that it is to stop.
     if (!applicable && signsIn(subject.definition.needs)) return notApplicable(reason);
-    if (!applicable && subject.about.id === LEGACY_CONTROL) return notApplicable(reason);
+    const isGate =
+      subject.about.id === LEGACY_CONTROL || subject.definition.needs === "healthyServer";
+    if (!applicable && isGate) return notApplicable(reason);
     if (applicable && failed && revision && definition.legality?.[revision])
       return notJudged(
         `The client fails ${subject.about.id}, where the server is healthy, so it would fail here for that reason alone. Fix that first.`,

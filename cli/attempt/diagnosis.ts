@@ -33,7 +33,7 @@ export function diagnose(launcher: Launcher, healthy: Attempt, judgement?: Judge
   if (reason === undefined) return rest;
   const lead = ofUpstream
     ? `The upstream failed in ${HEALTHY}, so no other case was run.`
-    : `The client failed ${HEALTHY}, where the server is healthy, so no other case was run.`;
+    : `The ${healthy.transcript.subject ?? "client"} failed ${HEALTHY}, where the server is healthy, so no other case was run.`;
   return { failure: { reason, message: `${lead} ${reason}` } };
 }
 

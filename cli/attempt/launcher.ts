@@ -26,6 +26,12 @@ export interface Job extends Backoff {
   url: string;
   /** The server that the client is to start, on stdio. */
   serverCommand?: string | undefined;
+  /** A second server, which never fails. */
+  healthyUrl?: string | undefined;
+  /** The case is about that second server. */
+  isolation?: boolean;
+  /** The client is the careful one, and `url` is a gateway's, which may rename tools. */
+  throughGateway?: boolean;
   /** The server wants a sign-in. */
   oauth?: boolean;
   plan: Plan;
@@ -37,9 +43,9 @@ export interface Job extends Backoff {
   fresh?: boolean | undefined;
 }
 
-export interface Seen {
+export interface Seen<Evidence = ClientEvidence> {
   /** It holds whole results, so it is to be judged and let go. */
-  evidence: ClientEvidence;
+  evidence: Evidence;
   /** What a report keeps. How an agent's steps ended shows only beside the record. */
   result(steps: Step[]): ClientResult;
   stalls?: Stall[];

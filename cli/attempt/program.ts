@@ -62,7 +62,7 @@ export class ProgramLauncher implements Launcher {
    * A plain command may be odd and still of use: it may only list, never end, or always exit 1. So
    * it fails only if no request arrived, or if both ends saw it fail.
    */
-  diagnose({ client, facts }: AttemptSummary, { rows }: Recording): Diagnosis {
+  diagnose({ client, facts }: AttemptSummary, { rows, run }: Recording): Diagnosis {
     const failed = client.steps?.find(
       (step) => step.do !== "close" && !["success", "unsupported"].includes(step.outcome),
     );
@@ -71,7 +71,7 @@ export class ProgramLauncher implements Launcher {
     const gotResult = rows.some((it) => it.method === "tools/call" && it.outcome === "result");
     const ending = client.exit === null ? "was killed at the timeout" : `exited ${client.exit}`;
 
-    if (this.transport === "stdio" && facts.processStarts === 0)
+    if (this.transport === "stdio" && facts.processStarts === 0 && !run.current)
       return {
         failure: `It never started the server. Give it {command} or MCP_COMMAND, which a driver gets as \`command\`.${said}`,
       };

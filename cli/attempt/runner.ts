@@ -220,6 +220,7 @@ export class Runner {
       plan: this.#givesClientIds && definition.needs === "signIn" ? withClientIds(plan) : plan,
       healthy: subject.about.id === HEALTHY ? "itself" : this.#healthy,
       watchLeaks: definition.expectations.length === 0 || watchesClose(definition.expectations),
+      isolation: definition.needs === "healthyServer",
       prepare: this.#options.prepare,
     });
     // A driver has only now told its timeout, which the stall may not have outlasted.

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { HEALTHY_SCRIPT } from "../../core/healthy.ts";
 import type { Stall } from "../../findings/transcript.ts";
 import type { ArmingInput, Observation, Run } from "../../worker/types.ts";
 import type { Api } from "../api.ts";
@@ -101,6 +102,7 @@ export class Runs {
   readonly #live = new Set<Promise<Run>>();
   /** The attempts that began before there was a queue, and have not ended. */
   readonly #together = new Set<Promise<unknown>>();
+  #healthy: Promise<Run> | undefined;
   #closed = false;
   /** The last attempt in the queue, once there is a queue. */
   #turn: Promise<unknown> | undefined;
@@ -143,6 +145,13 @@ export class Runs {
     return turn;
   }
 
+  /** The second server, which all attempts share. */
+  healthyRun(): Promise<Run> {
+    const arming = { script: HEALTHY_SCRIPT, label: "The second server", group: this.#group };
+    this.#healthy ??= this.api.arm(arming);
+    return this.#healthy;
+  }
+
   /** Whether one of the run's stdio processes outlasts the time that it needs to exit. */
   processStays({ id: run }: Run): Promise<boolean> {
     return this.#waitOut(PROCESS_EXIT_MS, { run, phase: "process" }, isOpen);
@@ -152,7 +161,10 @@ export class Runs {
   async close(): Promise<void> {
     this.#closed = true;
     this.#stalls.stop();
-    await Promise.allSettled([...this.#live].map((arming) => this.#release(arming)));
+    await Promise.allSettled([
+      ...[...this.#live].map((arming) => this.#release(arming)),
+      this.#healthy?.then(({ id }) => this.api.end(id)),
+    ]);
   }
 
   async #release(armed: Promise<Run>) {

@@ -2,6 +2,7 @@ import { Option } from "commander";
 import { TRANSPORTS } from "../../core/codes.ts";
 import { AGENT_NAMES } from "../agents/built-in.ts";
 import { UserError } from "../errors.ts";
+import { GATEWAY_NAMES } from "../gateways/built-in.ts";
 import {
   BUNDLED_CLIENTS,
   collect,
@@ -14,13 +15,15 @@ import {
 } from "../options.ts";
 import { readCommand } from "../process/words.ts";
 import { withResultFlags } from "../report/flags.ts";
-import type { Options } from "../sweep/command.ts";
+import type { Flags } from "../sweep/command.ts";
 import { serverCommand } from "../target.ts";
 import { withUpstreamFlags } from "../upstream/flags.ts";
 
 const withClientFlags = withUpstreamFlags(serverCommand("sweep"))
   .description("run your client once for each case, and say what is wrong with it")
-  .usage("[options] (--command <text> | --agent <name> | --client <name> | -- <command...>)")
+  .usage(
+    "[options] (--command <text> | --agent <name> | --gateway <name> | --client <name> | -- <command...>)",
+  )
   .argument("[command...]", "your client. {url} in it, and MCP_URL, are the URL of each run")
   .optionsGroup("In place of a command after --:")
   .option("--command <text>", 'the same command as one text, such as "node client.js {url}"')
@@ -34,6 +37,13 @@ const withClientFlags = withUpstreamFlags(serverCommand("sweep"))
   )
   .option("--agent <name>", `${AGENT_NAMES.join(", ")}, or a recipe's file`)
   .option("--agent-bin <file>", "the agent's program, if it is not on PATH")
+  .addOption(
+    new Option(
+      "--gateway <name>",
+      `${GATEWAY_NAMES.join(", ")}, a recipe's file, or with --current a running gateway's URL`,
+    ).conflicts("model"),
+  )
+  .option("--gateway-bin <file>", "the gateway's program, if it is not on PATH")
   .optionsGroup("Cases:")
   .option("--only <glob>", 'run only these cases, such as "stream.*"', collect)
   .option("--skip <glob>", "leave these cases out", collect)
@@ -46,10 +56,8 @@ const withClientFlags = withUpstreamFlags(serverCommand("sweep"))
   .addOption(
     new Option(
       "--transport <name>",
-      "with stdio, {command} and MCP_COMMAND are the server to start",
-    )
-      .choices(TRANSPORTS)
-      .default("http"),
+      "with stdio, {command} and MCP_COMMAND are the server to start (default: http)",
+    ).choices(TRANSPORTS),
   )
   .option(
     "--timeout <seconds>",
@@ -78,7 +86,7 @@ export const sweep = withResultFlags(withClientFlags)
   .option("--table", "print a row for every case too")
   .option("--junit <file>", "write the results as JUnit XML")
   .optionsGroup("Options:")
-  .action(async (words: string[], { command: text, ...options }: Options & { command?: string }) =>
+  .action(async (words: string[], { command: text, ...options }: Flags & { command?: string }) =>
     (await import("../sweep/command.ts")).sweepCommand(commandOf(words, text), options),
   );
 

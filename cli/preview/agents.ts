@@ -1,7 +1,7 @@
 /** Which agents a preview runs. */
 
 import { whichCommandSync } from "which-command";
-import { Agent } from "../agents/agent.ts";
+import { type Agent, agentOf } from "../agents/agent.ts";
 import { BUILT_IN } from "../agents/built-in.ts";
 import { UserError } from "../errors.ts";
 
@@ -19,7 +19,7 @@ export async function chooseAgents(named: string[] | undefined): Promise<Chosen[
     [...BUILT_IN].flatMap(([id, { program }]) => (whichCommandSync(program) ? id : []));
   const agents = [...new Set(named ?? installed())].map((given) => ({
     given,
-    agent: new Agent(given, undefined, "preview"),
+    agent: agentOf(given, undefined, "preview"),
   }));
   const names = agents.map(({ agent }) => agent.recipe.name);
   const twice = names.find((name, index) => names.indexOf(name) !== index);

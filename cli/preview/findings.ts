@@ -5,7 +5,7 @@
 
 import { groupBy } from "../../core/group.ts";
 import { type Finding, type FindingGroup, worstFirst } from "../../findings/finding.ts";
-import type { Recipe } from "../agents/recipe.ts";
+import type { AgentRecipe } from "../agents/agent.ts";
 import { type Breach, breachesOf, describeBreaches } from "../model-rules/index.ts";
 import { type Loss, textsOf } from "./causes.ts";
 import type { ListedTool } from "./listed.ts";
@@ -41,7 +41,7 @@ const caseMaker =
     breaches: all.filter((breach) => breach.tool === tool),
   });
 
-export function casesOfAgent(view: View, visit: Visit, recipe: Recipe): Case[] {
+export function casesOfAgent(view: View, visit: Visit, recipe: AgentRecipe): Case[] {
   const { name: agent, result } = view;
   const caseOf = caseMaker(agent, view.refusals);
   const byName = groupBy(view.tools, ({ listed }) => listed.name);

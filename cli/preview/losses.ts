@@ -3,7 +3,7 @@
 import { groupBy } from "../../core/group.ts";
 import { figure } from "../../core/limits.ts";
 import { quoted } from "../../findings/words.ts";
-import type { Recipe } from "../agents/recipe.ts";
+import type { AgentRecipe } from "../agents/agent.ts";
 import { listSome } from "../report/words.ts";
 import type { Loss } from "./causes.ts";
 import { ownDescription } from "./compare/changes.ts";
@@ -18,7 +18,7 @@ const MAX_NAMES = 4;
 export function lossesOfTool(
   { listed, offer, changes, schemaLosses }: ToolView,
   visit: Visit,
-  recipe: Recipe,
+  recipe: AgentRecipe,
 ): Loss[] {
   const { name, description = "" } = listed;
   if (!offer) {
@@ -61,7 +61,7 @@ export function lossesOfTool(
 function whyMissing(
   { name }: ListedTool,
   { first, printed, matches }: Visit,
-  { server }: Recipe,
+  { server }: AgentRecipe,
 ): string {
   const plain = (text: string) => text.replace(/\W/g, "_");
   const twin = [...matches.keys()].find((other) => plain(other.name) === plain(name));

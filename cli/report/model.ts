@@ -31,6 +31,8 @@ export interface AgentFacts {
   model?: string | undefined;
 }
 
+export type GatewayFacts = Pick<AgentFacts, "name" | "version">;
+
 /** What a case does now, and never did in the baseline. */
 export interface Change extends Partial<Pick<Finding, "cause" | "severity">> {
   id: string;
@@ -63,6 +65,7 @@ export interface Report {
   transport: Transport;
   /** Of a client that asked the stand-in model. */
   agent?: AgentFacts | undefined;
+  gateway?: GatewayFacts | undefined;
   library?: ClientResult["library"];
   startedAt: string;
   durationMs: number;

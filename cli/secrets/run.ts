@@ -9,11 +9,11 @@ const keyOf = (url: string) => url.slice(url.lastIndexOf("/") + 1);
 const sealOf = (credential: string) => credential.replace(/^mf[a-z]_\w+_/, "");
 
 /**
- * Gives a function that takes the account's tokens and keys, and the key of `runUrl`, out of a
+ * Gives a function that takes the account's tokens and keys, and the keys of `runUrls`, out of a
  * text. It changes nothing else, so the judge can read its result, and a text that it has changed
  * held one of them. From now on they are masked in all output too.
  */
-export async function hideSecrets(api: Api, runUrl?: string): Promise<(text: string) => string> {
+export async function hideSecrets(api: Api, ...runUrls: (string | undefined)[]): Promise<(text: string) => string> {
   const account = accounts.get(api) ?? api.me();
   accounts.set(api, account);
   const { token, apiToken, link } = await account;
@@ -22,7 +22,7 @@ export async function hideSecrets(api: Api, runUrl?: string): Promise<(text: str
     [apiToken, "<token>"],
     [api.address.token, "<token>"],
     [keyOf(link), "<key>"],
-    [keyOf(runUrl ?? link), "<key>"],
+    ...runUrls.map((url = link) => [keyOf(url), "<key>"] as const),
   ]);
   remember([...standIns.keys()].map(sealOf));
   return (text) =>

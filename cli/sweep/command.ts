@@ -1,4 +1,4 @@
-import type { Severity } from "../../core/codes.ts";
+import type { Severity, Transport } from "../../core/codes.ts";
 import type { Api } from "../api.ts";
 import { withRuns } from "../attempt/runs.ts";
 import { UserError } from "../errors.ts";
@@ -26,7 +26,7 @@ import { buildReport, exitCodeOf } from "./report.ts";
 import { type RerunFlags, Reruns } from "./rerun.ts";
 import { Sweeper, type SweepResult } from "./run.ts";
 
-export interface Options extends RerunFlags {
+interface Options extends RerunFlags {
   concurrency?: number;
   failOn?: Severity;
   baseline?: string;
@@ -38,11 +38,24 @@ export interface Options extends RerunFlags {
   junit?: string;
 }
 
-export async function sweepCommand(command: string[], options: Options): Promise<void> {
-  const { transport, timeout, requestTimeout } = options;
+export type Flags = Omit<Options, "transport"> & { transport?: Transport };
+
+export async function sweepCommand(command: string[], flags: Flags): Promise<void> {
+  const { transport, timeout, requestTimeout } = flags;
   // With --command, its words were one text on the command line.
   remember(secretsIn(command), { stated: true });
-  refuseContradictions(command, options);
+  refuseContradictions(command, flags);
+  const subject = await chooseSubject(
+    {
+      command,
+      transport,
+      timeoutMs: (timeout ?? DEFAULT_TIMEOUT_S) * 1000,
+      roomForPlan: timeout === undefined,
+      requestTimeoutMs: requestTimeout && requestTimeout * 1000,
+    },
+    flags,
+  );
+  const options = { ...flags, transport: subject.launcher.transport };
   const baseline =
     options.baseline === undefined ? undefined : new Baseline(options.baseline, options);
   const files = [
@@ -57,22 +70,12 @@ export async function sweepCommand(command: string[], options: Options): Promise
     printReport(report, options);
     process.exitCode = exitCodeOf(report);
   };
-  const subject = await chooseSubject(
-    {
-      command,
-      transport,
-      timeoutMs: (timeout ?? DEFAULT_TIMEOUT_S) * 1000,
-      roomForPlan: timeout === undefined,
-      requestTimeoutMs: requestTimeout && requestTimeout * 1000,
-    },
-    options,
-  );
   await withServer(options, options.current ? "running" : "private", ({ api }) =>
     sweep(api, { command, options, baseline, subject, publish }),
   );
 }
 
-function refuseContradictions(command: string[], options: Options) {
+function refuseContradictions(command: string[], options: Flags) {
   if (options.updateBaseline && options.baseline === undefined)
     throw new UserError("--update-baseline needs --baseline FILE, to say where it goes.");
   if (options.transport !== "stdio" && namesCommand(command))
@@ -93,7 +96,7 @@ interface Context {
 
 async function sweep(api: Api, { command, options, baseline, subject, publish }: Context) {
   const { repeat, beforeEach, current = false } = options;
-  const { launcher, agent } = subject;
+  const { launcher, agent, gateway } = subject;
   const selection = await selectCases(api, options, baseline?.failed);
   if (selection.warning) note(selection.warning);
   baseline?.requireOverlap(selection.cases.map(({ about }) => about));
@@ -103,7 +106,7 @@ async function sweep(api: Api, { command, options, baseline, subject, publish }:
   const progress = startProgress(selection.cases.length * repeat);
   const finish = (result: SweepResult) => {
     progress.end();
-    publish(buildReport(result, { ...options, reruns, startedAt, baseline, agent }));
+    publish(buildReport(result, { ...options, reruns, startedAt, baseline, agent, gateway }));
   };
   await withRuns(api, { current }, async (runs) => {
     const sweeper = new Sweeper(runs, {

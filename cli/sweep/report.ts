@@ -5,6 +5,7 @@ import {
   type AgentFacts,
   type Change,
   type Comparison,
+  type GatewayFacts,
   type Report,
   type ReportedCase,
   reportedFindings,
@@ -18,6 +19,7 @@ interface Context {
   reruns: Reruns;
   transport: Transport;
   agent?: AgentFacts | undefined;
+  gateway?: GatewayFacts | undefined;
   startedAt: Date;
   baseline: Baseline | undefined;
   updateBaseline?: boolean;
@@ -25,7 +27,7 @@ interface Context {
 }
 
 export function buildReport(sweep: SweepResult, context: Context): Report {
-  const { reruns, startedAt, baseline, failOn, transport } = context;
+  const { reruns, startedAt, baseline, failOn, transport, gateway } = context;
   const cases = sweep.cases.map((result) => ({ ...result, rerun: reruns.of(result) }));
   const count = (wanted: Status) => cases.filter(({ status }) => status === wanted).length;
   // A client that failed on a healthy server, or sent nothing, has done nothing to compare or keep.
@@ -42,12 +44,14 @@ export function buildReport(sweep: SweepResult, context: Context): Report {
     command: reruns.client,
     transport,
     agent,
+    gateway,
     library,
     startedAt: startedAt.toISOString(),
     durationMs: Date.now() - startedAt.getTime(),
     stopped: sweep.stopped,
     notes: [
-      ...(transport === "stdio" ? ["The client was swept over stdio."] : []),
+      ...(gateway ? [describeGateway(gateway, transport)] : []),
+      ...(transport === "stdio" && !gateway ? ["The client was swept over stdio."] : []),
       ...(agent ? [describeAgent(agent)] : []),
       ...(library
         ? [`The client is ${[library.name, library.version].filter(Boolean).join(" ")}.`]
@@ -56,7 +60,7 @@ export function buildReport(sweep: SweepResult, context: Context): Report {
     ],
     findings: reportedFindings(cases).map((group) => ({
       ...group,
-      knownIn: sightingsOf(group, { transport, ...(library ?? agent) }, published),
+      knownIn: sightingsOf(group, { transport, ...(library ?? agent ?? gateway) }, published),
       new: comparison?.changes.some(({ cause }) => cause === group.cause),
     })),
     totals: {
@@ -90,6 +94,9 @@ export function failingOf(
   const failing = comparison ? comparison.changes.filter(fails) : failOn && severe;
   return failing && [...new Set(failing.map(({ id }) => id))];
 }
+
+const describeGateway = ({ name, version }: GatewayFacts, transport: Transport) =>
+  `The gateway is ${[name, version].filter(Boolean).join(" ")}, with its upstream on ${transport === "http" ? "HTTP" : transport}. The careful client drove it.`;
 
 function describeAgent({ name = "The application", version, api, model }: AgentFacts): string {
   const who = [name, version].filter(Boolean).join(" ");

@@ -31,11 +31,13 @@ export class Reruns {
     const words = this.#withoutSecrets(command).map((word) =>
       word.replace(/https?:\/\/[^\s/]+\/mcp\/<key>/g, "{url}"),
     );
-    const { client, agent, agentBin, model } = flags;
+    const { client, agent, agentBin, gateway, gatewayBin, model } = flags;
     const named = [
       ...flag("--client", client),
       ...flag("--agent", agent),
       ...flag("--agent-bin", agentBin),
+      ...this.#withoutSecrets(flag("--gateway", gateway && withoutQuery(gateway))),
+      ...flag("--gateway-bin", gatewayBin),
     ];
     this.client = commandLine([...named, ...words]);
     this.#subject =

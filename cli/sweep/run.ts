@@ -186,8 +186,9 @@ export class Sweeper {
       .flat()
       .filter(({ client }) => client.outcome !== NOT_RUN);
     const onStdio = this.#sweep.launcher.transport === "stdio";
-    const arrived = ({ facts }: AttemptResult) =>
-      facts.processStarts > 0 || (!onStdio && facts.requests > 0);
+    // A gateway that is already running started its process before the sweep began.
+    const arrived = ({ facts, rows }: AttemptResult) =>
+      facts.processStarts > 0 || rows.some(({ httpMethod }) => !onStdio || httpMethod === "stdio");
     if (tried.length === 0 || tried.some(arrived)) return;
     const message = onStdio
       ? "The client started the server in no case. Give it {command} or MCP_COMMAND."

@@ -17,8 +17,8 @@ import {
 } from "@modelcontextprotocol/client/stdio";
 import type { CallTool, Connection, Hooks, Host, Repair } from "./repair.ts";
 
-/** A server's URL, or the process that is to be started for it. */
-type Server = { url: URL; stdio?: undefined } | { stdio: StdioServerParameters };
+/** A server's URL, the process that is to be started for it, or a way to reach it of your own. */
+type Server = { url: URL } | { stdio: StdioServerParameters } | { transport(): Transport };
 
 export type Settings = Server & {
   info: Implementation;
@@ -97,7 +97,8 @@ export class CarefulClient {
 
   async #open(): Promise<Connection> {
     const settings = this.#settings;
-    if (settings.stdio) return this.#connectTo(new StdioClientTransport(settings.stdio));
+    if ("transport" in settings) return this.#connectTo(settings.transport());
+    if ("stdio" in settings) return this.#connectTo(new StdioClientTransport(settings.stdio));
     const { url, authProvider } = settings;
     const middlewares = this.#hooks.flatMap((hooks) => hooks.fetch ?? []);
     this.#lastTransport = new StreamableHTTPClientTransport(url, {

@@ -1,14 +1,27 @@
 import { CarefulClient } from "../careful/index.ts";
 import { answerTask, info, negotiation, onprogress, options, setHandlers } from "./sdk.js";
 import { authProvider } from "./sign-in.js";
+import { SocketTransport } from "./socket-transport.js";
+
+const noting = (methods) => () => ({
+  afterConnect({ transport }) {
+    const { onmessage } = transport;
+    transport.onmessage = (message, extra) => {
+      if (message.method) methods.add(message.method);
+      onmessage(message, extra);
+    };
+  },
+});
 
 /** The careful client with these repairs, as a driver's members. */
 export function carefulMembers({ url, command, timeoutMs }, repairs) {
+  const notified = new Set();
+  const server = url.protocol === "tcp:" ? { transport: () => new SocketTransport(url) } : { url };
   const careful = new CarefulClient({
-    ...(command ? { stdio: { command } } : { url }),
+    ...(command ? { stdio: { command } } : server),
     info,
     timeoutMs,
-    repairs,
+    repairs: [...repairs, noting(notified)],
     options: { ...options, ...negotiation },
     authProvider,
     prepare: setHandlers,
@@ -31,6 +44,7 @@ export function carefulMembers({ url, command, timeoutMs }, repairs) {
       if (callback) await careful.finishSignIn(callback);
       return callback !== undefined;
     },
+    notified: () => [...notified],
     close: () => careful.close(),
     use: (request) => careful.use(request),
   };

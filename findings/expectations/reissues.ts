@@ -15,7 +15,7 @@ export const reissues: Expectation = {
   says: "Sends a request again when its stream has broken",
   code: "mistake",
   ofFailure: true,
-  needs: ["outcomes", "retries"],
+  needs: ["outcomes", "retries", "choices"],
   check(transcript) {
     const { step, row } = struckCall(transcript) ?? {};
     if (!step || !row) return undefined;

@@ -20,7 +20,7 @@ export const waits: Expectation = {
   holds: "always",
   explains: ["loop"],
   ofFailure: true,
-  needs: ["retries"],
+  needs: ["retries", "choices"],
   check(transcript, { listed }) {
     const resends = callsOf(transcript)
       .flatMap((step) => gapsAfterRefusals(step.calls).map((gapMs) => ({ step, gapMs })))

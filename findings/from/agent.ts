@@ -4,6 +4,7 @@
  */
 
 import { base64In } from "../../core/base64.ts";
+import { HEALTHY_ANSWER } from "../../core/healthy.ts";
 import type { Marker } from "../../core/marker.ts";
 import { endOf, isAwaited, isCall, isFaulted, type Row } from "../rows.ts";
 import type { Run, RunRecord } from "../run.ts";
@@ -66,11 +67,13 @@ export function fromAgent(
       ...(leftRunning === undefined && { close: "The agent did not exit by itself." }),
     },
     // It has to fit schemas to its model's API, need not tell the model every field, tells a person
-    // and not the model of a server that fails to start, and its streams end with its process.
+    // and not the model of a server that fails to start, answers calls that were made together in one go, and its
+    // streams end with its process.
     exempt: [
       "schemas",
       "fields",
       "openingError",
+      "ownTime",
       ...(server.transport === "http" ? ["close" as const] : []),
     ],
     lacks: LACKS_OF_AGENTS,
@@ -159,8 +162,8 @@ function read(step: Step, heard: ModelStep, context: Context): Step | [] {
 /** Of an answer that has no flag for an error. */
 function outcomeOf(step: Step, told: Told[], { agent, usual, run }: Context): Outcome {
   const last = step.calls.findLast(isCall);
-  if (!last) return "error";
   const text = JSON.stringify(told);
+  if (!last) return text.includes(HEALTHY_ANSWER) ? "success" : "error";
   const markers = step.calls.flatMap((row) => row.markers);
   const shown = markers.filter(({ word }) => text.includes(word));
   const addsWords = ownWords(told, run, [usual, markers, step.call]).length > 0;

@@ -32,6 +32,7 @@ export const LACKS_OF_COMMANDS: Transcript["lacks"] = {
   readResource: ONLY_TOOLS,
   getPrompt: ONLY_TOOLS,
   instructions: ONLY_TOOLS,
+  healthyServer: "A plain command does not show which tools it offers. Sweep a driver.",
 };
 
 export function fromCommand(

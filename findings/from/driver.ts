@@ -24,6 +24,8 @@ export interface DriverEvidence {
   own: (typeof OWN_WORK)[number][];
   timeoutMs: number;
   actions: Action[];
+  /** Through a gateway: the methods of the notifications that its client got. */
+  notified?: string[] | undefined;
   /** On stdio: whether a server's process outlived it, if that was looked at. */
   leftRunning?: boolean | undefined;
   /** If its process ended before it was told to, or badly afterwards. */
@@ -43,7 +45,7 @@ const OWN_WORDS = {
 };
 
 export function fromDriver(record: RunRecord & Timing, driver: DriverEvidence): Transcript {
-  const { can, own, timeoutMs, actions, ended, leftRunning } = driver;
+  const { can, own, timeoutMs, actions, ended, leftRunning, notified } = driver;
   const server = serverSide(record, actions);
   const steps = stepsOf(actions, server.rows, record.clockOffsetMs).map(
     (step): Step => ({
@@ -64,6 +66,7 @@ export function fromDriver(record: RunRecord & Timing, driver: DriverEvidence): 
     steps,
     timeoutMs,
     leftRunning,
+    notified,
     crash: ended && crashIn(ended, steps),
     unfinished: ended && !ended.uncaught && wasStopped(ended) ? STOPPED : undefined,
     unseen: {
@@ -77,7 +80,7 @@ export function fromDriver(record: RunRecord & Timing, driver: DriverEvidence): 
   };
 }
 
-const toolsIn = (listed: unknown): OfferedTool[] =>
+export const toolsIn = (listed: unknown): OfferedTool[] =>
   [listed].flat().map((tool) => ({
     name: String(Object(tool).name ?? tool),
     text: JSON.stringify(tool) ?? "",

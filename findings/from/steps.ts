@@ -1,5 +1,6 @@
 /** Lays what a client was asked to do beside the record. All the adapters share it. */
 
+import { isHealthyCall } from "../../core/healthy.ts";
 import type { Call } from "../../core/plan.ts";
 import { callNameOf, METHODS } from "../../core/plan.ts";
 import { MODERN_REVISION } from "../../core/revisions.ts";
@@ -75,7 +76,7 @@ export function stepsOf(actions: Action[], rows: Row[], clockOffsetMs = 0): Step
     return { ...action, start, end: start + durationMs, timedOut, rows: [], calls: [], runs: 1 };
   });
   const owners = tieCalls(
-    steps.filter((step) => step.do === "call"),
+    steps.filter((step) => step.do === "call" && !isHealthyCall(step.call)),
     rows,
   );
   for (const row of rows) {

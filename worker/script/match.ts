@@ -64,8 +64,11 @@ export function fire(
   subject: Subject,
   now: number,
 ): Firing[] {
+  const afterFault = rules.some(
+    ({ effects }, index) => !effects[0]?.alwaysOn && (counters[index]?.fired ?? 0) > 0,
+  );
   return rules.flatMap(({ when, effects }, index) => {
-    if (!matches(when, subject)) return [];
+    if (!matches(when, subject) || (when.afterFault ?? afterFault) !== afterFault) return [];
     counters[index] ??= { matches: 0, fired: 0, windows: 0, windowEnd: 0 };
     const counter = counters[index];
     if (!advance(when, counter, now)) return [];

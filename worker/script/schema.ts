@@ -36,6 +36,7 @@ const whenSchema = z.strictObject({
     .enum(["missing", "expired"])
     .optional()
     .describe("OAuth turns the request away with 401: it has no token, or one that is not good."),
+  afterFault: z.boolean().optional().describe("Whether any rule fired for an earlier request."),
   lacksScope: shortText.optional().describe("The request's access token does not have this scope."),
   followUps: z.boolean().default(false).describe("Match later legs of a round trip too."),
   nth: occurrence.default(1),

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { HEALTHY_TOOL } from "../../../core/healthy.ts";
 import type { Call, Plan } from "../../../core/plan.ts";
 import type { ModelStep } from "../../../findings/from/model.ts";
 import { type Backoff, turnsOf } from "../../attempt/turns.ts";
@@ -61,7 +62,8 @@ export class Player extends Speaker {
   ): Conversation<Request | undefined> {
     let latest = request;
     for (const tool of tools) {
-      const finder = new Finder(tool, this.#server);
+      const isHealthy = tool === HEALTHY_TOOL.name;
+      const finder = new Finder(tool, this.#server && (isHealthy ? "healthy" : this.#server));
       let route = this.#routes.has(tool) && this.hidden ? undefined : finder.declared(latest.turn);
       const search = route ? undefined : finder.search(latest.turn, namesIn(latest.body), tool);
       if (search) {

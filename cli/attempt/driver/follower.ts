@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { HEALTHY_TOOL, isHealthyCall } from "../../../core/healthy.ts";
 import { type Call, METHODS, type Plan, type PlanStep } from "../../../core/plan.ts";
 import { REQUIRED_MEMBERS } from "../../../driver/client.ts";
 import type { Order } from "../../../driver/protocol.ts";
+import { toolsIn } from "../../../findings/from/driver.ts";
 import type { Action } from "../../../findings/from/steps.ts";
+import { namesFor } from "../../../findings/tools.ts";
 import type { Job } from "../launcher.ts";
 import { turnsOf } from "../turns.ts";
 import type { DriverProcess } from "./process.ts";
@@ -55,12 +58,13 @@ export class Follower {
 
   /** `startMs` is how long the making of a client may take. `onTurn` is called as each turn ends. */
   async follow(startMs: number, onTurn: () => void): Promise<void> {
-    const { url, serverCommand: command, oauth } = this.#job;
+    const { url, serverCommand: command, healthyUrl, oauth } = this.#job;
     const { timeoutMs, clientId, clientMetadataUrl } = this.#plan;
     const order = {
       do: "open",
       url,
       command,
+      healthyUrl,
       oauth,
       timeoutMs,
       clientId,
@@ -95,7 +99,7 @@ export class Follower {
     const { patienceMs } = this.#plan;
     if (step.do === "call")
       return step.calls.map((call) =>
-        this.#timed({ ...place, call }, this.#askWithSignIn({ do: "call", ...call }), patienceMs),
+        this.#timed({ ...place, call }, this.#askWithSignIn(this.#callOrder(call)), patienceMs),
       );
     const [order, call] = orderOf(step);
     const isAbsent = !REQUIRED_MEMBERS.some((it) => it === step.do) && !this.can.has(step.do);
@@ -103,6 +107,16 @@ export class Follower {
       ? Promise.resolve<Ending>({ outcome: "unsupported" })
       : this.#askWithSignIn(order);
     return [this.#timed({ ...place, call }, ending, patienceMs)];
+  }
+
+  /** Where there may be several servers, a tool is called by the name that the last list gave it. */
+  #callOrder(call: Call): Order {
+    const isHealthy = isHealthyCall(call);
+    if (!isHealthy && !this.#job.throughGateway) return { do: "call", ...call };
+    const list = this.actions.findLast((it) => it.do === "list" && it.outcome === "success");
+    const wanted = isHealthy ? HEALTHY_TOOL : { name: call.tool };
+    const [tool = call.tool] = namesFor(toolsIn(list?.result ?? []), wanted);
+    return { do: "call", ...call, tool };
   }
 
   async #timed(

@@ -59,7 +59,7 @@ const lineSchema = z.discriminatedUnion("misfire", [
   z.object({ misfire: z.literal("crash"), error: z.string() }),
 ]);
 
-export type Hello = z.output<typeof helloSchema>;
+export type Hello = Partial<z.output<typeof helloSchema>>;
 export type Answer = z.output<typeof answerSchema>;
 export type Question = z.output<typeof questionSchema>;
 type Line = z.output<typeof lineSchema> | UserError | undefined;

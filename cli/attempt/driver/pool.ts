@@ -37,7 +37,7 @@ export class DriverPool {
     this.hello = hello;
   }
 
-  async run(given: Job): Promise<Seen> {
+  async run(given: Job): Promise<Seen<DriverEvidence>> {
     const { requestTimeoutMs: timeoutMs = this.hello.timeoutMs } = this.#program;
     const job = { ...given, plan: fitPlan(given.plan, { timeoutMs }) };
     const freeCore = await this.#cores.take({ first: job.fresh });
@@ -64,7 +64,11 @@ export class DriverPool {
     return driver;
   }
 
-  async #drive(driver: DriverProcess, job: Job, freeCore: () => void): Promise<Seen> {
+  async #drive(
+    driver: DriverProcess,
+    job: Job,
+    freeCore: () => void,
+  ): Promise<Seen<DriverEvidence>> {
     const { timeoutMs: limitMs, roomForPlan } = this.#program;
     const { can = [], own = [], library } = this.hello;
     const { plan } = job;
@@ -93,6 +97,7 @@ export class DriverPool {
     const durationMs = Date.now() - started;
 
     const { actions } = follower;
+    const notified = job.throughGateway ? await notifiedOf(driver) : undefined;
     const isSound = actions.every(({ outcome }) => outcome !== "hang");
     // A job that wants a new process takes none from the pool, so it must not fill the pool.
     const isWanted = !job.fresh || this.#idle.size === 0;
@@ -102,7 +107,7 @@ export class DriverPool {
     if (actions.length > 1) this.lacks = lacksOfDriver([...follower.can]);
     const evidence: DriverEvidence = {
       kind: "driver",
-      ...{ can: [...follower.can], own, timeoutMs: plan.timeoutMs, actions, ended },
+      ...{ can: [...follower.can], own, timeoutMs: plan.timeoutMs, actions, ended, notified },
       leftRunning: driver.ending?.exit === 0 ? await job.leftRunning?.() : undefined,
     };
     return {
@@ -123,4 +128,9 @@ export class DriverPool {
     await within(PARTING_MS, driver.ended, undefined);
     return driver.ending?.uncaught || driver.ending?.exit ? driver.ending : undefined;
   }
+}
+
+async function notifiedOf(driver: DriverProcess): Promise<string[] | undefined> {
+  const answer = await within(PARTING_MS, driver.ask({ do: "notified" }), undefined);
+  return Array.isArray(answer?.result) ? answer.result : undefined;
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 
-/** Besides PATH, all that an agent gets of the user's environment: what starts a program on Windows. */
+/** Besides PATH, all that a recipe's program gets of the user's environment: what starts a program on Windows. */
 const INHERITED = ["PATHEXT", "SystemRoot", "ComSpec"];
 /** Some clients take `*` only when it stands alone, and some never match it to an IP address. */
 const NO_PROXY = ["127.0.0.1", "localhost", "::1", "*"];

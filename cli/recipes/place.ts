@@ -1,5 +1,5 @@
 /**
- * Where an agent runs. Agents look for settings in every folder above the working one, so a new home
+ * Where an agent or a gateway runs. Agents look for settings in every folder above the working one, so a new home
  * folder alone does not keep the user's settings from them.
  */
 
@@ -22,7 +22,7 @@ const SETTINGS = [
 const NEEDS = { programs: true, mebibytes: 512 };
 
 /** A temporary folder with nothing of the user's above it. `more` are further names of settings. */
-export function placeForAgent(more: string[]): string {
+export function isolatedPlace(more: string[]): string {
   const reasons = [];
   for (const parent of candidates()) {
     const settings = settingsAbove(parent, [...SETTINGS, ...more]);
@@ -40,7 +40,7 @@ export function placeForAgent(more: string[]): string {
     }
   }
   throw new UserError(
-    `There is no temporary folder in which to run the agent: ${reasons.join("; ")}. Set ${TEMP_VARIABLE} to a folder that has no settings in it or above it.`,
+    `There is no temporary folder in which to run the program: ${reasons.join("; ")}. Set ${TEMP_VARIABLE} to a folder that has no settings in it or above it.`,
   );
 }
 
