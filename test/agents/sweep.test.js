@@ -2,8 +2,9 @@
 import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { AGENTS } from "../../cli/agents/agent.ts";
 import { AGENT_NAMES } from "../../cli/agents/built-in.ts";
-import { fill, readRecipe } from "../../cli/agents/recipe.ts";
+import { fill, WrittenRecipe } from "../../cli/recipes/recipe.ts";
 import { user } from "../cli/support/command.js";
 import { sweeper, unwrapped } from "../cli/support/sweep.js";
 import { sharedAccount } from "../support/account.js";
@@ -99,7 +100,8 @@ test.each([
   [{ ...recipe(), evn: {} }, /evn/],
 ])("a recipe that cannot be right is refused: %#", (content, message) => {
   const me = user();
-  expect(() => readRecipe(me.path(me.write("small.json", content)))).toThrow(message);
+  const file = me.path(me.write("small.json", content));
+  expect(() => new WrittenRecipe(AGENTS, file).on("http")).toThrow(message);
 });
 
 test.each(AGENT_NAMES)("the recipe %s is given the server, the model and the timeout", (name) => {
@@ -112,7 +114,7 @@ test.each(AGENT_NAMES)("the recipe %s is given the server, the model and the tim
     timeoutMs: 77000,
     timeoutSeconds: 77,
   };
-  const text = JSON.stringify(fill(readRecipe(name), values));
+  const text = JSON.stringify(fill(new WrittenRecipe(AGENTS, name).on("http"), values));
   for (const part of [/\bURL\b/, /\bMODEL\b/, /"PROMPT"/, /77/]) expect(text).toMatch(part);
   expect(text).not.toMatch(/\{\w+\}/);
 });

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readRecipe } from "../../cli/agents/recipe.ts";
+import { AGENTS } from "../../cli/agents/agent.ts";
+import { WrittenRecipe } from "../../cli/recipes/recipe.ts";
 import { connectMisfire } from "../../dist/cli/index.js";
 import { at, ROOT, user } from "../cli/support/command.js";
 import { client, shell, sweeper } from "../cli/support/sweep.js";
@@ -133,7 +134,7 @@ test("the library gives a run's command, and judges what came through it", async
 test.each(["codex", "claude", "gemini", "qwen", "opencode", "copilot"])(
   "on stdio, the recipe of %s has the command and no URL",
   (name) => {
-    const text = (transport) => JSON.stringify(readRecipe(name, transport));
+    const text = (transport) => JSON.stringify(new WrittenRecipe(AGENTS, name).on(transport));
     expect(text("stdio").match(/\{(url|command)\}/g)).toEqual(["{command}"]);
     expect(text("http").match(/\{(url|command)\}/g)).toEqual(["{url}"]);
   },
