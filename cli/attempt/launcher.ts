@@ -39,6 +39,8 @@ export interface Job extends Backoff {
   hide(text: string): string;
   /** Asked once the client has exited by itself, before what it has left running is killed. */
   leftRunning?: (() => Promise<boolean>) | undefined;
+  /** Called as each turn of a driver's plan ends. */
+  onTurn?: () => void;
   /** It needs a process that has served no other case. */
   fresh?: boolean | undefined;
 }

@@ -8,6 +8,8 @@ export interface Backoff {
   countSent(step: PlanStep): Promise<number>;
   /** Called when the attempt begins to wait for a client that sends nothing. */
   onBackoff?: (() => void) | undefined;
+  /** Whether the gateway behind the client has exited, so that waiting is of no use. */
+  hasExited?: () => boolean;
 }
 
 export const countSentIn =
@@ -39,7 +41,7 @@ export async function* turnsOf(
     const sent = await backoff.countSent(step);
     const deadline = Date.now() + LONGEST_BACKOFF_MS;
     for (;;) {
-      const isLast = Date.now() >= deadline;
+      const isLast = Date.now() >= deadline || backoff.hasExited?.();
       const turn: Turn = { step, number: number++ };
       yield turn;
       if (isLast || turn.succeeded || (await backoff.countSent(step)) > sent) return turn;

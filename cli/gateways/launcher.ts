@@ -51,16 +51,18 @@ export class GatewayLauncher implements Launcher {
     const timeoutMs = this.requestTimeoutMs ?? USUAL_TIMEOUT_MS;
     if (this.#gateway instanceof URL) return this.#drive(job, this.#gateway, timeoutMs);
 
+    // Starting and connecting take a core, and the rest of a case is mostly waiting.
     const freeCore = await this.#cores.take({ first: job.fresh });
     let running: GatewayProcess | undefined;
     try {
       const own = fitPlan(job.plan, { timeoutMs }).timeoutMs;
       running = await GatewayProcess.start(this.#gateway, job, own);
       await (running.isOnStdio ? sleep(this.#startMs ?? 0) : running.listens(this.#limitMs));
-      freeCore();
+      setTimeout(freeCore, timeoutMs / 2).unref();
       const isTimed = running.isOnStdio && this.#startMs === undefined;
       const usual = job.isolation ? TIMEOUTS_BESIDE_ANOTHER * timeoutMs : timeoutMs;
-      const seen = await this.#drive(job, running.url, isTimed ? this.#limitMs : usual);
+      const watched = { ...job, onTurn: freeCore, hasExited: () => running?.exited !== undefined };
+      const seen = await this.#drive(watched, running.url, isTimed ? this.#limitMs : usual);
       if (isTimed) this.#startMs = seen.evidence.actions[0]?.durationMs ?? 0;
 
       const exited = await running.stop();

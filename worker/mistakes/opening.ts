@@ -119,7 +119,9 @@ export class OpeningWatcher implements Watcher {
 function holdToOpening({ incoming, session, mistakes }: Watched, opening: Opening) {
   const { kind, method, headers, params } = incoming;
   const version = headers.get("mcp-protocol-version");
-  if (opening.revision >= VERSION_HEADER_SINCE && !incoming.connection) {
+  // A ping may come before the answer to initialize, when the client has no version to name.
+  const isEarlyReply = kind === "response" && !opening.acknowledged;
+  if (opening.revision >= VERSION_HEADER_SINCE && !incoming.connection && !isEarlyReply) {
     if (version === null) mistakes.add("missing_version_header");
     else if (session && version !== opening.revision) mistakes.add("wrong_version_header");
   }

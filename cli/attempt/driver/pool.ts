@@ -88,7 +88,11 @@ export class DriverPool {
       ? new StallWatch(() => driver.ask({ do: "ping" }))
       : undefined;
     try {
-      if (hello) await follower.follow(limitMs, freeCore);
+      const onTurn = () => {
+        freeCore();
+        job.onTurn?.();
+      };
+      if (hello) await follower.follow(limitMs, onTurn);
     } finally {
       clearTimeout(limit);
       pings?.stop();
