@@ -196,8 +196,8 @@ function describeNotes({ summary, correctClient, legality, clause }: Notes, revi
 }
 
 const LEADS = {
-  must: "By a MUST",
-  should: "By a SHOULD",
+  must: "Required (MUST)",
+  should: "Recommended (SHOULD)",
   advice: "Our advice",
   unchecked: "Not checked",
 };

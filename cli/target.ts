@@ -6,6 +6,7 @@ import { isLocal } from "./http.ts";
 import { defaultDataFolder, runningServer } from "./local/data-folder.ts";
 import type { UpstreamOptions } from "./local/options.ts";
 import { httpUrl, isToken } from "./options.ts";
+import type { Tap } from "./wire/tap.ts";
 
 /** Which Misfire a command talks to. */
 
@@ -39,11 +40,11 @@ export const serverCommand = (name: string) =>
     .optionsGroup("Options:");
 
 export async function withServer<T>(
-  options: TargetOptions & UpstreamOptions,
+  options: TargetOptions & UpstreamOptions & { tap?: Tap | undefined },
   fallback: Fallback,
   work: (target: Target) => Promise<T>,
 ): Promise<T> {
-  const { upstream, upstreamTimeout, onForward, onEnding } = options;
+  const { upstream, upstreamTimeout, onForward, onEnding, tap } = options;
   const hasUpstream = needsOwnServer(options);
   const folder = options.data ?? defaultDataFolder();
   const wantsLocal = !hasUpstream && (fallback !== "private" || options.data !== undefined);
@@ -59,7 +60,9 @@ export async function withServer<T>(
   // Miniflare takes a while to load, and the commands that find a server do without it.
   const { startLocalServer } = await import("./local/server.ts");
   const server = await startLocalServer(
-    fallback === "local" ? { data: folder } : { upstream, upstreamTimeout, onForward, onEnding },
+    fallback === "local"
+      ? { data: folder }
+      : { upstream, upstreamTimeout, onForward, onEnding, tap },
   );
   try {
     return await work({ api: new Api(server), started: true });

@@ -1,7 +1,8 @@
-/** How real clients and agents did. `known/` has a file for each, which the docs and the console show. */
+/** How real clients, agents and gateways did. `known/` has a file for each, which the docs and the console show. */
 
+import type { Status } from "../core/codes.ts";
 import { BASES, type Basis, SEVERITIES, type Transport } from "../core/codes.ts";
-import type { Finding, Status } from "../findings/finding.ts";
+import type { Finding } from "../findings/finding.ts";
 
 export const STATUS_WORDS: Record<Status, string> = {
   findings: "With findings",
@@ -11,14 +12,29 @@ export const STATUS_WORDS: Record<Status, string> = {
   inapplicable: "Does not apply",
 };
 
-type KnownCause = Pick<Finding, "title" | "severity" | "basis" | "spec">;
+export const KINDS = ["client", "agent", "gateway"] as const;
+
+interface KnownCause
+  extends Pick<Finding, "title" | "severity" | "basis" | "spec" | "why" | "remedy" | "evidence"> {
+  /** The case that gave the evidence. */
+  example: string;
+}
+
+/** The console's results.json. */
+export interface Results {
+  /** A sweep that has another is stale. */
+  digest: string;
+  sweeps: Known[];
+}
 
 export interface Known {
   id: string;
   title: string;
   /** What a sentence calls it, before its version. */
   name: string;
-  kind: "client" | "agent";
+  /** What it is, and how it was set up, for a reader who does not know it. */
+  about: string;
+  kind: (typeof KINDS)[number];
   transport: Transport;
   /** Its place among the columns of its table. */
   place: number;
@@ -27,6 +43,8 @@ export interface Known {
   date: string;
   /** Of the cases and the judge that gave these results. See publish/digest.ts. */
   digest: string;
+  /** Those in which it made a call that succeeded. */
+  revisions: string[];
   /** What else its results depend on, by the heading that a table gives it. */
   setting: Record<string, string>;
   causes: Record<string, KnownCause>;
@@ -38,6 +56,9 @@ export function statusOf({ cases }: Known, id: string): Status | undefined {
   const result = cases[id];
   return Array.isArray(result) ? "findings" : result;
 }
+
+export const countOf = (known: Known, status: Status): number =>
+  Object.keys(known.cases).filter((id) => statusOf(known, id) === status).length;
 
 export const casesWith = ({ cases }: Known, cause: string): string[] =>
   Object.keys(cases).filter((id) => Array.isArray(cases[id]) && cases[id].includes(cause));

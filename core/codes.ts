@@ -86,3 +86,9 @@ export const BASIS_NAMES: Record<Basis, string> = {
   should: "SHOULD",
   advice: "Our advice",
 };
+
+/** A case has the first of these that any of its attempts has. Only the last is a pass. */
+export const STATUSES = ["findings", "unjudged", "unreached", "inapplicable", "clean"] as const;
+export type Status = (typeof STATUSES)[number];
+
+export const TRANSPORT_NAMES: Record<Transport, string> = { http: "HTTP", stdio: "stdio" };

@@ -1,4 +1,4 @@
-const KIB = 1024;
+export const KIB = 1024;
 export const MIB = 1024 * KIB;
 export const MINUTE_MS = 60_000;
 export const DAY_MS = 24 * 60 * MINUTE_MS;

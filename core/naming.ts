@@ -8,6 +8,6 @@ export const hasMethod = (
   name: string,
 ) => (method ?? httpMethod) === name;
 
-/** By the whole caller, or its name without the version. */
+/** By the whole caller, or by its name without the version, which is a last word with a digit. */
 export const hasCaller = ({ caller }: Pick<Row, "caller">, name: string) =>
-  caller !== null && `${caller} `.startsWith(`${name} `);
+  caller === name || caller?.replace(/ [^ ]*\d[^ ]*$/, "") === name;

@@ -7,6 +7,7 @@ import {
   type FindingCode,
   SEVERITIES,
   type Severity,
+  type Status,
 } from "../core/codes.ts";
 
 /** A defect of the client, as one case showed it. */
@@ -27,6 +28,8 @@ export interface Finding {
   repair?: string;
   /** The server broke the specification, so this only advises the client to be more tolerant. */
   tolerance?: true;
+  /** The requests and responses that show it. The command line adds them, if it ran the server. */
+  wire?: string;
 }
 
 /** One defect with all the cases that showed it. The first of them gave the evidence. */
@@ -44,10 +47,6 @@ export interface Judgement {
   /** The kinds of defect that this evidence can neither show nor rule out, each with the reason. */
   unjudged: { code: FindingCode; reason: string }[];
 }
-
-/** A case has the first of these that any of its attempts has. Only the last is a pass. */
-export const STATUSES = ["findings", "unjudged", "unreached", "inapplicable", "clean"] as const;
-export type Status = (typeof STATUSES)[number];
 
 export function statusOf({ findings, applicable, reached, unjudged, reason }: Judgement): Status {
   if (findings.length > 0) return "findings";

@@ -7,6 +7,8 @@ import { join } from "node:path";
 import { NOTICES, writeNotices } from "./notices.ts";
 
 process.chdir(join(import.meta.dirname, ".."));
+import type { Results } from "../clients/known.ts";
+
 process.env.WRANGLER_SEND_METRICS = "false";
 process.env.WRANGLER_HIDE_BANNER = "true";
 
@@ -82,6 +84,10 @@ async function buildConsole() {
   );
   for (const { file, make } of module.DOCUMENTS)
     writeFileSync(`dist/console/${file}`, JSON.stringify(make()));
+  const { readPublished } = await import("../cli/report/elsewhere.ts");
+  const { currentDigest } = await import("../clients/publish/digest.ts");
+  const results: Results = { digest: currentDigest(), sweeps: readPublished() };
+  writeFileSync("dist/console/results.json", JSON.stringify(results));
 }
 
 /** The bundle is the very one that a deployment uploads. */

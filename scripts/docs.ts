@@ -1,7 +1,7 @@
 // Writes the pages of the manual that come from definitions. With --check, fails if one is stale.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { agentResultsPage, clientResultsPage } from "./docs/known.ts";
+import { agentResultsPage, clientResultsPage, gatewayResultsPage } from "./docs/known.ts";
 import { mistakesPage } from "./docs/mistakes.ts";
 import { modelRulesPage } from "./docs/model-rules.ts";
 import { scenariosPage } from "./docs/scenarios.ts";
@@ -14,6 +14,7 @@ const PAGES = {
   "docs/model-rules.md": modelRulesPage,
   "docs/client-results.md": clientResultsPage,
   "docs/agent-results.md": agentResultsPage,
+  "docs/gateway-results.md": gatewayResultsPage,
 };
 
 for (const [page, text] of Object.entries(PAGES)) {

@@ -6,6 +6,7 @@ export type { Facts } from "../core/facts.ts";
 export type { Change, Observation, Outcome, Phase } from "../core/observation.ts";
 export type { Issue } from "../core/problem.ts";
 export type { Era, Revision } from "../core/revisions.ts";
+export type { Verdict } from "../core/verdict.ts";
 export type {
   ArmingInput,
   Health,

@@ -6,6 +6,7 @@ import { requireRoom } from "../process/temporary.ts";
 import { hideSecrets } from "../secrets/run.ts";
 import { stdioCommand } from "../stdio/command.ts";
 import { clientUrl } from "../target.ts";
+import type { Exchange } from "../wire/tap.ts";
 import type { Job, Launcher } from "./launcher.ts";
 import type { AttemptSummary } from "./result.ts";
 import type { Runs } from "./runs.ts";
@@ -17,6 +18,7 @@ export interface Attempt {
   summary: AttemptSummary;
   run: Run;
   rows: Observation[];
+  exchanges: Exchange[] | undefined;
   recording: Recording;
   transcript: Transcript;
   /** Its process had served another case. */
@@ -58,7 +60,7 @@ export async function attempt(
       .finally(server?.remove);
   });
   const collected = await making.finally(requireRoom);
-  const { seen, run, rows, rateLimited, clockOffsetMs } = collected;
+  const { seen, run, rows, rateLimited, clockOffsetMs, exchanges } = collected;
   const stalls = merged([...collected.stalls, ...(seen.stalls ?? [])]);
   const isIgnored = second && job.isolation && (await api.run(second.id)).facts.requests === 0;
   const recording = {
@@ -68,14 +70,21 @@ export async function attempt(
   const transcript = transcribe(recording, healthy === "itself" ? recording : healthy);
   const { reached, facts, story } = run;
   const client = seen.result(transcript.steps);
-  const summary = { reached, client, facts, story, ...(rateLimited && { rateLimited }) };
-  return { summary, run, rows, recording, transcript, reused: seen.reused ?? false };
+  const summary = {
+    runId: run.id,
+    reached,
+    client,
+    facts,
+    story,
+    ...(rateLimited && { rateLimited }),
+  };
+  return { summary, run, rows, exchanges, recording, transcript, reused: seen.reused ?? false };
 }
 
 /** What stands for an attempt at a case whose client is not started. */
 export async function unattempted(runs: Runs, arming: ArmingInput): Promise<AttemptSummary> {
-  const { reached, facts, story } = (await runs.make(arming, async () => {})).run;
-  return { reached, client: { exit: 0, durationMs: 0, outcome: NOT_RUN }, facts, story };
+  const { id: runId, reached, facts, story } = (await runs.make(arming, async () => {})).run;
+  return { runId, reached, client: { exit: 0, durationMs: 0, outcome: NOT_RUN }, facts, story };
 }
 
 export const NOT_RUN = "not run";

@@ -1,6 +1,6 @@
 /** A client that speaks both eras chooses the modern one, so its legacy code needs a case's second form. */
 
-import { STATUSES } from "../../findings/finding.ts";
+import { STATUSES } from "../../core/codes.ts";
 import type { RunnableCase } from "./cases.ts";
 import type { AttemptResult } from "./result.ts";
 

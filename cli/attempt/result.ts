@@ -1,8 +1,9 @@
 /** The result of a case, which every report is drawn from. It is small, and holds no tool's result. */
 
+import { STATUSES, type Status } from "../../core/codes.ts";
 import { groupBy } from "../../core/group.ts";
 import type { Hello } from "../../driver/protocol.ts";
-import { type Judgement, STATUSES, type Status, statusOf } from "../../findings/finding.ts";
+import { type Judgement, statusOf } from "../../findings/finding.ts";
 import type { Step } from "../../findings/transcript.ts";
 import type { Case, Facts, Observation } from "../../worker/types.ts";
 import { clip } from "../terminal.ts";
@@ -53,6 +54,7 @@ export interface ClientResult {
 
 /** What both ends saw of one run of a client. */
 export interface AttemptSummary {
+  runId: string;
   reached: boolean;
   client: ClientResult;
   facts: Facts;

@@ -6,6 +6,7 @@ import type { Recording } from "../../findings/from/index.ts";
 import { judge, notApplicable, notJudged } from "../../findings/judge.ts";
 import { lacksClientId, whyNotTried } from "../../findings/scope.ts";
 import { hasFailed } from "../../findings/transcript.ts";
+import { withWire } from "../wire/excerpt.ts";
 import { type Attempt, type AttemptOptions, attempt, unattempted } from "./attempt.ts";
 import { catalogCases, HEALTHY, type RunnableCase } from "./cases.ts";
 import { Confirmations, type Look } from "./confirm.ts";
@@ -236,6 +237,7 @@ export class Runner {
     );
     const { judgement, ...doubts } = judge(definition, seen.transcript, known);
     if (seen.run.facts.dueExecutions > 0) judgement.reason ??= STILL_DUE;
+    judgement.findings = withWire(judgement.findings, seen, this.#launcher.transport);
     return { ...seen, ...doubts, judgement };
   }
 

@@ -10,6 +10,7 @@ import { unwindOnSignal } from "../process/exit.ts";
 import { urlVia } from "../target.ts";
 import { note } from "../terminal.ts";
 import { withUpstreamTools } from "../upstream/tools.ts";
+import type { Exchange, Tap } from "../wire/tap.ts";
 import { StallWatch } from "./stalls.ts";
 import { Stopped } from "./stop.ts";
 
@@ -39,6 +40,15 @@ export interface Collected<T> {
   clockOffsetMs: number;
   /** When this process or a local server stood still. */
   stalls: Stall[];
+  /** What went over the wire, if there is a tap. */
+  exchanges?: Exchange[] | undefined;
+}
+
+interface Options {
+  /** Each run is the account's current one, so there can be only one at a time. */
+  current?: boolean;
+  name?: string;
+  tap?: Tap | undefined;
 }
 
 /**
@@ -47,13 +57,13 @@ export interface Collected<T> {
  */
 export async function withRuns<T>(
   api: Api,
-  { current = false, name = "sweep" }: { current?: boolean; name?: string },
+  options: Options,
   work: (runs: Runs) => Promise<T>,
 ): Promise<T> {
-  const saved = current && armingOf(await api.run("current"));
+  const saved = options.current && armingOf(await api.run("current"));
   return unwindOnSignal(async (signal) => {
     const interrupted = once(signal, "abort").then(() => String(signal.reason));
-    const runs = new Runs(api, { current, name, interrupted });
+    const runs = new Runs(api, options, interrupted);
     // Work that waits for the signal gets a turn in which to write what it has.
     const aborted = interrupted.then(nextTurn).then(() => Promise.reject(signal.reason));
     try {
@@ -71,7 +81,7 @@ const offsetOf = (at: number, from: number, to: number) =>
 
 const isOpen = (row: Observation) => row.durationMs === null;
 
-/** A void run is in no report, but what it had an upstream do is real. */
+/** A rate-limited attempt is discarded, but its calls have already run on the user's server. */
 function noteRepeat({ script, scenario, facts: { executions } }: Run) {
   if (!script.server?.upstream || executions === 0) return;
   note(
@@ -98,6 +108,7 @@ export class Runs {
   readonly #stalls: StallWatch;
   readonly #current: boolean;
   readonly #group: string;
+  readonly #tap: Tap | undefined;
   /** The runs that are in use, or being armed. */
   readonly #live = new Set<Promise<Run>>();
   /** The attempts that began before there was a queue, and have not ended. */
@@ -108,15 +119,12 @@ export class Runs {
   #turn: Promise<unknown> | undefined;
   #notBefore = 0;
 
-  /** With `current`, each run is the account's current one, so there can be only one at a time. */
   constructor(
     api: Api,
-    {
-      current,
-      name,
-      interrupted,
-    }: { current: boolean; name: string; interrupted: Promise<string> },
+    { current = false, name = "sweep", tap }: Options,
+    interrupted: Promise<string>,
   ) {
+    this.#tap = tap;
     this.interrupted = interrupted;
     this.#group = `${name} of ${new Date().toISOString()}`;
     this.api = api;
@@ -169,6 +177,7 @@ export class Runs {
 
   async #release(armed: Promise<Run>) {
     const { id } = await armed;
+    this.#tap?.forget(id);
     if (this.#live.delete(armed) && !this.#current) await this.api.end(id);
   }
 
@@ -188,6 +197,7 @@ export class Runs {
     try {
       const armed = await request;
       const clockOffsetMs = offsetOf(Date.parse(armed.createdAt), askedAt, Date.now());
+      const exchanges = this.#tap?.watch(armed.id);
       const seen = await work(armed);
       const stalls = this.#stalls.soFar(askedAt);
       if (this.#current) await this.#requireCurrent(armed);
@@ -197,7 +207,7 @@ export class Runs {
         ({ outcome, status }) => outcome === "refused" && LIMIT_STATUSES.includes(status ?? 0),
       );
       if (rateLimited) await this.#learnWait(run);
-      return { seen, run, rows, rateLimited, clockOffsetMs, stalls };
+      return { seen, run, rows, rateLimited, clockOffsetMs, stalls, exchanges };
     } finally {
       await this.#release(request);
     }

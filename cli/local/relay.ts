@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { connect, createServer, type Socket } from "node:net";
 import { describeError, errorCode, UserError } from "../errors.ts";
+import type { Tap } from "../wire/tap.ts";
 
 export interface Relay {
   port: number;
@@ -14,7 +15,7 @@ export interface Relay {
  * Passing the client's close on as a reset makes it notice at once, so that a client that
  * hangs up during a wait is recorded as it happens.
  */
-export async function openRelay(host: string, port: number): Promise<Relay> {
+export async function openRelay(host: string, port: number, tap?: Tap): Promise<Relay> {
   const target = Promise.withResolvers<number>();
   const clients = new Set<Socket>();
 
@@ -29,6 +30,7 @@ export async function openRelay(host: string, port: number): Promise<Relay> {
     upstream.on("error", () => client.destroy());
     const reset = () => upstream.destroyed || upstream.resetAndDestroy();
     client.once("end", reset).once("close", reset);
+    tap?.attach(client, upstream);
     client.pipe(upstream, { end: false });
     upstream.pipe(client);
   });

@@ -12,6 +12,7 @@ import { packageRoot } from "../package-root.ts";
 import { atExit } from "../process/exit.ts";
 import { temporaryFolder, withTmpdir } from "../process/temporary.ts";
 import type { Bridge } from "../upstream/bridge.ts";
+import type { Tap } from "../wire/tap.ts";
 import { serveAsset } from "./assets.ts";
 import { announce, lockFolder } from "./data-folder.ts";
 import "./guard-runtime.ts";
@@ -37,7 +38,7 @@ export interface LocalServer extends Address {
 
 /** Runs the built Worker in Miniflare. Tests put their own parts in with `adjust`. */
 export async function startLocalServer(
-  options: ServerOptions & UpstreamOptions = {},
+  options: ServerOptions & UpstreamOptions & { tap?: Tap | undefined } = {},
   adjust = (miniflare: Options) => miniflare,
 ): Promise<LocalServer> {
   const { host = "127.0.0.1", port = 0 } = options;
@@ -57,7 +58,7 @@ export async function startLocalServer(
     const bridge = await openBridge(options, secret);
     cleanUps.push(() => bridge?.close());
 
-    const relay = await openRelay(host, port);
+    const relay = await openRelay(host, port, options.tap);
     cleanUps.push(relay.close);
     const url = `http://${hostInUrl(host)}:${relay.port}`;
     cleanUps.push(atExit(announce(data, { url, token, data })));

@@ -1,5 +1,6 @@
 import { BASIS_NAMES } from "../../core/codes.ts";
 import { inert, inertLine } from "../terminal.ts";
+import { version } from "../version.ts";
 import { describeSightings } from "./elsewhere.ts";
 import type { Report, ReportedFinding } from "./model.ts";
 import {
@@ -12,12 +13,13 @@ import {
   type Gap,
   gapsOf,
   listSome,
+  NO_WIRE,
   remedyOf,
 } from "./words.ts";
 
 /** For a job summary or a bug report. */
 export function renderMarkdown(report: Report): string {
-  const { command, version, stopped, notes, findings } = report;
+  const { command, stopped, notes, findings } = report;
   const baseline = describeBaseline(report);
   const failure = describeFailure(report);
   const blocks = [
@@ -33,27 +35,46 @@ export function renderMarkdown(report: Report): string {
     ...(baseline ? ["## Baseline", text(baseline.headline), bullets(baseline.lines)] : []),
     ...gapsOf(report).map(gapSection),
     caseTable(report),
-    `Swept by Misfire ${version} at ${report.startedAt}.`,
+    `Swept by Misfire ${report.version} at ${report.startedAt}.`,
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
+/** A section can be sent to a maintainer as it is. */
 export function findingSection(finding: ReportedFinding): string {
-  const { severity, title, code, cases, evidence, why, basis, spec, rerun } = finding;
-  const elsewhere = describeSightings(finding.knownIn);
-  return [
-    `## ${severity.toUpperCase()}: ${text(title)}${finding.new ? " (new)" : ""}`,
-    "",
-    `- **What happened:** ${text(evidence)}`,
-    `- **Why it matters:** ${text(why)}`,
-    `- **What to do:** ${text(remedyOf(finding))}`,
-    ...(elsewhere ? [`- **Known elsewhere:** ${text(elsewhere)}`] : []),
+  const { severity, title, code, cases, evidence, why, basis, spec, rerun, context, wire } =
+    finding;
+  const item = (name: string, value: string | undefined) =>
+    value && `- **${name}:** ${text(value)}`;
+  const items = [
+    context && `- **Software:** ${codeSpan(context.software)}`,
+    item("What the server did", context?.fault),
+    item("What happened", evidence),
+    item("What a correct client does", context?.expected),
+    item("Why it matters", why),
+    item("What to do", remedyOf(finding)),
+    item("Known elsewhere", describeSightings(finding.knownIn)),
     `- **Basis:** ${BASIS_NAMES[basis]}${link(spec)}`,
     `- **Cases:** ${text(listSome(cases, 10))} (\`${code}\`)`,
-    "",
+  ];
+  const details = context && [
+    context.steps.length > 0 && `The application's steps:\n\n${bullets(context.steps)}`,
+    wire
+      ? `<details><summary>On the wire</summary>\n\n${codeBlock(wire, "text")}\n\n</details>`
+      : NO_WIRE,
+    TO_REPRODUCE,
+  ];
+  return [
+    `## ${severity.toUpperCase()}: ${text(title)}${finding.new ? " (new)" : ""}`,
+    items.filter(Boolean).join("\n"),
+    ...(details ?? []),
     codeBlock(rerun),
-  ].join("\n");
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
+
+const TO_REPRODUCE = `To reproduce it you need Node 20 or later, the software above, and Misfire ${version}, an MCP server that fails on command. In a clone of Misfire, \`node bin/misfire.js\` stands for \`misfire\`, and installs all that it needs. Then run:`;
 
 const gapSection = ({ title, reasons }: Gap) =>
   `## ${title}\n\n${bullets(
@@ -87,6 +108,9 @@ export const text = (value: string) =>
   inertLine(value)
     .replace(/[\\`*[\]<>&|~#$!]|\b_|_\b|:(?=\/\/)|(?<=www)\./gi, "\\$&")
     .replaceAll("@", "@&#8203;");
+
+/** A package's name must stay as it is, to be copied. */
+const codeSpan = (value: string) => `\`${inertLine(value).replaceAll("`", "'")}\``;
 
 /** Its fence is longer than any run of backticks inside. */
 export function codeBlock(command: string, language = "sh"): string {

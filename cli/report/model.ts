@@ -1,18 +1,26 @@
 /** What `--json` writes, and every other report is drawn from. */
 
-import type { Severity, Transport } from "../../core/codes.ts";
-import {
-  type Finding,
-  type FindingGroup,
-  groupFindings,
-  type Status,
-} from "../../findings/finding.ts";
+import type { Severity, Status, Transport } from "../../core/codes.ts";
+import { type Finding, type FindingGroup, groupFindings } from "../../findings/finding.ts";
 import type { CaseResult, ClientResult } from "../attempt/result.ts";
 import type { Stop } from "../attempt/stop.ts";
 import type { Sighting } from "./elsewhere.ts";
 
+export interface FindingContext {
+  /** With its version, if that is known, and its transport. */
+  software: string;
+  /** What the server did. */
+  fault: string;
+  /** What a correct client does. */
+  expected: string;
+  /** How each step that the application asked for ended. */
+  steps: string[];
+}
+
 export interface ReportedFinding extends FindingGroup {
   rerun: string;
+  /** In a sweep: what makes it a bug report by itself. It is of the first of the cases. */
+  context?: FindingContext | undefined;
   /** In a sweep: the published clients that have it too. */
   knownIn?: Sighting[];
   /** With a baseline: whether any of its cases shows it for the first time. */

@@ -1,5 +1,5 @@
-import { SEVERITIES } from "../../core/codes.ts";
-import { type Finding, type Status, statusOf } from "../../findings/finding.ts";
+import { SEVERITIES, type Status } from "../../core/codes.ts";
+import { type Finding, statusOf } from "../../findings/finding.ts";
 import type { AttemptSummary, CaseResult } from "../attempt/result.ts";
 import { some } from "../terminal.ts";
 import type { Report } from "./model.ts";
@@ -152,3 +152,6 @@ export function describeFailure({
   const lost = baseline.changes.some(({ kind }) => kind === "unjudged");
   return `Exit 1: ${cases} with a new ${finding}${lost ? ", or with a verdict before and none now" : ""}. ${accept}`;
 }
+
+export const NO_WIRE =
+  "The requests and responses are captured only on a private server. To get them, sweep without --url, --data, --current and --upstream.";

@@ -13,7 +13,10 @@ const sealOf = (credential: string) => credential.replace(/^mf[a-z]_\w+_/, "");
  * text. It changes nothing else, so the judge can read its result, and a text that it has changed
  * held one of them. From now on they are masked in all output too.
  */
-export async function hideSecrets(api: Api, ...runUrls: (string | undefined)[]): Promise<(text: string) => string> {
+export async function hideSecrets(
+  api: Api,
+  ...runUrls: (string | undefined)[]
+): Promise<(text: string) => string> {
   const account = accounts.get(api) ?? api.me();
   accounts.set(api, account);
   const { token, apiToken, link } = await account;

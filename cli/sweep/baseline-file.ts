@@ -1,8 +1,7 @@
 /** A baseline on disk: a line for each case, with no times, paths or random values. */
 
 import * as z from "zod";
-import { TRANSPORTS, type Transport } from "../../core/codes.ts";
-import { STATUSES } from "../../findings/finding.ts";
+import { STATUSES, TRANSPORTS, type Transport } from "../../core/codes.ts";
 import type { InputFile } from "../files/input-file.ts";
 import { flag, whole } from "../files/scalars.ts";
 import { mask } from "../secrets/mask.ts";

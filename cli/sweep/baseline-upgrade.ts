@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import type { Transport } from "../../core/codes.ts";
-import { STATUSES } from "../../findings/finding.ts";
+import { STATUSES } from "../../core/codes.ts";
 import { attemptsOf } from "../attempt/result.ts";
 import type { InputFile } from "../files/input-file.ts";
 import { attemptSchema, conductOf, type Line, transportSchema } from "./baseline-file.ts";

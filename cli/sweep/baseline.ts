@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { SEVERITIES, type Severity, type Transport } from "../../core/codes.ts";
-import { isVerdict, type Status } from "../../findings/finding.ts";
+import { SEVERITIES, type Severity, type Status, type Transport } from "../../core/codes.ts";
+import { isVerdict } from "../../findings/finding.ts";
 import { attemptsOf, type CaseFacts, type CaseResult } from "../attempt/result.ts";
 import { UserError } from "../errors.ts";
 import { InputFile } from "../files/input-file.ts";

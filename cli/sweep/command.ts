@@ -1,5 +1,4 @@
 import type { Severity, Transport } from "../../core/codes.ts";
-import type { Api } from "../api.ts";
 import { withRuns } from "../attempt/runs.ts";
 import { UserError } from "../errors.ts";
 import { asJson, reportFile } from "../files/text.ts";
@@ -15,8 +14,10 @@ import { remember } from "../secrets/mask.ts";
 import { hideSecrets } from "../secrets/run.ts";
 import { namesCommand } from "../stdio/command.ts";
 import { chooseSubject, type Subject } from "../subject.ts";
-import { withServer } from "../target.ts";
+import { type Target, withServer } from "../target.ts";
 import { note } from "../terminal.ts";
+import { Tap } from "../wire/tap.ts";
+import { attachVerdicts } from "./attach.ts";
 import { Baseline } from "./baseline.ts";
 import { runBeforeEach } from "./before-each.ts";
 import { selectCases } from "./cases.ts";
@@ -70,8 +71,10 @@ export async function sweepCommand(command: string[], flags: Flags): Promise<voi
     printReport(report, options);
     process.exitCode = exitCodeOf(report);
   };
-  await withServer(options, options.current ? "running" : "private", ({ api }) =>
-    sweep(api, { command, options, baseline, subject, publish }),
+  // Reports get shared, and the answers of the user's own server may be private.
+  const tap = options.upstream === undefined ? new Tap() : undefined;
+  await withServer({ ...options, tap }, options.current ? "running" : "private", (target) =>
+    sweep(target, { command, options, baseline, subject, publish, tap }),
   );
 }
 
@@ -92,9 +95,11 @@ interface Context {
   baseline: Baseline | undefined;
   subject: Subject;
   publish(report: Report): void;
+  tap: Tap | undefined;
 }
 
-async function sweep(api: Api, { command, options, baseline, subject, publish }: Context) {
+async function sweep({ api, started }: Target, context: Context) {
+  const { command, options, baseline, subject, publish, tap } = context;
   const { repeat, beforeEach, current = false } = options;
   const { launcher, agent, gateway } = subject;
   const selection = await selectCases(api, options, baseline?.failed);
@@ -108,7 +113,7 @@ async function sweep(api: Api, { command, options, baseline, subject, publish }:
     progress.end();
     publish(buildReport(result, { ...options, reruns, startedAt, baseline, agent, gateway }));
   };
-  await withRuns(api, { current }, async (runs) => {
+  await withRuns(api, { current, tap }, async (runs) => {
     const sweeper = new Sweeper(runs, {
       ...selection,
       launcher,
@@ -122,7 +127,10 @@ async function sweep(api: Api, { command, options, baseline, subject, publish }:
     const interrupted = runs.interrupted.then((signal) =>
       sweeper.result({ cause: "interrupted", message: `The sweep was cut short by ${signal}.` }),
     );
-    finish(await Promise.race([sweeper.run(), interrupted]));
+    const result = await Promise.race([sweeper.run(), interrupted]);
+    finish(result);
+    // Nobody can open the console of a server that ends with this command.
+    if (!started && result.stopped?.cause !== "error") await attachVerdicts(api, result.cases);
   }).finally(() => {
     progress.end();
     launcher.close();

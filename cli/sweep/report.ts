@@ -1,5 +1,7 @@
 import type { Severity, Transport } from "../../core/codes.ts";
-import { isAsSevere, type Status } from "../../findings/finding.ts";
+import { type Status, TRANSPORT_NAMES } from "../../core/codes.ts";
+import { isAsSevere } from "../../findings/finding.ts";
+import { contextOf } from "../report/context.ts";
 import { readPublished, sightingsOf } from "../report/elsewhere.ts";
 import {
   type AgentFacts,
@@ -39,6 +41,9 @@ export function buildReport(sweep: SweepResult, context: Context): Report {
   };
   const library = cases.find(({ client }) => client.library)?.client.library;
   const published = readPublished();
+  const swept = library ?? agent ?? gateway;
+  const name = [swept?.name ?? reruns.client, swept?.version].filter(Boolean).join(" ");
+  const software = `${name}, over ${TRANSPORT_NAMES[transport]}`;
   return {
     version,
     command: reruns.client,
@@ -60,7 +65,8 @@ export function buildReport(sweep: SweepResult, context: Context): Report {
     ],
     findings: reportedFindings(cases).map((group) => ({
       ...group,
-      knownIn: sightingsOf(group, { transport, ...(library ?? agent ?? gateway) }, published),
+      context: contextOf(cases, group, software),
+      knownIn: sightingsOf(group, { transport, ...swept }, published),
       new: comparison?.changes.some(({ cause }) => cause === group.cause),
     })),
     totals: {
@@ -96,7 +102,7 @@ export function failingOf(
 }
 
 const describeGateway = ({ name, version }: GatewayFacts, transport: Transport) =>
-  `The gateway is ${[name, version].filter(Boolean).join(" ")}, with its upstream on ${transport === "http" ? "HTTP" : transport}. The careful client drove it.`;
+  `The gateway is ${[name, version].filter(Boolean).join(" ")}, with its upstream on ${TRANSPORT_NAMES[transport]}. The careful client drove it.`;
 
 function describeAgent({ name = "The application", version, api, model }: AgentFacts): string {
   const who = [name, version].filter(Boolean).join(" ");

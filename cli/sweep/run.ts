@@ -1,5 +1,6 @@
+import type { Status } from "../../core/codes.ts";
 import { MIB } from "../../core/limits.ts";
-import { isVerdict, type Status } from "../../findings/finding.ts";
+import { isVerdict } from "../../findings/finding.ts";
 import { NOT_RUN } from "../attempt/attempt.ts";
 import type { RunnableCase } from "../attempt/cases.ts";
 import { isLegacyForm, legacyFormOf, ofBothForms } from "../attempt/eras.ts";

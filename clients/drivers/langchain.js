@@ -12,13 +12,15 @@ let adapter;
 let tools;
 
 await drive(
-  ({ url, timeoutMs }) => ({
+  ({ url, healthyUrl, timeoutMs }) => ({
     // The adapter connects when it is first asked for tools.
     async connect() {
       adapter = new MCPAdapter({
         // Its questions are LangGraph interrupts, so an application with no graph opts out.
-        servers: { misfire: { url: url.href, authProvider, elicitation: false } },
-        prefixToolNameWithServerName: false,
+        servers: {
+          misfire: { url: url.href, authProvider, elicitation: false },
+          healthy: { url: healthyUrl, elicitation: false },
+        },
         defaultToolTimeout: timeoutMs,
       });
       tools = await adapter.listTools();
@@ -30,7 +32,7 @@ await drive(
     listResources: async () => (await adapter.listResources()).misfire,
     readResource: (uri) => adapter.readResource("misfire", uri),
     async call(name, args) {
-      const tool = tools.find((each) => each.name === name);
+      const tool = tools.find((each) => [name, `misfire__${name}`].includes(each.name));
       if (!tool) throw new Error(`The adapter offers no tool ${name}`);
       // Called as an agent calls it, which gives a ToolMessage.
       const id = crypto.randomUUID();

@@ -37,8 +37,10 @@ for (const entry of words.length > 0
   : DEFAULT_ENTRIES) {
   // A new version that breaks one driver must not hold back the others' results.
   try {
-    if (!isolate && entry.kind === "agent")
-      throw new Error("An agent is run with no network, which takes Linux with unshare and ip.");
+    if (!isolate && entry.kind !== undefined)
+      throw new Error(
+        "An agent or a gateway is run with no network, which takes Linux with unshare and ip.",
+      );
     for (const command of [...(update ? entry.update : []), ...entry.install]) runOnce(command);
     for (const transport of entry.transports ?? ["http", "stdio"])
       if (transport === (onlyTransport ?? transport)) publish(entry, transport);

@@ -9,9 +9,9 @@ interface Origin extends Pick<Known, "place" | "digest"> {
 }
 
 export function resultsOf(report: Report, { entry, place, digest }: Origin): Known {
-  const { id, title, name = title, kind = "client", subject } = entry;
-  const { library, agent, transport } = report;
-  const version = entry.version?.() ?? library?.version ?? agent?.version;
+  const { id, title, name = title, about, kind = "client", subject } = entry;
+  const { library, agent, gateway, transport } = report;
+  const version = entry.version?.() ?? library?.version ?? (agent ?? gateway)?.version;
   if (!version)
     throw new Error(`${title} gave no version. Put "library" in its driver's first line.`);
   const setting = {
@@ -19,17 +19,35 @@ export function resultsOf(report: Report, { entry, place, digest }: Origin): Kno
     ...(agent?.api && { API: agent.api, "Model's name": agent.model ?? "" }),
     ...(subject[0] === "--command" && { "Command that is swept": subject[1] }),
   };
-  const causes = report.findings.map(({ cause, title, severity, basis, spec }) => [
-    cause,
-    { title, severity, basis, spec },
-  ]);
+  const causes = report.findings.map(({ cause, cases: [example], ...finding }) => {
+    const { title, severity, basis, spec, why, remedy } = finding;
+    const evidence = finding.evidence.replaceAll(`${process.cwd()}/`, "");
+    return [cause, { title, severity, basis, spec, why, remedy, example, evidence }];
+  });
+  const spoken = report.cases
+    .flatMap(({ rows }) => rows)
+    .filter(({ method, outcome }) => method === "tools/call" && outcome === "result");
+  const revisions = [...new Set(spoken.flatMap(({ revision }) => revision ?? []))].sort();
   const cases = report.cases.map(({ id, status, findings }) => [
     id,
     status === "findings" ? findings.map(({ cause }) => cause) : status,
   ]);
   const date = report.startedAt.slice(0, "2026-01-01".length);
   return {
-    ...{ id, title, name, kind, transport, place, version, date, digest, setting },
+    ...{
+      id,
+      title,
+      name,
+      about,
+      kind,
+      transport,
+      place,
+      version,
+      date,
+      digest,
+      revisions,
+      setting,
+    },
     causes: Object.fromEntries(causes),
     cases: Object.fromEntries(cases),
   };

@@ -10,13 +10,13 @@ export interface Toolchain {
   /** Shell commands that pin the newest versions. They run before `install`. */
   update: string[];
   /** The flags of `misfire sweep` that name the client. */
-  subject: ["--command", string] | ["--agent", ...string[]];
+  subject: ["--command", string] | ["--agent" | "--gateway", ...string[]];
   /** By default a client, over both transports. */
   kind?: Known["kind"];
   transports?: Transport[];
 }
 
-export interface Entry extends Toolchain, Pick<Known, "id" | "title"> {
+export interface Entry extends Toolchain, Pick<Known, "id" | "title" | "about"> {
   /** What a sentence calls it, if not by its title. */
   name?: string;
   /** For an application, which has no driver to report one. */
@@ -47,6 +47,18 @@ export const agents = (agent: string, program: string): Toolchain => ({
   subject: ["--agent", agent, "--agent-bin", `clients/agents/node_modules/${program}`],
   kind: "agent",
   transports: ["http"],
+});
+
+export const gateway = (name: string): Toolchain => ({
+  ...npm("clients/gateways"),
+  subject: ["--gateway", name, "--gateway-bin", `clients/gateways/node_modules/.bin/${name}`],
+  kind: "gateway",
+});
+
+export const gatewayInPython = (name: string): Toolchain => ({
+  ...python(name),
+  subject: ["--gateway", name, "--gateway-bin", `${VENV}/bin/${name}`],
+  kind: "gateway",
 });
 
 export const python = (script: string): Toolchain => ({

@@ -21,6 +21,9 @@ export const LACKS_OF_GATEWAYS: Transcript["lacks"] = {
   signIn: "A gateway cannot sign in with nobody at a browser.",
 };
 
+/** The client takes these steps by itself. */
+const isOwn = (step: Step) => step.do === "pause" || step.do === "close";
+
 export function fromGateway(record: RunRecord & Timing, gateway: GatewayEvidence): Transcript {
   const { exited, log = "" } = gateway;
   const seen = fromDriver(record, { ...gateway, kind: "driver" });
@@ -32,10 +35,14 @@ export function fromGateway(record: RunRecord & Timing, gateway: GatewayEvidence
     exited && hadListed
       ? { how: "exit", evidence: describeExit(exited, "The gateway") }
       : undefined;
+  // What failed after its last success failed because it had exited.
+  const lastGood = seen.steps.findLastIndex((it) => !isOwn(it) && it.outcome === "success");
+  const withCrash = (step: Step, place: number): Step =>
+    crash && place > lastGood && step.outcome === "error" ? { ...step, outcome: "crash" } : step;
   return {
     ...seen,
     subject: "gateway",
-    steps: hadListed ? seen.steps : seen.steps.map(withLog),
+    steps: seen.steps.map(hadListed ? withCrash : withLog),
     crash: seen.crash ?? crash,
     // Its client decides when to give up and what to do with an answer, and it outlives that client.
     exempt: [...seen.exempt, "timeout", "choices", "close"],

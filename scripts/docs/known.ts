@@ -1,8 +1,7 @@
 import { readPublished } from "../../cli/report/elsewhere.ts";
-import { causeRows, columnsOf, type Known, STATUS_WORDS, statusOf } from "../../clients/known.ts";
+import { causeRows, columnsOf, countOf, type Known, STATUS_WORDS } from "../../clients/known.ts";
 import { currentDigest } from "../../clients/publish/digest.ts";
-import { BASIS_NAMES } from "../../core/codes.ts";
-import { STATUSES } from "../../findings/finding.ts";
+import { BASIS_NAMES, STATUSES } from "../../core/codes.ts";
 import { code, prose, table } from "./markdown.ts";
 
 const all = readPublished();
@@ -20,10 +19,7 @@ function results(heading: string, columns: Known[]): string[] {
   ]);
   const coverage = STATUSES.map((status) => [
     STATUS_WORDS[status],
-    ...columns.map(
-      (known) =>
-        `${Object.keys(known.cases).filter((id) => statusOf(known, id) === status).length}`,
-    ),
+    ...columns.map((known) => `${countOf(known, status)}`),
   ]);
   return [
     `## ${heading}`,
@@ -69,4 +65,9 @@ export const agentResultsPage = page(
   "agent",
   "How agents did",
   "[Agents](agents.md#what-the-agents-did) has the method.",
+);
+export const gatewayResultsPage = page(
+  "gateway",
+  "How gateways did",
+  "[Gateways](gateways.md#what-real-gateways-did) has the method, and the causes. The transport is that of the upstream.",
 );

@@ -1,5 +1,5 @@
 import { execFileSync, execSync } from "node:child_process";
-import { existsSync, mkdtempDisposableSync, readFileSync } from "node:fs";
+import { existsSync, mkdtempDisposableSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { median, sample, timed } from "./tools.js";
@@ -23,7 +23,11 @@ async function sweepOf(checkout, driver, ids) {
   const words = ["bin/misfire.js", "sweep", "--json", file, ...(ids ? ["--only", ids.join()] : [])];
   const options = { cwd: checkout, stdio: "ignore", env: { ...process.env, PYTHONPATH: "driver" } };
   const ms = await timed(() =>
-    execFileSync(process.execPath, [...words, "--", ...driver], options),
+    execFileSync(
+      process.execPath,
+      [...words, ...(driver[0].startsWith("--") ? [] : ["--"]), ...driver],
+      options,
+    ),
   );
   return { seconds: ms / 1000, cases: JSON.parse(readFileSync(file, "utf8")).cases };
 }
@@ -49,6 +53,13 @@ export async function sweep(report) {
     () => sweepOf(ROOT, SDK_2, ids),
     () => sweepOf(released.path, SDK_2),
   );
+  await compare(
+    report,
+    `The whole catalog / that of ${RELEASE}`,
+    1.6,
+    () => sweepOf(ROOT, SDK_2),
+    () => sweepOf(released.path, SDK_2),
+  );
 }
 
 /** On the cases in which both SDKs are clean, since a client that hangs takes its own time. */
@@ -67,5 +78,24 @@ export async function python(report) {
     2,
     () => sweepOf(ROOT, PYTHON, ids),
     () => sweepOf(ROOT, SDK_2, ids),
+  );
+}
+
+/** Through a gateway that only passes bytes on, so that the time is Misfire's. Its starts count too. */
+export async function gateway(report) {
+  using folder = mkdtempDisposableSync(join(tmpdir(), "misfire-bench-"));
+  const recipe = join(folder.path, "relay.json");
+  const args = [join(ROOT, "test/gateways/fixtures/relay.js"), "http", "{url}", "{port}"];
+  const serves = "http://127.0.0.1:{port}/mcp";
+  writeFileSync(recipe, JSON.stringify({ name: "Relay", program: process.execPath, args, serves }));
+  const through = ["--gateway", recipe];
+  const { cases } = await sweepOf(ROOT, through);
+  const ids = cases.filter(({ applicable }) => applicable).map(({ id }) => id);
+  await compare(
+    report,
+    `A gateway's sweep / the careful client's, on ${ids.length} cases`,
+    3,
+    () => sweepOf(ROOT, through, ids),
+    () => sweepOf(ROOT, ["--client", "careful"], ids),
   );
 }

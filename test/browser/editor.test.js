@@ -102,7 +102,9 @@ browserTest("a restart says that it has kept a script's old text", async () => {
   await button(page, "Save").click();
   await page.getByText("The current run still has the old text.").waitFor();
   await button(barOf(page), "Restart").click();
-  await expectText(barOf(page), /It has the old text, and not what custom.again is now/);
+  await expectText(barOf(page), /A new run has started/);
+  await page.reload();
+  await expectText(barOf(page), /This run has the old text, and not what custom.again is now/);
 });
 
 browserTest("a script can be renamed when the account has room for no more", async () => {

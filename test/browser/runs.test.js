@@ -52,7 +52,7 @@ browserTest(
   },
 );
 
-browserTest("the catalog and the results of real clients need no sign-in", async () => {
+browserTest("the catalog needs no sign-in", async () => {
   const page = await open("/", { signedIn: false });
   await page.getByRole("link", { name: "See every fault" }).click();
   for (const [words, found] of [
@@ -67,12 +67,6 @@ browserTest("the catalog and the results of real clients need no sign-in", async
   await page.getByRole("link", { name: /errors\.connection_close/ }).click();
   await expectText(page.getByRole("main"), /A correct client.*How known clients did.*Codex/s);
   await expectAccessible(page);
-
-  await page.getByRole("link", { name: "Results" }).click();
-  await expectText(page.getByRole("region", { name: "Agents", exact: true }), /Codex.*\d+\/\d+/s);
-  await expectAccessible(page);
-  await page.getByRole("rowheader").getByRole("link").first().click();
-  await page.getByText("How known clients did").first().waitFor();
 });
 
 browserTest("Back finds its place in the catalog, and a page has results over stdio", async () => {
@@ -84,7 +78,7 @@ browserTest("Back finds its place in the catalog, and a page has results over st
   const place = await scrolled();
   expect(place).toBeGreaterThan(0);
   await link.click();
-  await expectText(page.getByRole("main"), /Takes its process down: [^:]* over stdio/);
+  await expectText(page.getByRole("main"), /How known clients did.*Go SDK over stdio/s);
   await page.goBack();
   await expect.poll(scrolled).toBe(place);
 });

@@ -77,3 +77,16 @@ browserTest("a page that is opened after its call has stopped waiting says so", 
   const page = await open(question.params.url, { signedIn: false });
   await expectText(page.getByRole("main"), /Too late.*no longer waiting/s);
 });
+
+browserTest("a page whose call was cancelled says that it is too late", async () => {
+  const run = await server.arm("elicitation.url_mode");
+  const peer = run.peer("legacy", { capabilities: { elicitation: { url: {} } } });
+  await peer.open();
+  const { question } = await peer.callAndAnswer(async () => {
+    const [{ rpcId: requestId }] = await run.calls();
+    await peer.notify("notifications/cancelled", { requestId: Number(requestId) });
+    return { action: "accept" };
+  });
+  const page = await open(question.params.url, { signedIn: false });
+  await expectText(page.getByRole("main"), /Too late/);
+});

@@ -136,10 +136,19 @@ browserTest(
     expect(await box.inputValue()).toBe("Half a thought");
 
     const release = Promise.withResolvers();
-    await page.route(/\/api\/me\?/, (route) => release.promise.then(() => route.continue()));
+    // The account ends at once, and only the answer is slow.
+    await page.route(/\/api\/me\?/, async (route) => {
+      const response = await route.fetch();
+      await release.promise;
+      await route.fulfill({ response });
+    });
     await button(page, "Erase everything").click();
     await field(page, "Type “erase everything” to confirm").fill("erase everything");
+    const noticed = page.waitForResponse(
+      (it) => it.url().endsWith("/api/me") && it.status() === 401,
+    );
     await button(page, "Erase").click();
+    await noticed;
     await page.getByText("Under way…").waitFor();
     await page.keyboard.press("Escape");
     expect(await page.getByRole("dialog").getByRole("button").allTextContents()).toEqual(["Erase"]);

@@ -55,6 +55,7 @@ const PHRASES = [
     /reports (a |the |an |that |it )|fails (the call|that call|at once|what was open)|^fails/,
     "reports_failure rejects_invalid explains explains_opening fails_fast keeps_siblings",
   ],
+  [/keeps the second server/, "isolates"],
   [/at once|as soon as/, "fails_fast reads_again"],
   [
     /with its text|its code and message|the status(?! or)|passes the text to|the task's error|reports the limit|says why|which revision|share no revision|not authorized/,
@@ -135,10 +136,16 @@ const EXTENDS = /^does (so|not) on (any|other|earlier) revision/;
 const ALWAYS = EXPECTATION_NAMES.filter(
   (it) => EXPECTATIONS[it].holds === "always" && it !== "accepts",
 );
-const LEVELS = { "By a MUST": "must", "By a SHOULD": "should", "Our advice": "advice" };
+const LEVELS = {
+  "Required (MUST)": "must",
+  "Recommended (SHOULD)": "should",
+  "Our advice": "advice",
+};
 
 function clausesOf(correctClient) {
-  const [, ...parts] = correctClient.split(/(By a MUST|By a SHOULD|Our advice|Not checked): /);
+  const [, ...parts] = correctClient.split(
+    /(Required \(MUST\)|Recommended \(SHOULD\)|Our advice|Not checked): /,
+  );
   return parts.flatMap((lead, index) =>
     index % 2 === 0 && LEVELS[lead]
       ? parts[index + 1]

@@ -211,6 +211,7 @@ describe("reading the record", () => {
     expect(await picks({ caller: "it's 100%" })).toEqual([3]);
     expect(await picks({ caller: "wire-test" })).toEqual([0, 1, 2]);
     expect(await picks({ caller: "%" })).toEqual([]);
+    expect(await picks({ caller: "it's" })).toEqual([]);
     expect(await picks({ from: all[2].at })).toEqual([2, 3]);
     expect(await picks({ to: all[1].at })).toEqual([0, 1]);
     expect(await picks({ from: all[0].at.slice(0, 10), to: all[3].at.slice(0, 10) })).toEqual([

@@ -85,7 +85,7 @@ test("a MUST or a SHOULD that a case expects is in what it says of a correct cli
     expectations
       .filter(({ rule }) => rule !== "keeps_protocol")
       .flatMap(({ basis }) => Object.values(basis));
-  const says = (each, level) => each.correctClient.includes(`By a ${level.toUpperCase()}`);
+  const says = (each, level) => each.correctClient.includes(`(${level.toUpperCase()})`);
   expect(
     failing((each) => levels(each).every((level) => level === "advice" || says(each, level))),
   ).toEqual([]);

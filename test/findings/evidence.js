@@ -77,7 +77,14 @@ const HEALTHY = {
 export function driven(
   id,
   steps,
-  { can = ["signIn", "readResource", "getPrompt"], own = [], ended, target, ...options } = {},
+  {
+    can = ["signIn", "readResource", "getPrompt"],
+    own = [],
+    ended,
+    target,
+    notified,
+    ...options
+  } = {},
 ) {
   const plan = fitPlan(caseOf(id).plan, target);
   const [actions, rows, counts] = [[], [], {}];
@@ -124,7 +131,7 @@ export function driven(
   return judged(
     id,
     rows,
-    { kind: "driver", can, own, timeoutMs: plan.timeoutMs, actions, ended },
+    { kind: "driver", can, own, timeoutMs: plan.timeoutMs, actions, ended, notified },
     options,
   );
 }

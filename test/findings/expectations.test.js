@@ -1,6 +1,7 @@
 // For each expectation, transcripts that must be clean and transcripts that must give its finding.
 import { describe, expect, test } from "vitest";
 import { PNG } from "../../catalog/rich-content.ts";
+import { HEALTHY_ANSWER, HEALTHY_TOOL } from "../../core/healthy.ts";
 import { DEFAULT_TOOL } from "../../core/plan.ts";
 import { EXPECTATION_NAMES } from "../../findings/expectations/index.ts";
 import { statusOf } from "../../findings/finding.ts";
@@ -38,6 +39,8 @@ const fails = (error, ...rows) => ({ call1: throws(error, ...rows) });
 const cut = failed("no_answer", { faults: ["cut"], executed: true });
 const badGateway = (row) => failed("http_error", { status: 502, ...row });
 const invalid = (n = 0) => failed("rpc_error", { errorCode: -32602, retry: n > 0, after: 10 + n });
+const refusedOpening = failed("http_error", { method: "initialize", status: 403 });
+const withProgress = whole(answered(1, { faults: ["inject"] }));
 const limited = failed("http_error", { status: 429 });
 const toolError = failed("tool_error", { markers: markers(1, "text") });
 const refresh = (status = 200) => oauth("token", { grant_type: "refresh_token" }, { status });
@@ -446,6 +449,21 @@ const EXAMPLES = {
         call1: gives({ ...text(report(1)), structuredContent: "not a number" }, bent("text")),
       },
     },
+  },
+  isolates: {
+    id: "isolation.start:refusing",
+    pass: [{ list1: lists([HEALTHY_TOOL], refusedOpening), call1: gives(text(HEALTHY_ANSWER)) }],
+    fail: {
+      not_isolated_from_a_failed_start: {
+        list1: lists([], refusedOpening),
+        call1: throws("No such tool"),
+      },
+    },
+  },
+  passes_notifications: {
+    id: "stream.progress:steady",
+    pass: [(id) => driven(id, withProgress, { notified: ["notifications/progress"] })],
+    fail: { drops_progress: (id) => driven(id, withProgress, { notified: [] }) },
   },
   waits: {
     pass: [fails("429", limited)],

@@ -123,7 +123,7 @@ test("an answer with no room says that its call may have run, and invites no oth
 test("an attempt that had no room waits for the others, and its real call is told", async () => {
   const said = vi.spyOn(console, "error");
   onTestFinished(() => said.mockRestore());
-  const runs = new Runs(server.api, { current: false, name: "test" });
+  const runs = new Runs(server.api, { name: "test" });
   const events = [];
   const hold = { script: onCall({ effect: "wait", at: "ran", ms: 600_000 }) };
   const large = runs.make(hold, async ({ url }) => {

@@ -2,6 +2,7 @@ import type { Facts } from "../../core/facts.ts";
 import { COPIES, weightOf } from "../../core/json.ts";
 import { limits } from "../../core/limits.ts";
 import type { Problem } from "../../core/problem.ts";
+import type { Verdict } from "../../core/verdict.ts";
 import { watchForMistakes } from "../mistakes/index.ts";
 import type { Watcher } from "../mistakes/watcher.ts";
 import { type Incoming, isOnChannel } from "../protocol/incoming.ts";
@@ -124,6 +125,14 @@ export class Run {
 
   get reports(): Reports {
     return new Reports(this.store);
+  }
+
+  get verdict(): Verdict | null {
+    return this.store.within<Verdict>("verdict").get("") ?? null;
+  }
+
+  set verdict(verdict: Verdict) {
+    this.store.within<Verdict>("verdict").put("", verdict);
   }
 
   get requests(): OpenRequest[] {

@@ -1,5 +1,6 @@
 import { limits, MIB } from "../../core/limits.ts";
 import { parseAsWritten } from "../../core/numbers.ts";
+import type { Verdict } from "../../core/verdict.ts";
 import type { Arming } from "../script/schema.ts";
 import { randomId } from "../seal.ts";
 import type { Store } from "../store.ts";
@@ -33,13 +34,15 @@ interface Entry {
   startedAt?: number;
   /** What a search looks through, so that it loads no definition. Format 1 did not have it. */
   names?: Names;
+  /** Of its verdict, if a sweep has attached one. */
+  status?: Verdict["status"];
 }
 
 interface Names extends Required<RunNames> {
   case: string;
 }
 
-export type RunEntry = Pick<Entry, "number" | "live"> & Names & { id: string };
+export type RunEntry = Pick<Entry, "number" | "live" | "status"> & Names & { id: string };
 
 const namesOf = ({ scenario, params: { kind }, label, group = null }: RunDefinition): Names => ({
   case: typeof kind === "string" ? `${scenario}:${kind}` : scenario,
@@ -95,11 +98,20 @@ export class Runs {
 
   /** Newest first. */
   entries(): RunEntry[] {
-    return this.#entries().flatMap(([id, { names, number, live }]) => {
+    return this.#entries().flatMap(([id, { names, number, live, status }]) => {
       const run = names ? undefined : this.get(id);
       const known = names ?? (run && namesOf(run.definition));
-      return known ? { id, number, live, ...known } : [];
+      return known ? { id, number, live, status, ...known } : [];
     });
+  }
+
+  /** Says whether there is such a run. */
+  attach(id: string, verdict: Verdict): boolean {
+    const [run, entry] = [this.get(id), this.#index.get(id)];
+    if (!run || !entry) return false;
+    run.verdict = verdict;
+    this.#index.put(id, { ...entry, status: verdict.status });
+    return true;
   }
 
   startIsolated(arming: Arming, names: RunNames): Run {

@@ -23,7 +23,7 @@ const MEANINGS: { [Part in keyof Required<Filter>]: (value: Required<Filter>[Par
   from: (time) => ({ condition: gte(table.at, time), holds: ({ at }) => at >= time }),
   to: (time) => ({ condition: lte(table.at, time), holds: ({ at }) => at <= time }),
   caller: (name) => ({
-    condition: sql`instr(${table.caller} || ' ', ${`${name} `}) = 1`,
+    condition: callerIs(name),
     holds: (row) => hasCaller(row, name),
   }),
   method: (name) => ({
@@ -47,4 +47,11 @@ export const conditionsOf = (filter: Filter): SQL[] =>
 export function matching(filter: Filter, rows: Row[]): Row[] {
   const meanings = meaningsOf(filter);
   return rows.filter((row) => meanings.every(({ holds }) => holds(row)));
+}
+
+/** As `hasCaller`. */
+function callerIs(name: string) {
+  const rest = sql`substr(${table.caller}, length(${name}) + 2)`;
+  const hasVersion = sql`instr(${table.caller}, ${`${name} `}) = 1 and ${rest} glob '*[0-9]*' and instr(${rest}, ' ') = 0`;
+  return sql`(${table.caller} = ${name} or (${hasVersion}))`;
 }

@@ -1,6 +1,7 @@
 import { inputRequired } from "@modelcontextprotocol/server";
 import type { Ask } from "../script/question.ts";
 import type { Conversation, Question, Reply } from "./conversation.ts";
+import { InputNeeded } from "./conversation.ts";
 import { type Asked, type Enquiry, elicitationOutcome, elicited, enquiryOf } from "./enquiries.ts";
 
 /** The page that completes a URL elicitation. */
@@ -55,13 +56,18 @@ async function askToVisit(
   { opened, lapse, ...page }: CompletionPage,
 ): Promise<Asked> {
   const request = inputRequired.elicitUrl({ message, ...page, ...(url && { url }) });
-  const reply = await askOne({ needs: "url", request, timeoutMs }, conversation);
+  // A cancellation ends either wait with an error. A modern call only goes on in another request.
+  const cutShort = (error: unknown) => {
+    if (!(error instanceof InputNeeded)) lapse();
+    throw error;
+  };
+  const reply = await askOne({ needs: "url", request, timeoutMs }, conversation).catch(cutShort);
   const outcome = elicitationOutcome(reply);
   if (url === undefined && outcome === "decline" && (await opened(0)))
     conversation.mistake("opened_without_consent");
   // Accepting is only consent to open the page, and a browser takes a moment to get there.
   const ours = url === undefined && outcome === "accepted";
-  const urlOpened = ours && (await opened(visitWaitMs));
+  const urlOpened = ours && (await opened(visitWaitMs).catch(cutShort));
   if (!urlOpened) lapse();
   return elicited(outcome, ours ? { urlOpened } : {});
 }

@@ -1,5 +1,4 @@
-import { BASIS_NAMES, SEVERITIES } from "../../../core/codes.ts";
-import { STATUSES, type Status } from "../../../findings/finding.ts";
+import { BASIS_NAMES, SEVERITIES, STATUSES, type Status } from "../../../core/codes.ts";
 import { type Markup, markup } from "../../markup.ts";
 import { describeSightings } from "../elsewhere.ts";
 import type { Report, ReportedFinding } from "../model.ts";
@@ -7,6 +6,7 @@ import {
   describeBaseline,
   describeFailure,
   describeFindings,
+  NO_WIRE,
   remedyOf,
   STATUS_NAMES,
 } from "../words.ts";
@@ -86,19 +86,23 @@ ${notes.map((text) => markup`<p class="notice">${text}</p>`)}
 }
 
 export function findingCard(finding: ReportedFinding) {
-  const { severity, title, code, cases, evidence, why, basis, spec, rerun } = finding;
+  const { severity, title, code, cases, evidence, why, basis, spec, rerun, context, wire } =
+    finding;
   const elsewhere = describeSightings(finding.knownIn);
   const [first, rest] = [cases.slice(0, MAX_CASE_LINKS), cases.slice(MAX_CASE_LINKS)];
   return markup`
 <article class="finding" data-severity="${severity}">
 <h3>${badge(severity)} ${title} ${finding.new === true && badge("new")}</h3>
 <dl class="fields">
+${context?.fault && markup`<dt>What the server did</dt><dd>${context.fault}</dd>`}
 <dt>What happened</dt><dd>${evidence}</dd>
+${context?.expected && markup`<dt>What a correct client does</dt><dd>${context.expected}</dd>`}
 <dt>Why it matters</dt><dd>${why}</dd>
 <dt>What to do</dt><dd>${remedyOf(finding)}</dd>
 ${elsewhere && markup`<dt>Known elsewhere</dt><dd>${elsewhere}</dd>`}
 <dt>Basis</dt><dd>${BASIS_NAMES[basis]}${spec && markup` · ${clauseLink(spec)}`} <code class="muted">${code}</code></dd>
 <dt>Seen in</dt><dd>${first.map(caseLink)}${rest.length > 0 && markup`<details><summary>${rest.length} more</summary>${rest.map(caseLink)}</details>`}</dd>
+${context && markup`<dt>On the wire</dt><dd>${wire ? markup`<details><summary>Requests and responses</summary><pre>${wire}</pre></details>` : NO_WIRE}</dd>`}
 <dt>Reproduce</dt><dd><pre>${rerun}</pre></dd>
 </dl>
 </article>`;

@@ -2,7 +2,7 @@ import "./account.css";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { Me } from "../../../worker/types.ts";
-import { healthQuery, meQuery, queryClient, REPLACING_TOKENS } from "../api/queries.ts";
+import { ENDS_COOKIE, healthQuery, meQuery, queryClient } from "../api/queries.ts";
 import { request, send } from "../api/request.ts";
 import { Button } from "../ui/button.tsx";
 import { CopyField } from "../ui/copy.tsx";
@@ -18,6 +18,7 @@ const isOwner = ({ email }: Me) => email === "owner";
 export function AccountView({ me }: { me: Me }) {
   const health = useQuery(healthQuery).data;
   const signOut = useMutation({
+    ...ENDS_COOKIE,
     mutationFn: () => send("POST", "/auth/logout"),
     onSuccess: () => leave(),
   });
@@ -67,7 +68,7 @@ function Credentials({ me }: { me: Me }) {
   const [asking, setAsking] = useState(false);
   const [signOutOthers, setSignOutOthers] = useState(true);
   const replace = useMutation({
-    ...REPLACING_TOKENS,
+    ...ENDS_COOKIE,
     mutationFn: () => request<Me>("POST", `/api/me/token?signOutOthers=${signOutOthers}`),
     onSuccess(replaced) {
       queryClient.setQueryData(meQuery.queryKey, replaced);

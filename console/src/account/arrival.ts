@@ -1,7 +1,7 @@
 import { meQuery, queryClient } from "../api/queries.ts";
 import { send } from "../api/request.ts";
 import { reload } from "../api/window-account.ts";
-import { forgetDrafts } from "../ui/drafts.ts";
+import { forgetAllDrafts } from "../ui/drafts.ts";
 import { navigate } from "../ui/router.tsx";
 import { withStorage } from "../ui/storage.ts";
 
@@ -9,10 +9,12 @@ import { withStorage } from "../ui/storage.ts";
 export interface Greeting {
   tone: "good" | "bad";
   text: string;
+  /** The page that the person came to. */
+  path: string;
 }
 
 const SIGN_IN_ERRORS = new Map([
-  ["denied", "You declined at the provider, so you are not signed in."],
+  ["denied", "You declined at the provider."],
   ["wrong_state", "That sign-in expired, or began in another browser. Start it again from here."],
   [
     "unverified_email",
@@ -31,7 +33,7 @@ export async function signInWithToken(token: string): Promise<void> {
 
 /** Loads the console afresh, so that nothing of the account stays in memory. */
 export function leave(fragment: "" | "#erased" = ""): void {
-  forgetDrafts();
+  forgetAllDrafts();
   history.replaceState(null, "", `/${fragment}`);
   reload();
 }
@@ -59,17 +61,22 @@ export async function readArrival(): Promise<Greeting | undefined> {
   const fragment = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
   navigate(location.pathname + location.search, { replace: true });
 
+  const path = location.pathname;
   const token = fragment.get("token");
   if (token !== null) {
     return signInWithToken(token).then(
       () => undefined,
-      ({ message }: Error) => ({ tone: "bad", text: message }),
+      ({ message }: Error) => ({ tone: "bad", text: message, path }),
     );
   }
   const code = fragment.get("signin-error");
   if (code !== null)
-    return { tone: "bad", text: SIGN_IN_ERRORS.get(code) ?? "The sign-in failed. Try again." };
+    return {
+      tone: "bad",
+      text: SIGN_IN_ERRORS.get(code) ?? "The sign-in failed. Try again.",
+      path,
+    };
   if (fragment.has("erased"))
-    return { tone: "good", text: "Everything has been erased, and you are signed out." };
+    return { tone: "good", text: "Everything has been erased, and you are signed out.", path };
   return undefined;
 }

@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
+import { ENDS_COOKIE } from "../api/queries.ts";
 import { send } from "../api/request.ts";
 import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";
@@ -26,6 +27,7 @@ export function Erase({ isOwner }: { isOwner: boolean }) {
 function EraseDialog({ isOwner, onClose }: { isOwner: boolean; onClose(): void }) {
   const [typed, setTyped] = useState("");
   const erase = useMutation({
+    ...ENDS_COOKIE,
     mutationFn: () => send("DELETE", "/api/me", { body: { confirm: PHRASE } }),
     onSuccess: () => leave("#erased"),
   });

@@ -1,25 +1,32 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useMutationState } from "@tanstack/react-query";
 import type { SyntheticEvent } from "react";
 import { send } from "../api/request.ts";
 import { Button } from "../ui/button.tsx";
-import { useDraft } from "../ui/drafts.ts";
+import { draftOf, useDraft } from "../ui/drafts.ts";
 import { formatCount } from "../ui/format.ts";
 import { Failure, Notice } from "../ui/notice.tsx";
 
 const MAX_CHARACTERS = 2000;
+const SENDING = ["feedback"];
 
 export function Feedback() {
   const [message = "", setMessage] = useDraft<string>("feedback");
-  const feedback = useMutation({
-    mutationFn: () => send("POST", "/api/feedback", { body: { message } }),
-    onSuccess: () => setMessage(""),
+  const { mutate } = useMutation({
+    mutationKey: SENDING,
+    mutationFn: (sent: string) => send("POST", "/api/feedback", { body: { message: sent } }),
+    onSuccess(_, sent) {
+      if (draftOf("feedback") === sent) setMessage("");
+    },
   });
+  // The send goes on if the person leaves this view, and its result is here when they come back.
+  const { status, error = null } =
+    useMutationState({ filters: { mutationKey: SENDING } }).at(-1) ?? {};
   // A maxLength would cut pasted text short without a word.
   const over = message.length - MAX_CHARACTERS;
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    feedback.mutate();
+    mutate(message);
   }
 
   return (
@@ -29,15 +36,15 @@ export function Feedback() {
         <textarea
           rows={5}
           value={message}
-          readOnly={feedback.isPending}
+          readOnly={status === "pending"}
           aria-invalid={over > 0}
           onChange={({ target }) => setMessage(target.value)}
         />
       </label>
-      <Failure error={feedback.error} />
-      {feedback.isSuccess && !message && <Notice tone="good">Sent. Thank you.</Notice>}
+      <Failure error={error} />
+      {status === "success" && !message && <Notice tone="good">Sent. Thank you.</Notice>}
       <div className="spread">
-        <Button type="submit" busy={feedback.isPending || over > 0 || !message.trim()}>
+        <Button type="submit" busy={status === "pending" || over > 0 || !message.trim()}>
           Send feedback
         </Button>
         <p className={over > 0 ? "error" : "hint"}>

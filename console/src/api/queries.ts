@@ -49,8 +49,8 @@ export const healthQuery = queryOptions({
   staleTime: Number.POSITIVE_INFINITY,
 });
 
-/** While this mutation runs, the old cookie may have ended before the new one has arrived. */
-export const REPLACING_TOKENS = { mutationKey: ["replace tokens"] };
+/** While such a mutation runs, the cookie may have ended before its answer says what comes next. */
+export const ENDS_COOKIE = { mutationKey: ["ends the cookie"] };
 
 /** Null when nobody is signed in. */
 export const meQuery = queryOptions({
@@ -59,7 +59,7 @@ export const meQuery = queryOptions({
     request<Me>("GET", "/api/me", { anyone: true })
       .catch((error: unknown) => {
         if (!hasCode(error, "signed_out")) throw error;
-        if (!queryClient.isMutating(REPLACING_TOKENS)) return null;
+        if (!queryClient.isMutating(ENDS_COOKIE)) return null;
         return queryClient.getQueryData<Me>(queryKey) ?? null;
       })
       .then(adopt),

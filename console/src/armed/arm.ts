@@ -1,6 +1,7 @@
 import type { ArmingInput, Run } from "../../../worker/types.ts";
 import { currentRunQuery, preview, queryClient } from "../api/queries.ts";
 import { hasCode, request } from "../api/request.ts";
+import { draftOf, setDraft } from "../ui/drafts.ts";
 import { sameJson } from "../ui/format.ts";
 
 async function show(run: Run) {
@@ -18,8 +19,12 @@ export async function endRun({ id }: Run): Promise<void> {
   await queryClient.invalidateQueries({ queryKey: ["run"] });
 }
 
+/** A restart drops the name of a saved script that has changed since, so this tab remembers it. */
+export const RESTARTED = "restarted";
+export type Restarted = Record<"run" | "scenario", string>;
+
 /** Arms the very same script again, under its scenario's name if that still leads to it. */
-export async function restartRun({ scenario, params, script }: Run): Promise<void> {
+export async function restartRun({ id, scenario, params, script }: Run): Promise<void> {
   const { tools, markers } = script.server ?? {};
   for (const input of [
     { scenario, params, markers },
@@ -30,5 +35,8 @@ export async function restartRun({ scenario, params, script }: Run): Promise<voi
     });
     if (sameJson(candidate?.script, script)) return arm(input);
   }
-  return arm({ script });
+  const before: Partial<Restarted> = Object(draftOf(RESTARTED));
+  const run = await request<Run>("PUT", "/api/scenario", { body: { script } });
+  setDraft(RESTARTED, { run: run.id, scenario: before.run === id ? before.scenario : scenario });
+  await show(run);
 }

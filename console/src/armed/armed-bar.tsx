@@ -3,17 +3,20 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import type { Run } from "../../../worker/types.ts";
 import { liveFeed } from "../api/live-feed.ts";
-import { CUSTOM, scenariosQuery, UNNAMED } from "../api/queries.ts";
+import { CUSTOM, scenariosQuery, scriptsQuery } from "../api/queries.ts";
 import { scenarioHref } from "../scenarios/entries.ts";
 import { Button } from "../ui/button.tsx";
-import { sameJson } from "../ui/format.ts";
+import { useDraft } from "../ui/drafts.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Failure } from "../ui/notice.tsx";
 import { Link } from "../ui/router.tsx";
-import { endRun, restartRun } from "./arm.ts";
+import { endRun, RESTARTED, type Restarted, restartRun } from "./arm.ts";
 import { reasonToReconnect } from "./reconnect.ts";
+import { isSpent } from "./spent.ts";
 import { TryButton } from "./trial.tsx";
 import { TrialReport } from "./trial-report.tsx";
+
+const SPENT = "Its faults have struck. Restart to arm them again.";
 
 export function ArmedBar({ run }: { run: Run }) {
   const scenarios = useQuery(scenariosQuery).data;
@@ -23,22 +26,24 @@ export function ArmedBar({ run }: { run: Run }) {
   const { reset } = change;
   useEffect(() => liveFeed.subscribe(({ type }) => type === "opened" && reset()), [reset]);
   const ended = run.endedAt !== null;
+  const spent = !ended && isSpent(run);
   const params = Object.entries(run.params)
     .map(([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`)
     .join("  ");
+  const note = ended ? "Requests get 410 until you restart." : spent ? SPENT : undefined;
 
   return (
-    <section className="armed" aria-label="Current run" data-ended={ended}>
+    <section className="armed" aria-label="Current run" data-ended={ended || spent}>
       <div className="armed-line">
         <span className="armed-state">
-          <Icon name={ended ? "stop" : "bolt"} />
-          <span>{ended ? "Ended" : "Armed"}</span>
+          <Icon name={ended || spent ? "stop" : "bolt"} />
+          <span>{ended ? "Ended" : spent ? "Used up" : "Armed"}</span>
         </span>
         <p className="armed-what">
           <Link href={scenarioHref(run.scenario)}>{title ?? run.scenario}</Link>
           <code title={params}>
             {run.scenario}
-            <span className="armed-params">{`  ${ended ? "Requests get 410 until you restart." : params}`}</span>
+            <span className="armed-params">{`  ${note ?? params}`}</span>
           </code>
         </p>
         <div className="row">
@@ -52,17 +57,29 @@ export function ArmedBar({ run }: { run: Run }) {
         </div>
       </div>
       <Failure error={change.error} />
+      {!ended && <OldText run={run} />}
       <Advice run={run} />
       <TrialReport run={run} />
     </section>
   );
 }
 
-/** A restart drops the name of a saved script that has changed since. */
-const keptOldText = (before: Run, run: Run) =>
-  before.scenario.startsWith(CUSTOM) &&
-  run.scenario === UNNAMED &&
-  sameJson(before.script, run.script);
+/** A run keeps its own copy of a saved script, and so does its restart. */
+function OldText({ run }: { run: Run }) {
+  const [restarted] = useDraft<Restarted>(RESTARTED);
+  const name = restarted?.run === run.id ? restarted.scenario : run.scenario;
+  const scripts = useQuery({ ...scriptsQuery, enabled: name.startsWith(CUSTOM) }).data;
+  const saved = scripts?.find(({ scenario }) => scenario === name);
+  if (!saved || (name === run.scenario && saved.savedAt <= run.createdAt)) return null;
+  return (
+    <div className="aside-line">
+      <p>
+        <mark>This run has the old text</mark>, and not what{" "}
+        <Link href={scenarioHref(name)}>{name}</Link> is now.
+      </p>
+    </div>
+  );
+}
 
 /** Speaks when the current run gives way to another, whether here, in the CLI or by the API. */
 function Advice({ run }: { run: Run }) {
@@ -87,11 +104,6 @@ function Advice({ run }: { run: Run }) {
         <div className="aside-line">
           <p>
             <strong>A new run has started.</strong>{" "}
-            {keptOldText(before, run) && (
-              <>
-                <mark>It has the old text</mark>, and not what {before.scenario} is now.{" "}
-              </>
-            )}
             {reason ? (
               <>
                 <mark>Reconnect your client</mark>: {reason}.

@@ -22,7 +22,8 @@ export function ConnectView({ me, run }: { me: Me; run: Run }) {
       <div className="page-head">
         <h1>Connect a client</h1>
         <p>
-          Misfire is an MCP server that fails on command, and records what your client did next.
+          Misfire is an MCP server that fails on command, and records what your client did next. You
+          are signed in as <strong>{me.email}</strong>.
         </p>
       </div>
 

@@ -38,6 +38,20 @@ function beyondAny(script: Script): string | undefined {
     rules.every(({ when }) => (when.name ?? toolOf(script)) !== toolOf(script))
   )
     return "This scenario strikes another tool than the one that is called here.";
+  return beyondSomeCalls(rules);
+}
+
+/** They make a few calls, one after another. */
+function beyondSomeCalls(rules: Rule[]): string | undefined {
+  const nthOf = ({ when }: Rule) => when.nth ?? 1;
+  const onCalls = rules.filter((rule) => [...OF_ANY_CALL, "tools/call"].includes(methodOf(rule)));
+  if (onCalls.some((rule) => nthOf(rule) > MOST_CALLS))
+    return `It makes ${MOST_CALLS} calls at most, and a fault strikes later than that.`;
+  if (onCalls.some(({ when: { chance = 1 } }) => (1 - chance) ** MOST_CALLS > 0.1))
+    return `A fault strikes so rarely that ${MOST_CALLS} calls may not meet it.`;
+  const delayed = onCalls.filter((rule) => rule.do.some(({ effect }) => effect === "wait"));
+  if (delayed.some((slow) => onCalls.some((rule) => nthOf(rule) > nthOf(slow))))
+    return "It makes one call at a time, so no call is open while another is delayed.";
   return undefined;
 }
 

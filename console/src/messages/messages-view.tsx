@@ -1,5 +1,5 @@
 import "./messages.css";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import type { Run } from "../../../worker/types.ts";
 import { TryButton } from "../armed/trial.tsx";
 import { Button } from "../ui/button.tsx";
@@ -27,6 +27,12 @@ export function MessagesView({ run }: { run: Run }) {
   const [unfolded, setUnfolded] = useState(false);
   const seq = Number(search.get("row"));
   const selected = seq ? rows.find((row) => row.seq === seq) : undefined;
+  // A link may name a row beyond the pages that are loaded.
+  const isFurther = seq > 0 && snapshot.hasOlder && seq < (rows.at(-1)?.seq ?? 0);
+  useEffect(
+    () => void (isFurther && rows.length > 0 && record.readOlder()),
+    [isFurther, rows, record],
+  );
 
   return (
     <div className="messages">

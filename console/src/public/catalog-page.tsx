@@ -1,10 +1,12 @@
 import { Verdicts } from "../scenarios/verdicts.tsx";
 import "../ui/lists.css";
 import { useQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
 import type { ScenarioInfo } from "../../../worker/types.ts";
 import { scenariosQuery } from "../api/queries.ts";
-import { entryOf, NO_MATCH, scenarioHref, search } from "../scenarios/entries.ts";
+import { byGroup, entryOf, NO_MATCH, scenarioHref } from "../scenarios/entries.ts";
 import { LegalityTag } from "../scenarios/legality.tsx";
+import { searcher } from "../scenarios/search.ts";
 import { Awaiting, Notice } from "../ui/notice.tsx";
 import { Link, updateSearch, useSearch } from "../ui/router.tsx";
 import { catalogHref } from "./known.ts";
@@ -13,13 +15,14 @@ import { KnownResults } from "./known-results.tsx";
 export function CatalogPage() {
   const query = useQuery(scenariosQuery);
   const given = useSearch();
+  const search = useMemo(() => searcher(query.data?.map(entryOf) ?? []), [query.data]);
   if (!query.data) return <Awaiting query={query} />;
   const id = given.get("id");
-  const scenario = query.data.find((it) => it.id === id);
-  if (scenario) return <ScenarioPage scenario={scenario} />;
+  const scenario = query.data.find((it) => it.id === id?.split(":")[0]);
+  if (scenario) return <ScenarioPage scenario={scenario} chosen={id} />;
 
   const text = given.get("q") ?? "";
-  const groups = search(query.data.map(entryOf), text);
+  const groups = byGroup(search(text));
   const cases = query.data.flatMap((it) => it.cases);
   return (
     <div className="page">
@@ -63,7 +66,12 @@ export function CatalogPage() {
   );
 }
 
-function ScenarioPage({ scenario: { id, title, summary, cases } }: { scenario: ScenarioInfo }) {
+/** The case that a link names comes first. */
+function ScenarioPage({ scenario, chosen }: { scenario: ScenarioInfo; chosen: string | null }) {
+  const { id, title, summary } = scenario;
+  const cases = scenario.cases.toSorted(
+    (a, b) => Number(b.id === chosen) - Number(a.id === chosen),
+  );
   return (
     <div className="page">
       <div className="page-head">

@@ -1,43 +1,46 @@
 import "../ui/lists.css";
 import { useQuery } from "@tanstack/react-query";
-import { columnsOf, type Known, STATUS_WORDS, statusOf } from "../../../clients/known.ts";
-import { STATUSES } from "../../../findings/finding.ts";
+import { Fragment } from "react";
+import { type Known, statusOf } from "../../../clients/known.ts";
+import { STATUSES } from "../../../core/codes.ts";
 import type { Case } from "../../../worker/types.ts";
-import { Tag } from "../ui/notice.tsx";
-import { knownQuery, STATUS_TONES } from "./known.ts";
+import { StatusTag } from "../ui/finding.tsx";
+import { Link } from "../ui/router.tsx";
+import { resultsHref, resultsQuery } from "./known.ts";
 
-/** How the clients and agents that have been swept did in one case. */
+/** How the software that has been swept did in one case. */
 export function KnownResults({ subject: { id, transports } }: { subject: Case }) {
-  const all = useQuery(knownQuery).data ?? [];
-  const swept = transports.flatMap((transport) => [
-    ...columnsOf(all, "client", transport),
-    ...columnsOf(all, "agent", transport),
-  ]);
+  const all = useQuery(resultsQuery).data?.sweeps ?? [];
+  const swept = transports.flatMap((transport) => all.filter((it) => it.transport === transport));
   const nameOf = ({ title, transport }: Known) =>
     transport === "stdio" && transports.length > 1 ? `${title} over stdio` : title;
   const lines = STATUSES.flatMap((status) => {
-    const alike = swept.filter((known) => statusOf(known, id) === status);
-    const byWhat = Map.groupBy(
-      alike.flatMap((known) => wordsOf(known, id).map((what) => ({ what, who: nameOf(known) }))),
-      ({ what }) => what,
+    const pairs = swept
+      .filter((known) => statusOf(known, id) === status)
+      .flatMap((known) => causesOf(known, id).map((cause) => ({ cause, known })));
+    return Array.from(
+      Map.groupBy(pairs, ({ cause }) => cause),
+      ([cause, alike]) => ({ status, cause, who: alike.map(({ known }) => known) }),
     );
-    return Array.from(byWhat, ([what, found]) => ({
-      status,
-      what,
-      who: found.map((it) => it.who),
-    }));
   });
   if (lines.length === 0) return null;
   return (
     <div>
       <h3 className="eyebrow">How known clients did</h3>
       <ul className="tally">
-        {lines.map(({ status, what, who }) => (
-          <li key={status + what}>
-            <Tag tone={STATUS_TONES[status]}>{what ? "Finding" : STATUS_WORDS[status]}</Tag>
+        {lines.map(({ status, cause, who }) => (
+          <li key={status + cause}>
+            <StatusTag status={status} />
             <p>
-              {what && <strong>{what}: </strong>}
-              {who.join(", ")}
+              {cause && <strong>{who[0]?.causes[cause]?.title}: </strong>}
+              {who.map((known, place) => (
+                <Fragment key={known.id + known.transport}>
+                  {place > 0 && ", "}
+                  <Link href={resultsHref({ id: known.id, ...(cause && { finding: cause }) })}>
+                    {nameOf(known)}
+                  </Link>
+                </Fragment>
+              ))}
             </p>
           </li>
         ))}
@@ -46,7 +49,7 @@ export function KnownResults({ subject: { id, transports } }: { subject: Case })
   );
 }
 
-function wordsOf({ cases, causes }: Known, id: string): string[] {
+function causesOf({ cases }: Known, id: string): string[] {
   const result = cases[id];
-  return Array.isArray(result) ? result.map((cause) => causes[cause]?.title ?? cause) : [""];
+  return Array.isArray(result) ? result : [""];
 }

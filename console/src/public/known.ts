@@ -1,22 +1,18 @@
 import { queryOptions } from "@tanstack/react-query";
-import type { Known } from "../../../clients/known.ts";
-import type { Status } from "../../../findings/finding.ts";
-import type { Tone } from "../ui/notice.tsx";
+import type { Results } from "../../../clients/known.ts";
+import { request } from "../api/request.ts";
 
-/** The results of real clients and agents. Only a page that shows them loads them. */
-export const knownQuery = queryOptions({
-  queryKey: ["known"],
-  queryFn: async (): Promise<Known[]> => (await import("./known-data.ts")).KNOWN,
+export const RESULTS_FILE = "/results.json";
+
+export const resultsQuery = queryOptions({
+  queryKey: ["results"],
+  queryFn: () => request<Results>("GET", RESULTS_FILE),
   staleTime: Number.POSITIVE_INFINITY,
 });
 
-export const STATUS_TONES: Record<Status, Tone> = {
-  findings: "bad",
-  clean: "good",
-  unjudged: "neutral",
-  unreached: "neutral",
-  inapplicable: "neutral",
-};
-
 export const catalogHref = (scenarioOrCase: string) =>
-  `/catalog?${new URLSearchParams({ id: scenarioOrCase.split(":", 1).join() })}`;
+  `/catalog?${new URLSearchParams({ id: scenarioOrCase })}`;
+
+/** With both, it is what that finding's page has on that one client. */
+export const resultsHref = (query: { id?: string; finding?: string }) =>
+  `/results?${new URLSearchParams(query)}`;

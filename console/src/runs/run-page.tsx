@@ -7,9 +7,10 @@ import { Expectation, told } from "../messages/story.tsx";
 import { useRecord } from "../messages/use-record.ts";
 import { methodOf } from "../messages/vocabulary.ts";
 import { Warnings } from "../scenarios/issues.tsx";
-import { formatCount, formatTime } from "../ui/format.ts";
+import { formatCount, formatGroup, formatTime } from "../ui/format.ts";
 import { Awaiting, Failure, Tag } from "../ui/notice.tsx";
 import { Link } from "../ui/router.tsx";
+import { RunVerdict } from "./verdict.tsx";
 
 /** Messages has room for the rest. */
 const ROWS_SHOWN = 50;
@@ -28,7 +29,7 @@ export function RunPage({ id }: { id: string }) {
       <div className="page-head">
         <p>
           <Link href={group ? `/runs?${new URLSearchParams({ group })}` : "/runs"}>
-            {group || "All runs"}
+            {group ? formatGroup(group) : "All runs"}
           </Link>
         </p>
         <h1>{[scenario, params.kind].filter(Boolean).join(":")}</h1>
@@ -42,6 +43,7 @@ export function RunPage({ id }: { id: string }) {
           {endedAt && `, and ended at ${formatTime(endedAt)}`}.
         </p>
       </div>
+      <RunVerdict run={run} />
       <section className="card stack">
         <div className="spread">
           <h2>What the client did</h2>
@@ -108,7 +110,9 @@ function Rows({ run, mistakes }: { run: string; mistakes: string[] }) {
                 <Link href={`/messages?run=${run}&row=${row.seq}`}>
                   <code className="muted">{formatTime(row.at, { precise: true })}</code>
                   <strong>{methodOf(row)}</strong>
+                  {row.name && <code className="muted">{row.name}</code>}
                   <span className="row last">
+                    {row.status && <code className="muted">{row.status}</code>}
                     <OutcomeTags row={row} />
                   </span>
                 </Link>

@@ -4,11 +4,13 @@ import { useRef } from "react";
 import type { RunSearch } from "../../../worker/types.ts";
 import { runSearchQuery } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
-import { formatCount, formatTime, some } from "../ui/format.ts";
+import { StatusTag } from "../ui/finding.tsx";
+import { formatCount, formatGroup, formatTime, some } from "../ui/format.ts";
 import { useDebounced } from "../ui/hooks.ts";
-import { Awaiting, Tag } from "../ui/notice.tsx";
+import { Awaiting, SeverityTag, Tag } from "../ui/notice.tsx";
 import { Link, updateSearch, useSearch } from "../ui/router.tsx";
 import { ReachedTag, RunPage } from "./run-page.tsx";
+import { isOfSweep, NO_VERDICT } from "./verdict.tsx";
 
 export function RunsView() {
   const id = useSearch().get("id");
@@ -17,12 +19,12 @@ export function RunsView() {
 
 function RunList() {
   const search = useSearch();
-  const [text = "", group = "", cursor = ""] = ["q", "group", "cursor"].map(
+  const [text = "", group = "", status = "", cursor = ""] = ["q", "group", "status", "cursor"].map(
     (it) => search.get(it) ?? "",
   );
   const q = useDebounced(text, 150);
   const query = useQuery({
-    ...runSearchQuery({ q, group, cursor }),
+    ...runSearchQuery({ q, group, status, cursor }),
     placeholderData: keepPreviousData,
   });
   const found = query.data;
@@ -41,7 +43,7 @@ function RunList() {
           </p>
         )}
         <h1 ref={heading} tabIndex={-1}>
-          {group || "Runs"}
+          {formatGroup(group) || "Runs"}
         </h1>
         <p role="status">{found && `${some(found.total, "run")}, newest first.`}</p>
       </div>
@@ -52,6 +54,21 @@ function RunList() {
         value={text}
         onChange={({ target }) => updateSearch({ q: target.value, cursor: "" })}
       />
+      {isOfSweep({ group }) && (
+        <div className="stack">
+          <label className="row">
+            <input
+              type="checkbox"
+              checked={status === "findings"}
+              onChange={({ target }) =>
+                updateSearch({ status: target.checked ? "findings" : "", cursor: "" })
+              }
+            />
+            Only runs with findings
+          </label>
+          <p className="hint">{NO_VERDICT}</p>
+        </div>
+      )}
       {!found && <Awaiting query={query} />}
       {found && found.runs.length > 0 && (
         <ul className="card lines">
@@ -75,7 +92,7 @@ type Found = { run: RunSearch["runs"][number] };
 function GroupLine({ run: { group, standsFor, createdAt } }: Found) {
   return (
     <Link href={`/runs?${new URLSearchParams({ group: group ?? "" })}`}>
-      <strong>{group}</strong>
+      <strong>{formatGroup(group ?? "")}</strong>
       <Tag tone="info">{formatCount(standsFor)} runs</Tag>
       <p className="under hint">The last at {formatTime(createdAt)}</p>
     </Link>
@@ -83,7 +100,7 @@ function GroupLine({ run: { group, standsFor, createdAt } }: Found) {
 }
 
 function RunLine({ run }: Found) {
-  const { id, label, current, createdAt, endedAt, requests, mistakes } = run;
+  const { id, label, current, createdAt, endedAt, requests, mistakes, verdict } = run;
   // The label is last, since it may turn the direction of what follows.
   const about = [formatTime(createdAt), some(requests, "request"), endedAt && "ended", label];
   return (
@@ -91,7 +108,12 @@ function RunLine({ run }: Found) {
       <strong>{run.case}</strong>
       {current && <Tag tone="info">Current</Tag>}
       {mistakes > 0 && <Tag tone="bad">{some(mistakes, "mistake")}</Tag>}
-      <ReachedTag reached={run.reached} />
+      {verdict ? <StatusTag status={verdict.status} /> : <ReachedTag reached={run.reached} />}
+      {verdict?.findings.map(({ cause, title, severity }) => (
+        <p key={cause} className="under">
+          <SeverityTag severity={severity} /> {title}
+        </p>
+      ))}
       <p className="under hint">{about.filter(Boolean).join(" · ")}</p>
     </Link>
   );

@@ -42,14 +42,8 @@ export const entryOf = ({ id, title, group, summary, keywords, cases }: Scenario
   cases,
 });
 
-/** The entries that have every word, by their groups. */
-export function search(entries: Entry[], text: string): [group: string, entries: Entry[]][] {
-  const words = text.toLowerCase().split(/\s+/);
-  const found = entries.filter(({ id, title, group, about = "" }) => {
-    const all = `${id} ${title} ${group} ${about}`.toLowerCase();
-    return words.every((word) => all.includes(word));
-  });
-  return [...Map.groupBy(found, (entry) => entry.group)];
-}
+export const byGroup = (entries: Entry[]): [group: string, entries: Entry[]][] => [
+  ...Map.groupBy(entries, ({ group }) => group),
+];
 
 export const NO_MATCH = "No scenario matches. Try a status, a method or a symptom.";

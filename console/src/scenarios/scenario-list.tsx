@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
-import { type KeyboardEvent, useState } from "react";
+import { type KeyboardEvent, useMemo, useState } from "react";
 import type { Run, ScenarioInfo } from "../../../worker/types.ts";
 import { scriptsQuery, UNNAMED } from "../api/queries.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Link } from "../ui/router.tsx";
-import { type Entry, entryOf, NEW_SCRIPT, NO_MATCH, scenarioHref, search } from "./entries.ts";
+import { byGroup, entryOf, NEW_SCRIPT, NO_MATCH, scenarioHref } from "./entries.ts";
 import { LegalityTag } from "./legality.tsx";
+import { searcher } from "./search.ts";
 
 interface Props {
   scenarios: ScenarioInfo[];
@@ -15,18 +16,20 @@ interface Props {
 
 export function ScenarioList({ scenarios, selected, run }: Props) {
   const [text, setText] = useState("");
-  const scripts = useQuery(scriptsQuery).data ?? [];
+  const scripts = useQuery(scriptsQuery).data;
   const armed = run.endedAt === null ? run.scenario : undefined;
-  const isOld = scripts.some(
+  const isOld = scripts?.some(
     ({ scenario, savedAt }) => scenario === armed && savedAt > run.createdAt,
   );
-  const group = "Your scripts";
-  const entries: Entry[] = [
-    ...(armed === UNNAMED ? [{ id: UNNAMED, title: "Unsaved script", group }] : []),
-    ...scripts.map(({ name, scenario }) => ({ id: scenario, title: name, group })),
-    ...scenarios.map(entryOf),
-  ];
-  const groups = search(entries, text);
+  const search = useMemo(() => {
+    const group = "Your scripts";
+    return searcher([
+      ...(armed === UNNAMED ? [{ id: UNNAMED, title: "Unsaved script", group }] : []),
+      ...(scripts ?? []).map(({ name, scenario }) => ({ id: scenario, title: name, group })),
+      ...scenarios.map(entryOf),
+    ]);
+  }, [armed, scripts, scenarios]);
+  const groups = byGroup(search(text));
   // Tab stops at one entry only, so that the form comes next. The arrow keys reach the others.
   const found = groups.flatMap(([, members]) => members.map(({ id }) => id));
   const tabStop = found.includes(selected) ? selected : found[0];
@@ -37,7 +40,7 @@ export function ScenarioList({ scenarios, selected, run }: Props) {
         <input
           type="search"
           aria-label="Search scenarios"
-          placeholder={`Search ${entries.length} scenarios`}
+          placeholder={`Search ${search("").length} scenarios`}
           value={text}
           onChange={({ target }) => setText(target.value)}
         />

@@ -81,7 +81,7 @@ function Chosen({ id, scenarios, run }: { id: string; scenarios: ScenarioInfo[];
     return <ScriptEditor id={id} title="A new script" name="my-script" script={FIRST_SCRIPT} />;
   const held = id === run.scenario && (
     <ScriptEditor
-      id={`run ${run.id}`}
+      id="the current run"
       title="The current run's script"
       name="my-script"
       script={run.script}

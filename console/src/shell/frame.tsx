@@ -17,8 +17,11 @@ const places = new Map<string, number>();
 export function Frame({ links, bar, children }: Props) {
   const current = usePath();
   // The list of scenarios stays as it is while they are chosen. Elsewhere an id is a page of its own.
-  const id = useSearch().get("id");
-  const view = current === "/scenarios" ? current : `${current} ${id}`;
+  const search = useSearch();
+  const view =
+    current === "/scenarios"
+      ? current
+      : [current, search.get("id"), search.get("finding")].join(" ");
   const main = useRef<HTMLElement>(null);
   useEffect(() => {
     // It is the element that scrolls, so Page Down does nothing unless it has the focus.

@@ -45,7 +45,7 @@ export const PUBLIC_PAGES: Place<object>[] = [
   {
     path: "/results",
     name: "Results",
-    View: later("ResultsPage", () => import("../public/results-page.tsx")),
+    View: later("ResultsPage", () => import("../public/results/results-page.tsx")),
   },
   {
     path: "/data",

@@ -18,7 +18,7 @@ import { tourReport } from "./report.ts";
 const TOUR = "tour";
 
 export function TourView() {
-  const latest = useQuery(runSearchQuery({ case: TOUR, limit: "1" }));
+  const latest = useQuery(runSearchQuery({ case: TOUR, grouped: "false", limit: "1" }));
   const id = useSearch().get("run") ?? latest.data?.runs[0]?.id;
   const start = useMutation({
     mutationFn: () => request<Run>("POST", "/api/runs", { body: { scenario: TOUR } }),
@@ -39,7 +39,8 @@ export function TourView() {
           look={id ? "plain" : "primary"}
           icon="play"
           busy={start.isPending}
-          onClick={() => start.mutate()}
+          // The second click of a double click comes after a local server has answered the first.
+          onClick={({ detail }) => detail < 2 && start.mutate()}
         >
           {id ? "Start a new tour" : "Start a tour"}
         </Button>

@@ -18,6 +18,7 @@ export function Dialog({ title, onClose, held = false, children }: Props) {
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
+    dialog?.querySelector<HTMLElement>("input:not([type])")?.focus();
     return () => dialog?.close();
   }, []);
   // It may be opened from inside a form, and forms cannot be nested.

@@ -9,6 +9,12 @@ export function formatTime(iso: string, { precise = false } = {}): string {
   return precise ? `${time}.${String(date.getMilliseconds()).padStart(3, "0")}` : time;
 }
 
+/** The command line names a group by its command and the time of its start. */
+export const formatGroup = (group: string) =>
+  group.replace(/^(\w)(\w*) of (\d{4}-[\d-]+T[\d:.]+Z)$/, (whole, first, rest, time) =>
+    Date.parse(time) ? `${first.toUpperCase()}${rest} at ${formatTime(time)}` : whole,
+  );
+
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${ms} ms`;
   if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;

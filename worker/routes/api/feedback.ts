@@ -3,6 +3,7 @@ import { figure, limits } from "../../../core/limits.ts";
 import { Problem } from "../../../core/problem.ts";
 import { OWNER_EMAIL } from "../../account/credentials.ts";
 import { type Env, listSetting } from "../../env.ts";
+import { Sealer } from "../../seal.ts";
 import { route } from "./route.ts";
 
 const SEND_TIMEOUT_MS = 8000;
@@ -43,7 +44,9 @@ export const feedbackRoute = route(
     const giveBack = account.throttles.take("feedback");
     const { key, from, to } = settings;
     const { email } = account.profile;
-    await send(key, {
+    // A message that is sent again after a timeout may have arrived, and Resend then drops the copy.
+    const once = Sealer.of(env.SECRET).digest("feedback", `${account.id} ${message}`, 32);
+    await send(key, once, {
       from,
       to,
       subject: `Misfire feedback from ${email}`,
@@ -56,13 +59,14 @@ export const feedbackRoute = route(
   },
 );
 
-async function send(key: string, mail: object): Promise<void> {
+async function send(key: string, idempotencyKey: string, mail: object): Promise<void> {
   try {
     const response = await fetch("https://api.resend.com/emails", {
       method: "POST",
       headers: {
         authorization: `Bearer ${key}`,
         "content-type": "application/json",
+        "idempotency-key": idempotencyKey,
         // Resend refuses a request without one, and a Worker's fetch adds none.
         "user-agent": "Misfire",
       },
@@ -74,7 +78,10 @@ async function send(key: string, mail: object): Promise<void> {
   } catch (cause) {
     // The cause is about the deployment's settings, so it is for the operator and not the sender.
     console.error(`Feedback was not sent: ${cause}`);
-    const message = "The mail service did not take your message. Try again in a few minutes.";
+    const message =
+      cause instanceof DOMException && cause.name === "TimeoutError"
+        ? "The mail service did not answer in time, so your message may have been sent. You can send it again: it will arrive only once."
+        : "The mail service did not take your message. Try again in a few minutes.";
     throw new Problem(502, "send_failed", message);
   }
 }

@@ -10,10 +10,12 @@ import { observationRoutes } from "./observations.ts";
 import { runRoutes } from "./runs.ts";
 import { scriptRoutes } from "./scripts.ts";
 import { upstreamRoute } from "./upstream.ts";
+import { verdictsRoute } from "./verdicts.ts";
 
 export const accountRoutes = [
   ...meRoutes,
   ...runRoutes,
+  verdictsRoute,
   ...scriptRoutes,
   ...observationRoutes,
   upstreamRoute,

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { wasReached } from "../../../catalog/index.ts";
+import { STATUSES } from "../../../core/codes.ts";
 import type { Run } from "../../account/run.ts";
 import type { RunEntry } from "../../account/runs.ts";
 import { route } from "./route.ts";
@@ -17,6 +18,11 @@ export const runSearchRoute = route(
       q: z.string().max(256).optional().describe("Words that its case, label or group must have."),
       case: z.string().max(256).optional(),
       group: z.string().max(256).optional(),
+      status: z.enum(STATUSES).optional().describe("That of a sweep's verdict."),
+      grouped: z
+        .stringbool()
+        .optional()
+        .describe("Whether it is of a group, as a sweep's runs are."),
       limit: digits("Give a whole number from 1 to 100.").pipe(z.int().min(1).max(100)).default(50),
       cursor: digits("Give the nextCursor of the page before.").optional(),
     }),
@@ -32,7 +38,7 @@ export const runSearchRoute = route(
     );
     const page = rest.slice(0, limit);
     return {
-      runs: page.flatMap(({ number, live, ...entry }) => {
+      runs: page.flatMap(({ number, live, status, ...entry }) => {
         const run = runs.get(entry.id);
         return run ? { ...entry, current: runs.isCurrent(run), ...inBrief(run) } : [];
       }),
@@ -42,12 +48,19 @@ export const runSearchRoute = route(
   },
 );
 
-function matches(entry: RunEntry, filter: { q?: string; case?: string; group?: string }): boolean {
+interface Filter extends Partial<Pick<RunEntry, "case" | "group" | "status">> {
+  q?: string;
+  grouped?: boolean;
+}
+
+function matches(entry: RunEntry, filter: Filter): boolean {
   const text = [entry.case, entry.label, entry.group].join(" ").toLowerCase();
   const words = filter.q?.toLowerCase().split(/\s+/) ?? [];
   return (
     (filter.case ?? entry.case) === entry.case &&
     (filter.group ?? entry.group) === entry.group &&
+    (filter.status ?? entry.status) === entry.status &&
+    (filter.grouped ?? !!entry.group) === !!entry.group &&
     words.every((word) => text.includes(word))
   );
 }
@@ -58,6 +71,7 @@ function inBrief(run: Run) {
     createdAt: new Date(definition.createdAt).toISOString(),
     endedAt: endedAt === null ? null : new Date(endedAt).toISOString(),
     reached: isReached(run),
+    verdict: run.verdict,
     requests: facts.requests,
     mistakes: Object.keys(facts.mistakes).length,
   };

@@ -147,6 +147,7 @@ function describe(run: Run, { account, data, origin }: Caller): z.input<typeof r
     reached: isReached(run),
     rules: run.ruleCounts,
     reports: run.reports.all(),
+    verdict: run.verdict,
     facts,
     story: tellStory(facts, tally.revision),
   };

@@ -3,6 +3,7 @@ import { factsSchema } from "../../../core/facts.ts";
 import { ERAS } from "../../../core/revisions.ts";
 import { reportSchema } from "../../../core/tour-report.ts";
 import { show } from "../../../core/validate.ts";
+import { verdictSchema } from "../../../core/verdict.ts";
 import { jsonObject } from "../../script/fields.ts";
 import type { Script } from "../../script/schema.ts";
 import { toolsSchema } from "../../script/setup.ts";
@@ -69,6 +70,7 @@ export const runSchema = previewSchema.extend({
   reports: z
     .array(reportSchema)
     .describe("What a model has told the report tool, if there is one."),
+  verdict: verdictSchema.nullable().describe("What a sweep made of the run, once it has ended."),
   facts: factsSchema,
   story: z.array(z.string()).describe("The facts as a few plain sentences."),
 });
@@ -82,6 +84,7 @@ const foundRunSchema = runSchema
     createdAt: true,
     endedAt: true,
     reached: true,
+    verdict: true,
   })
   .extend({
     case: z.string().describe("The scenario's id, with its kind."),

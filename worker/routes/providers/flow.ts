@@ -41,13 +41,16 @@ export function begin(c: EdgeContext, provider: Provider): string {
   const state = randomId(16);
   const attempt = Sealer.of(c.env.SECRET).seal(provider.name, [state, Date.now() + ATTEMPT_MS]);
   setCookie(c, ATTEMPT_COOKIE, attempt, attemptOptions(c, provider));
-  return client.createAuthorizationURLWithPKCE(
+  const url = client.createAuthorizationURLWithPKCE(
     provider.authorizationEndpoint,
     state,
     CodeChallengeMethod.S256,
     verifierOf(c, state),
     provider.scopes,
-  ).href;
+  );
+  // Otherwise the provider takes whichever account the browser used last. Both know this name.
+  url.searchParams.set("prompt", "select_account");
+  return url.href;
 }
 
 /** Takes the provider's answer, and signs the person in. Gives the URL to send them to. */
