@@ -100,3 +100,10 @@ export function quoted(text: string): string {
 }
 
 export const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
+
+/** No timeout that is worth having is shorter. A quicker error only quotes a server's "timeout". */
+const SHORTEST_TIMEOUT_MS = 1000;
+
+/** Libraries share no error types, so a timeout of unknown length is told by its wording. */
+export const namesTimeout = (error: string | undefined, durationMs: number): boolean =>
+  durationMs >= SHORTEST_TIMEOUT_MS && /timed?.?out|deadline/i.test(error?.split("\n")[0] ?? "");

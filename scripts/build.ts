@@ -4,10 +4,10 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Results } from "../clients/known.ts";
 import { NOTICES, writeNotices } from "./notices.ts";
 
 process.chdir(join(import.meta.dirname, ".."));
-import type { Results } from "../clients/known.ts";
 
 process.env.WRANGLER_SEND_METRICS = "false";
 process.env.WRANGLER_HIDE_BANNER = "true";

@@ -7,8 +7,8 @@ import {
   type Verdict,
 } from "../expectation.ts";
 import { endOf, isAuthorization, isFaulted, isRefresh, type Row, startOf } from "../rows.ts";
-import { type Evidence, hasFailed, type Step, type Transcript } from "../transcript.ts";
-import { seconds } from "../words.ts";
+import type { Evidence, Step, Transcript } from "../transcript.ts";
+import { namesTimeout, seconds } from "../words.ts";
 
 /** It takes a second page or round to learn that the server is leading in a circle. */
 const FEW = 2;
@@ -139,10 +139,10 @@ export const backsOff: Expectation = {
 /** How many of a list's entries are copies of another. */
 const copiesIn = ({ tools = [] }: Step) => tools.length - new Set(tools.map((it) => it.name)).size;
 
-/** A step that fails well after the timeout was ended by something else, such as a bound. */
+/** A step that fails well after the timeout, or names none, was ended by something else, such as a bound. */
 const endedByTime = (step: Step, { timeoutMs = 0 }: Transcript) =>
   step.outcome === "hang" ||
-  (step.timedOut && hasFailed(step) && step.end - step.start < 1.2 * timeoutMs);
+  (namesTimeout(step.error, step.end - step.start) && step.end - step.start < 1.2 * timeoutMs);
 
 function judgeLoop(transcript: Transcript, loop: Loop, listed: boolean): Verdict | undefined {
   const { run, steps, unfinished, unseen } = transcript;

@@ -10,11 +10,11 @@ import { endOf, isAwaited, isCall, isFaulted, type Row } from "../rows.ts";
 import type { Run, RunRecord } from "../run.ts";
 import { showsStructure } from "../tools.ts";
 import type { Crash, Outcome, Step, Transcript } from "../transcript.ts";
-import { hasToken, ownWords, quoted, wordsIn } from "../words.ts";
+import { hasToken, namesTimeout, ownWords, quoted, wordsIn } from "../words.ts";
 import { crashOf, describeExit, type Exit, STOPPED, wasStopped } from "./exit.ts";
 import { NO_MARKERS } from "./library.ts";
 import { type Heard, inWords, type ModelStep, type Told } from "./model.ts";
-import { type Action, namesTimeout, serverSide, stepsOf, type Timing } from "./steps.ts";
+import { type Action, serverSide, stepsOf, type Timing } from "./steps.ts";
 
 export interface AgentEvidence extends Heard, Exit {
   kind: "agent";

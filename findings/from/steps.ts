@@ -19,6 +19,7 @@ import {
 import type { RunRecord } from "../run.ts";
 import { taskOf, withTaskEndings } from "../tasks.ts";
 import type { Stall, Step, Transcript } from "../transcript.ts";
+import { namesTimeout } from "../words.ts";
 
 /** What the runner noted of any attempt. Its own times are in milliseconds since 1970. */
 export interface Timing {
@@ -60,13 +61,6 @@ export function serverSide(record: RunRecord & Timing, passedOn?: unknown): Serv
     })),
   };
 }
-
-/** No timeout that is worth having is shorter. A quicker error only quotes a server's "timeout". */
-const SHORTEST_TIMEOUT_MS = 1000;
-
-/** Libraries share no error types, so a timeout of unknown length is told by its wording. */
-export const namesTimeout = (error: string | undefined, durationMs: number): boolean =>
-  durationMs >= SHORTEST_TIMEOUT_MS && /timed?.?out|deadline/i.test(error?.split("\n")[0] ?? "");
 
 /** Gives each action its requests. A step counts as timed out if it never ended, or says so. */
 export function stepsOf(actions: Action[], rows: Row[], clockOffsetMs = 0): Step[] {

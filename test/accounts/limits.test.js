@@ -114,10 +114,21 @@ describe("feedback", () => {
     }
   });
 
+  test("that gets no answer may have been sent, and a second try arrives once", async () => {
+    const { browser } = await join();
+    standIns.silent.add("api.resend.com");
+    onTestFinished(() => standIns.silent.clear());
+    expect((await send(browser, "Hello")).json.error.message).toContain("may have been sent");
+    standIns.silent.clear();
+    const sent = standIns.mail.length;
+    await repeat(2, () => send(browser, "Hello"));
+    expect(standIns.mail).toHaveLength(sent + 1);
+  });
+
   test("is limited to 5 in ten minutes for each account", async () => {
     const { browser } = await join();
     const sent = standIns.mail.length;
-    const answers = await repeat(7, () => send(browser, "Hello"));
+    const answers = await repeat(7, () => send(browser, `Hello ${Math.random()}`));
     expect(answers.filter(({ status }) => status === 429)).toHaveLength(2);
     expect(standIns.mail).toHaveLength(sent + 5);
     expect((await send((await join()).browser, "Hello")).status).toBe(204);

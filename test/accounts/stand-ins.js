@@ -33,6 +33,7 @@ export class StandIns {
   down = new Set();
   /** Hosts that never answer. */
   silent = new Set();
+  #mailKeys = new Set();
   #codes = new Map();
   #people = new Map();
 
@@ -141,7 +142,9 @@ export class StandIns {
     const mail = await request.json();
     if (!(mail.from && mail.to && mail.subject && mail.text))
       return Response.json({ name: "missing_required_field" }, { status: 422 });
-    this.mail.push(mail);
+    const key = request.headers.get("idempotency-key") ?? randomUUID();
+    if (!this.#mailKeys.has(key)) this.mail.push(mail);
+    this.#mailKeys.add(key);
     return Response.json({ id: randomUUID() });
   }
 }

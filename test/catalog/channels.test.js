@@ -39,10 +39,14 @@ const APART = [
   "concurrency.calls:id_collision",
   "catalog.change_storm",
 ];
+/** These have no bytes to compare: nothing is answered, or the process exits. */
+const SILENT = /^isolation\.(start:(down|slow)|list:hangs|later)/;
 
 const shared = describeScenarios().flatMap(({ id, quickParams, cases }) =>
   cases
-    .filter((each) => each.transports.length === 2 && !APART.includes(each.id))
+    .filter(
+      (each) => each.transports.length === 2 && !APART.includes(each.id) && !SILENT.test(each.id),
+    )
     .flatMap((each) =>
       ERAS.filter((era) => REVISIONS[era] in each.stdio.legality).map((era) => [
         each.id,
@@ -109,7 +113,10 @@ test.concurrent.each(shared)(
         executed,
         faults: faults.filter((name) => name !== "frame"),
       }));
-    if (!id.endsWith("foreign_id")) expect(await summary(onStdio)).toEqual(await summary(overHttp));
+    // Over HTTP, a legacy client with no listening stream is sent no news of a resource.
+    const differs =
+      id.endsWith("foreign_id") || `${id} ${era}` === "resources.changed:announced legacy";
+    if (!differs) expect(await summary(onStdio)).toEqual(await summary(overHttp));
     expect(await onStdio.reached()).toBe(await overHttp.reached());
     expect([await stdio.close(), stdio.stderr]).toEqual([0, ""]);
   },

@@ -6,7 +6,7 @@ import { describeScenarios } from "../../catalog/index.ts";
 import { mistakeOf } from "../../core/mistakes.ts";
 import { EXPECTATION_NAMES, EXPECTATIONS } from "../../findings/expectations/index.ts";
 
-const SUCCEEDS = "accepts connects keeps_tools falls_back decompresses";
+const SUCCEEDS = "accepts connects keeps_tools falls_back decompresses reads_answers";
 
 /** A phrase, and the expectations or mistakes of which one checks it. */
 const PHRASES = [
@@ -39,7 +39,7 @@ const PHRASES = [
     SUCCEEDS,
   ],
   [
-    /keeps the healthy|adapts the odd|carries on|reads on|stays connected|facets that work|null for an absent|end of the list/,
+    /keeps the healthy|adapts the odd|carries on|reads on(?! to the message)|stays connected|facets that work|null for an absent|end of the list/,
     "keeps_tools",
   ],
   [
@@ -56,6 +56,9 @@ const PHRASES = [
     "reports_failure rejects_invalid explains explains_opening fails_fast keeps_siblings",
   ],
   [/keeps the second server/, "isolates"],
+  [/reads on to the message/, SUCCEEDS],
+  [/does not send the id back/, "removed_feature"],
+  [/waits longer before each/, "slows_down"],
   [/at once|as soon as/, "fails_fast reads_again"],
   [
     /with its text|its code and message|the status(?! or)|passes the text to|the task's error|reports the limit|says why|which revision|share no revision|not authorized/,

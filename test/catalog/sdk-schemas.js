@@ -32,6 +32,8 @@ export function schemaErrors(exchange, era) {
 }
 
 function payloadsOf({ jsonrpc, id, result, error, ...call }, method) {
+  // The SDKs list only the notifications of the specification, and a server may add its own.
+  if (call.method?.startsWith("notifications/com.")) return [];
   if (call.method) return [[id === undefined ? "ServerNotification" : "ServerRequest", call]];
   if (result?.resultType === "input_required") {
     return Object.values(result.inputRequests ?? {}).map((request) => {

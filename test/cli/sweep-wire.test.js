@@ -31,9 +31,9 @@ test("a finding's Markdown is a whole bug report, and its HTML has the same exch
 });
 
 test("over stdio it has the lines that each side wrote", async () => {
-  const only = ["--only", "stdio.exit:mid_call", "--transport", "stdio"];
+  const only = ["--only", "catalog.nulls:next_cursor", "--transport", "stdio"];
   const { findings } = await sweep(REFERENCE, only);
-  expect(findings[0].wire).toMatch(/stdin.*"tools\/call".*\[exits with \d+\]/s);
+  expect(findings[0].wire).toMatch(/stdin.*"tools\/list".*stdout.*"nextCursor":null/s);
   expect(findings[0].wire).not.toContain("HTTP/1.1");
 });
 
@@ -64,7 +64,7 @@ test("a header of the user's is left out, and a long answer is cut in its middle
     "--script",
     files[0],
     "--only",
-    "custom.long",
+    "script:long",
     "--",
     process.execPath,
     files[1],

@@ -41,6 +41,13 @@ const badGateway = (row) => failed("http_error", { status: 502, ...row });
 const invalid = (n = 0) => failed("rpc_error", { errorCode: -32602, retry: n > 0, after: 10 + n });
 const refusedOpening = failed("http_error", { method: "initialize", status: 403 });
 const withProgress = whole(answered(1, { faults: ["inject"] }));
+const reopens = (...at) => ({
+  pause1: step(
+    "success",
+    20_000,
+    at.map((after) => listening({ after, faults: ["cut"] })),
+  ),
+});
 const limited = failed("http_error", { status: 429 });
 const toolError = failed("tool_error", { markers: markers(1, "text") });
 const refresh = (status = 200) => oauth("token", { grant_type: "refresh_token" }, { status });
@@ -464,6 +471,22 @@ const EXAMPLES = {
     id: "stream.progress:steady",
     pass: [(id) => driven(id, withProgress, { notified: ["notifications/progress"] })],
     fail: { drops_progress: (id) => driven(id, withProgress, { notified: [] }) },
+  },
+  reads_answers: {
+    pass: [{}],
+    fail: {
+      fails_on_a_legal_answer: fails("Unexpected token", answered(1, { faults: ["frame"] })),
+    },
+  },
+  slows_down: {
+    id: "listen.never_lasts",
+    pass: [reopens(0, 1000, 3000, 7000, 15_000)],
+    fail: { never_slows_down: reopens(...times(20, (n) => n * 1000)) },
+  },
+  waits_for_person: {
+    id: "elicitation.slow_person",
+    pass: [{ call1: step("success", 5000, [answered(1)], { result: text(report(1)) }) }],
+    fail: { times_out_on_a_person: { call1: timesOut({ outcome: "pending", cancelled: true }) } },
   },
   waits: {
     pass: [fails("429", limited)],

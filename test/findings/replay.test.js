@@ -57,6 +57,7 @@ const DIFFERENCES = [
     /^openai-agents stream.resume:not_found/,
     "waits_after_failure",
   ],
+  ["Its timeout ends the rounds, so no bound was seen", /^langchain ask.endless/, "unjudged"],
   ["The answer came in time in this recording", /^openai-agents framing.slow_drip/, "clean"],
   [
     "It still sends nothing 70 s after the limit has passed",

@@ -139,7 +139,8 @@ describe("a loaded machine makes no finding", () => {
         const ms = Math.floor(3000 / length);
         return { ...page(), after: n * ms, durationMs: ms - 5 };
       });
-      return codes(driven("catalog.pagination:cursor_loop", { list1: step("error", 3000, rows) }));
+      const list1 = step("error", 3000, rows, { error: "Timed out" });
+      return codes(driven("catalog.pagination:cursor_loop", { list1 }));
     };
     expect([untilTimeout(150), untilTimeout(10)[0]]).toEqual([["loop"], "loop?"]);
 
