@@ -95,8 +95,10 @@ export const unescaped = (text: string): string =>
 /** A client's own text, short enough for a sentence. Many languages put an error's cause last. */
 export function quoted(text: string): string {
   const line = text.replace(/\s+/g, " ").trim();
-  const ends = `${line.slice(0, 80)} … ${line.slice(-100)}`.toWellFormed();
-  return `“${line.length > ends.length ? ends : line}”`;
+  // Half a word may be half a secret, which could no longer be recognised and masked.
+  const start = line.slice(0, 90).replace(/[^ "]*$/, "");
+  const end = line.slice(-110).replace(/^[^ "]*/, "");
+  return `“${line.length > 200 ? `${start.trim()} … ${end.trim()}`.trim() : line}”`;
 }
 
 export const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;

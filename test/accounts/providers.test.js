@@ -38,6 +38,7 @@ describe.each([
       state: expect.stringMatching(/^\w{32}$/),
       code_challenge: expect.stringMatching(/^[\w-]{43}$/),
       code_challenge_method: "S256",
+      prompt: "select_account",
     });
   });
 

@@ -18,7 +18,7 @@ browserTest("the first load, with all that it asks the API, is under 150 KB gzip
   await page.getByRole("main").getByRole("button").first().waitFor();
   const download = async (url) => (await server.fetch(new URL(url).pathname)).arrayBuffer();
   const sizes = (await Promise.all([...urls].map(download))).map((body) => gzipSync(body).length);
-  expect([...urls]).toContain(`${server.url}/api/scenarios`);
+  expect([...urls]).toContain(`${server.url}/api/scenario-titles`);
   expect(sizes.length).toBeGreaterThan(5);
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(150_000);
 });

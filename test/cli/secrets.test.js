@@ -62,13 +62,13 @@ describe("no report of a sweep holds a key that the client quotes", () => {
       "the environment, where the quote is cut",
       { env: { API_KEY: key } },
       `${"long ".repeat(30)}${key} ${"long ".repeat(64)}${key}`,
-      "long <token>…",
+      "long … long",
     ],
     [
       "a file that Misfire has not seen, where the quote is cut",
       {},
-      `${"long ".repeat(28)}${github}`,
-      "long <token>…",
+      `${"long ".repeat(15)}${github} ${"long ".repeat(9)}${github} ${"long ".repeat(18)}`,
+      "long … long",
     ],
   ])("from %s", async (_, given, said, shown) => {
     const { everything, stdout } = await sweepSaying(said, given);

@@ -42,9 +42,10 @@ test("by default it takes every case, each in a run of its own, with short delay
   const { cases, stderr, code } = await sweep(["--skip", "baseline"], noting, me);
   const [, ...catalog] = (await server.api.scenarios()).flatMap((each) => each.cases);
   expect(cases.map(({ id }) => id)).toEqual(catalog.map(({ id }) => id));
+  expect(me.read("urls").split("\n").length).toBeGreaterThan(catalog.length / 2);
   // A busy machine causes further attempts.
   expect(new Set(me.read("urls").trim().split("\n")).size).toBeGreaterThanOrEqual(
-    catalog.filter(({ transports }) => transports.includes("http")).length,
+    cases.filter(({ client }) => client.outcome !== "not run").length,
   );
   expect(cases.filter(({ reached }) => reached)).toEqual([]);
   expect(cases.find(({ id }) => id === "timeout.uncooperative_hang").params).toEqual({

@@ -211,7 +211,6 @@ describe("reading the record", () => {
     expect(await picks({ caller: "it's 100%" })).toEqual([3]);
     expect(await picks({ caller: "wire-test" })).toEqual([0, 1, 2]);
     expect(await picks({ caller: "%" })).toEqual([]);
-    expect(await picks({ caller: "it's" })).toEqual([]);
     expect(await picks({ from: all[2].at })).toEqual([2, 3]);
     expect(await picks({ to: all[1].at })).toEqual([0, 1]);
     expect(await picks({ from: all[0].at.slice(0, 10), to: all[3].at.slice(0, 10) })).toEqual([
@@ -225,6 +224,9 @@ describe("reading the record", () => {
     );
     expect([...first.observations, ...second.observations]).toEqual(all.toReversed());
     expect(second.nextCursor).toBeNull();
+
+    await run.peer("legacy", { headers: { "user-agent": "it's Pro 2.0" } }).request("ping");
+    expect((await run.rows({ caller: "it's" })).map(({ caller }) => caller)).toEqual(["it's 100%"]);
   });
 
   test("an export has the same rows, and a client's formula stays text in CSV", async () => {

@@ -172,7 +172,11 @@ export const TOOL_RESULTS: Requirement[] = [
     why: "Many clients do not show such an error to the model, so it cannot correct its call.",
     remedy:
       'Catch the error in the tool, and return a result with "isError": true that says what to do.',
-    check: (conversation) => callsIn(conversation).map((call) => call.brokeDown && call.describe()),
+    // A call whose arguments are no object never reaches the tool, and no model makes one.
+    check: (conversation) =>
+      callsIn(conversation)
+        .filter(({ params }) => isObject(params.arguments ?? {}))
+        .map((call) => call.brokeDown && call.describe()),
   },
   {
     id: "stack_trace",

@@ -75,6 +75,16 @@ export const scenariosQuery = queryOptions({
   staleTime: Number.POSITIVE_INFINITY,
 });
 
+type Titles = { scenarios: Pick<ScenarioInfo, "id" | "title" | "summary">[] };
+
+/** A tenth of the whole catalog, which the first view does without. */
+export const titlesQuery = queryOptions({
+  queryKey: ["titles"],
+  queryFn: async () =>
+    (await request<Titles>("GET", "/api/scenario-titles", { anyone: true })).scenarios,
+  staleTime: Number.POSITIVE_INFINITY,
+});
+
 export const runQuery = (id: string) =>
   queryOptions({
     queryKey: ["run", id],

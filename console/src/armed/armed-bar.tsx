@@ -3,7 +3,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import type { Run } from "../../../worker/types.ts";
 import { liveFeed } from "../api/live-feed.ts";
-import { CUSTOM, scenariosQuery, scriptsQuery } from "../api/queries.ts";
+import { CUSTOM, scriptsQuery, titlesQuery } from "../api/queries.ts";
 import { scenarioHref } from "../scenarios/entries.ts";
 import { Button } from "../ui/button.tsx";
 import { useDraft } from "../ui/drafts.ts";
@@ -19,7 +19,7 @@ import { TrialReport } from "./trial-report.tsx";
 const SPENT = "Its faults have struck. Restart to arm them again.";
 
 export function ArmedBar({ run }: { run: Run }) {
-  const scenarios = useQuery(scenariosQuery).data;
+  const scenarios = useQuery(titlesQuery).data;
   const title =
     scenarios && (scenarios.find(({ id }) => id === run.scenario)?.title ?? "Your script");
   const change = useMutation({ mutationFn: (act: (run: Run) => Promise<void>) => act(run) });

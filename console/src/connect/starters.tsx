@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import type { Run } from "../../../worker/types.ts";
-import { scenariosQuery } from "../api/queries.ts";
+import { titlesQuery } from "../api/queries.ts";
 import { arm } from "../armed/arm.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/notice.tsx";
@@ -10,7 +10,7 @@ const STARTERS = ["errors.tool_error", "http.rate_limited", "stream.truncated"];
 
 /** A first fault in one click, for someone who does not know the catalog yet. */
 export function Starters({ run }: { run: Run }) {
-  const starters = useQuery(scenariosQuery).data?.filter(({ id }) => STARTERS.includes(id));
+  const starters = useQuery(titlesQuery).data?.filter(({ id }) => STARTERS.includes(id));
   const save = useMutation({ mutationFn: arm });
   return (
     <>

@@ -12,6 +12,8 @@ interface Document extends Omit<RouteSpec, "method"> {
   make(): unknown;
 }
 
+const briefSchema = z.object({ id: z.string(), title: z.string(), summary: z.string() });
+
 /**
  * Answers that never change. Making one takes more than the free plan's 10 ms of CPU, so the
  * build writes each to its file among the console's.
@@ -24,6 +26,15 @@ export const DOCUMENTS: Document[] = [
     response: z.object({ scenarios: z.array(scenarioInfoSchema) }),
     file: "scenarios.json",
     make: () => ({ scenarios: describeScenarios() }),
+  },
+  {
+    path: "/api/scenario-titles",
+    summary: "The built-in scenarios, without their cases and parameters",
+    response: z.object({ scenarios: z.array(briefSchema) }),
+    file: "scenario-titles.json",
+    make: () => ({
+      scenarios: describeScenarios().map(({ id, title, summary }) => ({ id, title, summary })),
+    }),
   },
   {
     path: "/api/openapi.json",
