@@ -59,10 +59,13 @@ export const isolationScenarios = [
       "Connect to each server by itself. Report one that fails, and go on with the others.",
     ),
     kinds: {
-      down: { summary: "It drops every connection. On stdio, its process exits at once." },
-      refusing: { summary: "It answers every request with 403.", stdio: stdioLacks("HTTP status") },
+      down: { summary: "One server drops every connection, or on stdio exits at once." },
+      refusing: {
+        summary: "One server answers every request with 403.",
+        stdio: stdioLacks("HTTP status"),
+      },
       slow: {
-        summary: "It never answers the request that opens a connection.",
+        summary: "One server takes connections, and never answers.",
         expects: isolates(
           "a_slow_start",
           "a server that is slow to start",
@@ -74,7 +77,7 @@ export const isolationScenarios = [
       rules: {
         down: DOWN,
         refusing: [always({ method: "request" }, { effect: "reply", status: 403 })],
-        slow: [always({ method: "open" }, HANG)],
+        slow: [always({ method: "request" }, HANG)],
       }[kind],
     }),
   }),
@@ -89,9 +92,9 @@ export const isolationScenarios = [
       "List each server by itself, with a timeout, and leave out only the one that fails.",
     ),
     kinds: {
-      error: { summary: "It gives a JSON-RPC error." },
-      invalid: { summary: "Its tools are not an array.", legality: "violation" },
-      hangs: { summary: "It is never answered." },
+      error: { summary: "One server answers tools/list with a JSON-RPC error." },
+      invalid: { summary: "One server lists tools that are not an array.", legality: "violation" },
+      hangs: { summary: "One server never answers tools/list." },
     },
     script({ kind }) {
       const effects: Record<typeof kind, Effect> = {
@@ -114,8 +117,10 @@ export const isolationScenarios = [
     ),
     steps: [CALL_BOTH, { do: "list" }, CALL_HEALTHY],
     kinds: {
-      hangs: { summary: "It answers nothing more." },
-      dies: { summary: "It drops every connection. On stdio, its process exits." },
+      hangs: { summary: "From its first call on, one server answers nothing." },
+      dies: {
+        summary: "From its first call on, one server drops every connection, or on stdio exits.",
+      },
     },
     script({ kind }) {
       const [first, rest] =

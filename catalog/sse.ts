@@ -37,6 +37,7 @@ export const sseScenarios = [
     correctClient: "If it supports such servers, answers the 405 with a GET, and goes on there.",
     ...OLD_TRANSPORT,
     expects: [
+      "listens_once",
       ...accepts(
         "fails_on_a_server_on_http_sse",
         "a server on HTTP+SSE",

@@ -170,7 +170,9 @@ const GATEWAYS: Entry[] = [
   {
     id: "fastmcp-proxy",
     title: "FastMCP proxy",
-    about: "“fastmcp run” with a file of two servers, which it joins into one.",
+    about:
+      "“fastmcp run” with a file of two servers, which it joins into one. It was swept on part of the catalog.",
+    only: "baseline,isolation.*,errors.*,timeout.*,session.*,stream.progress:*,catalog.mutation,result.rich_content",
     ...gatewayInPython("fastmcp"),
     transports: ["http"],
   },

@@ -32,7 +32,9 @@ await drive(
     listResources: async () => (await adapter.listResources()).misfire,
     readResource: (uri) => adapter.readResource("misfire", uri),
     async call(name, args) {
-      const tool = tools.find((each) => [name, `misfire__${name}`].includes(each.name));
+      const tool = tools.find(
+        (each) => each.name === name || each.name.endsWith(`misfire__${name}`),
+      );
       if (!tool) throw new Error(`The adapter offers no tool ${name}`);
       // Called as an agent calls it, which gives a ToolMessage.
       const id = crypto.randomUUID();

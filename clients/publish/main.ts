@@ -74,7 +74,7 @@ function publish(entry: Entry, transport: Transport) {
   else console.error(`Only a sweep of all cases makes ${file}.`);
 }
 
-function sweep({ id, title, subject }: Entry, transport: Transport): Report {
+function sweep({ id, title, subject, only }: Entry, transport: Transport): Report {
   console.error(`\nSweeping ${title} over ${transport}…`);
   const results = `clients/results/${id}.${transport}`;
   const json = `${results}.json`;
@@ -86,6 +86,7 @@ function sweep({ id, title, subject }: Entry, transport: Transport): Report {
     json,
     "--html",
     `${results}.html`,
+    ...(only && !isPartial ? ["--only", only] : []),
     ...sweepFlags,
   ];
   // A runtime that the command finds on PATH, such as java.

@@ -19,6 +19,8 @@ export interface Toolchain {
 export interface Entry extends Toolchain, Pick<Known, "id" | "title" | "about"> {
   /** What a sentence calls it, if not by its title. */
   name?: string;
+  /** Only these cases, for one that takes too long to start for the whole catalog. */
+  only?: string;
   /** For an application, which has no driver to report one. */
   version?(): string;
 }

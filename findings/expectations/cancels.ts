@@ -29,7 +29,7 @@ export const cancels: Expectation = {
       const ms = endOf(row) - step.end;
       if (ms < GRACE_MS) return met();
       const more = Number.isFinite(ms) ? `for ${seconds(ms)} more` : "to the end";
-      const evidence = `The client reported a failure and sent no cancellation, so the request stayed open ${more}.`;
+      const evidence = `The call was given up, and the client sent no cancellation, so the request stayed open ${more}.`;
       return broken(ABANDONS_REQUEST, evidence, { step, timed: true });
     }),
   byRecord: ({ rows }) => (rows.some((row) => isAwaited(row) && row.cancelled) ? met() : undefined),

@@ -119,12 +119,17 @@ function judgeResult({ run, revision, unseen }: Transcript, step: Step) {
 /** The markers that have the name of their block's type. */
 const BLOCKS = ["image", "audio", "resource_link", "resource"];
 
+/** 2026-07-28 has another code for a missing resource, and a client may give that one in any era. */
+const OLD_NOT_FOUND = -32002;
+const NEW_NOT_FOUND = -32602;
+
 function judgeError({ run }: Transcript, step: Step) {
   const row = step.calls.findLast(asksForResult);
   const data = row && effectOn(row, run.script, "error")?.data;
   if (!row || data === undefined || step.timedOut) return undefined;
   const said = errorText(step);
-  const code = hasToken(said, row.errorCode ?? 0) ? [] : fieldsIn(row.errorCode, ["code"]);
+  const codes = [row.errorCode ?? 0, ...(row.errorCode === OLD_NOT_FOUND ? [NEW_NOT_FOUND] : [])];
+  const code = codes.some((it) => hasToken(said, it)) ? [] : fieldsIn(row.errorCode, ["code"]);
   const lost = [...code, ...lostFields(fieldsIn(data, ["data"]), said)];
   return verdictOn(DROPS_ERROR_DATA, lost, "The error that the client reported", step);
 }

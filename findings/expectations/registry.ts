@@ -33,6 +33,7 @@ export { keepsSiblings as keeps_siblings } from "./keeps-siblings.ts";
 export { keepsText as keeps_text } from "./keeps-text.ts";
 export { keepsTools as keeps_tools } from "./keeps-tools.ts";
 export { listensAside as listens_aside } from "./listens-aside.ts";
+export { listensOnce as listens_once } from "./listens-once.ts";
 export { listsAfterFailure as lists_after_failure } from "./lists-after-failure.ts";
 export { listsAgain as lists_again } from "./lists-again.ts";
 export { matchesAnswers as matches_answers } from "./matches-answers.ts";

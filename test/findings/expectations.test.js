@@ -488,6 +488,10 @@ const EXAMPLES = {
     pass: [{ call1: step("success", 5000, [answered(1)], { result: text(report(1)) }) }],
     fail: { times_out_on_a_person: { call1: timesOut({ outcome: "pending", cancelled: true }) } },
   },
+  listens_once: {
+    pass: [connects(listening({ durationMs: 9000 }))],
+    fail: { spare_stream: connects(...times(2, () => listening({ durationMs: 9000 }))) },
+  },
   waits: {
     pass: [fails("429", limited)],
     fail: {

@@ -120,7 +120,8 @@ function holdToOpening({ incoming, session, mistakes }: Watched, opening: Openin
   const { kind, method, headers, params } = incoming;
   const version = headers.get("mcp-protocol-version");
   // A ping may come before the answer to initialize, when the client has no version to name.
-  const isEarlyReply = kind === "response" && !opening.acknowledged;
+  // With no session, any reply may be of another opening that has got no further.
+  const isEarlyReply = kind === "response" && !(opening.acknowledged && session);
   if (opening.revision >= VERSION_HEADER_SINCE && !incoming.connection && !isEarlyReply) {
     if (version === null) mistakes.add("missing_version_header");
     else if (session && version !== opening.revision) mistakes.add("wrong_version_header");

@@ -1,5 +1,5 @@
 // The first twenty reports that a search found.
-import { StreamableHTTPClientTransport, UnauthorizedError } from "@modelcontextprotocol/client";
+import { UnauthorizedError } from "@modelcontextprotocol/client";
 import {
   bodyOf,
   eventsOf,
@@ -166,15 +166,11 @@ export const FIRST = {
     report: "https://github.com/epam/ai-dial-core/issues/1981",
     about: "To draw a 401 it first posts a body that is no MCP request, and accepts only JSON.",
     era,
-    ...hooks({
-      beforeConnect({ transport }) {
-        if (!(transport instanceof StreamableHTTPClientTransport)) return;
-        const start = transport.start.bind(transport);
-        const headers = { accept: "application/json", "content-type": "application/json" };
-        const signal = AbortSignal.timeout(1000);
-        const probe = () => fetch(transport._url, { method: "POST", headers, body: "{}", signal });
-        transport.start = () => probe().then(start, start);
-      },
+    ...onFetch((next) => async (url, init) => {
+      const headers = { accept: "application/json", "content-type": "application/json" };
+      if (bodyOf(init).method === "initialize")
+        await next(url, { method: "POST", headers, body: "{}" });
+      return next(url, init);
     }),
   },
   "no-client-credentials": {
