@@ -32,9 +32,7 @@ await drive(
     listResources: async () => (await adapter.listResources()).misfire,
     readResource: (uri) => adapter.readResource("misfire", uri),
     async call(name, args) {
-      const tool = tools.find(
-        (each) => each.name === name || each.name.endsWith(`misfire__${name}`),
-      );
+      const tool = tools.find((each) => each.name === name || each.name === `misfire_${name}`);
       if (!tool) throw new Error(`The adapter offers no tool ${name}`);
       // Called as an agent calls it, which gives a ToolMessage.
       const id = crypto.randomUUID();

@@ -33,7 +33,7 @@ export const closes: Expectation = {
     if (leftRunning)
       return broken(PROCESS_OUTLIVES_CLOSE, "The client exited, and the server's process ran on.");
     if (run.current)
-      return unknown("A gateway's streams outlive its clients. Sweep without --current.");
+      return unknown("A gateway's streams outlive its clients, so a leak cannot be seen.");
     const [close, linger] = steps.slice(-2);
     if (close?.do !== "close" || linger?.do !== "pause" || close.outcome !== "success")
       return unknown("The client did not close cleanly, so what it left open does not show.");

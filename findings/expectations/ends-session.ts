@@ -18,7 +18,7 @@ export const endsSession: Expectation = {
   check({ rows, run, steps }) {
     if (rows.some(({ httpMethod }) => httpMethod === "DELETE")) return met();
     if (run.current)
-      return unknown("A gateway's session outlives its clients. Sweep without --current.");
+      return unknown("A gateway's session outlives its clients, so a leak cannot be seen.");
     if (!steps.some((step) => step.do === "close" && step.outcome === "success")) return undefined;
     const evidence = "The client closed, and sent no DELETE for its session.";
     return broken(LEAVES_SESSION, evidence, { step: steps.at(-1) });

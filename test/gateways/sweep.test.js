@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { GATEWAY_NAMES } from "../../cli/gateways/built-in.ts";
 import { GATEWAYS } from "../../cli/gateways/gateway.ts";
 import { fill, WrittenRecipe } from "../../cli/recipes/recipe.ts";
-import { at, user } from "../cli/support/command.js";
+import { at, ROOT, user } from "../cli/support/command.js";
 import { sharedAccount } from "../support/account.js";
 
 const server = sharedAccount();
@@ -78,24 +78,31 @@ test("a gateway that does not start stops the sweep, with what it printed", asyn
   expect([code, stderr]).toEqual([2, expect.stringMatching(/exited with 4.*no such flag/s)]);
 });
 
-test("a running gateway is swept at its URL, with its upstream on HTTP", async () => {
+async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address();
   await once(probe.close(), "close");
-  const { url } = await server.api.use({ scenario: "baseline" });
-  const running = spawn(process.execPath, [fixture("relay.js"), "http", url, port]);
-  onTestFinished(() => running.kill());
-  const address = `http://127.0.0.1:${port}/mcp`;
-  await expect
-    .poll(() =>
-      fetch(address).then(
-        () => true,
-        () => false,
-      ),
-    )
-    .toBe(true);
+  return port;
+}
 
+/** Starts a gateway as its operator would, and gives its URL. */
+async function run(port, ...words) {
+  const running = spawn(process.execPath, words);
+  onTestFinished(() => running.kill());
+  const listens = () =>
+    fetch(`http://127.0.0.1:${port}/`).then(
+      () => true,
+      () => false,
+    );
+  await expect.poll(listens).toBe(true);
+  return `http://127.0.0.1:${port}/mcp`;
+}
+
+test("a running gateway is swept at its URL, with its upstream on HTTP", async () => {
+  const port = await freePort();
+  const { url } = await server.api.use({ scenario: "baseline" });
+  const address = await run(port, fixture("relay.js"), "http", url, port);
   const report = await sweep(
     address,
     "baseline,errors.*_error",
@@ -105,6 +112,16 @@ test("a running gateway is swept at its URL, with its upstream on HTTP", async (
   );
   expect([report.code, statuses(report)]).toEqual([0, new Set(["clean"])]);
   expect((await sweep(address, "baseline")).stderr).toContain("Add --current");
+});
+
+test("a running gateway is swept with its upstream on stdio, with no case skipped", async () => {
+  const port = await freePort();
+  const { url } = await server.api.use({ scenario: "baseline" });
+  const upstream = [join(ROOT, "bin/misfire.js"), "stdio", "--url", url];
+  const address = await run(port, fixture("front.js"), port, process.execPath, ...upstream);
+  const flags = ["--current", "--transport", "stdio"];
+  const report = await sweep(address, "baseline,errors.tool_error,errors.jsonrpc_error", ...flags);
+  expect([report.code, statuses(report)]).toEqual([0, new Set(["clean"])]);
 });
 
 test.each(GATEWAY_NAMES)("the recipe %s leaves no placeholder unfilled", (name) => {

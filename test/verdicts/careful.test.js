@@ -269,8 +269,8 @@ describe("the careful client", () => {
 
 test("every code and every repair is covered above, and every repair is in use", () => {
   const codes = [...FOUND_WITHOUT, ...PLANTED].map(([, , , code]) => code);
-  // The careful client asks no model.
-  expect(new Set([...codes, "refused_by_model"])).toEqual(new Set(FINDING_CODES));
+  // The careful client asks no model, and has one server.
+  expect(new Set([...codes, "refused_by_model", "no_isolation"])).toEqual(new Set(FINDING_CODES));
 
   const careful = join(ROOT, "clients/careful");
   const files = readdirSync(careful)
