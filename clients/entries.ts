@@ -71,6 +71,7 @@ const CLIENTS: Entry[] = [
     about: "The client of the PyPI package fastmcp, which is built on the official Python SDK.",
     title: "FastMCP",
     ...python("python_fastmcp.py"),
+    transports: ["http"],
   },
   { id: "mcp-go", about: "The client of mark3labs/mcp-go.", title: "mcp-go", ...go("mcp-go") },
   {
@@ -96,7 +97,9 @@ const CLIENTS: Entry[] = [
   },
   {
     id: "pydantic-ai",
-    about: "A small application on the Python agent framework.",
+    about:
+      "A small application on the Python agent framework. It was swept on part of the catalog.",
+    only: "baseline,errors.{tool_error,jsonrpc_error,connection_close},result.*,catalog.pagination:none,http.html_error,stream.ends_unanswered:clean",
     title: "Pydantic AI",
     ...python("pydantic_ai_app.py {url} {model}/v1"),
     kind: "agent",
@@ -164,8 +167,9 @@ const GATEWAYS: Entry[] = [
   {
     id: "supergateway",
     title: "supergateway",
-    about: "The npm package that converts between stdio and HTTP, swept in both directions.",
+    about: "The npm package that converts between stdio and HTTP, swept with its server on HTTP.",
     ...gateway("supergateway"),
+    transports: ["http"],
   },
   {
     id: "fastmcp-proxy",

@@ -43,3 +43,11 @@ jobs:
       - run: npm run docs -- --check
       - run: npm test
       - run: npm run test:package
+      - uses: ./
+        with:
+          fail-on: low
+          args: |
+            --client
+            careful
+            --only
+            errors.*

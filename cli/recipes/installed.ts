@@ -36,12 +36,15 @@ export class Installed<R extends Recipe> {
   readonly #withSecondServer: R;
   readonly #program: string;
   readonly #path: string;
+  /** The folder of the recipe's file. */
+  readonly #here: string;
   /** It holds the launches' folders, and a cache that they share. */
   readonly #root: string;
 
   constructor({ nameOrFile, program, recipe, withSecondServer }: Source<R>) {
     this.recipe = recipe;
     this.#withSecondServer = withSecondServer;
+    this.#here = resolve(dirname(nameOrFile));
     const given = program ?? recipe.program;
     // It starts in another folder, so a path must not stay relative.
     const path = resolve(program === undefined ? dirname(nameOrFile) : ".", given);
@@ -88,7 +91,16 @@ export class Installed<R extends Recipe> {
 
     const { url, serverCommand: command = "", healthyUrl = NOWHERE, isolation } = target;
     const timeouts = { timeoutMs, timeoutSeconds: timeoutMs / 1000 };
-    const values = { ...more, ...timeouts, url, command, healthyUrl, home, cache };
+    const values = {
+      ...more,
+      ...timeouts,
+      url,
+      command,
+      healthyUrl,
+      home,
+      cache,
+      here: this.#here,
+    };
     const { args, env, files } = fill(isolation ? this.#withSecondServer : this.recipe, values);
     for (const { path, text } of files) {
       mkdirSync(dirname(join(home, path)), { recursive: true });

@@ -15,6 +15,7 @@ const PLACEHOLDERS = [
   "healthyUrl",
   "home",
   "cache",
+  "here",
   "timeoutMs",
   "timeoutSeconds",
 ];

@@ -63,7 +63,9 @@ export function amended(before: Known, some: Known): Known {
   const shown = Object.values(cases).flat();
   const causes = Object.entries({ ...before.causes, ...some.causes });
   const kept = causes.filter(([cause]) => shown.includes(cause));
-  return { ...before, causes: Object.fromEntries(kept), cases };
+  const revisions = [...new Set([...before.revisions, ...some.revisions])].sort();
+  const { date, digest } = before;
+  return { ...some, date, digest, revisions, causes: Object.fromEntries(kept), cases };
 }
 
 /** The cases whose result is not the published one. */

@@ -353,3 +353,18 @@ test("a script's own tools take the place of the default one, each with its own 
   });
   expect((await peer.call({ name: "create_order" })).json.result.content[0].text).toBe("order 2");
 });
+
+test("an answer counts as given if the client hangs up between its last CR and LF", async () => {
+  const frame = {
+    effect: "frame",
+    as: "sse",
+    lineEnding: "crlf",
+    splitLineEnds: true,
+    chunkDelayMs: 100,
+  };
+  const run = await server.arm({ rules: [{ when: { method: "tools/call" }, do: [frame] }] });
+  const call = run.peer().beginCall();
+  await until(() => call.bytes.toString().endsWith("\r\n\r"));
+  call.close();
+  await expect.poll(async () => (await run.calls())[0].outcome).toBe("result");
+});

@@ -97,7 +97,7 @@ export async function* paced(
       if (total > limits.exchangeBytes) throw new Cut("abort");
       held = held.length === 0 ? part : concatBytes(held, part);
       // The last chunk is held back until it is known whether the message ends with it.
-      for (let size = chunkSize(held, options.framing); size < held.length; ) {
+      for (let size = chunkSize(held, options.framing); size < held.length && !isCrLf(held); ) {
         yield held.subarray(0, size);
         held = held.subarray(size);
         size = chunkSize(held, options.framing);
@@ -109,6 +109,11 @@ export async function* paced(
     if ("point" in part && !stop) continue;
     if ("sent" in part && part.sent) options.sent(part.sent, part.isResponse);
     if ("sent" in part && !part.isResponse && options.framing.together) continue;
+    if (isCrLf(held) && chunkSize(held, options.framing) === 1) {
+      yield held.subarray(0, 1);
+      held = held.subarray(1);
+      if (chunkDelayMs > 0) await sleep(chunkDelayMs, options.signal);
+    }
     if (held.length > 0) yield held;
     held = new Uint8Array();
     if (stop) await stop();
@@ -117,6 +122,9 @@ export async function* paced(
 }
 
 const [LF, CR, FIRST_LEAD_BYTE] = [0x0a, 0x0d, 0xc0];
+
+/** A client may take an event at its last CR and hang up, so the message counts as sent before that. */
+const isCrLf = (bytes: Uint8Array) => bytes.length === 2 && bytes[0] === CR && bytes[1] === LF;
 
 function chunkSize(bytes: Uint8Array, framing: Framing) {
   const { chunkBytes = MAX_CHUNK_BYTES, splitCharacters = false, splitLineEnds = false } = framing;
