@@ -35,13 +35,7 @@ export function carefulMembers({ url, command, timeoutMs }, repairs) {
     listResources: list("listResources", "resources"),
     listPrompts: list("listPrompts", "prompts"),
     call: (name, args) => careful.callTool({ name, arguments: args }, { onprogress }),
-    readResource(uri) {
-      // The SDK keeps its copy if the news comes outside a subscription, as it may through a gateway.
-      const cacheMode = notified.has("notifications/resources/updated") ? "refresh" : undefined;
-      return careful.use((client, limits) =>
-        client.readResource({ uri }, { ...limits, cacheMode }),
-      );
-    },
+    readResource: (uri) => careful.use((client, limits) => client.readResource({ uri }, limits)),
     getPrompt: (name, args) =>
       careful.use((client, limits) => client.getPrompt({ name, arguments: args }, limits)),
     instructions: () => careful.use(async (client) => client.getInstructions()),

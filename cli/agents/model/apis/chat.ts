@@ -36,9 +36,15 @@ const message = ({ calls, text }: Reply, { streamed }: Turn) => ({
   }),
 });
 
+/** This API has no flag for an error, so Pydantic AI, for one, sends `{"error": "…"}` in its place. */
+const isWrappedError = (content: unknown) =>
+  typeof content === "string" && /^\{"error": ?"([^"\\]|\\.){0,10000}"\}$/.test(content);
+
 function piecesOf({ role, content, tool_calls: calls, tool_call_id: id }: JsonObject): Piece[] {
   if (role === "tool")
-    return [{ answer: { id: String(id), flagged: false, parts: partsOf(content) } }];
+    return [
+      { answer: { id: String(id), flagged: isWrappedError(content), parts: partsOf(content) } },
+    ];
   if (role === "user") return [{ aside: partsOf(content) }];
   return objectsIn(calls).map((call) => ({ call: String(call.id) }));
 }
