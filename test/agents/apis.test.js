@@ -4,6 +4,7 @@ import Anthropic from "@anthropic-ai/sdk";
 import { GoogleGenAI } from "@google/genai";
 import OpenAI from "openai";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { isWrappedError } from "../../cli/agents/model/content.ts";
 import { startModel } from "../../cli/agents/model/server.ts";
 import { planOf } from "../../core/plan.ts";
 
@@ -155,6 +156,16 @@ describe.each(Object.entries(CONVERSATIONS))("%s", (name, converse) => {
       });
     },
   );
+});
+
+test("an answer that is only an error's text in an object counts as flagged", () => {
+  const answers = [
+    '{"error":"0 \\"orders\\""}',
+    '{"error":"", "orders":[]}',
+    '{"error":null}',
+    "error",
+  ];
+  expect(answers.map(isWrappedError)).toEqual([true, false, false, false]);
 });
 
 describe("finding the tool", () => {

@@ -24,3 +24,7 @@ export function partsOf(content: unknown): Told[] {
   const mimeType = about.media_type ?? about.mimeType ?? about.mime_type ?? "audio";
   return [{ type: "media", mimeType: String(mimeType), data }];
 }
+
+/** OpenAI's APIs have no flag for an error, so Pydantic AI, for one, sends `{"error": "…"}` in its place. */
+export const isWrappedError = (content: unknown): boolean =>
+  typeof content === "string" && /^\{"error": ?"([^"\\]|\\.){0,10000}"\}$/.test(content);

@@ -9,7 +9,7 @@ import {
   type Reply,
   type Turn,
 } from "../api.ts";
-import { partsOf } from "../content.ts";
+import { isWrappedError, partsOf } from "../content.ts";
 
 const USAGE = { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 };
 
@@ -35,10 +35,6 @@ const message = ({ calls, text }: Reply, { streamed }: Turn) => ({
     })),
   }),
 });
-
-/** This API has no flag for an error, so Pydantic AI, for one, sends `{"error": "…"}` in its place. */
-const isWrappedError = (content: unknown) =>
-  typeof content === "string" && /^\{"error": ?"([^"\\]|\\.){0,10000}"\}$/.test(content);
 
 function piecesOf({ role, content, tool_calls: calls, tool_call_id: id }: JsonObject): Piece[] {
   if (role === "tool")

@@ -12,7 +12,7 @@ import {
   type ToolCall,
   type Turn,
 } from "../api.ts";
-import { partsOf } from "../content.ts";
+import { isWrappedError, partsOf } from "../content.ts";
 
 const USAGE = {
   input_tokens: 1,
@@ -25,7 +25,7 @@ const USAGE = {
 function piecesOf({ type, role, call_id: id, output, content }: JsonObject): Piece | [] {
   if (/_call$/.test(`${type}`)) return { call: String(id) };
   if (/_output$/.test(`${type}`))
-    return { answer: { id: String(id), flagged: false, parts: partsOf(output) } };
+    return { answer: { id: String(id), flagged: isWrappedError(output), parts: partsOf(output) } };
   return role === "user" ? { aside: partsOf(content) } : [];
 }
 
