@@ -36,6 +36,7 @@ export function Matrix({ title, columns }: { title: string; columns: Known[] }) 
                     {bases.map((basis) => (
                       <BasisTag key={basis} basis={basis} />
                     ))}
+                    {bases.length > 1 && <span className="hint">by client: see each cell</span>}
                   </span>
                 </th>
                 {columns.map(({ id, title }, place) => (

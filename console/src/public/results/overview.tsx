@@ -14,7 +14,7 @@ export function Overview({ results: { sweeps }, isLost }: { results: Results; is
       <div className="page-head">
         <h1>How real MCP software behaves</h1>
         <p>
-          We ran each of these against <Link href="/catalog">every fault in the catalog</Link>, on a
+          We ran each of these against <Link href="/catalog">the catalog of faults</Link>, on a
           local server, with a stand-in for the agents’ models. Choose one to see what it supports
           and what goes wrong. All the data is in <a href={RESULTS_FILE}>one JSON file</a>.
         </p>
@@ -35,7 +35,8 @@ export function Overview({ results: { sweeps }, isLost }: { results: Results; is
         <h2>Side by side</h2>
         <p className="muted">
           A number is how many cases showed the finding. “–” means that such a case was judged and
-          did not show it, and “?” that none could be judged. Every cell leads to its evidence.
+          did not show it, and “?” that none applied or could be judged. Every cell leads to its
+          evidence.
         </p>
         <ul className="tally">
           {BASES.map((basis) => (
