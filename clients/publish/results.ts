@@ -68,8 +68,8 @@ export function amended(before: Known, some: Known): Known {
   return { ...some, date, digest, revisions, causes: Object.fromEntries(kept), cases };
 }
 
-/** The cases whose result is not the published one. */
+/** The cases whose result is not the published one. Some software is published on only a part of the catalog. */
 export const differences = (before: Known, some: Known): string[] =>
   Object.entries(some.cases)
-    .filter(([id, result]) => String(result) !== String(before.cases[id]))
+    .filter(([id, result]) => id in before.cases && String(result) !== String(before.cases[id]))
     .map(([id, result]) => `${id} is published as ${before.cases[id]}, and is now ${result}.`);
