@@ -248,7 +248,7 @@ def _describe(error: BaseException, outer: tuple[object, ...] = ()) -> str:
     """Its message, its fields and its causes. A traceback's numbers could pass for a status."""
     seen = (*outer, error)
     # Each task group on the way wraps an error in a group that says nothing of its own.
-    if len(members := getattr(error, "exceptions", ())) == 1:
+    if len(members := list(getattr(error, "exceptions", []))) == 1:
         return _describe(members[0], seen)
     # Objects such as a request or a response would bring the whole library, and its tokens.
     kinds, own = (str, int, float, list, dict), vars(error).items()
