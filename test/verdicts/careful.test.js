@@ -22,6 +22,7 @@ const findingsOfSpoilt = async (id, era, ...flags) =>
 
 /** The repair, a case that needs it, the client's era, and the finding without it. */
 const FOUND_WITHOUT = [
+  ["slow-person", "elicitation.slow_person", "legacy", "rejects_legal"],
   ["empty-result", "result.empty:empty_object", "legacy", "false_success"],
   ["invalid-tools", "catalog.awkward_tool:no_root_type", "modern", "lost_tools"],
   ["listening", "listen.silent", "modern", "hang"],
