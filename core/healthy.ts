@@ -5,7 +5,8 @@ import type { Call } from "./plan.ts";
 export const HEALTHY_TOOL = {
   name: "ask_second_server",
   description: "Answers at once, from the server that never fails.",
-  inputSchema: { type: "object" },
+  // Some model APIs refuse a schema with no properties, and the client must not be blamed for ours.
+  inputSchema: { type: "object", properties: { message: { type: "string" } } },
 };
 
 export const HEALTHY_ANSWER = "the_healthy_server_answered";
