@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { HEALTHY_TOOL } from "../../../core/healthy.ts";
+import { until } from "../../support/peer.js";
 
 /** What becomes of a request within a moment. */
 async function fateOf(answering) {
@@ -17,7 +18,7 @@ const failsLater = (fate) => ({
   async check({ run, peer }) {
     expect((await peer.request("tools/list")).status).toBe(200);
     expect(await fateOf(peer.call())).toEqual(fate);
-    await expect.poll(() => run.reached()).toBe(true);
+    await until(() => run.reached());
     expect(await fateOf(peer.request("tools/list"))).toEqual(fate);
   },
 });
