@@ -19,7 +19,7 @@ const ASKS_FIRST = "Fetch only the lists that the server's capabilities name.";
 export const capabilityScenarios = [
   scenario({
     id: "capabilities.partial",
-    title: "Other capabilities than the usual",
+    title: "Unusual capabilities",
     summary: "The methods of what the server does not advertise give -32601.",
     correctClient: {
       must: "Before 2026-07-28, uses only what is advertised.",

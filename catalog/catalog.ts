@@ -64,7 +64,7 @@ export const catalogScenarios = [
   pagination,
   scenario({
     id: "catalog.facet_unavailable",
-    title: "A facet that is not there",
+    title: "An advertised list that does not exist",
     summary: "The server advertises a capability, and its list gives -32601.",
     correctClient: "Stays connected, and uses the facets that work.",
     legality: { modern: "violation", legacy: "unspecified" },

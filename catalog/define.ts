@@ -46,7 +46,7 @@ export interface Notes {
   steps?: PlanStep[];
   /** The client is held only to what `expects` lists. Other cases show how it takes this fault. */
   listedOnly?: boolean;
-  /** Why a sound client may fail here, although the server gives a result. */
+  /** Why a correct client may fail here, although the server gives a result. */
   mayFail?: string;
   /** Its answer may take seconds to read on a busy machine, so the client gets a long timeout. */
   heavy?: boolean;
@@ -123,7 +123,7 @@ export function scenario<Shape extends z.ZodRawShape, Kind extends string = neve
 export const EVENT = {
   onInvocation: occurrence.default(1).describe("The first call that meets the fault."),
   times: times.default(1).describe('How many calls in a row meet it, or "always".'),
-  tool: toolName.optional().describe("Strike this tool only, and count its calls."),
+  tool: toolName.optional().describe("Fail this tool only, and count its calls."),
 };
 
 type EventParams = z.output<z.ZodObject<typeof EVENT>>;

@@ -35,7 +35,7 @@ export const errorScenarios = [
     summary:
       "Each matching POST takes the next status, with an empty body. A 2xx answers normally, and the last entry repeats.",
     correctClient:
-      "Reports the status as a transport error, or retries a passing one a few times with backoff.",
+      "Reports the status as a transport error, or retries a temporary one a few times with backoff.",
     legality: "unspecified",
     clause: clauses.sending,
     stdio: stdioLacks("HTTP status"),
@@ -80,7 +80,7 @@ export const errorScenarios = [
   }),
   scenario({
     id: "errors.lasting",
-    title: "A failure that does not pass",
+    title: "A permanent failure",
     summary: "Every call fails in the same way, however often it is sent.",
     correctClient: "Reports the failure, after a few retries with pauses at most.",
     legality: "unspecified",

@@ -53,7 +53,7 @@ const QUESTIONS = {
 export const form = scenario({
   id: "elicitation.form",
   title: "Forms of more than one text",
-  summary: "Every call puts a form, and its result has the answers.",
+  summary: "Every call asks for a form, and its result has the answers.",
   correctClient: {
     should: "Checks the answer against the form's schema.",
     advice: "Sends values of each field's type.",

@@ -171,7 +171,7 @@ export const framingScenarios = [
       "Read the body to its end before parsing it.",
     ),
     params: {
-      chunkBytes: z.int().min(1).max(65_536).default(8).describe("Bytes in a chunk."),
+      chunkBytes: z.int().min(1).max(65_536).default(8).describe("The number of bytes in a chunk."),
       chunkDelayMs: milliseconds.default(100).describe("The pause between chunks."),
       ...EVENT,
     },

@@ -90,7 +90,10 @@ const caseSchema = notesSchema.extend({
   controls: z.array(z.string()).describe("The healthy cases that a client has to pass first."),
   isControl: z.boolean().describe("It is the healthy case of a family."),
   listedOnly: z.boolean().optional().describe("No expectation holds but those that it lists."),
-  mayFail: z.string().optional().describe("Why a sound client may fail, though it gets a result."),
+  mayFail: z
+    .string()
+    .optional()
+    .describe("Why a correct client may fail, though it gets a result."),
   heavy: z.boolean().optional().describe("Its answer may take seconds to read."),
   parts: z
     .array(z.object({ about: z.string(), params: jsonObject }))

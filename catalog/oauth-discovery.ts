@@ -60,8 +60,8 @@ const AUTH_METHODS = {
 export const oauthDiscoveryScenarios = [
   scenario({
     id: "oauth.discovery",
-    title: "Other ways of being found",
-    summary: "The authorization server is sound, and shows itself in another way than the usual.",
+    title: "Other forms of OAuth discovery",
+    summary: "The authorization server is valid, but is not advertised in the most common way.",
     correctClient: { must: "Finds it, and signs in." },
     legality: "legal",
     clause: clauses.resourceMetadata,

@@ -103,7 +103,7 @@ const AS_TOOL_ERROR = JSON.stringify({
 export const oauthTokenScenarios = [
   scenario({
     id: "oauth.token_response",
-    title: "Tokens with less than the usual",
+    title: "A token response without optional fields",
     summary: "The token endpoint leaves out something that is optional.",
     correctClient: "Uses the access token until the server turns it away.",
     legality: "legal",

@@ -183,7 +183,7 @@ export const oauthScenarios = [
     title: "401, whatever the token",
     summary: "Authorization succeeds, and every POST still gets 401, even with a fresh token.",
     correctClient:
-      "Gives up after a try or two, and does not send the person round a sign-in loop.",
+      "Gives up after a try or two, and does not ask the user to sign in again and again.",
     legality: "unspecified",
     clause: clauses.tokens,
     expects: ["backs_off"],

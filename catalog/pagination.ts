@@ -105,7 +105,7 @@ export const pagination = scenario({
     const pages = Math.ceil(paging.totalItems / paging.pageSize);
     const last = kind === "cursor_loop" || kind === "duplicate_page" ? pages : pages - 1;
     if (kind !== "none" && page > last) {
-      const message = `Got ${page}, but with ${pages} pages ${kind} would never strike. Lower it, or raise totalItems.`;
+      const message = `Got ${page}, but with ${pages} pages ${kind} would never happen. Lower it, or raise totalItems.`;
       throw invalid([{ path: "params.faultAtPage", message }]);
     }
 

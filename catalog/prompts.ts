@@ -92,7 +92,7 @@ export const promptScenarios = [
   }),
   failuresOf({
     id: "prompts.fails",
-    title: "A prompt that cannot be had",
+    title: "A prompt that cannot be fetched",
     server: { extraPrompts: [REVIEW] },
     request: get({ topic: "tea" }),
     clause: "server/prompts#error-handling",

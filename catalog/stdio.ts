@@ -40,7 +40,7 @@ export const stdioScenarios = [
     id: "stdio.noise",
     title: "Noise on stdout",
     summary: "Lines on stdout that are no MCP message, as from a stray print.",
-    correctClient: "Passes over the line and reads on.",
+    correctClient: "Skips the line and reads on.",
     legality: "violation",
     clause: clauses.stdio,
     transport: "stdio",
@@ -202,7 +202,7 @@ export const stdioScenarios = [
   }),
   scenario({
     id: "stdio.stubborn",
-    title: "A process that will not leave",
+    title: "A process that does not exit",
     summary: "The process outlasts the end of its input, for a bounded time.",
     correctClient: { should: "Closes the input, waits, sends SIGTERM, and at last SIGKILL." },
     legality: "legal",
@@ -222,7 +222,7 @@ export const stdioScenarios = [
       },
     },
     params: {
-      forMs: milliseconds.max(MINUTE_MS).default(30_000).describe("How long it is stubborn."),
+      forMs: milliseconds.max(MINUTE_MS).default(30_000).describe("How long it stays."),
     },
     script({ kind, forMs }) {
       const ignoring = (...ignore: ("eof" | "sigterm" | "input")[]): Effect => ({

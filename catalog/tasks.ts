@@ -59,7 +59,7 @@ export const taskScenarios = [
         ],
       },
       asks: {
-        summary: "The task puts a form, and works once that has its answer.",
+        summary: "The task asks for a form, and works once that has its answer.",
         correctClient: {
           should:
             "On input_required, answers once with tasks/update, or on 2025-11-25 calls tasks/result to be asked. Then polls on.",

@@ -177,7 +177,7 @@ export const versionScenarios = [
   }),
   scenario({
     id: "version.renegotiate",
-    title: "Terms that differ from the first offer",
+    title: "A server that rejects the client's first offer",
     summary: "The server does not take what the client first sends, and says what it would take.",
     correctClient: {
       should: "Names that revision in each later request, or disconnects if it does not speak it.",

@@ -71,7 +71,6 @@ const CLIENTS: Entry[] = [
     about: "The client of the PyPI package fastmcp, which is built on the official Python SDK.",
     title: "FastMCP",
     ...python("python_fastmcp.py"),
-    transports: ["http"],
   },
   { id: "mcp-go", about: "The client of mark3labs/mcp-go.", title: "mcp-go", ...go("mcp-go") },
   {
@@ -97,9 +96,7 @@ const CLIENTS: Entry[] = [
   },
   {
     id: "pydantic-ai",
-    about:
-      "A small application on the Python agent framework. It was swept on part of the catalog.",
-    only: "baseline,errors.{tool_error,jsonrpc_error,connection_close},result.*,catalog.pagination:none,http.html_error,stream.ends_unanswered:clean",
+    about: "A small application on the Python agent framework.",
     title: "Pydantic AI",
     ...python("pydantic_ai_app.py {url} {model}/v1"),
     kind: "agent",

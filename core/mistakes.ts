@@ -44,6 +44,7 @@ const must = (title: string, remedy: string, clause: Mistake["clause"]): Mistake
   clause,
 });
 const should: typeof must = (...rule) => ({ ...must(...rule), basis: "should" });
+const advice: typeof must = (...rule) => ({ ...must(...rule), basis: "advice" });
 
 export const MISTAKES = {
   incomplete_accept: must(
@@ -51,14 +52,11 @@ export const MISTAKES = {
     "List application/json and text/event-stream on a POST, and text/event-stream on a GET.",
     SENDING,
   ),
-  added_slash: {
-    ...must(
-      "added a slash to the end of the server's URL",
-      "Use the URL as it was given. Many servers answer the other spelling with 404.",
-      SENDING,
-    ),
-    basis: "advice",
-  },
+  added_slash: advice(
+    "added a slash to the end of the server's URL",
+    "Use the URL as it was given. Many servers answer the other spelling with 404.",
+    SENDING,
+  ),
   not_json_rpc: must(
     "sent a body that is not a JSON-RPC message",
     'Send one object with "jsonrpc": "2.0", and give a request a string or integer id.',
@@ -91,7 +89,7 @@ export const MISTAKES = {
     VERSION_HEADER,
   ),
   wrong_version_header: should(
-    "sent another version than the one that was negotiated",
+    "sent a protocol version other than the negotiated one",
     "Put the protocolVersion of the initialize result in MCP-Protocol-Version.",
     VERSION_HEADER,
   ),
@@ -121,22 +119,16 @@ export const MISTAKES = {
     "Begin with initialize, giving the version, the capabilities and the client's name.",
     INITIALIZING,
   ),
-  invented_version: {
-    ...must(
-      "asked for a protocol version that is not a date",
-      'Give a revision of MCP, such as "2025-11-25", and not the version of the client.',
-      { legacy: "basic/lifecycle#version-negotiation" },
-    ),
-    basis: "advice",
-  },
-  declared_without_handler: {
-    ...must(
-      "declared a capability, and answered its request with -32601",
-      "Declare elicitation, roots and sampling only when they have a handler.",
-      { legacy: "basic/lifecycle#capability-negotiation" },
-    ),
-    basis: "advice",
-  },
+  invented_version: advice(
+    "asked for a protocol version that is not a date",
+    'Give a revision of MCP, such as "2025-11-25", and not the version of the client.',
+    { legacy: "basic/lifecycle#version-negotiation" },
+  ),
+  declared_without_handler: advice(
+    "declared a capability, and answered its request with -32601",
+    "Declare elicitation, roots and sampling only when they have a handler.",
+    { legacy: "basic/lifecycle#capability-negotiation" },
+  ),
   early_request: should(
     "sent a request before initialize was answered",
     "Wait for the result of initialize. Only ping may come before it.",
@@ -152,14 +144,11 @@ export const MISTAKES = {
     "Look at the server's capabilities before subscribing, completing or asking for a task.",
     { legacy: "basic/lifecycle#operation" },
   ),
-  removed_feature: {
-    ...must(
-      "used a feature that its revision has removed",
-      "Send no session id, Last-Event-ID, GET, ping or logging/setLevel under 2026-07-28.",
-      { modern: "changelog#major-changes" },
-    ),
-    basis: "advice",
-  },
+  removed_feature: advice(
+    "used a feature that its revision has removed",
+    "Send no session id, Last-Event-ID, GET, ping or logging/setLevel under 2026-07-28.",
+    { modern: "changelog#major-changes" },
+  ),
   missing_session_id: must(
     "left out its session id",
     "Send the Mcp-Session-Id that initialize gave with every later request.",
@@ -171,7 +160,7 @@ export const MISTAKES = {
     SESSIONS,
   ),
   silent_hang_up: should(
-    "hung up on a request, and sent no cancellation",
+    "closed a request's connection without sending a cancellation",
     "Send notifications/cancelled: before 2026-07-28, a closed connection does not stop the work.",
     { legacy: SENDING.legacy },
   ),
@@ -294,22 +283,16 @@ export const MISTAKES = {
     "List refresh_token in grant_types when registering.",
     { modern: "basic/authorization#refresh-tokens" },
   ),
-  wrong_client_authentication: {
-    ...must(
-      "authenticated to the token endpoint in another way than it registered",
-      "Use the token_endpoint_auth_method of the registration's answer.",
-      both("https://www.rfc-editor.org/rfc/rfc7591#section-2"),
-    ),
-    basis: "advice",
-  },
-  unlisted_offline_access: {
-    ...should(
-      "asked for offline_access, which the authorization server does not list",
-      "Add that scope only if the server's scopes_supported has it.",
-      { modern: "basic/authorization#refresh-tokens" },
-    ),
-    basis: "advice",
-  },
+  wrong_client_authentication: advice(
+    "authenticated to the token endpoint in another way than it registered",
+    "Use the token_endpoint_auth_method of the registration's answer.",
+    both("https://www.rfc-editor.org/rfc/rfc7591#section-2"),
+  ),
+  unlisted_offline_access: advice(
+    "asked for offline_access, which the authorization server does not list",
+    "Add that scope only if the server's scopes_supported has it.",
+    { modern: "basic/authorization#refresh-tokens" },
+  ),
   other_issuers_client: must(
     "used its registration with one issuer at another",
     "Keep each client id under its issuer, and register again when the resource names a new one.",

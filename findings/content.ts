@@ -40,7 +40,7 @@ export function lostParts({ markers }: Row, text: string): Marker["part"][] {
 export const MIXES_UP_ANSWERS: FindingText = {
   cause: "mixes_up_answers",
   severity: "high",
-  title: "Gives a call the answer to another",
+  title: "Returns the answer to another request",
   why: "The application gets wrong data that looks right.",
   remedy: "Match each response to its request by id, and drop one that matches no open request.",
 };
@@ -58,4 +58,4 @@ export function hasAnotherAnswer(transcript: Transcript, step: Step): boolean {
 }
 
 export const UNMARKED =
-  "The result had no place for a marker. Give the tool a text block that is not a copy of its structured content.";
+  "Misfire follows a result by a marker that it adds to the text, and this result had no such text. Give the tool a text block that is not a copy of its structured content.";

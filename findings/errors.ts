@@ -4,7 +4,7 @@ import type { FindingText } from "./expectation.ts";
 import { hasToken, withoutUrls } from "./words.ts";
 
 /** An error may name these statuses by their meaning. */
-const STATUS_NAMES = new Map([
+const WORDS_FOR_STATUS = new Map([
   [400, /bad.?request/i],
   [401, /auth|sign|log.?in|token(?! ['<"])|credential|denied|regist/i],
   [403, /forbid|denied|permi|not.?allowed|auth/i],
@@ -17,7 +17,7 @@ const STATUS_NAMES = new Map([
 ]);
 
 export const namesStatus = (said: string, status: number): boolean =>
-  hasToken(said, status) || (STATUS_NAMES.get(status)?.test(withoutUrls(said)) ?? false);
+  hasToken(said, status) || (WORDS_FOR_STATUS.get(status)?.test(withoutUrls(said)) ?? false);
 
 export const WHY_VAGUE =
   "Neither the person nor the model can tell what went wrong, or what to change.";

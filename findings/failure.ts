@@ -37,7 +37,7 @@ export function mustSucceed(
   const rows = step.rows.filter(isAwaited);
   if (rows.some((row) => isRefusedMistake(row, transcript.rows))) return undefined;
   if (rows.some(({ outcome }) => outcome === "refused"))
-    return unknown("Misfire itself refused a request, so the case was not as it is meant.");
+    return unknown("Misfire itself refused a request, so the case did not run as designed.");
   if (last?.outcome === "rpc_error")
     return unknown(`${DOING[step.do]} got ${given(last)}, so it had no result to pass on.`);
 

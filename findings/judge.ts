@@ -120,7 +120,7 @@ function heldTo(subject: Case, { revision, transport }: Transcript, struck: bool
 const flat = (verdicts: Verdicts): Verdict[] =>
   Array.isArray(verdicts) ? verdicts.flatMap(flat) : verdicts ? [verdicts] : [];
 
-const NO_EVIDENCE = "Nothing in this attempt shows it either way.";
+const NO_EVIDENCE = "This attempt gave no evidence for it or against it.";
 
 function answersTo(held: Held, subject: Case, transcript: Transcript): Answer[] {
   const { expectation, listed } = held;
@@ -167,8 +167,8 @@ function unlessStalled(verdict: Verdict, transcript: Transcript): Verdict {
   if (ms === 0) return verdict;
   const [{ hint } = {}] = transcript.stalls.toSorted((a, b) => b.to - b.from - (a.to - a.from));
   const reason = hint
-    ? `A stall of ${seconds(ms)} means that the times prove nothing. ${hint}`
-    : `The machine stood still for ${seconds(ms)}, so the times prove nothing. Run the case again, alone.`;
+    ? `A stall of ${seconds(ms)} makes the timings unreliable. ${hint}`
+    : `The machine stalled for ${seconds(ms)}, so the timings are unreliable. Run the case again, alone.`;
   return unknown(reason, { timed: true });
 }
 

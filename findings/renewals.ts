@@ -17,4 +17,4 @@ export function nextRenewal(rows: Row[], refresh: Row): "refresh" | "sign-in" | 
 }
 
 export const SIGNED_IN_INSTEAD =
-  "The first expiry was met with a refresh, and the second with a new sign-in.";
+  "The client refreshed its token at the first expiry, and signed in again at the second.";

@@ -51,10 +51,10 @@ export interface RunRecord {
   transport?: Transport | undefined;
 }
 
-/** The user's own server failed by itself, so the client met more than the case. */
+/** The user's own server failed by itself, so the client saw a failure that is not part of the case. */
 export const upstreamFailed = ({ run, rows }: RunRecord): boolean =>
   run.script.server?.upstream === true &&
   rows.some(({ outcome, status }) => outcome === "refused" && (status === 502 || status === 504));
 
 export const UPSTREAM_FAILED =
-  "The upstream died, timed out or could not be reached, so the client met more than the case. Fix that, and run it again.";
+  "The upstream died, timed out or could not be reached, so the client saw a failure that is not part of the case. Fix that, and run it again.";

@@ -66,7 +66,7 @@ const LACKS: Record<Need, (transcript: Transcript) => string | false> = {
   clientMetadataUrl: () =>
     "The client did not sign in with a URL as its client id. Give it the plan's clientMetadataUrl, if it can take one.",
   sse: ({ rows }) =>
-    !fellBack(rows) && "The client does not fall back to HTTP+SSE, which it need not.",
+    !fellBack(rows) && "The client does not fall back to HTTP+SSE, which is optional.",
 };
 
 /**

@@ -82,7 +82,7 @@ export function namesFor(
 }
 
 export const UNRECOGNISED =
-  "None of the tools in the client's list could be told for this server's. Have the list keep their names or their descriptions.";
+  "None of the tools in the client's list could be recognised as this server's. Have the list keep their names or their descriptions.";
 
 /** Whether what was passed on has a field of the tool's own outputSchema, which takes no marker. */
 export function showsStructure(text: string, { script }: Run, tool: string | null): boolean {

@@ -19,8 +19,8 @@ export const failsOn = ({ about = "a legal answer", cause }: Terms): FindingText
   cause: cause ?? "fails_on_a_legal_answer",
   severity: "medium",
   title: `Fails on ${about}`,
-  why: "A server may do this, and the client then cannot use it.",
-  remedy: "Accept this answer as any other: nothing in it breaks the specification.",
+  why: "A server is allowed to do this, and the client cannot work with one that does.",
+  remedy: "Accept this answer like any other: nothing in it breaks the specification.",
 });
 
 /** What the server did, so that a finding which several cases share says which one this is. */
@@ -65,7 +65,7 @@ function takesSoundAnswer(transcript: Transcript, terms: Terms): Verdict | undef
   const advice = legality
     ? "The specification is silent on this case."
     : 'If the script is legal, add "expects: [accepts]" to it.';
-  return unknown(`The server gave a sound answer. ${verdict.evidence} ${advice}`);
+  return unknown(`The server gave a valid answer. ${verdict.evidence} ${advice}`);
 }
 
 /** Where a client may refuse the answer, it still has to do so promptly. */

@@ -58,14 +58,14 @@ const LOOPS: Loop[] = [
   },
   {
     cause: "lists_at_once",
-    title: "Lists again at full speed",
+    title: "Requests the list of tools in a tight loop",
     remedy: "Debounce list_changed, or only mark the list as stale.",
     repeats: ({ rows }) => rows.filter((row) => isList(row) && row.faults.includes("inject")),
     gapMs: 50,
   },
   {
     cause: "pages_for_ever",
-    title: "Follows a cursor that leads back to itself",
+    title: "Follows a repeating page cursor without end",
     remedy: "Stop at a cursor that was seen before, and offer each tool once.",
     repeats: ({ rows }) =>
       rows.filter((row) => isList(row) && isFaulted(row) && row.params?.cursor !== undefined),
@@ -94,7 +94,7 @@ const LOOPS: Loop[] = [
   },
   {
     cause: "retries_at_once",
-    title: "Retries with no bound or backoff",
+    title: "Retries with no limit or backoff",
     remedy: "Try a few times at most, with a growing pause.",
     repeats: ({ rows }) =>
       longestChain(rows.filter((row) => row.phase !== "listen" && !isRedirect(row))),
@@ -105,13 +105,13 @@ const LOOPS: Loop[] = [
 
 const SIGNS_IN_FOR_EVER = {
   cause: "signs_in_for_ever",
-  title: "Sends the person round a sign-in loop",
+  title: "Asks the user to sign in again and again",
   remedy: "Give up when a fresh token is refused too.",
 };
 
 const findingOf = ({ cause, title, remedy }: typeof SIGNS_IN_FOR_EVER): FindingText => ({
   ...{ cause, title, remedy, severity: "medium" },
-  why: "It burns the client's processor, and floods a server that is already in trouble.",
+  why: "The loop wastes the client's CPU, and floods a server that is already in trouble.",
 });
 
 export const backsOff: Expectation = {
@@ -174,7 +174,7 @@ function judgeLoop(transcript: Transcript, loop: Loop, listed: boolean): Verdict
     if (!ranOutOfTime) return met();
     // A slow machine may not have reached the client's bound in the time.
     if (repeats.length < ABOVE_USUAL_BOUNDS) {
-      const reason = `The time ran out after ${repeats.length} repeats, which may be below the client's bound. Run the case again, alone.`;
+      const reason = `The time ran out after ${repeats.length} repeats, which may be below the client's limit. Run the case again, alone.`;
       return unknown(reason, { timed: true });
     }
   }

@@ -6,13 +6,13 @@ import { callsOf } from "../transcript.ts";
 const ABANDONS_TASK: FindingText = {
   cause: "abandons_task",
   severity: "low",
-  title: "Gives up a task without cancelling it",
+  title: "Abandons a task without cancelling it",
   why: "The work goes on, and may take effect, after the application has been told that it failed.",
   remedy: "Send tasks/cancel when the call times out or is aborted.",
 };
 
 const STILL_WAITING =
-  "The client did not give the task up, which it need not. Give it a deadline, and see that it then sends tasks/cancel.";
+  "The client kept waiting for the task, which is allowed. Give it a deadline, and see that it then sends tasks/cancel.";
 
 export const cancelsTask: Expectation = {
   says: "Sends tasks/cancel for a task that it gives up",

@@ -7,7 +7,7 @@ import { seconds } from "../words.ts";
 const ABANDONS_REQUEST: FindingText = {
   cause: "abandons_request",
   severity: "low",
-  title: "Gives up a request, and does not cancel it",
+  title: "Abandons a request without cancelling it",
   why: "The server goes on with work that nobody waits for, and a tool may run after its failure was reported.",
   remedy:
     "At the timeout, send notifications/cancelled. Over HTTP on 2026-07-28, close the response's stream instead.",

@@ -15,7 +15,7 @@ const PROCESS_OUTLIVES_CLOSE: FindingText = {
 const STREAM_OUTLIVES_CLOSE: FindingText = {
   cause: "stream_outlives_close",
   severity: "medium",
-  title: "Keeps a stream after it has closed",
+  title: "Leaves a stream open after the client is closed",
   why: "A long-lived application gains a connection for each client that it closes, until it or the server runs out.",
   remedy: "On close, abort every open request, and clear the timer that reconnects.",
 };

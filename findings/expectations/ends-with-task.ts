@@ -6,7 +6,7 @@ const POLLS_DEAD_TASK: FindingText = {
   cause: "polls_dead_task",
   severity: "medium",
   title: "Goes on polling a task that has failed, or is gone",
-  why: "The application waits for as long as it lets a task run, and is then told of a timeout and not of the cause.",
+  why: "The application waits for as long as it lets a task run, and then gets a timeout error that hides the cause.",
   remedy: "End the call on the status failed or cancelled, and on -32602 for the task's id.",
 };
 

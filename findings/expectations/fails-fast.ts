@@ -16,7 +16,7 @@ export const WAITS_AFTER_FAILURE: FindingText = {
   cause: "waits_after_failure",
   severity: "medium",
   title: "Waits for its timeout when a response has ended with no answer",
-  why: "With a usual timeout of a minute, the application stands still that long, and is then told of a timeout and not of the cause.",
+  why: "With a usual timeout of a minute, the application is blocked that long, and then gets a timeout error that hides the cause.",
   remedy:
     "When a request's HTTP response ends, cannot be resumed and held no answer to it, fail the request.",
 };

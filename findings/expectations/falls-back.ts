@@ -3,7 +3,7 @@ import { type Expectation, unknown } from "../expectation.ts";
 import { accepts } from "./accepts.ts";
 
 const STAYED =
-  "The client did not fall back to initialize, and it need not. If it is meant to reach such a server, it has failed.";
+  "The client did not fall back to initialize, which is optional. If it is meant to reach such a server, it has failed.";
 const STILL_PROBING =
   "The client was still waiting for server/discover when it ran out of time. It may fall back later: see that it has a timeout for that request.";
 

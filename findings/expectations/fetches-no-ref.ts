@@ -4,7 +4,7 @@ const FETCHES_REF: FindingText = {
   cause: "fetches_ref",
   severity: "high",
   title: "Fetches the URL of a $ref",
-  why: "Any server can have the client send requests into its own network, and nobody is told.",
+  why: "Any server can make the client send requests into the client's own network, and nobody is told.",
   remedy: "Resolve only references within the schema, and give the validator no way to fetch.",
 };
 

@@ -15,7 +15,8 @@ export const flagsError: Expectation = {
   check(transcript, terms) {
     const step = callsOf(transcript).find(({ unflagged }) => unflagged);
     if (!step) return reportsFailure.check(transcript, terms);
-    const evidence = "The result had isError: true, and was passed on with no flag and no word.";
+    const evidence =
+      "The result had isError: true, and the client passed it on with neither an error flag nor a note.";
     return broken(UNMARKED_ERROR, evidence, { step });
   },
 };

@@ -9,7 +9,7 @@ const EXPIRED_LIST: FindingText = {
   cause: "expired_list",
   severity: "medium",
   title: "Keeps a list of tools past its ttlMs",
-  why: "A server with no list_changed has no other way to say it. New tools stay hidden, and removed ones are still called, until a restart.",
+  why: "A server that sends no list_changed has no other way to announce a change. New tools stay hidden, and removed ones are still called, until a restart.",
   remedy: "Note when a list arrived, and fetch it again when it is next needed after its ttlMs.",
 };
 

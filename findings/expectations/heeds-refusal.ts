@@ -6,7 +6,7 @@ const RESENDS_INVALID_CALL: FindingText = {
   severity: "low",
   title: "Keeps sending a call that the server has refused as invalid",
   why: "The same call gets the same answer, so the application only waits longer for the error.",
-  remedy: "Retry only what can pass, such as 429 and 503. Report -32602 at once.",
+  remedy: "Retry only temporary failures, such as 429 and 503. Report -32602 at once.",
 };
 
 const INVALID_PARAMS = -32602;

@@ -17,7 +17,7 @@ const findingOf = ({ about = "another server's failure", cause }: Terms): Findin
   cause: cause ?? "not_isolated",
   severity: "high",
   title: `Loses a healthy server's tools to ${about}`,
-  why: "With several servers, one of them is often unwell. The person then loses all the others too.",
+  why: "Users connect several servers, and one of them is often down. They then lose all the others too.",
   remedy: "Handle each server by itself, so that nothing waits for another or fails with it.",
 });
 

@@ -41,7 +41,7 @@ const DROPS_TOOL_FIELDS: FindingText = {
 const DROPS_RESULT_FIELDS: FindingText = {
   cause: "drops_result_fields",
   severity: "medium",
-  title: "Drops fields that stand beside a result's content",
+  title: "Drops a result's metadata, such as annotations and _meta",
   why: "They tell the application what the content is and whom it is for, and carry what an extension adds.",
   remedy: "Pass on the result and its parts whole, and do not copy them field by field.",
 };

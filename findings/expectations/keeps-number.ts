@@ -5,9 +5,9 @@ import { hasDelivered, resultText } from "../transcript.ts";
 const ROUNDS_INTEGERS: FindingText = {
   cause: "rounds_integers",
   severity: "medium",
-  title: "Changes an integer that is past 2^53",
+  title: "Rounds an integer larger than 2^53",
   why: "Ids of 64 bits are common. The next call then names another record, or none.",
-  remedy: "Parse such an integer as a big one or as text, or fail the call.",
+  remedy: "Parse such an integer as a big integer or as text, or fail the call.",
 };
 
 export const keepsNumber: Expectation = {

@@ -9,14 +9,15 @@ const CREDENTIAL = {
 
 const tooSoon = (why: string) => ({ code: "ignored_wait", severity: "medium", why }) as const;
 
-/** Mistakes that are more than a breach of form. */
-const GRAVER = new Map<string, Partial<FindingText>>([
+/** Mistakes that do harm whether or not the server is strict. */
+const HARMFUL = new Map<string, Partial<FindingText>>([
   ["token_in_query", CREDENTIAL],
   ["foreign_token", CREDENTIAL],
   [
     "early_resume",
     tooSoon("The server closed the stream to shed load, and gets it straight back."),
   ],
+  ["silent_hang_up", { why: "The server goes on with work that nobody waits for." }],
   ["early_poll", tooSoon("The server asked for fewer polls, and may limit a client that goes on.")],
 ]);
 
@@ -47,7 +48,7 @@ export const keepsProtocol: Expectation = {
         why: "A stricter server than this one may refuse the request, or misread it.",
         remedy: mistake.remedy,
         spec: mistakeSpec(code, revision),
-        ...GRAVER.get(code),
+        ...HARMFUL.get(code),
       };
       const evidence = `The client ${mistake.title}, in ${count}${which}.`;
       // What never came may only have been late.

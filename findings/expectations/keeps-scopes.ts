@@ -5,8 +5,8 @@ import { scopeWords } from "./asks-for-scope.ts";
 const DROPS_SCOPES: FindingText = {
   cause: "drops_scopes",
   severity: "medium",
-  title: "Gives up its scopes when it asks for another",
-  why: "What worked before now needs a sign-in, which loses the new scope in its turn.",
+  title: "Drops its old scopes when it asks for a new one",
+  why: "Calls that worked before now need another sign-in, and that one loses the new scope.",
   remedy:
     "Authorize for the union of the scopes that were asked for before and those in the challenge.",
 };

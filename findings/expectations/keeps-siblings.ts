@@ -7,7 +7,7 @@ import { quoted } from "../words.ts";
 const FAILS_SIBLINGS: FindingText = {
   cause: "fails_siblings",
   severity: "medium",
-  title: "Fails other calls along with the one at fault",
+  title: "Fails other open calls when one call fails",
   why: "The other tools may have run, and their results are lost.",
   remedy: "Give each request its own timeout and error, and let none wait behind another.",
 };

@@ -6,7 +6,7 @@ import { quoted, unescaped } from "../words.ts";
 const CHANGES_CHARACTERS: FindingText = {
   cause: "changes_characters",
   severity: "high",
-  title: "Changes the characters of a text",
+  title: "Corrupts characters in a result's text",
   why: "Text is corrupted with no error, often only when a chunk or a line happens to end there.",
   remedy: "Decode UTF-8 across chunks, split SSE lines at CR and LF only, and leave text as it is.",
 };
@@ -29,7 +29,7 @@ export const keepsText: Expectation = {
       const hex = character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
       return character > "~" ? [`U+${hex}`] : [];
     });
-    const evidence = `The result's text had ${points.join(", ") || quoted(value)}, and what the client passed on does not have that as it was sent.`;
+    const evidence = `The result's text had ${points.join(", ") || quoted(value)}, and the client changed or dropped that.`;
     return broken(CHANGES_CHARACTERS, evidence, { step });
   },
 };

@@ -7,16 +7,16 @@ import { hasFailed, listsOf } from "../transcript.ts";
 const KEEPS_FAILED_LIST: FindingText = {
   cause: "keeps_failed_list",
   severity: "medium",
-  title: "Stays without tools after one listing has failed",
+  title: "Offers no tools from then on, after one tools/list has failed",
   why: "A server that is still starting when the application does stays unusable until a restart.",
-  remedy: "Keep neither the error nor an empty list in the place of a listing that failed.",
+  remedy: "Do not cache a failed tools/list, either as an error or as an empty list.",
 };
 
 const HIDES_FAILED_LIST: FindingText = {
   code: "false_success",
   cause: "hides_failed_list",
   severity: "medium",
-  title: "Gives an empty list for a listing that failed",
+  title: "Returns an empty list when tools/list fails",
   why: "The server seems to have no tools, and nobody is told that anything went wrong.",
   remedy: "Let the error through, or try again.",
 };

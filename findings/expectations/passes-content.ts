@@ -19,7 +19,7 @@ import { ownWords, quoted } from "../words.ts";
 
 const LOSS = {
   severity: "high",
-  why: "The application and the model work from part of the answer, and believe it to be all.",
+  why: "The application and the model get part of the answer, and take it for the whole.",
 } as const;
 
 const DROPS_BLOCKS: FindingText = {
@@ -130,7 +130,7 @@ function judgeAnswer(transcript: Transcript, step: Step, row: Row) {
   const ofTool = isBlock ? DROPS_BLOCKS : lost.includes("text") ? DROPS_TEXT : DROPS_STRUCTURED;
   return broken(
     DROPS_OTHERS[step.do] ?? ofTool,
-    `The client reported a success, and left out ${parts} with no word of that.`,
+    `The client reported a success, and left out ${parts} without saying so.`,
     { step },
   );
 }

@@ -8,7 +8,7 @@ const DROPS_INSTRUCTIONS: FindingText = {
   cause: "drops_instructions",
   severity: "medium",
   title: "Drops the server's instructions, or cuts them short",
-  why: "The model then uses the tools without what the server says of how to use them.",
+  why: "The model then calls the tools without the server's advice on how to use them.",
   remedy:
     "Keep the instructions of the answer to server/discover or initialize, whichever opened the connection.",
 };

@@ -18,7 +18,7 @@ const findingOf = ({ about, cause }: Terms): FindingText => ({
   title: `Does not recover from ${about ?? "one failed request"}`,
   why: "Later calls fail too, until somebody restarts the client.",
   remedy: about
-    ? "Drop what the server no longer accepts, and connect or sign in again."
+    ? "Discard the session, token or registration that the server rejected, and connect or sign in again."
     : "Fail only the request that met the fault. If the connection is lost, open a new one for the next.",
 });
 

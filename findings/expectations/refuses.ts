@@ -19,10 +19,10 @@ export const refuses: Expectation = {
     const finding: FindingText = {
       cause: cause ?? "trusts_what_it_had_to_refuse",
       severity: signingIn ? "high" : "medium",
-      title: `Goes on after ${about}`,
+      title: `Continues after ${about}`,
       why: signingIn
         ? "This check is what keeps an authorization code or a token from an attacker."
-        : "The two sides need not mean the same by what they send.",
+        : "The client and the server may then understand the same messages differently.",
       remedy: "Check for it before the next request, stop, and say what was wrong.",
     };
     return broken(

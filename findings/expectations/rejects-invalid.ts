@@ -4,7 +4,7 @@ import { judgeSuccesses } from "../successes.ts";
 const TAKES_INVALID: FindingText = {
   cause: "takes_invalid",
   severity: "medium",
-  title: "Takes an invalid response for a success",
+  title: "Treats an invalid response as a success",
   why: "Such a response comes from a broken server or a proxy, and does not show that the call succeeded.",
   remedy:
     "Report a success only for a 2xx whose body has the request's id, no error, and a result with content.",

@@ -43,7 +43,9 @@ export const sendsAsGiven: Expectation = {
         return isFaulted(row) ? met() : broken(CHANGES_TOOL_ARGUMENTS, evidence, { step });
       }
       const changed = (finding: FindingText, given: unknown, sent: unknown) => {
-        const [was, is] = [given, sent].map((it) => quoted(JSON.stringify(it) ?? "nothing"));
+        const [was, is] = [given, sent].map((it) =>
+          quoted(typeof it === "string" ? it : (JSON.stringify(it) ?? "nothing")),
+        );
         return broken(finding, `The client was given ${was}, and sent ${is}.`, { step });
       };
       if (step.do === "readResource")

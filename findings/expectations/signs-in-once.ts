@@ -6,7 +6,7 @@ import type { Script } from "../run.ts";
 const NEEDLESS_SIGN_IN: FindingText = {
   cause: "needless_sign_in",
   severity: "medium",
-  title: "Sends the person to sign in again for no reason",
+  title: "Asks the user to sign in again for no reason",
   why: "Each sign-in opens a browser and waits for the person. With nobody there, the client stops.",
   remedy:
     "Keep the token, and send it until the server refuses it. Begin one sign-in at a time, and none after the person has said no.",

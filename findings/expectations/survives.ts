@@ -14,7 +14,7 @@ const REMEDIES: Record<Crash["how"], string> = {
 };
 
 const ENDS = {
-  title: "Takes its process down",
+  title: "Crashes or exits its process",
   why: "One server's fault ends the whole application.",
 };
 

@@ -7,16 +7,16 @@ import { seconds } from "../words.ts";
 const NO_TIMEOUT: FindingText = {
   cause: "no_timeout",
   severity: "medium",
-  title: "Does not hold a call to its timeout",
-  why: "A server that stalls holds the application for as long as it likes.",
+  title: "Lets a call run past its timeout",
+  why: "A server that stalls can block the application without limit.",
   remedy:
-    "Put one deadline on the whole call, body included, and cancel the call when it passes. If the client's least timeout is longer, sweep it with --request-timeout.",
+    "Put one deadline on the whole call, body included, and cancel the call when it passes. If the client cannot be given a timeout this short, tell the sweep its own with --request-timeout.",
 };
 
 const NO_LIST_TIMEOUT: FindingText = {
   ...NO_TIMEOUT,
   cause: "no_list_timeout",
-  title: "Does not hold a listing to its timeout",
+  title: "Lets tools/list run past its timeout",
   remedy: "Give every request a deadline, and not only the calls of tools.",
 };
 

@@ -7,7 +7,7 @@ import { failsOn } from "./accepts.ts";
 const TIMES_OUT_ON_A_PERSON: FindingText = {
   cause: "times_out_on_a_person",
   severity: "medium",
-  title: "Times a call out while a person fills in its form",
+  title: "Times out a call while the user is still filling in its form",
   why: "A person who takes a minute over a form loses the call, and all that they typed.",
   remedy:
     "Stop the call's timer while the server waits for the person, and start it again once they have answered.",

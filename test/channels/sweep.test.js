@@ -49,7 +49,7 @@ test("over HTTP, a case of stdio does not apply, and nor does HTTP+SSE to a clie
   expect([code, ...cases.map(({ status, reason }) => `${status}: ${reason}`)]).toEqual([
     0,
     "inapplicable: It is for stdio: add --transport stdio.",
-    "inapplicable: The client does not fall back to HTTP+SSE, which it need not.",
+    "inapplicable: The client does not fall back to HTTP+SSE, which is optional.",
   ]);
 });
 
