@@ -1,4 +1,5 @@
 // mcp-misfire/driver. It has no dependencies, and runs on Node 20.
+import module from "node:module";
 import { createInterface } from "node:readline";
 import type { MakeClient } from "./client.ts";
 import {
@@ -33,6 +34,8 @@ export async function drive(makeClient: MakeClient, options: DriveOptions = {}):
     await print({ misfire: "crash", error: describeError(error) });
     process.exit(1);
   });
+  // Node writes its compile cache at exit, which is too late for the sweep's other processes.
+  module.flushCompileCache?.();
   const can = reusable ? ["ping", "reset"] : ["ping"];
   await print({ misfire: "driver", protocol: PROTOCOL, library, can, timeoutMs, own });
 

@@ -94,15 +94,16 @@ export class Sweeper {
   }
 
   /**
-   * Long cases start first. Other cases wait for a control, and a client that does not recover sits
-   * out the longest pause.
+   * Cases that mostly wait start first, so that the sweep does not end with idle cores. Controls
+   * come next after the long cases, since other cases wait for them.
    */
   #urgencyOf(each: RunnableCase): number {
-    const { long, expectations } = each.definition;
+    const { long, expectations, plan } = each.definition;
     if (long) return 3;
     if (!this.#sweep.launcher.isPooled) return 0;
     if (this.#sweep.controls.includes(each)) return 2;
-    return Number(expectations.some(({ rule, about }) => rule === "recovers" && about));
+    const pauses = plan.steps.some((it) => it.do === "pause" && !it.ifFailed && it.ms >= 1000);
+    return Number(pauses || expectations.some(({ rule, about }) => rule === "recovers" && about));
   }
 
   /** What there is so far. A control that was not asked for is there only if it has or had findings. */

@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { fitPlan } from "../../../core/plan.ts";
 import { type DriverEvidence, lacksOfDriver } from "../../../findings/from/driver.ts";
 import { UserError } from "../../errors.ts";
+import { temporaryFolder } from "../../process/temporary.ts";
 import { startClient } from "../command.ts";
 import type { Job, Program, Seen } from "../launcher.ts";
 import { Slots } from "../slots.ts";
@@ -31,6 +32,8 @@ export class DriverPool {
   #hasSpoken = false;
   readonly #idle = new Set<DriverProcess>();
   readonly #cores = new Slots(availableParallelism());
+  /** A driver on Node starts in half the time when its code is already compiled. */
+  readonly #compileCache = temporaryFolder("cache");
 
   constructor(program: Program, hello: Hello) {
     this.#program = program;
@@ -56,10 +59,13 @@ export class DriverPool {
 
   close(): void {
     for (const driver of this.#idle) driver.kill();
+    this.#compileCache.remove();
   }
 
   async #start(job: Job): Promise<DriverProcess> {
-    const driver = new DriverProcess(await startClient(this.#program, job, "pipe"), job);
+    const { NODE_COMPILE_CACHE = this.#compileCache.path } = process.env;
+    const start = { ...this.#program, env: { NODE_COMPILE_CACHE } };
+    const driver = new DriverProcess(await startClient(start, job, "pipe"), job);
     driver.ended.then(() => this.#idle.delete(driver) && driver.kill());
     return driver;
   }
