@@ -21,7 +21,7 @@ export function asksToArm({ scenario, param, script }: ArmingFlags): boolean {
     throw new UserError("Give a scenario or --script, not both.");
   }
   if (scenario === undefined && param)
-    throw new UserError("--param needs a scenario to belong to.");
+    throw new UserError("--param needs a scenario. Name one, or leave it out.");
   return (scenario ?? script) !== undefined;
 }
 

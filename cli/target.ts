@@ -88,7 +88,7 @@ export function givenAddress(options: TargetOptions): Address | undefined {
   if (options.url !== undefined) {
     return { url: givenUrl(options.url).origin, token: givenToken(options) ?? "" };
   }
-  if (options.token !== undefined) throw new UserError("--token needs a --url to belong to.");
+  if (options.token !== undefined) throw new UserError("--token needs --url too.");
   return undefined;
 }
 

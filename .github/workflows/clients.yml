@@ -57,4 +57,4 @@ jobs:
             commit --message 'Publish the results of the newest clients'
           git push --force origin newest-clients
           [ -n "$(gh pr list --head newest-clients)" ] || gh pr create --title 'Publish the results of the newest clients' \
-            --body "The sweep's outcome: $OUTCOME. Before merging, trace each new high or medium finding to its source in docs/clients.md."
+            --body "The sweep's outcome: $OUTCOME. Before merging, trace each new high or medium finding to its source in clients/traces.json."

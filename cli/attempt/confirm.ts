@@ -73,7 +73,7 @@ const without = (doubtful: Finding[], judgement: Judgement): Judgement => ({
     ...judgement.unjudged,
     ...doubtful.map(({ code, title }) => ({
       code,
-      reason: `Two attempts disagree. One showed “${title}”, which rests on time, and the other did not. Run the case again, alone.`,
+      reason: `Two attempts disagree. One showed “${title}”, which depends on timing, and the other did not. Run the case again, alone.`,
     })),
   ],
 });

@@ -42,7 +42,9 @@ function lossIn(judgement: Judgement | undefined): string | undefined {
   const loss = judgement?.findings.find(({ code }) =>
     ["lost_content", "lost_tools"].includes(code),
   );
-  return loss && `${loss.evidence} Hand over all that the application would get.`;
+  return (
+    loss && `${loss.evidence} Have the driver return everything that the application would get.`
+  );
 }
 
 function slowUpstream({ run, rows }: Attempt): string | undefined {

@@ -73,11 +73,11 @@ export class ProgramLauncher implements Launcher {
 
     if (this.transport === "stdio" && facts.processStarts === 0 && !run.current)
       return {
-        failure: `It never started the server. Give it {command} or MCP_COMMAND, which a driver gets as \`command\`.${said}`,
+        failure: `It never started the server. Put {command} in your command, or have it read MCP_COMMAND. A driver gets it as \`command\`.${said}`,
       };
     if (facts.requests === 0)
       return {
-        failure: `No request arrived.${said || " Give the client its URL with {url} or MCP_URL."}`,
+        failure: `No request arrived.${said || " Put {url} in your command, or have it read MCP_URL."}`,
       };
     if (failed) return { failure: `Its "${failed.do}" step ended in ${failed.outcome}.${said}` };
     if (!gotResult && (this.#pool || client.exit))

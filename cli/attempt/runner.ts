@@ -28,7 +28,7 @@ export interface RunnerOptions extends Pick<AttemptOptions, "prepare"> {
 type Judged = Attempt & Look;
 type Circumstances = Pick<AttemptOptions, "fresh" | "onBackoff">;
 
-const STILL_DUE = "A tool had still to run when Misfire stopped waiting. Shorten the case's delay.";
+const STILL_DUE = "A tool had not run yet when Misfire stopped waiting. Shorten the case's delay.";
 
 /** Gives the verdict on one client in one case after another. Sweeps and checks share it. */
 export class Runner {

@@ -26,7 +26,7 @@ const MAX_TRIES = 3;
 const LIMIT_STATUSES = [429, 507];
 
 export const PASSED_A_LIMIT =
-  "The client passed the server's rate limit by itself, or a limit on open requests and their memory. A local server has no rate limit, and docs/limits.md gives the others.";
+  "The client exceeded one of Misfire's own limits: on rate, on open requests or on their memory. A local server has no rate limit, and docs/limits.md gives the others.";
 
 export interface Collected<T> {
   seen: T;
@@ -85,7 +85,7 @@ const isOpen = (row: Observation) => row.durationMs === null;
 function noteRepeat({ script, scenario, facts: { executions } }: Run) {
   if (!script.server?.upstream || executions === 0) return;
   note(
-    `An attempt at ${scenario} met a limit of Misfire's, and is made again. No report counts its calls that reached the upstream: ${executions}.`,
+    `An attempt at ${scenario} hit one of Misfire's limits, and is repeated. These calls had already run on your server, and no report counts them: ${executions}.`,
   );
 }
 

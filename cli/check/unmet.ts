@@ -78,7 +78,7 @@ function unmet({ name, wanted, actual, due = 0 }: Measure, facts: Facts): string
   if (wanted === undefined) return false;
   const [fact = "", ...within] = name.split(".");
   if (facts.inexact.some((each) => each === fact || each === within.at(-1))) {
-    return `${name}: cannot be judged, since the run passed a bound that made it inexact. Have the client make fewer requests.`;
+    return `${name}: cannot be judged, since the run exceeded a limit that made it inexact. Have the client make fewer requests.`;
   }
   if (wanted === null || typeof wanted === "boolean") {
     return wanted !== actual && mismatch(name, show(wanted), actual);

@@ -5,13 +5,17 @@ import { seconds } from "../options.ts";
 import { serverCommand } from "../target.ts";
 
 export const check = serverCommand("check")
-  .description("hold a client or a server to expectations")
+  .description("check a server, or run a file of checks on a server or a client")
   .option("--config <file>", "the checks, in YAML or JSON")
   .addOption(
-    new Option(
-      "--server <target>",
-      "a URL or a command line, to hold to the gates that need no file",
-    ).conflicts(["config", "current", "transport", "url", "token", "data"]),
+    new Option("--server <target>", "the server to check, as a URL or a command line").conflicts([
+      "config",
+      "current",
+      "transport",
+      "url",
+      "token",
+      "data",
+    ]),
   )
   .addOption(
     new Option(
@@ -27,9 +31,9 @@ export const check = serverCommand("check")
       "also fail a gate on any finding this severe or worse",
     ).choices(SEVERITIES),
   )
-  .option("--current", "one attempt at a time, on the account's one URL")
+  .option("--current", "use the fixed MCP URL of misfire serve, one attempt at a time")
   .addOption(
-    new Option("--transport <name>", "of the clients that name none")
+    new Option("--transport <name>", "the transport of each client that does not set one")
       .choices(TRANSPORTS)
       .default("http"),
   )

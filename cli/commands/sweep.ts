@@ -24,13 +24,16 @@ const withClientFlags = withUpstreamFlags(serverCommand("sweep"))
   .usage(
     "[options] (--command <text> | --agent <name> | --gateway <name> | --client <name> | -- <command...>)",
   )
-  .argument("[command...]", "your client. {url} in it, and MCP_URL, are the URL of each run")
+  .argument(
+    "[command...]",
+    "your client. Misfire replaces {url} in it with the server's URL, and sets MCP_URL",
+  )
   .optionsGroup("In place of a command after --:")
   .option("--command <text>", 'the same command as one text, such as "node client.js {url}"')
   .addOption(
     new Option(
       "--client <name>",
-      "a bundled client: the official TypeScript SDK, or that with our repairs",
+      "a bundled client: the official TypeScript SDK as it is, or with our fixes",
     )
       .choices(BUNDLED_CLIENTS)
       .conflicts("model"),
@@ -49,10 +52,10 @@ const withClientFlags = withUpstreamFlags(serverCommand("sweep"))
   .option("--skip <glob>", "leave these cases out", collect)
   .option("--script <file>", "a case of your own, beside the catalog", collect)
   .option("--tools <file>", "your own tools, in place of the default tool")
-  .option("--tool <name>", "which of them, or of an upstream's, the plan calls")
+  .option("--tool <name>", "the tool to call, of --tools or of --upstream")
   .option("--arg <name=value>", "an argument of that call", collect)
   .optionsGroup("Running:")
-  .option("--model", "play the model for your command, at MODEL_URL. {model} in it does so too")
+  .option("--model", "start a stand-in model, at MODEL_URL. {model} in the command implies this")
   .addOption(
     new Option(
       "--transport <name>",
@@ -66,17 +69,17 @@ const withClientFlags = withUpstreamFlags(serverCommand("sweep"))
   )
   .option(
     "--request-timeout <seconds>",
-    "the client's timeout for a request, which stalls outlast (default: the driver's own, or 3)",
+    "the client's own timeout for a request, so that stalls last longer than it (default: the driver's own, or 3)",
     wholeNumber(1, MAX_REQUEST_TIMEOUT_S),
   )
   .option(
     "--concurrency <n>",
-    "how many clients run at once (default: by the cores, and more of a driver)",
+    "how many clients run at once (default: depends on the number of cores)",
     wholeNumber(1, MAX_CONCURRENCY),
   )
   .option("--repeat <n>", "attempts for each case", wholeNumber(1, MAX_REPEAT), 1)
   .addOption(
-    new Option("--current", "one case at a time, on the account's one URL").conflicts(
+    new Option("--current", "use the fixed MCP URL of misfire serve, one case at a time").conflicts(
       "concurrency",
     ),
   )

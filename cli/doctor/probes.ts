@@ -138,7 +138,7 @@ export const probes = (silenceMs: number): Probe[] => [
       answered(response) && spread(response.piecesAt[0], response.piecesAt.at(-1)) > STALL_MS / 4,
   },
   {
-    fault: "A body in drops",
+    fault: "A body that comes a few bytes at a time",
     id: "framing.slow_drip",
     params: { chunkBytes: 8, chunkDelayMs: 100 },
     intact: (response) => answered(response) && response.piecesAt.length >= 5,

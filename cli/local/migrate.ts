@@ -28,7 +28,7 @@ export async function migrate(miniflare: Miniflare, data: string): Promise<void>
   const { status, body: failure } = await ask(await miniflare.unsafeGetDirectURL(NAME));
   if (status === 200) return;
   throw new UserError(
-    `The database in ${data} could not be brought up to date (${failure}). Mend that, or choose another folder with --data.`,
+    `The database in ${data} could not be brought up to date (${failure}). Fix that, or choose another folder with --data.`,
   );
 }
 

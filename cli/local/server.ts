@@ -108,7 +108,7 @@ function explainFailedStart(error: unknown): never {
 async function openBridge(options: UpstreamOptions, secret: string): Promise<Bridge | undefined> {
   if (options.upstream === undefined) {
     if (options.upstreamTimeout === undefined) return undefined;
-    throw new UserError("--upstream-timeout needs an --upstream to belong to.");
+    throw new UserError("--upstream-timeout needs --upstream too.");
   }
   const { Bridge } = await import("../upstream/bridge.ts");
   return new Bridge(options.upstream, options, secret);

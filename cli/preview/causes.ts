@@ -27,7 +27,7 @@ export const CAUSES = {
     code: "lost_tools",
     severity: "medium",
     title: "The call never reached the server",
-    why: "This may come from the recipe, if that does not approve the tool. Otherwise the agent has found fault with the arguments or the schema.",
+    why: "This may come from the recipe, if that does not approve the tool. Otherwise the agent rejected the arguments or the schema.",
     remedy: "Read what the model was told. Correct --arg, or approve the tool in the recipe.",
   },
   argument_lost: {
@@ -54,7 +54,7 @@ export const CAUSES = {
     severity: "medium",
     title: "The server's instructions do not reach the model",
     why: "The model knows only what the tools' descriptions say.",
-    remedy: "Repeat what a tool cannot do without in that tool's description.",
+    remedy: "Repeat the essential instructions in each tool's description.",
   },
   limit_lost: {
     severity: "low",

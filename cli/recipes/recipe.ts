@@ -104,7 +104,7 @@ export class WrittenRecipe<R extends Recipe> {
   #flawOf(recipe: R, transport: Transport): string | undefined {
     const known = [...PLACEHOLDERS, ...this.#kind.placeholders];
     const unknown = placeholdersIn(recipe).find((name) => !known.includes(name));
-    if (unknown) return `{${unknown}} is no placeholder. They are ${known.join(", ")}.`;
+    if (unknown) return `{${unknown}} is not a placeholder. They are ${known.join(", ")}.`;
     if (this.#kind.noun === "agent" && !uses(recipe, "model"))
       return "It has no {model}, so the agent would ask a real model. Give that as its base URL.";
     if (transport === "stdio" && !uses(recipe, "command"))

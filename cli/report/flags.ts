@@ -12,9 +12,9 @@ export const withResultFlags = (command: Command): Command =>
     )
     .option(
       "--baseline <file>",
-      "exit 1 on a change since this file; with --fail-on, on new findings and lost verdicts",
+      "compare with the accepted results in this file, and exit 1 on a new finding",
     )
-    .option("--update-baseline", "write that file, with a line for each case")
+    .option("--update-baseline", "write today's results to the --baseline file")
     .option("--json <file>", "write the results as JSON")
     .option("--html <file>", "write a self-contained report")
     .option("--markdown <file>", "write a report for a job summary or a bug report");

@@ -24,7 +24,7 @@ export async function staysBroken(runner: Runner, id: string): Promise<Finding |
     cause: "wedged_gateway",
     title: "Stays broken after one fault",
     evidence: `It did not recover after case ${id}: the server was healthy again, and every try failed for ${LONGEST_BACKOFF_MS / 1000} s.`,
-    why: "One bad moment upstream takes the server away from every user, until somebody restarts the gateway.",
+    why: "One brief failure of the server cuts off every user, until somebody restarts the gateway.",
     remedy: "Drop a connection that has failed, and open a new one for the next call.",
     spec: "",
   };

@@ -193,8 +193,8 @@ export class Sweeper {
       facts.processStarts > 0 || rows.some(({ httpMethod }) => !onStdio || httpMethod === "stdio");
     if (tried.length === 0 || tried.some(arrived)) return;
     const message = onStdio
-      ? "The client started the server in no case. Give it {command} or MCP_COMMAND."
-      : "No request arrived in any case. Give the client its URL with {url} or MCP_URL.";
+      ? "The client never started the server. Give it {command} or MCP_COMMAND."
+      : "No request arrived in any case. Put {url} in your command, or have it read MCP_URL.";
     return { cause: "no_requests", message };
   }
 }

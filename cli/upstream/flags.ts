@@ -12,4 +12,8 @@ export const withUpstreamFlags = (command: Command): Command =>
       "--upstream <target>",
       "your own server, as a URL or a command line, to put faults in front of",
     )
-    .option("--upstream-timeout <seconds>", "how long it may be silent (default: 60)", seconds);
+    .option(
+      "--upstream-timeout <seconds>",
+      "how long that server may be silent (default: 60)",
+      seconds,
+    );

@@ -20,9 +20,12 @@ export const mistakesPage = `# Mistakes
 
 <!-- Generated from core/mistakes.ts by "npm run docs". -->
 
-The rules that the server [notes](record.md#mistakes) a request for breaking. Each links to its clause in the eras that
+The server notes each request that breaks one of these rules, and answers it as usual. Each rule links to its clause in the eras that
 have it: modern is 2026-07-28, and legacy is 2025-11-25. In a sweep a mistake becomes a [finding](findings.md), unless it
 has an innocent reading that the server cannot rule out. The table is model-labelled, from those clauses.
+
+A mistake that depends on earlier requests is not noted across a restart, and one that an earlier run could excuse is noted only at an isolated run's URL.
+On 2026-07-28 a reused id or progress token is not noted, since a second client would look the same.
 
 ${table(["Code", "The client…", "Basis"], Object.entries(MISTAKES).map(row))}
 `;

@@ -169,7 +169,7 @@ describe.concurrent.each(MIXES)("%s", (id, values) => {
 
 test("every value has its assertion here, and its line in the manual", () => {
   expect(Object.keys(WIRE)).toEqual([...VALUES.keys()]);
-  const manual = readFileSync("docs/mixes.md", "utf8");
+  const manual = readFileSync("docs/mixes.md", "utf8") + readFileSync("docs/mix-values.md", "utf8");
   expect(Object.keys({ ...WIRE, ...FAULTS }).filter((it) => !manual.includes(`\`${it}\``))).toEqual(
     [],
   );

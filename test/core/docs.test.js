@@ -45,7 +45,8 @@ test("the manual names every fact and every field of an observation", async () =
   const run = await server.arm("baseline");
   await run.peer().call();
   const names = Object.keys({ ...(await run.facts()), ...(await run.rows())[0] });
-  expect(names.filter((name) => !read("docs/record.md").includes(`\`${name}\``))).toEqual([]);
+  const manual = read("docs/record.md") + read("docs/facts.md");
+  expect(names.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });
 
 test("the script that loses an order's answer fills the order", async () => {

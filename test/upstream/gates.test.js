@@ -44,7 +44,7 @@ test.each([
     /initialize got nothing. The process exited with 1, and said: Error: No database/,
   ],
   ["smoke", "advertises-more", /prompts\/list got the error -32601/],
-  ["conformance", "banner", /stdout has a line that is no MCP message: Listening on stdio/],
+  ["conformance", "banner", /stdout has a line that is not an MCP message: Listening on stdio/],
   ["conformance", "bad-schema", /In the inputSchema of add, \/properties\/a\/type must be/],
   ["conformance", "misfit", /In the result of tools\/call of add, .*sum must be number/],
   [
@@ -66,7 +66,7 @@ test.each([
     /find, query with 5001 characters: .*exited with 1, and said: RangeError/,
   ],
   ["adversarial", "deep-hang", /add, a as lists nested 120 deep: tools\/call of add got no answer/],
-  ["adversarial", "logs-errors", /stdout has a line that is no MCP message: Bad numbers/],
+  ["adversarial", "logs-errors", /stdout has a line that is not an MCP message: Bad numbers/],
 ])("%s fails a server that has the defect %s", async (gate, defect, reason) => {
   const timeout = ["ignores-unknown", "wedges", "deep-hang"].includes(defect) ? 3 : undefined;
   const { code, checks } = await check({ server: flawed(defect), timeout, ...GATES[gate] });

@@ -107,7 +107,7 @@ class Adversary {
       const why = validate
         ? "Give arguments that fit its schema in tools"
         : "We cannot validate by its inputSchema";
-      this.#audit.notes.add(`${call.name} is held only to not crashing or hanging. ${why}.`);
+      this.#audit.notes.add(`${call.name} is checked only for crashes and hangs. ${why}.`);
     }
     return {
       ...call,
@@ -209,7 +209,7 @@ class Adversary {
       ({ answers, isDown }) => !isDown && answers.size < 2 && !answers.has("success"),
     );
     if (untested.length === 0) return;
-    const problem = `Sound and bad arguments alike got the same error, or an internal one, from ${nameSome(untested.map(({ name }) => name))}.`;
+    const problem = `Valid and invalid arguments alike got the same error, or an internal one, from ${nameSome(untested.map(({ name }) => name))}.`;
     if (untested.length < targets.length) notes.add(problem);
     else
       throw new CannotGoOn(

@@ -20,7 +20,7 @@ const pattern = label.transform((source, context) => {
   try {
     return new RegExp(source);
   } catch (error) {
-    context.addIssue({ code: "custom", message: `${describeError(error)}. Mend the pattern.` });
+    context.addIssue({ code: "custom", message: `${describeError(error)}. Fix the pattern.` });
     return z.NEVER;
   }
 });

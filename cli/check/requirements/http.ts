@@ -134,7 +134,7 @@ export const HTTP: Requirement[] = [
     since: "2025-11-25",
     basis: "must",
     clause: SECURITY,
-    title: "Refuses an unknown Origin with another status than 403",
+    title: "Refuses an unknown Origin with a status other than 403",
     why: "A client takes other statuses to mean other things, such as an expired session or a need to sign in.",
     remedy: "Use the status 403.",
     async check(conversation) {
@@ -232,7 +232,7 @@ export const HTTP: Requirement[] = [
     basis: "must",
     clause: `${MODERN_HTTP}#protocol-version-header`,
     title: "Does not answer an unknown method with 404 and -32601",
-    why: "A client tells by both that the server is a modern one, and only lacks the method.",
+    why: "From those two, a client learns that the server speaks 2026-07-28 and only lacks the method.",
     remedy: "Use the status 404, with the error -32601 as the body.",
     async check(conversation) {
       const exchange = await conversation.request(UNKNOWN_METHOD);
@@ -245,7 +245,7 @@ export const HTTP: Requirement[] = [
     id: "broken_json",
     on: "http",
     basis: "advice",
-    title: "Fails inside on a body that is not JSON",
+    title: "Gives a 5xx for a body that is not JSON",
     why: "A 5xx tells a client or a proxy to send the same body again.",
     remedy: "Answer 400 with the error -32700.",
     async check(conversation) {

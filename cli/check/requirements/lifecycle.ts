@@ -78,7 +78,7 @@ export const LIFECYCLE: Requirement[] = [
     era: "legacy",
     basis: "must",
     clause: "basic/lifecycle#initialization",
-    title: "Lets in only one client",
+    title: "Accepts only one client",
     why: "Nobody else can connect, and often the same client cannot after it restarts.",
     remedy:
       "Make a new transport for each initialize, and keep them by session id. Or keep no sessions.",
@@ -148,7 +148,7 @@ export const LIFECYCLE: Requirement[] = [
     basis: "must",
     clause: clauses.stdio,
     title: "Fails a message that arrives in pieces",
-    why: "A pipe delivers a long message in several reads, so this strikes only some calls.",
+    why: "A pipe delivers a long message in several reads, so this hits only some calls.",
     remedy: "Gather the input, and parse it one line at a time.",
     async check(conversation) {
       const { harmless } = conversation;

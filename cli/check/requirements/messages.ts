@@ -36,13 +36,13 @@ export const MESSAGES: Requirement[] = [
     on: "stdio",
     basis: "must",
     clause: clauses.stdio,
-    title: "Writes other things than messages to stdout",
+    title: "Writes text to stdout that is not an MCP message",
     why: "A client reads each line of stdout as a message. Some skip a line that is not one, and others disconnect.",
     remedy:
       "Write logs and banners to stderr, as with console.error or print(..., file=sys.stderr). Write each message on a single line.",
     check: ({ peer }) =>
       peer.heard.map(
-        (it) => !isMessage(it) && `stdout has a line that is no MCP message: ${quote(it.text)}`,
+        (it) => !isMessage(it) && `stdout has a line that is not an MCP message: ${quote(it.text)}`,
       ),
   },
   {

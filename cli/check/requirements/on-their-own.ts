@@ -24,7 +24,7 @@ export const ON_THEIR_OWN: Requirement[] = [
     era: "legacy",
     basis: "must",
     clause: clauses.versions,
-    title: "Does not offer a revision of its own for one that it does not know",
+    title: "Does not answer an unknown protocol version with one that it supports",
     why: "Each new revision reaches clients first. They then cannot connect, or believe that the server speaks it.",
     remedy:
       "Keep a list of the revisions that you support. Answer with the client's if it is there, and else with your newest.",

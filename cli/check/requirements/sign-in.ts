@@ -74,7 +74,7 @@ export const SIGN_IN: Requirement[] = [
       basis: "should",
       severity: "medium",
       clause: "basic/authorization#error-handling",
-      title: "Refuses a client that has no token with another status than 401",
+      title: "Refuses a client that has no token with a status other than 401",
       why: "A client offers to sign in only after a 401.",
       remedy:
         "Answer 401 if the token is missing or invalid. Keep 403 for a token that lacks a scope.",
@@ -146,7 +146,7 @@ export const SIGN_IN: Requirement[] = [
       id: "other_resource",
       basis: "advice",
       severity: "medium",
-      title: "Names another address than its own in its resource metadata",
+      title: "Names an address other than its own in its resource metadata",
       why: "The official clients refuse to sign in at this URL. That is harmless if users reach the server only at the other one.",
       remedy: 'Set "resource" to the URL that users give their clients.',
     },
