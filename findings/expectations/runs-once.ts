@@ -35,7 +35,7 @@ export const runsOnce: Expectation = {
     const { dueExecutions, inexact } = transcript.run.facts;
     if (inexact.includes("repeatedExecutions"))
       return unknown("The run had more failures than the server keeps track of. Make fewer calls.");
-    const due = "A tool had not run yet when the record was read. Shorten the case's delay.";
+    const due = "A tool had still to run when the record was read. Shorten the case's delay.";
     return [
       dueExecutions > 0 ? unknown(due) : met(),
       callsOf(transcript).map((step) => {

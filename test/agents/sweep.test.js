@@ -95,7 +95,7 @@ test.each([
     recipe({ model: "https://api.example.com" }),
     /no \{model\}, so the agent would ask a real model/,
   ],
-  [recipe({ url: "{ulr}" }), /\{ulr\} is no placeholder/],
+  [recipe({ url: "{ulr}" }), /\{ulr\} is not a placeholder/],
   [{ ...recipe(), files: { "a/../../.profile": "{url} {model}" } }, /outside the agent's home/],
   [{ ...recipe(), evn: {} }, /evn/],
 ])("a recipe that cannot be right is refused: %#", (content, message) => {

@@ -37,7 +37,7 @@ describe("the control case", () => {
     [
       "is a driver that passes no result on",
       driver("--forget"),
-      /Hand over all that the application would get/,
+      /Have the driver return everything that the application would get/,
     ],
   ])("stops the sweep of a client that %s", async (_, command, message) => {
     expect(await sweep(only, command)).toMatchObject({

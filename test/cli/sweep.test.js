@@ -115,7 +115,7 @@ test("a call that is still due when the sweep stops waiting is told, and is no p
   const { cases, stdout } = await swept;
   expect(cases).toMatchObject([{ facts: { executions: 0, dueExecutions: 1 } }]);
   expect(stdout).toContain("1 still due");
-  expect(unwrapped(stdout)).toContain("script:slow: A tool had still to run");
+  expect(unwrapped(stdout)).toContain("script:slow: A tool had not run yet");
 });
 
 describe("no process is left", () => {
@@ -195,7 +195,7 @@ describe("a hosted copy's rate limit", () => {
     const { cases, stdout } = await sweep(flags, client());
     expect(cases).toMatchObject([{ rateLimited: true, facts: { executions: 0 } }]);
     expect(cases).toMatchObject([{ status: "unjudged", findings: [] }]);
-    expect(unwrapped(stdout)).toContain("passed the server's rate limit by itself");
+    expect(unwrapped(stdout)).toContain("exceeded one of Misfire's own limits");
   });
 
   test("stops the sweep if it will last for hours", async () => {

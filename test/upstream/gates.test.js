@@ -208,7 +208,7 @@ test.each([
   [{ gate: "smoke", seed: 1 }, /seed: Unknown key/],
   [{ steps: [{ expected: "success" }] }, /Give one of tool, resource and prompt/],
   [{ steps: [add(1, { txt: "3" })] }, /Did you mean "text"/],
-  [{ steps: [add(1, { text: { matches: "(" } })] }, /Mend the pattern/],
+  [{ steps: [add(1, { text: { matches: "(" } })] }, /Fix the pattern/],
   [add(1, { text: "3" }), /put tool and expected in a list of "steps"/],
   [{ gate: "adversarial", tools: ["eraze"] }, /Did you mean "erase"/],
   [{ gate: "smoke", upstream: "node x.js" }, /It is for checks of a client/],

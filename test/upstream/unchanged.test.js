@@ -242,7 +242,7 @@ describe("a line of more than 40 MiB on stdio", () => {
     for (const result of results) {
       const reasons = [...result.reasons, result.attempts[0].detail];
       expect(reasons.join()).toContain(WORDS);
-      expect(reasons.join()).not.toMatch(/no answer|no MCP message/);
+      expect(reasons.join()).not.toMatch(/no answer|not an MCP message/);
     }
   });
 });

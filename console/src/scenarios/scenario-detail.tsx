@@ -116,7 +116,7 @@ export function ScenarioDetail({ scenario, run }: { scenario: ScenarioInfo; run:
             Reset
           </Button>
         )}
-        {issues.length > unplaced.length && <p className="error">Mend the marked fields first.</p>}
+        {issues.length > unplaced.length && <p className="error">Fix the marked fields first.</p>}
       </div>
     </form>
   );
