@@ -84,7 +84,7 @@ function notesOf(names: string[], catalog: Catalog): Partial<Notes> & Pick<Notes
   const [values, fault] = [valuesOf(names), faultIn(names)];
   const used = listOf([...spokenOf(names), ...(fault ? [fault] : [])]);
   const shared = {
-    summary: used ? `The server uses ${used}.` : "The server has no variation.",
+    summary: used ? `The case has ${used}.` : "The server has no variation.",
     ...(names.includes("oauth") && { needs: "signIn" as const }),
   };
   const stdio = values.some(({ httpOnly }) => httpOnly) && {

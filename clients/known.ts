@@ -72,7 +72,7 @@ export interface CauseRow extends Pick<KnownCause, "title" | "severity"> {
   cause: string;
   /** Strongest first. A rule may be in only some of the revisions that these clients speak. */
   bases: Basis[];
-  /** The case that showed it most often. */
+  /** The case that shows its most common form. */
   example: string;
   /** For each column, how many cases showed it. Undefined if none that could was judged. */
   counts: (number | undefined)[];
@@ -80,10 +80,15 @@ export interface CauseRow extends Pick<KnownCause, "title" | "severity"> {
 
 /** One row for each cause, the worst and then the most widespread first. */
 export function causeRows(columns: Known[]): CauseRow[] {
-  const causes = Object.assign({}, ...columns.map((known) => known.causes));
-  const rows = Object.entries<Known["causes"][string]>(causes).map(([cause, about]): CauseRow => {
+  const causes = new Set(columns.flatMap((known) => Object.keys(known.causes)));
+  const rows = [...causes].flatMap((cause): CauseRow | [] => {
     const shown = columns.flatMap((known) => casesWith(known, cause));
     const times = (id: string) => shown.filter((other) => other === id).length;
+    // The title may name what the case does, so both come from one client.
+    const [about] = columns
+      .flatMap((known) => known.causes[cause] ?? [])
+      .sort((a, b) => times(b.example) - times(a.example));
+    if (!about) return [];
     const wasJudged = (known: Known) =>
       shown.some((id) => ["findings", "clean"].includes(statusOf(known, id) ?? ""));
     return {
@@ -91,7 +96,7 @@ export function causeRows(columns: Known[]): CauseRow[] {
       title: about.title,
       severity: about.severity,
       bases: BASES.filter((basis) => columns.some((known) => known.causes[cause]?.basis === basis)),
-      example: shown.reduce((best, id) => (times(id) > times(best) ? id : best)),
+      example: about.example,
       counts: columns.map((known) =>
         wasJudged(known) ? casesWith(known, cause).length : undefined,
       ),

@@ -135,7 +135,7 @@ export const MISTAKES = {
     INITIALIZING,
   ),
   never_initialized: must(
-    "never sent notifications/initialized",
+    "did not finish a handshake with notifications/initialized",
     "Send it when the result of initialize has come.",
     INITIALIZING,
   ),
@@ -151,11 +151,11 @@ export const MISTAKES = {
   ),
   missing_session_id: must(
     "left out its session id",
-    "Send the Mcp-Session-Id that initialize gave with every later request.",
+    "Send the Mcp-Session-Id that initialize gave with every later request. If you drop it after a 404, initialize again first.",
     SESSIONS,
   ),
   stale_session_id: must(
-    "initialized again with the id of a session that was gone",
+    "initialized again with a session id that had got 404",
     "After a 404, drop the session id, and then send initialize.",
     SESSIONS,
   ),

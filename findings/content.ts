@@ -40,7 +40,7 @@ export function lostParts({ markers }: Row, text: string): Marker["part"][] {
 export const MIXES_UP_ANSWERS: FindingText = {
   cause: "mixes_up_answers",
   severity: "high",
-  title: "Returns the answer to another request",
+  title: "Takes a response with another id for its own answer",
   why: "The application gets wrong data that looks right.",
   remedy: "Match each response to its request by id, and drop one that matches no open request.",
 };

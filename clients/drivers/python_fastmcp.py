@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from fastmcp import Client
 from fastmcp.client.auth import OAuth
+from fastmcp.client.auth.oauth import ClientNotFoundError
 from fastmcp.client.elicitation import ElicitResult
 from fastmcp.client.transports import StdioTransport, StreamableHttpTransport
 from mcp.shared.auth import AuthorizationCodeResult
@@ -21,7 +22,13 @@ class HeadlessOAuth(OAuth):
         super().__init__(client_id=target.client_id, client_metadata_url=target.client_metadata_url)
 
     async def redirect_handler(self, authorization_url: str) -> None:
-        self.callback = await self.target.browse(authorization_url)
+        try:
+            self.callback = await self.target.browse(authorization_url)
+        except RuntimeError as error:
+            # FastMCP's own handler raises this on a 400, and then registers again.
+            if "answered 400" in str(error):
+                raise ClientNotFoundError(str(error)) from error
+            raise
 
     async def callback_handler(self) -> AuthorizationCodeResult:
         return AuthorizationCodeResult.model_validate(self.callback)

@@ -34,6 +34,8 @@ export const closes: Expectation = {
       return broken(PROCESS_OUTLIVES_CLOSE, "The client exited, and the server's process ran on.");
     if (run.current)
       return unknown("A gateway's streams outlive its clients, so a leak cannot be seen.");
+    if (steps.some((step) => step.do === "connect" && step.outcome === "hang"))
+      return unknown("The client was still connecting, so there was nothing that it could close.");
     const [close, linger] = steps.slice(-2);
     if (close?.do !== "close" || linger?.do !== "pause" || close.outcome !== "success")
       return unknown("The client did not close cleanly, so what it left open does not show.");

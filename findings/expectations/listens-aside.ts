@@ -29,7 +29,7 @@ export const listensAside: Expectation = {
         }
         idle = Math.max(idle, step.end - since);
         if (idle < (2 / 3) * timeoutMs) return met({ step, timed: true });
-        const evidence = `${DOING[step.do]} took ${seconds(step.end - step.start)}. For ${seconds(idle)} of that, the client's only open request was a listening stream that had no headers yet.`;
+        const evidence = `${DOING[step.do]} took ${seconds(step.end - step.start)}. For ${seconds(idle)} of that, the client's only open request was a listening stream that the server had not answered yet.`;
         return broken(WAITS_FOR_LISTENING_STREAM, evidence, { step, timed: true });
       }),
 };

@@ -1,3 +1,4 @@
+import { asObject } from "../../core/json.ts";
 import { MODERN_REVISION } from "../../core/revisions.ts";
 import { broken, type Expectation, type FindingText, met, unknown } from "../expectation.ts";
 import { isCall, isListen, type Row, shows } from "../rows.ts";
@@ -12,6 +13,9 @@ const STALE_RESOURCE: FindingText = {
     "Read a resource again after notifications/resources/updated, and when its ttlMs has passed.",
 };
 
+const followsResources = ({ params }: Row) =>
+  asObject(params?.notifications).resourceSubscriptions !== undefined;
+
 export const readsAgain: Expectation = {
   says: "Gives a resource's new contents after a tool call has changed it, unless it may keep the old ones",
   code: "lost_content",
@@ -25,8 +29,10 @@ export const readsAgain: Expectation = {
       return rows.some((row) => row.method === "resources/read" && !isOld(row)) ? met() : undefined;
 
     const gave = "and the client then gave the contents from before.";
-    const wasTold = run.facts.injected > 0 && [...rows.filter(isListen), ...connections].length > 0;
-    if (wasTold)
+    const streams = [...rows.filter(isListen), ...connections];
+    // The news may have gone to another connection of the same program, in the other era.
+    const listening = revision === MODERN_REVISION ? streams.filter(followsResources) : streams;
+    if (run.facts.injected > 0 && listening.length > 0)
       return broken(STALE_RESOURCE, `The server said that the resource had changed, ${gave}`, {
         timed: true,
       });

@@ -15,8 +15,10 @@ const NEEDLESS_SIGN_IN: FindingText = {
 /** A client may renew a token this long before its end. */
 const USUAL_MARGIN_SECONDS = 300;
 
-const isFailedStep = ({ method, status }: Row) =>
-  (method === "oauth/token" || method === "oauth/authorize") && (status ?? 500) >= 400;
+/** Some servers give an error with the status 200. */
+const isFailedStep = ({ method, status, faults }: Row) =>
+  (method === "oauth/token" || method === "oauth/authorize") &&
+  ((status ?? 500) >= 400 || faults.includes("reply"));
 
 const isChallengedOpening = ({ method, status }: Row) =>
   status === 401 && (method === "initialize" || method === "server/discover");
@@ -33,7 +35,7 @@ export const signsInOnce: Expectation = {
   code: "loop",
   holds: "always",
   needs: [],
-  check({ rows, run, signsInAlone }, { value, legality }) {
+  check({ rows, run, signsInAlone }, { value, legality, summary }) {
     // A consent page and its click are one sign-in.
     const signIns = rows.filter((row) => isAuthorization(row) && row.httpMethod === "GET").length;
     if (signIns === 0 || hasBriefTokens(run.script)) return undefined;
@@ -46,8 +48,8 @@ export const signsInOnce: Expectation = {
     const others = signsInAlone ? 0 : Math.max(0, rows.filter(isChallengedOpening).length - 1);
     const most = value ? Number(value) : 1 + refusals + spoilt.length;
     if (signIns <= most + others) return met();
-    const refused = refusals === 0 ? "none" : `only ${refusals}`;
-    const evidence = `The client began ${signIns} sign-ins, and the server had refused ${refused} of its tokens.`;
+    const lead = value && summary ? `${summary} ` : "";
+    const evidence = `${lead}The client began ${signIns} sign-ins, and the server's answers called for at most ${most + others}.`;
     return broken(NEEDLESS_SIGN_IN, evidence);
   },
 };

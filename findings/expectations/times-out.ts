@@ -10,14 +10,14 @@ const NO_TIMEOUT: FindingText = {
   title: "Lets a call run past its timeout",
   why: "A server that stalls can block the application without limit.",
   remedy:
-    "Put one deadline on the whole call, body included, and cancel the call when it passes. If the client cannot be given a timeout this short, tell the sweep its own with --request-timeout.",
+    "Let the application put one deadline on each whole request, body included, and cancel the request when it passes. If the client cannot be given a timeout this short, tell the sweep its own with --request-timeout.",
 };
 
 const NO_LIST_TIMEOUT: FindingText = {
   ...NO_TIMEOUT,
   cause: "no_list_timeout",
   title: "Lets tools/list run past its timeout",
-  remedy: "Give every request a deadline, and not only the calls of tools.",
+  remedy: "Let the application set a deadline for every request, and not only for tool calls.",
 };
 
 /** A sweep's stalls outlast the timeout by a second, and a timer may be this late. */
@@ -45,18 +45,23 @@ export const timesOut: Expectation = {
 
 const isStalledList = (row: Row) => row.method === "tools/list" && row.faults.includes("wait");
 
-/** An agent lists before its step begins, under a limit for starting up that is not ours to set. */
-function judgeListing(step: Step, row: Row, timeoutMs: number) {
+function judgeListing({ timeoutMs = Infinity, unseen }: Transcript, step: Step, row: Row) {
   const ms = Math.min(step.end, endOf(row)) - Math.max(step.start, startOf(row));
   if (ms < timeoutMs + GRACE_MS) return met();
-  const evidence = `The client was given a timeout of ${seconds(timeoutMs)}, and was still waiting for the tools after ${seconds(ms)}.`;
+  // An agent lists as it starts, under another timeout than the one that it was given for calls.
+  if (unseen.openingTime)
+    return unknown(
+      `The client was still waiting for the tools after ${seconds(ms)}. It may have a longer timeout for starting: see that it has one.`,
+    );
+  const evidence = `The client was asked to time out after ${seconds(timeoutMs)}, and was still waiting for the tools after ${seconds(ms)}.`;
   return broken(NO_LIST_TIMEOUT, evidence, { step, timed: true });
 }
 
-function judgeStep({ run, transport, timeoutMs = Infinity }: Transcript, step: Step) {
+function judgeStep(transcript: Transcript, step: Step) {
+  const { run, transport, timeoutMs = Infinity } = transcript;
   if (hasFailed(step) && step.outcome !== "hang") return met();
   const listing = step.do === "list" && step.rows.findLast(isStalledList);
-  if (listing) return judgeListing(step, listing, timeoutMs);
+  if (listing) return judgeListing(transcript, step, listing);
   const opening = step.rows.findLast(
     ({ method }) => method === "initialize" || method === "server/discover",
   );
@@ -78,6 +83,6 @@ function judgeStep({ run, transport, timeoutMs = Infinity }: Transcript, step: S
       `Progress, questions and tasks may hold off a timeout, and the client was still waiting after ${seconds(ms)}. See that it has a maximum.`,
     );
   }
-  const evidence = `The client was given a timeout of ${seconds(timeoutMs)}, and was still waiting for one request after ${seconds(ms)}.`;
+  const evidence = `The client was asked to time out after ${seconds(timeoutMs)}, and was still waiting for one request after ${seconds(ms)}.`;
   return broken(NO_TIMEOUT, evidence, { step, timed: true });
 }

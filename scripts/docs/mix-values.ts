@@ -15,5 +15,5 @@ export const mixValuesPage = `# The values of a mix
 
 A [mix](mixes.md) has at most one value of each axis. \`priming\` is legal on 2025-11-25, and the earlier revisions do not speak of it.
 
-${table(["Value", "The server uses", "Axis", "Implies", "On stdio"], rows)}
+${table(["Value", "Meaning", "Axis", "Implies", "On stdio"], rows)}
 `;

@@ -1,4 +1,4 @@
-// Recordings of Go, Rust, Java and Python clients, on which a verdict or a text was once wrong.
+// Recordings of real clients, on which a verdict or a text was once wrong.
 // corpus/record.js makes them.
 import { expect, test } from "vitest";
 import { replay, verdictOf } from "./corpus/replay.js";
@@ -28,7 +28,7 @@ const AUDITED = [
   [
     "a client may stop at a list of legacy revisions",
     ["mcp-go", "version.renegotiate:unsupported"],
-    ["unjudged", "and it need not"],
+    ["unjudged", "which is optional"],
   ],
   [
     "a probe that is still open may yet fall back",
@@ -47,6 +47,21 @@ const AUDITED = [
     "an error in a task group is quoted down to its cause",
     ["python", "errors.connection_close"],
     ["dies", "Server disconnected without sending a response"],
+  ],
+  [
+    "a client that is still connecting has nothing to close",
+    ["go-opening", "listen.silent"],
+    ["loses_tools_to_a_silent_listening_stream", "Connecting had not ended"],
+  ],
+  [
+    "a second sign-in after a refusal is told as that",
+    ["go-opening", "oauth.bad_callback:access_denied"],
+    ["needless_sign_in", "called for at most 1"],
+  ],
+  [
+    "an agent's timeout for a call is not its timeout for listing",
+    ["codex", "timeout.slow_list"],
+    ["unjudged", "may have a longer timeout for starting"],
   ],
   ...["errors.non_compliant_envelope", "http.list_fails", "http.flaky"].map((id) => [
     `an error that lacks its status is found in ${id}`,

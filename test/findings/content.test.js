@@ -8,6 +8,7 @@ import {
   failed,
   gives,
   judged,
+  listening,
   markers,
   report,
   step,
@@ -232,4 +233,19 @@ describe("a plain command", () => {
     expect(seen(`Result: ${word(1)}`)).toEqual(["lost_content"]);
     expect(seen(`Result: ${word(1)}, and a sound`)).toEqual(["lost_content?"]);
   });
+});
+
+test.each([
+  [{ resourceSubscriptions: ["test://status"] }, ["lost_content"]],
+  [{ toolsListChanged: true }, []],
+])("a resource is stale only for a client whose own stream follows it: %o", (wanted, found) => {
+  const read = answered(7, { method: "resources/read" });
+  const own = listening({ method: "subscriptions/listen", params: { notifications: wanted } });
+  const another = listening({ revision: "2025-11-25" });
+  const steps = {
+    readResource1: gives(report(7), another, own, read),
+    readResource2: gives(report(7)),
+  };
+  const options = { revision: "2026-07-28", facts: { injected: 1, reads: 1 } };
+  expect(codes(driven("resources.changed:announced", steps, options))).toEqual(found);
 });

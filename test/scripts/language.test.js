@@ -63,6 +63,14 @@ test("a keep-alive never falls inside an event, however that is dripped or held"
   expect(report.invocation).toBe(1);
 });
 
+test("fields that are added to a result's text are added to its structured copy too", async () => {
+  const edit = { effect: "edit", fields: { text: "é" } };
+  const run = await server.arm({ ...onCall(edit), server: { structured: true } });
+  const { json, report } = await run.peer().call();
+  expect(json.result.structuredContent).toEqual({ ...report, text: "é" });
+  expect(report.text).toBe("é");
+});
+
 test("zstd holds a stream of many chunks", async () => {
   const padding = { effect: "edit", fields: { padding: "{{fill:300000}}" } };
   const run = await server.arm(onCall(padding, { effect: "frame", as: "sse", encoding: "zstd" }));

@@ -140,7 +140,8 @@ class Model {
     if (hidden === sent) return sent;
     let at = 0;
     while (hidden[at] === sent[at]) at++;
-    const start = Math.max(hidden.lastIndexOf('"', at) + 1, at - CONTEXT_CHARACTERS);
+    const wordStart = hidden.lastIndexOf(" ", at - CONTEXT_CHARACTERS) + 1;
+    const start = Math.max(hidden.lastIndexOf('"', at) + 1, wordStart, at - 2 * CONTEXT_CHARACTERS);
     this.#leak ??= hidden.slice(start, at + CONTEXT_CHARACTERS).split(/\\?"/)[0];
     return hidden;
   }

@@ -128,6 +128,9 @@ func answer(c command, timeout time.Duration) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	result, err := carryOut(ctx, c)
+	if errors.Is(err, transport.ErrSessionTerminated) { // The library leaves this to the application.
+		err = errors.Join(err, connect(ctx))
+	}
 	line := object{"misfire": "answer", "id": c.ID, "result": result}
 	if err != nil {
 		line["error"] = err.Error()

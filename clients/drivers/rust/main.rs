@@ -74,6 +74,9 @@ async fn sign_in(url: &str) -> Result<bool> {
     let callback = ask("browse", json!(state.get_authorization_url().await?)).await?;
     state.handle_callback_url(callback["url"].as_str().context("No callback")?).await?;
     *manager = state.into_authorization_manager().context("The sign-in is unfinished")?;
+    if let Some(client) = CLIENT.read().await.as_ref() {
+        client.clear_response_cache().await; // The library leaves this to whoever changes the token.
+    }
     Ok(true)
 }
 

@@ -1,11 +1,12 @@
 // Records what a client does for replay.test.js and audit.test.js:
-//   node test/findings/corpus/record.js NAME [--transport stdio] [--only IDS] (--agent A --agent-bin FILE | -- COMMAND)
+//   node test/findings/corpus/record.js NAME [--transport stdio] [--only IDS] [--legacy] (--agent A --agent-bin FILE | -- COMMAND)
 import { writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { parseArgs } from "node:util";
 import { brotliCompressSync, constants } from "node:zlib";
 import pMap from "p-map";
 import { Api, stringify } from "../../../cli/api.ts";
+import { legacyFormOf } from "../../../cli/attempt/eras.ts";
 import { Runner } from "../../../cli/attempt/runner.ts";
 import { withRuns } from "../../../cli/attempt/runs.ts";
 import { chooseSubject } from "../../../cli/subject.ts";
@@ -18,10 +19,16 @@ const MAX_CHARACTERS = 1_000_000;
 const text = { type: "string" };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { transport: { ...text, default: "http" }, only: text, agent: text, "agent-bin": text },
+  options: {
+    transport: { ...text, default: "http" },
+    only: text,
+    legacy: { type: "boolean" },
+    agent: text,
+    "agent-bin": text,
+  },
 });
 const [name, ...command] = positionals;
-const { transport, only, agent, "agent-bin": agentBin } = values;
+const { transport, only, legacy, agent, "agent-bin": agentBin } = values;
 
 await using misfire = await startMisfire();
 const api = new Api(misfire);
@@ -34,7 +41,7 @@ const lines = await withRuns(api, {}, async (runs) => {
   const { failure } = await runner.calibrate();
   if (failure) throw new Error(failure);
   const record = async (each) => {
-    const { attempt } = await runner.examine(each);
+    const { attempt } = await runner.examine(legacy ? legacyFormOf(each) : each);
     return attempt ? stringify({ id: each.about.id, ...attempt.recording }) : "";
   };
   return pMap(cases, record, { concurrency: agent ? 3 : 8 }).finally(() => launcher.close());

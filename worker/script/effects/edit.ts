@@ -26,7 +26,7 @@ const schema = z
     remove: z.array(jsonPointer).default([]),
     fields: jsonObject
       .optional()
-      .describe("Added to the JSON in a tool result's first text block."),
+      .describe("Added to the JSON in a tool result's first text block, and to its structured copy."),
     status: httpStatus.optional(),
     headers: scriptedHeaders.default({}),
   })
@@ -108,6 +108,9 @@ function addFields(message: unknown, fields: unknown): unknown {
   if (!isObject(report)) {
     return withValue(message, "/result/content/-", { type: "text", text: JSON.stringify(fields) });
   }
-  const text = JSON.stringify({ ...report, ...asObject(fields) });
-  return withValue(message, "/result/content/0/text", text);
+  const extended = { ...report, ...asObject(fields) };
+  const patched = withValue(message, "/result/content/0/text", JSON.stringify(extended));
+  // A client may pass on either of two copies, so they must stay the same.
+  const isCopied = !differ(valueAt(message, "/result/structuredContent"), report);
+  return isCopied ? withValue(patched, "/result/structuredContent", extended) : patched;
 }
