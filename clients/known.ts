@@ -78,22 +78,27 @@ export interface CauseRow extends Pick<KnownCause, "title" | "severity"> {
   counts: (number | undefined)[];
 }
 
+/** A title may end in what one case does, such as "whose lines end with CR", which is not true of every client. */
+function sharedStart(title: string, forms: KnownCause[]): string | undefined {
+  const words = title.split(" ");
+  const end = words.findIndex((word, at) => forms.some((it) => it.title.split(" ")[at] !== word));
+  return end >= 3 ? words.slice(0, end).join(" ") : undefined;
+}
+
 /** One row for each cause, the worst and then the most widespread first. */
 export function causeRows(columns: Known[]): CauseRow[] {
   const causes = new Set(columns.flatMap((known) => Object.keys(known.causes)));
   const rows = [...causes].flatMap((cause): CauseRow | [] => {
     const shown = columns.flatMap((known) => casesWith(known, cause));
     const times = (id: string) => shown.filter((other) => other === id).length;
-    // The title may name what the case does, so both come from one client.
-    const [about] = columns
-      .flatMap((known) => known.causes[cause] ?? [])
-      .sort((a, b) => times(b.example) - times(a.example));
+    const forms = columns.flatMap((known) => known.causes[cause] ?? []);
+    const [about] = forms.toSorted((a, b) => times(b.example) - times(a.example));
     if (!about) return [];
     const wasJudged = (known: Known) =>
       shown.some((id) => ["findings", "clean"].includes(statusOf(known, id) ?? ""));
     return {
       cause,
-      title: about.title,
+      title: sharedStart(about.title, forms) ?? about.title,
       severity: about.severity,
       bases: BASES.filter((basis) => columns.some((known) => known.causes[cause]?.basis === basis)),
       example: about.example,

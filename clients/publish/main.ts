@@ -71,12 +71,12 @@ function publish(entry: Entry, transport: Transport) {
     if (changes.length > 0) throw new Error(changes.join("\n"));
   } else if (!isPartial) writeFileSync(file, JSON.stringify(now));
   else if (before) writeFileSync(file, JSON.stringify(amended(before, now)));
-  else console.error(`Only a sweep of all cases makes ${file}.`);
+  else console.error(`This was a trial. Sweep all cases to write ${file}.`);
 }
 
 function sweep({ id, title, subject, only }: Entry, transport: Transport): Report {
   console.error(`\nSweeping ${title} over ${transport}…`);
-  const results = `clients/results/${id}.${transport}`;
+  const results = `clients/results/${id}.${transport}${isPartial ? ".partial" : ""}`;
   const json = `${results}.json`;
   rmSync(json, { force: true });
   const flags = [

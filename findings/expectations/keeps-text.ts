@@ -8,7 +8,8 @@ const CHANGES_CHARACTERS: FindingText = {
   severity: "high",
   title: "Corrupts characters in a result's text",
   why: "Text is corrupted with no error, often only when a chunk or a line happens to end there.",
-  remedy: "Decode as UTF-8 whatever the locale, and across chunks. Split SSE lines at CR and LF only.",
+  remedy:
+    "Decode as UTF-8 whatever the locale, and across chunks. Split SSE lines at CR and LF only.",
 };
 
 export const keepsText: Expectation = {

@@ -67,7 +67,7 @@ function page(kind: Known["kind"], title: string): string {
       ].join(" "),
     ]),
   );
-  const lead = `\`npm run docs\` writes this page from [clients/known](../clients/known). [The method](clients.md#method) has its own page. A row names the most common form of a finding, and [Causes](#causes) has each one's own. A number is how many cases showed the finding. An empty cell means that such a case was judged and did not show it, and \`?\` that none could be judged or was swept. MUST and SHOULD are the specification's words. Where a finding has two bases, the rule is in only some of the revisions that these clients speak.`;
+  const lead = `\`npm run docs\` writes this page from [clients/known](../clients/known). [The method](clients.md#method) has its own page. The example is the most common form of a finding, and [Causes](#causes) has each one's own. A number is how many cases showed the finding. An empty cell means that such a case was judged and did not show it, and \`?\` that none could be judged or was swept. MUST and SHOULD are the specification's words. Where a finding has two bases, the rule is in only some of the revisions that these clients speak.`;
   const parts = [
     `# ${title}`,
     lead,

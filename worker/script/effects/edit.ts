@@ -26,7 +26,9 @@ const schema = z
     remove: z.array(jsonPointer).default([]),
     fields: jsonObject
       .optional()
-      .describe("Added to the JSON in a tool result's first text block, and to its structured copy."),
+      .describe(
+        "Added to the JSON in a tool result's first text block, and to its structured copy.",
+      ),
     status: httpStatus.optional(),
     headers: scriptedHeaders.default({}),
   })
