@@ -2,29 +2,37 @@
 
 import type { Run } from "./run.ts";
 
-/** The names and the labels that a result has for the protocol's sake. */
-const PROTOCOL_KEYS = new Set(
-  "content contents messages role text data blob uri name resource structuredContent isError _meta".split(
+/** The names that a result has for the protocol's sake, and those that clients use in their place. */
+const PROTOCOL_KEYS =
+  "content contents messages role text data blob uri name resource structuredContent isError _meta url base64".split(
     " ",
-  ),
-);
-const LABELS = new Set([
+  );
+/** Their values are no words either. */
+const LABELS = [
   "type",
   "mimeType",
+  "mediaType",
   "resultType",
   "ttlMs",
   "cacheScope",
   "effect",
   "io.modelcontextprotocol/serverInfo",
-]);
+];
 const REPORT_FIELDS = "scenarioId invocation message marker";
+
+const unspelt = (key: string) => key.replaceAll("_", "").toLowerCase();
+const inAnySpelling = (keys: string[]) => {
+  const known = new Set(keys.map(unspelt));
+  return (key: string) => known.has(unspelt(key));
+};
+const [isProtocolKey, isLabel] = [inAnySpelling(PROTOCOL_KEYS), inAnySpelling(LABELS)];
 
 function stringsIn(value: unknown): string[] {
   if (value === undefined || value === null) return [];
   if (typeof value !== "object") return [String(value)];
   if (Array.isArray(value)) return value.flatMap(stringsIn);
   return Object.entries(value).flatMap(([key, each]) =>
-    LABELS.has(key) ? [] : [...(PROTOCOL_KEYS.has(key) ? [] : [key]), ...stringsIn(each)],
+    isLabel(key) ? [] : [...(isProtocolKey(key) ? [] : [key]), ...stringsIn(each)],
   );
 }
 

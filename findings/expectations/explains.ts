@@ -41,8 +41,10 @@ const refusedListOf = ({ error, rows }: Step) =>
 
 function judgeError(step: Step, last: Row) {
   const said = errorText(step);
+  // An agent's account quotes what the model was told.
+  const quote = step.error ?? (step.account ? "" : said);
   const lacking = (what: string) =>
-    `${DOING[step.do]} got ${given(last)}. What the client reported${step.error ? `, ${quoted(step.error)},` : ""} lacks ${what}.`;
+    `${DOING[step.do]} got ${given(last)}. What the client reported${quote ? `, ${quoted(quote)},` : ""} lacks ${what}.`;
   const namesAnswer =
     [...step.calls, last].some((row) => shows(said, row)) ||
     (last.errorCode !== null && hasToken(said, last.errorCode));
@@ -54,6 +56,6 @@ function judgeError(step: Step, last: Row) {
   }
   if (last.outcome !== "tool_error" && last.outcome !== "rpc_error") return met();
   return last.markers.length > 0
-    ? broken(DROPS_ERROR_TEXT, lacking("the end of the server's text"), { step })
+    ? broken(DROPS_ERROR_TEXT, lacking("the server's text, or its end"), { step })
     : unknown("The server's error had no marker, so it cannot be found in the client's.");
 }

@@ -122,7 +122,7 @@ function judgeAnswer(transcript: Transcript, step: Step, row: Row) {
   );
   if (added.length > 0) {
     return unknown(
-      `Part of the result did not arrive, and the client added words of its own, ${quoted(added.join(", "))}. See whether they declare the loss.`,
+      `Part of the result did not arrive, and the client added words of its own, ${quoted(added.join(", "))}. If they tell of the loss, there is nothing to fix.`,
     );
   }
   const parts = new Intl.ListFormat("en").format(new Set(lost.map((part) => PARTS[part])));

@@ -29,7 +29,7 @@ export const passesInstructions: Expectation = {
     const isCut = lost !== lines[0];
     if (isCut && ownWords(step.result, run, []).length > 0)
       return unknown(
-        "Part of the instructions did not arrive, and the client added words of its own. See whether they declare the loss.",
+        "Part of the instructions did not arrive, and the client added words of its own. If they tell of the loss, there is nothing to fix.",
       );
     const evidence = `What the client gave for the instructions lacks ${quoted(`${lost.value}`)}.`;
     return broken(DROPS_INSTRUCTIONS, evidence, { step });

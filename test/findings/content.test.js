@@ -24,6 +24,13 @@ describe("lost content", () => {
   const RICH = "result.rich_content";
   const first = `MISFIRE-TEXT: call 1 ${word(1)}`;
 
+  test("a client's own spelling of a block's fields is no note", () => {
+    const image = { type: "image", mime_type: "image/png", base64: word(1, "image"), url: null };
+    const result = { content: [{ type: "text", text: first }, image] };
+    expect(passes(RICH, result, bent("text", "image", "audio"))).toEqual(["lost_content"]);
+    expect(passes(RICH, result, bent("text", "image"))).toEqual([]);
+  });
+
   test("a block that is dropped in silence is lost, and one with a note in its place is left open", () => {
     const row = bent("text", "image");
     expect(passes(RICH, text(first), row)).toEqual(["lost_content"]);
