@@ -17,7 +17,7 @@ export function countResults(results: CheckResult[]) {
   };
 }
 
-export const findingsOf = ({ name, attempts }: CheckResult) => ({
+export const findingsOf = ({ name, attempts }: Pick<CheckResult, "name" | "attempts">) => ({
   id: name,
   findings: attempts.flatMap((it) => it.findings ?? []),
 });
@@ -50,7 +50,7 @@ export const suiteOf = (name: string, results: CheckResult[]): Suite => ({
 export function describeTotals(results: CheckResult[]): string {
   const { total, met, unmet, errors, skipped } = countResults(results);
   const rest =
-    (errors > 0 ? `, ${errors} could not run` : "") + (skipped ? `, ${skipped} did not apply` : "");
+    (errors > 0 ? `, ${errors} could not run` : "") + (skipped ? `, ${skipped} skipped` : "");
   return `${some(total, "check")}: ${met} met, ${unmet} unmet${rest}.`;
 }
 
@@ -58,6 +58,7 @@ export function describeTotals(results: CheckResult[]): string {
 export const isAudit = (attempts: CheckAttempt[]): boolean => attempts.some(({ probe }) => probe);
 
 function particulars({
+  name,
   status,
   reasons,
   notes = [],
@@ -65,8 +66,12 @@ function particulars({
   attempts,
 }: CheckResult): string[] {
   const detail = attempts.find((attempt) => attempt.unmet.length > 0 && attempt.detail)?.detail;
+  const { length: found } = groupFindings([findingsOf({ name, attempts })]);
   return [
     ...reasons,
+    ...(status === "met" && found > 0 && isAudit(attempts)
+      ? [`It passed with ${some(found, "finding")}. To fail on those too, add --fail-on.`]
+      : []),
     ...(status === "unmet" && detail ? [`detail: ${detail}`] : []),
     ...(distribution && distribution.attempts > 1
       ? isAudit(attempts)

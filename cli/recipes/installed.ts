@@ -14,6 +14,9 @@ const VERSION_TIMEOUT_MS = 60_000;
 /** Asked for its version, a program has nothing to connect to. No server can have port 0. */
 const NOWHERE = "http://127.0.0.1:0";
 
+/** Their version is not that of the script that they run. */
+const RUNTIMES = /^(node|npx|deno|bun|python[\d.]*|uvx?|java|ruby|perl|dotnet|go|(ba)?sh)(\.\w+)?$/;
+
 export interface Launch extends Start {
   /** Removes what the launch left on disk. */
   clear(): void;
@@ -73,7 +76,7 @@ export class Installed<R extends Recipe> {
     try {
       const client = { ...launch, command, timeoutMs: VERSION_TIMEOUT_MS };
       const { evidence } = await runCommand(client, { url: NOWHERE, hide: (text) => text });
-      const printed = evidence.exit === 0 ? evidence.output : "";
+      const printed = evidence.exit === 0 && !RUNTIMES.test(basename(this.#program)) ? evidence.output : "";
       return printed?.match(/\d+\.\d+\.\d+(-[\w.]*\w)?/)?.[0];
     } catch (error) {
       if (!(error instanceof CannotStart)) throw error;

@@ -71,7 +71,7 @@ export interface Gap {
   reasons: { reason: string; cases: string[] }[];
 }
 
-/** What a case would be with its findings mended. One mistake in every case must not hide that. */
+/** What a case would be with its findings fixed. One mistake in every case must not hide that. */
 const besideFindings = (result: CaseResult): Status =>
   result.status === "findings" ? statusOf({ ...result, findings: [] }) : result.status;
 
@@ -124,7 +124,7 @@ export function describeBaseline({ baseline, failOn }: Pick<Report, "baseline" |
     `Only findings count in ${some(ids.length, "case")} ${why}: ${listSome(ids, 5)}.`;
   return {
     headline:
-      `Compared ${some(compared, "case")} with the baseline: ${some(changes.length, "change")}. ${wrote}`.trim(),
+      `Compared ${some(compared, "case")} with the baseline: ${changes.length > 0 ? some(changes.length, "change") : "nothing is worse"}. ${wrote}`.trim(),
     lines: [
       ...changes.map(({ id, change }) => `${id}: ${change}`),
       ...gone.map(({ id, title }) => `${id}: finding gone: ${title}`),

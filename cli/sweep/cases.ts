@@ -116,9 +116,13 @@ const matching = (all: RunnableCase[], flag: string, values: string[]) =>
   values.flatMap(splitList).flatMap((pattern) => {
     const found = all.filter(({ about }) => matchesCase(about.id, pattern));
     if (found.length > 0) return found;
-    throw new UserError(
-      `${flag} "${pattern}" matches no case. Give an id from misfire scenarios, or a quoted pattern such as "stream.*".`,
-    );
+    const [scenario] = pattern.split(":");
+    const siblings = all.flatMap(({ about }) => (about.scenario === scenario ? about.id : []));
+    const remedy =
+      siblings.length > 0
+        ? `The cases of ${scenario} are ${siblings.join(", ")}.`
+        : 'Give an id from misfire scenarios, or a quoted pattern such as "stream.*".';
+    throw new UserError(`${flag} "${pattern}" matches no case. ${remedy}`);
   });
 
 /** Commas part patterns, except inside the braces of one. */

@@ -43,7 +43,6 @@ test("an agent runs in a fresh home, with nothing of the user's, and leaves noth
 
   expect(done.agent).toEqual({
     name: "Small",
-    version: process.versions.node,
     api: "Anthropic Messages",
     model: "small",
   });

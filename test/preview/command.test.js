@@ -99,7 +99,9 @@ test("it shows what each agent loses, in every form, and calls nothing", async (
   expect(searching.tools.flatMap(({ changes }) => changes)).toEqual([
     { kind: "renamed", path: "/name" },
   ]);
-  expect(coding).toMatchObject({ reachedBy: "code", version: process.versions.node });
+  expect(coding).toMatchObject({ reachedBy: "code" });
+  // Its program is Node, whose version is not the agent's.
+  expect(coding.version).toBeUndefined();
   expect(coding.tools[0].inputSchema).toEqual(takes({ limit: { type: "number" } }));
 
   expect(casesByCause(done)).toEqual({

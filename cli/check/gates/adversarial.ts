@@ -40,7 +40,7 @@ export async function adversarial(check: Check, setting: Setting): Promise<Tried
         await new Adversary(audit, conversation).tryAll(calls, check);
       } else if (audit.attempts.every(({ unmet }) => unmet.length === 0))
         skipped =
-          "No tool is marked read-only without being marked destructive or open-world. Name those that may be called in tools.";
+          "No tool is marked read-only without being marked destructive or open-world. List those that may be called under tools, in a check file (docs/checks.md).";
     }
     await inEachRevision(audit, {
       protocol: check.protocol && [check.protocol],
@@ -105,7 +105,7 @@ class Adversary {
     const isSound = validate !== undefined && validate(call.arguments) === undefined;
     if (!isSound) {
       const why = validate
-        ? "Give arguments that fit its schema in tools"
+        ? "Give arguments that fit its schema under tools, in a check file"
         : "We cannot validate by its inputSchema";
       this.#audit.notes.add(`${call.name} is checked only for crashes and hangs. ${why}.`);
     }
@@ -213,7 +213,7 @@ class Adversary {
     if (untested.length < targets.length) notes.add(problem);
     else
       throw new CannotGoOn(
-        `Nothing was tested. ${problem} Give the server what it needs, such as a key, or give arguments that work in tools.`,
+        `Nothing was tested. ${problem} Give the server what it needs, such as a key, or give arguments that work under tools, in a check file.`,
       );
   }
 }

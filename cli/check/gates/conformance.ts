@@ -110,7 +110,7 @@ async function use(
 
 /** Says which tools gave no result to judge. If they all broke down, the gate has not passed. */
 function accountFor(calls: Exchange[], audit: Audit) {
-  const remedy = "Give arguments that work in tools";
+  const remedy = "Give arguments that work under tools, in a check file";
   if (calls.length > 0 && calls.every((call) => call.brokeDown || !call.answer))
     throw new CannotGoOn(
       `No tool gave a result to judge: ${calls[0]?.describe()} ${remedy}, or fix the error.`,
