@@ -103,6 +103,7 @@ test("advice fails a gate only under --fail-on", async () => {
     expect(done.findings.map(({ cause }) => cause)).toEqual(
       expect.arrayContaining(["server.unknown_tool", "server.accepts_invalid"]),
     );
+    expect(done.stdout.includes("It passed with 1 finding")).toBe(!flags.includes("low"));
     return [done.code, ...done.checks.map(({ status }) => status)];
   };
   expect(await run()).toEqual([0, "met", "met"]);
