@@ -76,7 +76,8 @@ export class Installed<R extends Recipe> {
     try {
       const client = { ...launch, command, timeoutMs: VERSION_TIMEOUT_MS };
       const { evidence } = await runCommand(client, { url: NOWHERE, hide: (text) => text });
-      const printed = evidence.exit === 0 && !RUNTIMES.test(basename(this.#program)) ? evidence.output : "";
+      const printed =
+        evidence.exit === 0 && !RUNTIMES.test(basename(this.#program)) ? evidence.output : "";
       return printed?.match(/\d+\.\d+\.\d+(-[\w.]*\w)?/)?.[0];
     } catch (error) {
       if (!(error instanceof CannotStart)) throw error;

@@ -209,7 +209,10 @@ describe("a hosted copy's rate limit", () => {
 
 test.each([
   [["--only", "strem.*"], /--only "strem\.\*" matches no case/],
-  [["--only", "catalog.pagination:tools"], /cases of catalog\.pagination are catalog\.pagination:none, /],
+  [
+    ["--only", "catalog.pagination:tools"],
+    /cases of catalog\.pagination are catalog\.pagination:none, /,
+  ],
   [["--tool", "order"], /Give --tools FILE too/],
   [["--fail-on", "severe"], /high, medium, low/],
   [["--timeout", "5s"], /Give a number of seconds above 0/],

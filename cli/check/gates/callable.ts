@@ -50,7 +50,9 @@ export function callable(
   const beyond = safe.splice(MAX_TOOLS).map(({ name }) => name);
   const note = (names: unknown[], why: string) =>
     names.length > 0
-      ? [`Not called, since ${why}. To call one, list it under tools in a check file (docs/checks.md): ${nameSome(names)}.`]
+      ? [
+          `Not called, since ${why}. To call one, list it under tools in a check file (docs/checks.md): ${nameSome(names)}.`,
+        ]
       : [];
   return {
     calls: [...asked, ...safe.map((tool) => callOf(tool))],
