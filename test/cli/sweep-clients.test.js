@@ -27,7 +27,7 @@ describe("the control case", () => {
   });
 
   test.each([
-    ["sends nothing", ["true"], /No request arrived\. Give the client its URL with \{url\}/],
+    ["sends nothing", ["true"], /No request arrived\. Put \{url\} in your command/],
     ["crashes as it starts", [process.execPath, "missing.js"], /said: Error: Cannot find module/],
     [
       "misspells the tool",

@@ -101,7 +101,7 @@ test("it shows what each agent loses, in every form, and calls nothing", async (
   ]);
   expect(coding).toMatchObject({ reachedBy: "code" });
   // Its program is Node, whose version is not the agent's.
-  expect(coding.version).toBeUndefined();
+  expect(coding.version).toBeNull();
   expect(coding.tools[0].inputSchema).toEqual(takes({ limit: { type: "number" } }));
 
   expect(casesByCause(done)).toEqual({

@@ -74,7 +74,7 @@ test.each([
   [["stdio", "--upstream", SHOP, "--url", "http://127.0.0.1:1"], /deployed copy fetches no URL/],
   [["stdio", "--upstream", "node 'open"], /Cannot read the server's command/],
   [["call", "--upstream", "http://me:secret@127.0.0.1:1"], /no user name or password/],
-  [["call", "--upstream-timeout", "5"], /needs an --upstream/],
+  [["call", "--upstream-timeout", "5"], /needs --upstream too/],
   [["sweep", "--upstream", SHOP, "--tool", "ordr", "--", "true"], /Did you mean "order"/],
   [["sweep", "--upstream", SHOP, "--tool", "order", "--", "true"], /order needs item/],
   [["sweep", "--upstream", "no-such-program", "--tool", "add", "--", "true"], /did not start/],

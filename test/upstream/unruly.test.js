@@ -140,7 +140,7 @@ test("an attempt that had no room waits for the others, and its real call is tol
   });
   await large;
   expect([events, small.rateLimited]).toEqual([[507, "room", 200], false]);
-  expect(said.mock.calls.join()).toMatch(/is made again.* the upstream: 1/);
+  expect(said.mock.calls.join()).toMatch(/is repeated.* no report counts them: 1/);
 });
 
 describe("a question to a modern client", () => {
