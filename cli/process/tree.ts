@@ -32,7 +32,9 @@ export class CannotStart extends UserError {
 
   constructor(program: string, cause: string) {
     const problem = `Cannot start "${program}": ${cause}.`;
-    super(`${problem} Give a program on PATH or a path from the folder that it runs in, and then its arguments, each as a word of its own.`);
+    super(
+      `${problem} Give a program on PATH or a path from the folder that it runs in, and then its arguments, each as a word of its own.`,
+    );
     this.problem = problem;
   }
 }

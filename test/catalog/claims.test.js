@@ -64,7 +64,10 @@ const PHRASES = [
     /with its text|its code and message|the status(?! or)|passes the text to|the task's error|reports the limit|says why|which revision|share no revision|not authorized/,
     "explains explains_opening",
   ],
-  [/loop|again and again|backoff|\bfew\b|a try or two|bounded number|debounces|repeated cursor/, "backs_off"],
+  [
+    /loop|again and again|backoff|\bfew\b|a try or two|bounded number|debounces|repeated cursor/,
+    "backs_off",
+  ],
   [/times out|timeout|a deadline/, "times_out cancels_task fails_fast falls_back"],
   [/cancels(?! the task)/, "cancels"],
   [/cancels the task|tasks\/cancel/, "cancels_task"],

@@ -138,7 +138,9 @@ describe("conformance and adversarial", () => {
     async (defect) => {
       const { checks, sent } = await requestsTo(defect);
       expect([sent.has("add"), sent.has("find")]).toEqual([false, false]);
-      expect(checks[0].notes.join()).toMatch(/Not called, .*list it under tools in a check file .*add, find/);
+      expect(checks[0].notes.join()).toMatch(
+        /Not called, .*list it under tools in a check file .*add, find/,
+      );
     },
   );
 
