@@ -3,8 +3,10 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { secretsIn } from "../../cli/secrets/collect.ts";
 import { KnownSecrets } from "../../cli/secrets/known.ts";
-import { mask, maskCommand, maskedJson, remember } from "../../cli/secrets/mask.ts";
 import { sharedServer } from "../support/server.js";
+
+// Test files share their modules, and this one remembers secrets. The query makes a copy of it.
+const { mask, maskCommand, maskedJson, remember } = await import("../../cli/secrets/mask.ts?own");
 
 const server = sharedServer();
 const KEY = "k3Jx9Qm2Lp7Vw4Zt";

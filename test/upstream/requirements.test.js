@@ -11,7 +11,7 @@ import { plantedAt } from "./planted/http.js";
 import { LEGACY, MODERN, refusal, say, tool } from "./planted/sound.js";
 
 const REQUIREMENTS = Object.values(SECTIONS).flat();
-process.env.PLANTED_TOKEN = "right";
+process.env.PLANTED_TOKEN = "planted-token-1";
 
 /** Runs one gate in this process. `causes` are without their prefix and their subject. */
 async function gateOn(defect, { onTestFinished }, { name = "", ...config } = {}) {

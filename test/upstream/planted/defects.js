@@ -214,6 +214,6 @@ export const DEFECTS = {
   invalid_token: {
     needsToken: true,
     rewrite: ({ headers }) =>
-      headers.authorization && Object.assign(headers, { authorization: "Bearer right" }),
+      headers.authorization && Object.assign(headers, { authorization: "Bearer planted-token-1" }),
   },
 };

@@ -114,7 +114,7 @@ export function httpHandler(defect) {
     if (path === METADATA)
       return { status: 200, json: { resource: `${origin}/mcp`, authorization_servers: [origin] } };
     if (path !== "/mcp") return { status: 404 };
-    if (headers.authorization === "Bearer right") return undefined;
+    if (headers.authorization === "Bearer planted-token-1") return undefined;
     return {
       status: 401,
       headers: { "www-authenticate": `Bearer resource_metadata="${origin}${METADATA}"` },
