@@ -53,6 +53,7 @@ export class Confirmations {
     return {
       ...kept,
       judgement: without(doubtful, kept.judgement),
+      disturbed: kept.disturbed || doubtful.length > 0,
       ...(notes.length > 0 && { notes }),
     };
   }

@@ -2,8 +2,8 @@
 
 import { signsIn } from "../../core/codes.ts";
 import type { Revision } from "../../core/revisions.ts";
-import type { Judgement } from "../../findings/finding.ts";
-import { notApplicable, notJudged } from "../../findings/judge.ts";
+import type { Finding, Judgement } from "../../findings/finding.ts";
+import { type Assessment, notApplicable, notJudged } from "../../findings/judge.ts";
 import type { Attempt } from "./attempt.ts";
 import type { RunnableCase } from "./cases.ts";
 import { LEGACY_CONTROL } from "./eras.ts";
@@ -23,16 +23,19 @@ export interface Control {
 export interface Examined {
   result: AttemptResult;
   /** Absent if the client was not started. */
-  attempt?: Attempt;
+  attempt?: Attempt & Pick<Assessment, "disturbed">;
   controls: Control[];
 }
 
-/** Whether the client can work in a control. A mistake on the wire, or a leak, stops no step. */
+/** A mistake on the wire, or a leak, stops no step. */
+export const stopsNothing = ({ code }: Finding): boolean => code === "mistake" || code === "leak";
+
+/** Whether the client can work in a control. */
 export const getsThrough = (control: Control | undefined): control is Control =>
   control?.wasTried === true &&
   control.result.reached &&
   control.result.applicable &&
-  control.result.findings.every(({ code }) => code === "mistake" || code === "leak");
+  control.result.findings.every(stopsNothing);
 
 /** What a control rules out. It speaks only for the revision in which it ran. */
 export function heldBackBy(

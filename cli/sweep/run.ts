@@ -12,10 +12,13 @@ import { Slots } from "../attempt/slots.ts";
 import { type Stop, Stopped } from "../attempt/stop.ts";
 import { describeError } from "../errors.ts";
 import type { Selection } from "./cases.ts";
+import { needsQuiet } from "./crowding.ts";
 import { staysBroken } from "./recovery.ts";
 
 /** A case that waits for its client lets another begin only while there is this much to spare. */
 const SPARE_BYTES = 1024 * MIB;
+/** After this many cases that are disturbed even alone, the other cases are not the cause. */
+const MAX_IN_VAIN = 3;
 
 export interface Sweep extends Selection, Pick<RunnerOptions, "prepare"> {
   launcher: Launcher;
@@ -60,6 +63,8 @@ export class Sweeper {
   readonly #sweep: Sweep;
   readonly #attempts = new Map<RunnableCase, AttemptResult[]>();
   readonly #legacyAttempts = new Map<RunnableCase, AttemptResult[]>();
+  /** The attempts that are to be made again, alone, each with its result so far. */
+  readonly #crowded = new Map<Task, AttemptResult>();
   readonly #notes: string[];
   #stopped: Stop | undefined;
 
@@ -90,7 +95,20 @@ export class Sweeper {
         await this.#unlessStopped(task.each.about.id, work).finally(free);
       }),
     );
+    if (concurrency > 1) await this.#repeatAlone();
     return this.result(this.#silence());
+  }
+
+  async #repeatAlone() {
+    let inVain = 0;
+    for (const [task, crowded] of this.#crowded) {
+      if (inVain === MAX_IN_VAIN) return;
+      await this.#unlessStopped(task.each.about.id, async () => {
+        const { result, attempt } = await this.#runner.examine(task.form);
+        if (attempt?.disturbed) inVain++;
+        await this.#keep(task, result, crowded);
+      });
+    }
   }
 
   /**
@@ -158,28 +176,37 @@ export class Sweeper {
   }
 
   /** `makeRoom` lets another case begin, while this one only waits. */
-  async #attempt({ each, form, turn }: Task, makeRoom: () => void) {
+  async #attempt(task: Task, makeRoom: () => void) {
+    const { each, form, turn } = task;
     const { id } = each.about;
     const isLegacy = isLegacyForm(form);
     if (isLegacy && !(await this.#runner.speaksBothEras())) return;
     if (each.definition.long && turn === 0) makeRoom();
     const circumstances = { onBackoff: makeRoom };
-    const examine = async () => (await this.#runner.examine(form, circumstances)).result;
+    const examine = () => this.#runner.examine(form, circumstances);
     const control =
       turn === 0 ? await this.#runner.control(id, form.arming.era, circumstances) : undefined;
-    let result = control?.result ?? (await examine());
-    const isLost = !isVerdict(result.status) && isVerdict(this.#sweep.statusBefore(id));
-    if (isLost && (result.applicable || !each.definition.differsByEra)) result = await examine();
+    let examined = control ? { result: control.result, controls: [] } : await examine();
+    const { status, applicable } = examined.result;
+    const isLost = !isVerdict(status) && isVerdict(this.#sweep.statusBefore(id));
+    if (isLost && (applicable || !each.definition.differsByEra)) examined = await examine();
 
+    if (needsQuiet(form.definition, examined)) this.#crowded.set(task, examined.result);
+    await this.#keep(task, examined.result);
+    if (!isLegacy) this.#sweep.onAttempt(id);
+  }
+
+  async #keep({ each, form }: Task, result: AttemptResult, replaced?: AttemptResult) {
+    const { id } = each.about;
     const finding = this.#sweep.keepsState && (await staysBroken(this.#runner, id));
     if (finding) {
       result = { ...result, status: "findings", findings: [finding, ...result.findings] };
       const message = `It did not recover after case ${id}. To go on, restart it with --before-each, or --skip that case.`;
       this.#stopped = { cause: "no_recovery", message };
     }
-    const attempts = isLegacy ? this.#legacyAttempts : this.#attempts;
-    attempts.set(each, [...(attempts.get(each) ?? []), result]);
-    if (!isLegacy) this.#sweep.onAttempt(id);
+    const attempts = isLegacyForm(form) ? this.#legacyAttempts : this.#attempts;
+    const others = (attempts.get(each) ?? []).filter((it) => it !== replaced);
+    attempts.set(each, [...others, result]);
   }
 
   /** The healthy case shows this sooner, unless it was skipped. */

@@ -17,7 +17,7 @@ export const CONTROLS = [
 ];
 
 /** Sweeps a command on a running server. `flags` are those that choose the cases. */
-export async function sweepOf(api, command, { transport = "http", ...flags }) {
+export async function sweepOf(api, command, { transport = "http", concurrency = 2, ...flags }) {
   const selection = await selectCases(api, { ...flags, transport });
   const { launcher } = subjectOfCommand({
     command,
@@ -28,7 +28,7 @@ export async function sweepOf(api, command, { transport = "http", ...flags }) {
   const sweep = {
     ...selection,
     launcher,
-    concurrency: () => 2,
+    concurrency: () => concurrency,
     repeat: 1,
     statusBefore() {},
     onAttempt() {},

@@ -9,6 +9,7 @@ import { CAREFUL, SPOILT, sweepOf } from "./support.js";
 
 const server = sharedAccount();
 const VOICE_NOTE = join(import.meta.dirname, "voice-note.yaml");
+const STARVED = bundled("test/verdicts/starved.js");
 const APPLICATION = [process.execPath, join(import.meta.dirname, "application.js")];
 
 const planted = (defect, ...more) => [...SPOILT, "--plant", defect, ...more];
@@ -123,6 +124,19 @@ describe.concurrent("what was not shown is not called clean", () => {
       new Set(["unjudged"]),
     ]);
   });
+});
+
+test("a loop that load slows to the pace of backoff is found when its case runs alone", async () => {
+  const sweepAt = (concurrency) =>
+    sweepOf(server.api, [...STARVED, user().path("starved")], {
+      only: ["catalog.change_storm"],
+      concurrency,
+    });
+  // With no other case beside it, the same pace is the client's own.
+  expect(Object.values(verdicts(await sweepAt(1)))).toEqual(["clean"]);
+  const { cases } = await sweepAt(2);
+  expect(cases).toMatchObject([{ findings: [{ cause: "lists_at_once" }] }]);
+  expect(cases[0].attempts).toBeUndefined();
 });
 
 describe.concurrent("a sound client is not blamed", () => {
