@@ -77,7 +77,7 @@ export interface Answer {
   id: number;
   /** What the application is given. Of `open`, `{ can }`. Of a list, objects with a `name`. */
   result?: unknown;
-  /** The result of a call is a tool's error, and has no `isError` of its own to say so. */
+  /** The result of a call is a tool's error, and has no `isError` or `status` of its own to say so. */
   isError?: boolean;
   /** In place of a result: all that the failure says, with its causes, and with no stack. */
   error?: string;

@@ -119,6 +119,11 @@ describe.concurrent.for([
     ]);
   });
 
+  it("a result whose status is error is a tool's error", async ({ expect }) => {
+    const calls = [{ tool: "echo", arguments: { status: "error" } }];
+    expect(await follow([{ do: "call", calls }])).toMatchObject({ exit: 1, outcome: "tool_error" });
+  });
+
   it("the calls of a step are made together", async ({ expect }) => {
     const report = await follow([call("wait", "release", "refuse")]);
     expect(outcomes(report).slice(1, -1)).toEqual([

@@ -147,7 +147,9 @@ export class Follower {
     if (!answer) return this.#death();
     const { result, isError, error, message = error } = answer;
     if (error !== undefined) return { outcome: "error", error, message };
-    const failed = order.do in METHODS && (isError || Object(result).isError === true);
+    const own = Object(result);
+    const failed =
+      order.do in METHODS && (isError || own.isError === true || own.status === "error");
     return { outcome: failed ? "tool_error" : "success", result };
   }
 
