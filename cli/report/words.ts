@@ -1,5 +1,6 @@
 import { SEVERITIES, type Status } from "../../core/codes.ts";
-import { type Finding, statusOf } from "../../findings/finding.ts";
+import { type Finding, isVerdict, statusOf } from "../../findings/finding.ts";
+import { stopsNothing } from "../attempt/controls.ts";
 import type { AttemptSummary, CaseResult } from "../attempt/result.ts";
 import { some } from "../terminal.ts";
 import type { Report } from "./model.ts";
@@ -60,7 +61,7 @@ export const reasonsOf = ({ reason, unjudged }: Pick<CaseResult, "reason" | "unj
 export function describeStatus(result: CaseResult): string {
   const parts = result.findings.map(({ severity, title }) => `${title} (${severity})`);
   const status = besideFindings(result);
-  if (status !== "clean") parts.push(`${STATUS_NAMES[status]}: ${reasonsOf(result).join(" ")}`);
+  if (!isVerdict(status)) parts.push(`${STATUS_NAMES[status]}: ${reasonsOf(result).join(" ")}`);
   const without = result.leftOut ? ` (left out: ${result.leftOut.join(", ")})` : "";
   return (parts.join("; ") || STATUS_NAMES.clean) + without;
 }
@@ -72,8 +73,12 @@ export interface Gap {
 }
 
 /** What a case would be with its findings fixed. One mistake in every case must not hide that. */
-const besideFindings = (result: CaseResult): Status =>
-  result.status === "findings" ? statusOf({ ...result, findings: [] }) : result.status;
+function besideFindings(result: CaseResult): Status {
+  const { status, reached, findings } = result;
+  // A finding that stops the client is itself the reason why the fault was not reached.
+  if (status !== "findings" || (!reached && !findings.every(stopsNothing))) return status;
+  return statusOf({ ...result, findings: [] });
+}
 
 /** What the sweep could not tell, by status and then by reason. */
 export const gapsOf = ({ cases, totals }: Report): Gap[] =>

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
+import { gapsOf } from "../../cli/report/words.ts";
 import { browserTest, expectAccessible, PHONE, sharedBrowser } from "../browser/support.js";
 import { sharedServer } from "../support/server.js";
 import { ROOT, user } from "./support/command.js";
@@ -191,4 +192,15 @@ browserTest("the HTML filters, links a finding to its timeline, and is accessibl
   const phone = await show(html.replaceAll("<details", "<details open"), PHONE);
   expect(await phone.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
   await expectAccessible(phone);
+});
+
+test("a case that a finding kept from its fault is not also listed as not reached", () => {
+  const gapsWith = (code) => {
+    const [reason, findings] = ["It never called.", [{ code }]];
+    const failed = { status: "findings", applicable: true, reached: false, unjudged: [] };
+    const cases = [{ id: "a", ...failed, reason, findings }];
+    return gapsOf({ cases, totals: { unreached: 0 } }).map(({ title }) => title);
+  };
+  expect(gapsWith("rejects_legal")).toEqual([]);
+  expect(gapsWith("mistake")).toEqual(["Not reached (1, of which 1 also failed)"]);
 });
