@@ -51,7 +51,7 @@ export const describeBreaches = (breaches: Breach[]) =>
       .map(({ url, date }) => `${url} (${date})`);
     return {
       cause: `refused_${rule.id}`,
-      title: `${nameApis(apis)} would refuse ${rule.refuses}`,
+      title: `${nameApis(apis)} would probably refuse ${rule.refuses}`,
       evidence: details.slice(0, MAX_DETAILS).join(" ") + (more > 0 ? ` And ${more} more.` : ""),
       why: `The API rejects the whole request, so the conversation fails for every tool. We did not test this against the API. It is from ${sources.join(" and ")}.`,
       remedy: rule.remedy,
