@@ -51,9 +51,9 @@ export const describeBreaches = (breaches: Breach[]) =>
       .map(({ url, date }) => `${url} (${date})`);
     return {
       cause: `refused_${rule.id}`,
-      title: `${nameApis(apis)} would probably refuse ${rule.refuses}`,
+      title: `A model's API would probably refuse ${rule.refuses}`,
       evidence: details.slice(0, MAX_DETAILS).join(" ") + (more > 0 ? ` And ${more} more.` : ""),
-      why: `The API rejects the whole request, so the conversation fails for every tool. We did not test this against the API. It is from ${sources.join(" and ")}.`,
+      why: `${nameApis(apis)} would reject the whole request, and so fail the conversation for every tool. We did not test this against the API. It is from ${sources.join(" and ")}.`,
       remedy: rule.remedy,
       /** The names of the tools that break it. */
       tools: [...new Set(alike.flatMap(({ tool }) => tool ?? []))],

@@ -66,9 +66,9 @@ test("a rule holds only for the APIs that its sources name", () => {
 test("a finding names the APIs, the place and the source", () => {
   const { tools } = schema({ type: "object", properties: { "a/b": { type: "array" } } });
   expect(describeBreaches(breachesOf(tools))[0]).toMatchObject({
-    title: "OpenAI's API and Gemini's API would probably refuse an array with no items",
+    title: "A model's API would probably refuse an array with no items",
     evidence: "tool has an array with no items at /inputSchema/properties/a~1b.",
-    why: expect.stringMatching(/did not test.*github\.com/),
+    why: expect.stringMatching(/^OpenAI's API and Gemini's API would .*did not test.*github\.com/),
     tools: ["tool"],
   });
 });
