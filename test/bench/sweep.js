@@ -62,13 +62,16 @@ export async function sweep(report) {
   );
 }
 
-/** On the cases that both SDKs pass in under a minute. A client that hangs or backs off takes its own time. */
+/** On the cases that both SDKs pass whole, in under a minute. Hangs, backoff and narrowing are a client's own time. */
 export async function python(report) {
   if (!existsSync(join(ROOT, PYTHON[0])))
     throw new Error("Run: npm run clients -- python-mcp --check");
   const cleanIn = async (driver, ids) =>
     (await sweepOf(ROOT, driver, ids)).cases
-      .filter(({ status, client }) => status === "clean" && client.durationMs < 60_000)
+      .filter(
+        ({ status, leftOut, client }) =>
+          status === "clean" && !leftOut && client.durationMs < 60_000,
+      )
       .map(({ id }) => id);
   const ids = await cleanIn(PYTHON, await cleanIn(SDK_2));
   const label = `A sweep in Python / in JavaScript, on ${ids.length} cases`;
