@@ -22,8 +22,8 @@ interface KnownCause
 
 /** The console's results.json. */
 export interface Results {
-  /** A sweep that has another is stale. */
-  digest: string;
+  /** A sweep that has another than that of its kind is stale. */
+  digests: Record<Known["kind"], string>;
   sweeps: Known[];
 }
 

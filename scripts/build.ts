@@ -85,8 +85,8 @@ async function buildConsole() {
   for (const { file, make } of module.DOCUMENTS)
     writeFileSync(`dist/console/${file}`, JSON.stringify(make()));
   const { readPublished } = await import("../cli/report/elsewhere.ts");
-  const { currentDigest } = await import("../clients/publish/digest.ts");
-  const results: Results = { digest: currentDigest(), sweeps: readPublished() };
+  const { currentDigests } = await import("../clients/publish/digest.ts");
+  const results: Results = { digests: currentDigests(), sweeps: readPublished() };
   writeFileSync("dist/console/results.json", JSON.stringify(results));
 }
 

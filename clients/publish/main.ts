@@ -5,7 +5,7 @@ import type { Report } from "../../cli/report/model.ts";
 import type { Transport } from "../../core/codes.ts";
 import { DEFAULT_ENTRIES, ENTRIES } from "../entries.ts";
 import type { Known } from "../known.ts";
-import { currentDigest } from "./digest.ts";
+import { currentDigests } from "./digest.ts";
 import { canIsolate, runMisfire } from "./isolated.ts";
 import { amended, differences, resultsOf } from "./results.ts";
 import type { Entry } from "./toolchains.ts";
@@ -23,7 +23,7 @@ const sweepFlags = [
 const onlyTransport = /--transport[ =](\w+)/.exec(sweepFlags.join(" "))?.[1];
 const isPartial = sweepFlags.some((flag) => /^--(only|skip|script)\b/.test(flag));
 const isolate = canIsolate();
-const digest = currentDigest();
+const digests = currentDigests();
 const done = new Set<string>();
 
 const unknown = words.find((word) => !ENTRIES.some(({ id }) => id === word));
@@ -65,6 +65,7 @@ function runOnce(command: string) {
 function publish(entry: Entry, transport: Transport) {
   const file = `clients/known/${entry.id}.${transport}.json`;
   const before: Known | undefined = existsSync(file) ? readJson(file) : undefined;
+  const digest = digests[entry.kind ?? "client"];
   const now = resultsOf(sweep(entry, transport), { entry, place: ENTRIES.indexOf(entry), digest });
   if (check) {
     const changes = before ? differences(before, now) : [`${file} is missing.`];

@@ -1,13 +1,13 @@
 import { readPublished } from "../../cli/report/elsewhere.ts";
 import { causeRows, columnsOf, countOf, type Known, STATUS_WORDS } from "../../clients/known.ts";
-import { currentDigest } from "../../clients/publish/digest.ts";
+import { currentDigests } from "../../clients/publish/digest.ts";
 import traces from "../../clients/traces.json" with { type: "json" };
 import { BASIS_NAMES, STATUSES } from "../../core/codes.ts";
 import { code, prose, table } from "./markdown.ts";
 
 const all = readPublished();
 
-const digest = currentDigest();
+const digests = currentDigests();
 
 function results(heading: string, columns: Known[]): string[] {
   const titles = columns.map(({ title }) => title);
@@ -60,7 +60,7 @@ function page(kind: Known["kind"], title: string): string {
       known.version,
       known.transport,
       known.date,
-      `${code(known.digest)}${known.digest === digest ? "" : ", **stale**"}`,
+      `${code(known.digest)}${known.digest === digests[kind] ? "" : ", **stale**"}`,
       [
         prose(known.about),
         ...Object.entries(known.setting).map(([name, value]) => `${name}: ${code(value)}.`),

@@ -16,7 +16,7 @@ interface Props {
   chosen: Known[];
 }
 
-export function FindingPage({ results: { sweeps, digest }, cause, chosen }: Props) {
+export function FindingPage({ results: { sweeps, digests }, cause, chosen }: Props) {
   const having = sweeps.filter(({ causes }) => cause in causes);
   const about = [...chosen, ...having].map(({ causes }) => causes[cause]).find(Boolean);
   const cases = [...new Set(having.flatMap((known) => casesWith(known, cause)))];
@@ -37,7 +37,11 @@ export function FindingPage({ results: { sweeps, digest }, cause, chosen }: Prop
       </section>
       {!one && <h2>Who has it</h2>}
       {(one ? chosen : having).map((known) => (
-        <Evidence key={known.id + known.transport} {...{ known, cause, cases, digest }} />
+        <Evidence
+          key={known.id + known.transport}
+          digest={digests[known.kind]}
+          {...{ known, cause, cases }}
+        />
       ))}
       {one && others.size > 0 && (
         <p>

@@ -18,6 +18,7 @@ export function ResultsPage() {
   const [first] = own;
   if (cause && results.sweeps.some(({ causes }) => Object.hasOwn(causes, cause)))
     return <FindingPage results={results} cause={cause} chosen={own} />;
-  if (first && !cause) return <SoftwarePage first={first} sweeps={own} digest={results.digest} />;
+  if (first && !cause)
+    return <SoftwarePage first={first} sweeps={own} digest={results.digests[first.kind]} />;
   return <Overview results={results} isLost={(id ?? cause) !== null} />;
 }
