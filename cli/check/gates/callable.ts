@@ -24,9 +24,13 @@ export const nameSome = (names: Iterable<unknown>) =>
   listSome([...new Set(names)].map(String), MAX_NAMES);
 
 /** A read-only tool can still do harm, as when each call of an outside API is billed. */
-function isSafe({ annotations }: JsonObject): boolean {
-  const { readOnlyHint, destructiveHint, openWorldHint } = asObject(annotations);
-  return readOnlyHint === true && !destructiveHint && !openWorldHint;
+function riskOf({ annotations }: JsonObject): string | undefined {
+  const hints = asObject(annotations);
+  if (hints.readOnlyHint !== true) return "they lack readOnlyHint: true";
+  const risks = ["destructiveHint", "openWorldHint"].filter((hint) => hints[hint]);
+  return risks.length > 0
+    ? `they have ${risks.map((it) => `${it}: true`).join(" and ")}`
+    : undefined;
 }
 
 /** The tools that the file names, and then the others that are safe. The notes name the rest. */
@@ -45,8 +49,8 @@ export function callable(
   );
   const others = listed.filter(({ name }) => !asked.some((call) => call.name === name));
   // A call goes by name, so one risky tool rules out any other of the same name.
-  const risky = new Set(others.filter((tool) => !isSafe(tool)).map(({ name }) => name));
-  const safe = others.filter(({ name }) => !risky.has(name));
+  const risky = others.filter(riskOf);
+  const safe = others.filter(({ name }) => !risky.some((it) => it.name === name));
   const beyond = safe.splice(MAX_TOOLS).map(({ name }) => name);
   const note = (names: unknown[], why: string) =>
     names.length > 0
@@ -57,7 +61,12 @@ export function callable(
   return {
     calls: [...asked, ...safe.map((tool) => callOf(tool))],
     notes: [
-      ...note([...risky], "they are not marked read-only, or are marked destructive or open-world"),
+      ...[...Map.groupBy(risky, riskOf)].flatMap(([risk = "", tools]) =>
+        note(
+          tools.map(({ name }) => name),
+          risk,
+        ),
+      ),
       ...note(beyond, `a gate chooses at most ${MAX_TOOLS} tools`),
     ],
   };
