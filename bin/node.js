@@ -22,7 +22,7 @@ const isRecent = (version) => rank(version) >= rank(NEEDED);
  */
 export function recentNode({ quiet = false } = {}) {
   if (isRecent(process.versions.node)) return process.execPath;
-  const notice = `Misfire needs Node ${NEEDED} or later and this is ${process.versions.node}, so it runs on Node ${PINNED} from npm.`;
+  const notice = `Misfire needs Node ${NEEDED} or later and this is ${process.versions.node}, so it runs on Node ${PINNED}, which npm downloads the first time.`;
   if (!quiet) console.error(notice);
   const name = process.platform === "win32" ? "node.exe" : "node";
   const inCheckout = fileURLToPath(new URL(`../node_modules/node/bin/${name}`, import.meta.url));

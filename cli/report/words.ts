@@ -126,7 +126,7 @@ export function describeBaseline({ baseline, failOn }: Pick<Report, "baseline" |
   if (written && compared === 0) return { headline: wrote, lines: [] };
   const passedOver = (ids: string[], why: string) =>
     ids.length > 0 &&
-    `Only findings count in ${some(ids.length, "case")} ${why}: ${listSome(ids, 5)}.`;
+    `In ${some(ids.length, "case")} ${why}, only findings are compared: ${listSome(ids, 5)}.`;
   return {
     headline:
       `Compared ${some(compared, "case")} with the baseline: ${changes.length > 0 ? some(changes.length, "change") : "nothing is worse"}. ${wrote}`.trim(),

@@ -21,7 +21,9 @@ test("--baseline fails on a change of behaviour, and not on timings or new cases
   const same = await sweep([...flags, "--only", "baseline"], client("--open"), me);
   expect(same.code).toBe(0);
   expect(same.stdout).toContain("Compared 1 case with the baseline: nothing is worse.");
-  expect(same.stdout).toContain("Only findings count in 1 case that the baseline lacks: baseline.");
+  expect(same.stdout).toContain(
+    "In 1 case that the baseline lacks, only findings are compared: baseline.",
+  );
   const changed = await sweep(flags, [...retrying, "--open"], me);
   expect(changed.code).toBe(1);
   expect(changed.stdout.match(/^ {2}errors.* was .*/gm)).toEqual([

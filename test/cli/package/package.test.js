@@ -76,7 +76,8 @@ describe.each(WAYS)("installed from %s, on %s", (source, node) => {
   test("serve has its console, call and sweep work, and Ctrl-C ends it all", async () => {
     const me = misfire();
     const { url, command } = await me.serve();
-    const notice = /^Misfire needs Node .* this is 20\..* so it runs on Node 24\S+ from npm\.$/m;
+    const notice =
+      /^Misfire needs Node .* this is 20\..* so it runs on Node 24\S+, which npm downloads the first time\.$/m;
     expect(notice.test(command.stderr)).toBe(relaunches);
 
     const files = (await (await fetch(url)).text()).match(/(?<=(src|href)=")\/[^"]+/g);
