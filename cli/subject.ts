@@ -63,7 +63,7 @@ export async function chooseSubject(wanted: Wanted, flags: SubjectFlags): Promis
       "Give your client's command with --command or after --, an agent with --agent NAME, or a gateway with --gateway NAME. To see a sweep first, give --client reference.",
     );
 
-  if (gateway) return subjectOfGateway({ ...wanted, command: bundled("careful") }, gateway, flags);
+  if (gateway) return subjectOfGateway({ ...wanted, command: bundled("front") }, gateway, flags);
   if (name) {
     const agent = agentOf(name, agentBin, program.transport);
     const version = await agent.version("give its program with --agent-bin");

@@ -50,8 +50,8 @@ export interface DrivenClient {
    * the application, finish it and give true, and the step is made again.
    */
   signIn?(): Awaitable<boolean>;
-  /** Of the careful client alone: the methods of the notifications that it got. */
-  notified?(): string[];
+  /** Only of Misfire's own client in front of a gateway: what came through. */
+  passed?(): unknown;
 }
 
 export type MakeClient = (target: Target) => Awaitable<DrivenClient>;

@@ -40,7 +40,7 @@ export type Order =
   /** Comes after an error. The result is true if a sign-in was waiting, and is now finished. */
   | { do: "signIn" }
   /** Only the careful client is asked, behind a gateway: the methods of the notifications that it got. */
-  | { do: "notified" }
+  | { do: "passed" }
   /** Is answered at once, whatever is under way. A late answer shows a busy machine. */
   | { do: "ping" }
   /** Forgets the client. The result is true if nothing of it is left, so that `open` may follow. */

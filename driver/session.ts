@@ -59,7 +59,7 @@ export class Session {
       case "getPrompt":
         return client?.getPrompt?.(order.name, order.arguments);
       case "instructions":
-      case "notified":
+      case "passed":
       case "signIn":
         return client?.[order.do]?.();
       case "reset":

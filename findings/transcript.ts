@@ -121,6 +121,14 @@ export interface Stall {
   hint?: string | undefined;
 }
 
+/** What the client in front of a gateway got. */
+export interface Passed {
+  /** For each method, when the first such message came. */
+  firstAt: Record<string, number>;
+  /** The HTTP statuses of the refusals that had no Retry-After. */
+  withoutRetryAfter: number[];
+}
+
 export interface Transcript {
   /** What a finding calls it, if not a client. */
   subject?: "gateway";
@@ -136,6 +144,7 @@ export interface Transcript {
   healthyCalls?: Step[];
   /** The methods of the notifications that came through a gateway. */
   notified?: string[] | undefined;
+  passed?: Passed | undefined;
   /** The client's timeout for a request, if it is known. */
   timeoutMs?: number | undefined;
   /** What the client passes on for a healthy result, which shows the words that it adds to all. */

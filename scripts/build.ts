@@ -150,7 +150,11 @@ async function buildDriver() {
 async function buildClients() {
   const { build } = await import("esbuild");
   await build({
-    entryPoints: { reference: "clients/drivers/sdk-2.js", careful: "clients/drivers/careful.js" },
+    entryPoints: {
+      reference: "clients/drivers/sdk-2.js",
+      careful: "clients/drivers/careful.js",
+      front: "clients/drivers/front.js",
+    },
     outdir: "dist/clients",
     bundle: true,
     packages: "external",

@@ -3,27 +3,16 @@ import { answerTask, info, negotiation, onprogress, options, setHandlers } from 
 import { authProvider } from "./sign-in.js";
 import { SocketTransport } from "./socket-transport.js";
 
-const noting = (methods) => () => ({
-  afterConnect({ transport }) {
-    const { onmessage } = transport;
-    transport.onmessage = (message, extra) => {
-      if (message.method) methods.add(message.method);
-      onmessage(message, extra);
-    };
-  },
-});
-
 /** The careful client with these repairs, as a driver's members. */
-export function carefulMembers({ url, command, timeoutMs }, repairs) {
-  const notified = new Set();
+export function carefulMembers({ url, command, timeoutMs }, repairs, { signsIn = true } = {}) {
   const server = url.protocol === "tcp:" ? { transport: () => new SocketTransport(url) } : { url };
   const careful = new CarefulClient({
     ...(command ? { stdio: { command } } : server),
     info,
     timeoutMs,
-    repairs: [...repairs, noting(notified)],
+    repairs,
     options: { ...options, ...negotiation },
-    authProvider,
+    ...(signsIn && { authProvider }),
     prepare: setHandlers,
     answer: answerTask,
   });
@@ -44,7 +33,6 @@ export function carefulMembers({ url, command, timeoutMs }, repairs) {
       if (callback) await careful.finishSignIn(callback);
       return callback !== undefined;
     },
-    notified: () => [...notified],
     close: () => careful.close(),
     use: (request) => careful.use(request),
   };

@@ -7,6 +7,7 @@ import {
   type Evidence,
   isCalling,
   type OfferedTool,
+  type Passed,
   type Step,
   type Transcript,
 } from "../transcript.ts";
@@ -26,6 +27,7 @@ export interface DriverEvidence {
   actions: Action[];
   /** Through a gateway: the methods of the notifications that its client got. */
   notified?: string[] | undefined;
+  passed?: Passed | undefined;
   /** On stdio: whether a server's process outlived it, if that was looked at. */
   leftRunning?: boolean | undefined;
   /** If its process ended before it was told to, or badly afterwards. */

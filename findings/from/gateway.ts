@@ -25,7 +25,7 @@ export const LACKS_OF_GATEWAYS: Transcript["lacks"] = {
 const isOwn = (step: Step) => step.do === "pause" || step.do === "close";
 
 export function fromGateway(record: RunRecord & Timing, gateway: GatewayEvidence): Transcript {
-  const { exited, log = "" } = gateway;
+  const { exited, passed, log = "" } = gateway;
   const seen = fromDriver(record, { ...gateway, kind: "driver" });
   const hadListed = seen.steps.some(({ tools }) => tools);
   // A gateway that cannot reach its server may refuse to start, and then its log is its error.
@@ -39,9 +39,15 @@ export function fromGateway(record: RunRecord & Timing, gateway: GatewayEvidence
   const lastGood = seen.steps.findLastIndex((it) => !isOwn(it) && it.outcome === "success");
   const withCrash = (step: Step, place: number): Step =>
     crash && place > lastGood && step.outcome === "error" ? { ...step, outcome: "crash" } : step;
+  const { clockOffsetMs = 0 } = record;
+  const arrivals = Object.entries(passed?.firstAt ?? {}).map(([it, at]) => [
+    it,
+    at + clockOffsetMs,
+  ]);
   return {
     ...seen,
     subject: "gateway",
+    passed: passed && { ...passed, firstAt: Object.fromEntries(arrivals) },
     steps: seen.steps.map(hadListed ? withCrash : withLog),
     crash: seen.crash ?? crash,
     // Its client decides when to give up and what to do with an answer, and it outlives that client.

@@ -14,7 +14,8 @@ const fixture = (name) => join(import.meta.dirname, "fixtures", name);
 const recipe = (serves, ...args) => ({ name: "Small", program: process.execPath, args, serves });
 
 const AT_PORT = "http://127.0.0.1:{port}/mcp";
-const httpRelay = recipe(AT_PORT, fixture("relay.js"), "http", "{url}", "{port}");
+const flawedRelay = (flaw) => recipe(AT_PORT, fixture("relay.js"), "http", "{url}", "{port}", flaw);
+const httpRelay = flawedRelay("none");
 const stdioRelay = (flaw) => recipe("stdio", fixture("relay.js"), "stdio", "{command}", flaw);
 const joiner = (flaw) =>
   recipe("stdio", fixture("joiner.js"), flaw, "{timeoutMs}", "{url}", "{healthyUrl}");
@@ -55,6 +56,17 @@ test.each(FLAWS)("a gateway that %s is found out by %s", async (flaw, id, cause)
   expect(findings.map((it) => it.cause)).toEqual([cause]);
   expect(findings[0].evidence).not.toMatch(/the client/i);
   expect(findings[0].repair).toBeUndefined();
+});
+
+test.each([
+  ["buffers", "stream.progress:steady", ["holds_progress"]],
+  ["drops_headers", "http.rate_limited", ["drops_retry_after"]],
+  ["none", "http.rate_limited", []],
+  ["any_path", "errors.http_status_per_method,http.denied:null_id_401", []],
+])("a proxy on HTTP with the trait %s has, in %s, the findings %j", async (trait, ids, causes) => {
+  const { findings, totals } = await sweep(flawedRelay(trait), ids);
+  expect(findings.map((it) => it.cause)).toEqual(causes);
+  expect(totals.unjudged + totals.unreached).toBe(0);
 });
 
 test("a gateway that keeps its servers apart is clean in every case of isolation", async () => {

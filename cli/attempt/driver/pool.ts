@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { fitPlan } from "../../../core/plan.ts";
 import { type DriverEvidence, lacksOfDriver } from "../../../findings/from/driver.ts";
+import type { Passed } from "../../../findings/transcript.ts";
 import { UserError } from "../../errors.ts";
 import { temporaryFolder } from "../../process/temporary.ts";
 import { startClient } from "../command.ts";
@@ -107,7 +108,8 @@ export class DriverPool {
     const durationMs = Date.now() - started;
 
     const { actions } = follower;
-    const notified = job.throughGateway ? await notifiedOf(driver) : undefined;
+    const passed = job.throughGateway ? await passedOf(driver) : undefined;
+    const notified = passed && Object.keys(passed.firstAt);
     const isSound = actions.every(({ outcome }) => outcome !== "hang");
     // A job that wants a new process takes none from the pool, so it must not fill the pool.
     const isWanted = !job.fresh || this.#idle.size === 0;
@@ -117,7 +119,8 @@ export class DriverPool {
     if (actions.length > 1) this.lacks = lacksOfDriver([...follower.can]);
     const evidence: DriverEvidence = {
       kind: "driver",
-      ...{ can: [...follower.can], own, timeoutMs: plan.timeoutMs, actions, ended, notified },
+      ...{ can: [...follower.can], own, timeoutMs: plan.timeoutMs, actions, ended },
+      ...{ passed, notified },
       leftRunning: driver.ending?.exit === 0 ? await job.leftRunning?.() : undefined,
     };
     return {
@@ -140,7 +143,7 @@ export class DriverPool {
   }
 }
 
-async function notifiedOf(driver: DriverProcess): Promise<string[] | undefined> {
-  const answer = await within(PARTING_MS, driver.ask({ do: "notified" }), undefined);
-  return Array.isArray(answer?.result) ? answer.result : undefined;
+async function passedOf(driver: DriverProcess): Promise<Passed | undefined> {
+  const answer = await within(PARTING_MS, driver.ask({ do: "passed" }), undefined);
+  return answer?.result as Passed | undefined;
 }
