@@ -76,7 +76,7 @@ test("a case whose parameters changed is not compared, and a file with no other 
   const { code, stdout } = await sweep([...flags, "--only", "baseline"], client("--open"));
   expect(code).toBe(0);
   expect(unwrapped(stdout)).toContain(
-    "parameters or script changed: timeout.cooperative_deadline.",
+    "parameters or script changed, only findings are compared: timeout.cooperative_deadline.",
   );
   expect((await sweep(["--only", "http.flaky", "--baseline", RELEASED], client())).code).toBe(2);
 });
