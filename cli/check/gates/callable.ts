@@ -50,23 +50,19 @@ export function callable(
   const others = listed.filter(({ name }) => !asked.some((call) => call.name === name));
   // A call goes by name, so one risky tool rules out any other of the same name.
   const risky = others.filter(riskOf);
-  const safe = others.filter(({ name }) => !risky.some((it) => it.name === name));
-  const beyond = safe.splice(MAX_TOOLS).map(({ name }) => name);
-  const note = (names: unknown[], why: string) =>
-    names.length > 0
+  const riskyNames = new Set(risky.map(({ name }) => name));
+  const safe = others.filter(({ name }) => !riskyNames.has(name));
+  const beyond = safe.splice(MAX_TOOLS);
+  const note = (tools: JsonObject[], why: string) =>
+    tools.length > 0
       ? [
-          `Not called, since ${why}. To call one, list it under tools in a check file (docs/checks.md): ${nameSome(names)}.`,
+          `Not called, since ${why}. To call one, list it under tools in a check file (docs/checks.md): ${nameSome(tools.map(({ name }) => name))}.`,
         ]
       : [];
   return {
     calls: [...asked, ...safe.map((tool) => callOf(tool))],
     notes: [
-      ...[...Map.groupBy(risky, riskOf)].flatMap(([risk = "", tools]) =>
-        note(
-          tools.map(({ name }) => name),
-          risk,
-        ),
-      ),
+      ...[...Map.groupBy(risky, riskOf)].flatMap(([risk = "", tools]) => note(tools, risk)),
       ...note(beyond, `a gate chooses at most ${MAX_TOOLS} tools`),
     ],
   };
