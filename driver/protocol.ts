@@ -39,7 +39,7 @@ export type Order =
   | { do: "getPrompt"; name: string; arguments: Record<string, string> }
   /** Comes after an error. The result is true if a sign-in was waiting, and is now finished. */
   | { do: "signIn" }
-  /** Only the careful client is asked, behind a gateway: the methods of the notifications that it got. */
+  /** Only Misfire's own client in front of a gateway is asked: what came through. */
   | { do: "passed" }
   /** Is answered at once, whatever is under way. A late answer shows a busy machine. */
   | { do: "ping" }
