@@ -34,6 +34,8 @@ OPTIONAL_MEMBERS = {
     "signIn": "sign_in",
 }
 
+# Only the driver writes to this copy of stdout, and a buffered file takes one write at a time.
+_to_misfire = os.fdopen(os.dup(1), "wb")
 _question_ids = itertools.count(1)
 _replies: dict[int, Future[dict[str, Any]]] = {}
 
@@ -85,6 +87,8 @@ def drive(
     `list_resources()`, `list_prompts()`, `read_resource(uri)`, `get_prompt(name, args)`,
     `instructions()` and `sign_in()`. Each may be sync or async.
     """
+    # What the client prints goes to stderr, so that it cannot land inside one of our lines.
+    os.dup2(2, 1)
     can = ["ping", "reset"] if reusable else ["ping"]
     about = {"library": library, "timeoutMs": timeout and round(timeout * 1000), "own": [*own]}
     _print({"misfire": "driver", "protocol": PROTOCOL, "can": can, **about})
@@ -288,4 +292,5 @@ def _plain(value: object, outer: tuple[object, ...] = ()) -> object:
 
 
 def _print(line: object) -> None:
-    print(json.dumps(line, separators=(",", ":")), file=sys.__stdout__, flush=True)
+    _to_misfire.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
+    _to_misfire.flush()

@@ -144,12 +144,23 @@ describe("a driver", () => {
     ["answers with no id", `${HELLO}; echo '{"misfire":"answer"}'`, /no valid "id"/],
     ["answers another id", `${HELLO}; echo '{"misfire":"answer","id":7}'`, /answers the id 7/],
     ["cuts a line short", `${HELLO}; echo '{"misfire":"answer",'`, /not one whole JSON object/],
+    [
+      "prints two lines as one",
+      `${HELLO}; echo '{"misfire":"answer","id":1}starting'`,
+      /It ends with: .*"id":1}starting\. Write each line and its newline at once/,
+    ],
   ])("is refused if it %s", async (_, script, message) => {
     expect(await sweep(["--only", "errors.tool_error"], shell(script))).toEqual({
       code: 2,
       stdout: "",
       stderr: expect.stringMatching(message),
     });
+  });
+
+  test("that dies in the middle of a line has crashed, and is not refused", async () => {
+    const dies = shell(`${HELLO}; printf '{"misfire":"answer",'; echo Out of memory >&2; exit 9`);
+    const { stderr } = await sweep(["--only", "errors.tool_error"], dies);
+    expect(stderr).toContain("The client said: Out of memory");
   });
 
   test.each([

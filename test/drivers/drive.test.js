@@ -133,6 +133,13 @@ describe.concurrent.for([
     ]);
   });
 
+  it("its lines stay whole while other calls ask, answer and print", async ({ expect }) => {
+    const form = { tool: "form", arguments: { form: { mode: "url" } } };
+    const calls = [...call("log", "large", "log", "large", "log").calls, ...Array(50).fill(form)];
+    const { actions } = await follow([{ do: "call", calls }]);
+    expect(actions.slice(1, -1).map(({ outcome }) => outcome)).toEqual(calls.map(() => "success"));
+  });
+
   it("a failed connect ends a plan early, and a pause may be for failures only", async ({
     expect,
   }) => {

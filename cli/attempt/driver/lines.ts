@@ -9,10 +9,13 @@ import { OWN_WORK } from "../../../findings/from/driver.ts";
 import { UserError } from "../../errors.ts";
 import { MAX_REQUEST_TIMEOUT_S } from "../../options.ts";
 import { jsonOrText } from "../../params.ts";
+import { mask } from "../../secrets/mask.ts";
 
 const KINDS = ["driver", "answer", "question", "crash"];
 /** A client's own output may stand before a driver's line, with no newline between them. */
 const OWN_LINE = new RegExp(`\\{\\s*"misfire"\\s*:\\s*"(${KINDS.join("|")})"`);
+
+const QUOTED_CHARACTERS = 80;
 
 /** Many languages write null for a field that is absent. */
 const optional = <T>(schema: z.ZodType<T>) =>
@@ -89,13 +92,15 @@ function parse(line: string): Line {
 
   const { data, error } = lineSchema.safeParse(value);
   if (data) return data;
+  if (typeof value !== "object")
+    return badLine(
+      `is not one whole JSON object. It ends with: ${mask(line).slice(-QUOTED_CHARACTERS)}. Write each line and its newline at once, so that no other thread prints between them`,
+    );
   const [{ path = [], message = "" } = {}] = error.issues;
   return badLine(
     path.length > 0
       ? `has no valid "${String(path[0])}" (${message})`
-      : typeof value === "object"
-        ? `is not valid (${message})`
-        : "is not one whole JSON object",
+      : `is not valid (${message})`,
   );
 }
 

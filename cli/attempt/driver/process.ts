@@ -77,12 +77,15 @@ export class DriverProcess {
 
   async #watch(): Promise<undefined> {
     const { child } = this.#tree;
-    const finish = watchLines(child.stdout, (line) => this.#take(line));
+    let mayBeCutOff = false;
+    const finish = watchLines(child.stdout, (line) => this.#take(line, mayBeCutOff));
     const lastComplaint = watchComplaint(child.stderr);
     // A server that it started may hold its stderr open.
     const drained = child.stdout && once(child.stdout, "close");
     const [code, signal] = await once(child, "exit");
     await Promise.race([drained, sleep(DRAIN_MS, undefined, { ref: false })]);
+    // A process can die in the middle of a line. That shows a crash, and no mistake in the format.
+    mayBeCutOff = code !== 0;
     finish();
     this.ending = {
       exit: this.#wasKilled ? null : exitCodeOf(code, signal),
@@ -94,8 +97,9 @@ export class DriverProcess {
     for (const event of this.#events.eventNames()) this.#events.emit(event, undefined);
   }
 
-  #take(text: string) {
+  #take(text: string, mayBeCutOff: boolean) {
     const line = readLine(text, this.job.hide);
+    if (line instanceof UserError && mayBeCutOff) return;
     if (line instanceof UserError) this.#refuse(line);
     else if (line?.misfire === "question") this.#reply(line);
     else if (line?.misfire === "driver") this.#events.emit("hello", line);
