@@ -17,6 +17,9 @@ export const inert = (text: string) => spelledOut(mask(text));
 /** The same on one line, so that it cannot pass for a line of ours. */
 export const inertLine = (text: string) => inert(text).replace(/[\n\t][\n\t ]*/g, " ");
 
+/** The same with its lines kept. A bar marks each line after the first as a quotation. */
+export const inertLines = (text: string) => inert(text).replaceAll("\n", "\n  | ");
+
 export const print = (text = "") => console.log(inert(text));
 
 export const printJson = (value: unknown, indent?: number) =>

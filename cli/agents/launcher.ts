@@ -97,7 +97,7 @@ export class ModelLauncher implements Launcher {
     const cause = evidence.kind === "agent" && whyFailed(evidence, summary);
     const { printed } = summary.client;
     return cause
-      ? { failure: `${cause} ${printed ? `It printed: ${printed}` : "It printed nothing."}` }
+      ? { failure: `${cause} ${printed ? `It printed:\n${printed}` : "It printed nothing."}` }
       : {};
   }
 

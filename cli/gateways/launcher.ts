@@ -107,7 +107,7 @@ export class GatewayLauncher implements Launcher {
         ? `The step "${failed.do}" through it failed: ${failed.error ?? failed.outcome}.`
         : "It answered a call that it had not passed on.",
       facts.requests === 0 && `No request reached Misfire. ${where}`,
-      client.printed && `It printed: ${client.printed}`,
+      client.printed && `It printed:\n${client.printed}`,
     ];
     return { failure: sentences.filter(Boolean).join(" ") };
   }

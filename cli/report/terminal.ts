@@ -3,7 +3,7 @@ import { styleText } from "node:util";
 import type { Severity } from "../../core/codes.ts";
 import { BASIS_NAMES } from "../../core/codes.ts";
 import { packageRoot } from "../package-root.ts";
-import { inert, inertLine, note, printTable, some, wrap } from "../terminal.ts";
+import { inert, inertLine, inertLines, note, printTable, some, wrap } from "../terminal.ts";
 import { describeSightings } from "./elsewhere.ts";
 import type { Report, ReportedFinding } from "./model.ts";
 import type { Test } from "./tests.ts";
@@ -46,7 +46,7 @@ export function printReport(report: Report, { table = false }): void {
   ];
   const texts = blocks.filter((lines) => lines.length > 0).map((lines) => lines.join("\n"));
   console.log(texts.join("\n\n"));
-  if (stopped) note(`\n${inertLine(stopped.message)}`);
+  if (stopped) note(`\n${inertLines(stopped.message)}`);
 }
 
 const LABELS = { passed: "PASS", failure: "FAIL", error: "ERROR", skipped: "SKIP" };

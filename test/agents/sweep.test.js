@@ -6,7 +6,7 @@ import { AGENTS } from "../../cli/agents/agent.ts";
 import { AGENT_NAMES } from "../../cli/agents/built-in.ts";
 import { fill, WrittenRecipe } from "../../cli/recipes/recipe.ts";
 import { user } from "../cli/support/command.js";
-import { sweeper, unwrapped } from "../cli/support/sweep.js";
+import { sweeper } from "../cli/support/sweep.js";
 import { sharedAccount } from "../support/account.js";
 
 const sweep = sweeper(sharedAccount());
@@ -61,8 +61,8 @@ test("an agent runs in a fresh home, with nothing of the user's, and leaves noth
 });
 
 test.each([
-  ["refuses", /did not send the call.*“Permission denied”. It printed: Bye/],
-  ["outdated", /exited 2, and never asked.*It printed: error: unknown option --headless/],
+  ["refuses", /did not send the call.*“Permission denied”. It printed:\n {2}\| Bye/],
+  ["outdated", /exited 2, and never asked.*It printed:\n {2}\| error: unknown option --headless/],
 ])("an agent that %s stops the sweep at baseline", async (flaw, message) => {
   const me = user();
   symlinkSync(process.execPath, me.path("small-agent"));
@@ -73,7 +73,7 @@ test.each([
     stopped: { cause: "control" },
     cases: [{ id: "baseline" }],
   });
-  expect(unwrapped(done.stderr)).toMatch(message);
+  expect(done.stderr).toMatch(message);
 });
 
 test.each([

@@ -173,7 +173,7 @@ describe("facts and story", () => {
 
   test.each([
     [0, false, /came back before Retry-After/],
-    [1050, true, /waited as long as/],
+    [1050, true, /came after Retry-After had passed/],
   ])(
     "a retry after %i ms of a one-second Retry-After",
     async (ms, honouredRetryAfter, sentence) => {

@@ -33,7 +33,7 @@ const TELLERS: ((facts: Facts, revision: string | null) => string | string[] | f
   ({ honouredRetryAfter }) =>
     honouredRetryAfter !== null &&
     (honouredRetryAfter
-      ? "It waited as long as Retry-After asked."
+      ? "Its next call came after Retry-After had passed."
       : "It came back before Retry-After had passed."),
   ({ calls, executions }) =>
     calls > 0 && (executions ? `A tool ran ${often(executions)}.` : "No tool ran."),

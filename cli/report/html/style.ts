@@ -46,7 +46,7 @@ header p:last-child { margin-top: .5rem; }
   vertical-align: .125em; white-space: nowrap;
 }
 .chip { display: inline-block; margin-right: .5rem; font: var(--mono); line-height: 1.5rem; }
-.notice { margin-top: .75rem; padding: .625rem .875rem; border-radius: .375rem; background: var(--wash); }
+.notice { margin-top: .75rem; padding: .625rem .875rem; border-radius: .375rem; background: var(--wash); white-space: pre-line; }
 
 .share { display: flex; gap: 2px; height: .5rem; overflow: hidden; border-radius: .25rem; }
 .share span { background: var(--tone); }
