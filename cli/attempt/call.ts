@@ -28,7 +28,7 @@ interface Choice {
 /** Of an upstream. Nothing of such a call is chosen for the user, or made up. */
 export function chooseRealCall(upstream: Upstream, flags: CallFlags): Choice {
   if (flags.tool === undefined) throw askForTool(upstream);
-  const tool = named(upstream.tools, flags.tool, "The upstream");
+  const tool = named(upstream.tools, flags.tool, "The server");
   const given = typeValues(splitPairs(flags.arg ?? [], "--arg"), tool.inputSchema);
   const missing = Object.keys(sampleArguments(tool.inputSchema)).filter((name) => !(name in given));
   if (missing.length > 0)

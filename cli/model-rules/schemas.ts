@@ -137,7 +137,7 @@ export const SCHEMA_RULES: Rule[] = [
     id: "invalid_schema",
     refuses: "a schema that is not valid JSON Schema 2020-12",
     remedy:
-      "Correct the keyword. In 2020-12, exclusiveMinimum is a number, required is a list, and a tuple is written with prefixItems.",
+      "Correct the keyword. In 2020-12, exclusiveMinimum is a number, required is a list, and a tuple is written with prefixItems. If a library writes your schema, use an object in place of the tuple.",
     sources: [reported(["messages"], "Dokploy/mcp/issues/74", "2026-08-16")],
     check: inEachSchema(invalidParts),
   },

@@ -4,6 +4,8 @@ import { whichCommandSync } from "which-command";
 import { type Agent, agentOf } from "../agents/agent.ts";
 import { BUILT_IN } from "../agents/built-in.ts";
 import { UserError } from "../errors.ts";
+import type { Baseline } from "../sweep/baseline.ts";
+import { AS_LISTED, isOfTool } from "./findings.ts";
 
 export interface Chosen {
   /** As `--agent` takes it. */
@@ -32,4 +34,15 @@ export async function chooseAgents(named: string[] | undefined): Promise<Chosen[
     chosen.push({ given, agent, name: agent.recipe.name, version });
   }
   return chosen;
+}
+
+/** Without an agent of the baseline, a job would pass whatever it does, and an update would drop it. */
+export function requireAgentsOf(baseline: Baseline, chosen: Chosen[]): void {
+  const absent = baseline.ids.filter(
+    (id) => !isOfTool(id) && id !== AS_LISTED && !chosen.some(({ name }) => name === id),
+  );
+  if (absent.length === 0) return;
+  throw new UserError(
+    `The baseline has agents that were not found on PATH: ${absent.join(", ")}. Install them, or name the agents to run with --agent. To drop them for good, delete the baseline and write it again.`,
+  );
 }

@@ -13,13 +13,13 @@ export const CAUSES = {
     title: "The model cannot reach some tools",
     why: "The tool does not exist for the model, and the user is seldom told.",
     remedy:
-      "Agents drop a tool whose name or schema they cannot use, or whose name clashes with another's. Give it a short name of letters, digits and _, and a plain object schema. If your own recipe approves only some tools, list the others under unapproved.",
+      "Agents drop a tool whose name or schema they cannot use, or whose name clashes with another's. Give it a short name of letters, digits and _, and an object schema with no tuples or unions. If your own recipe approves only some tools, list the others under unapproved.",
   },
   tool_not_approved: {
     code: "lost_tools",
     severity: "low",
-    title: "The recipe keeps some tools from the model",
-    why: "This loss comes from the recipe, and not from your server. The recipe runs the agent with nobody to ask, and the agent then hides the tools that need approval. Users who run it that way lose the tool too.",
+    title: "Misfire's settings for the agent hide some tools",
+    why: "This loss comes from the recipe by which Misfire starts the agent, and not from your server. The recipe runs the agent with nobody to ask, and the agent then hides the tools that need approval. Users who run it that way lose the tool too.",
     remedy:
       "Nothing has to change. If the agent has a tool of the same name, another name for yours avoids this.",
   },
@@ -78,8 +78,9 @@ export const CAUSES = {
   result_text_dropped: {
     severity: "medium",
     title: "The result's text is dropped for its structured content",
-    why: "The text says something that the structured content does not, and the model never sees that.",
-    remedy: "Put the same facts in content and in structuredContent.",
+    why: "The model never sees the words that only the text has. Misfire compares words, and cannot tell whether they state a fact or only label one.",
+    remedy:
+      "Put every fact of the text in structuredContent too. Then make the text that same JSON, as the specification advises.",
   },
   result_structure_dropped: {
     severity: "medium",

@@ -9,7 +9,7 @@ import { Baseline } from "../sweep/baseline.ts";
 import { withServer } from "../target.ts";
 import { clip, note } from "../terminal.ts";
 import { upstreamOf } from "../upstream/tools.ts";
-import { type Chosen, chooseAgents } from "./agents.ts";
+import { type Chosen, chooseAgents, requireAgentsOf } from "./agents.ts";
 import { casesOfAgent } from "./findings.ts";
 import { ServerLog } from "./listed.ts";
 import type { Options } from "./options.ts";
@@ -43,12 +43,12 @@ export async function previewCommand(options: Options): Promise<void> {
     { write: reportFile(options.markdown), render: renderMarkdown },
   ];
   const agents = await chooseAgents(options.agent);
+  if (baseline && !options.agent) requireAgentsOf(baseline, agents);
   const startedAt = new Date();
 
   const log = new ServerLog();
-  const seen = await withServer({ upstream, onEnding: log.onEnding }, "private", ({ api }) =>
-    lookAt(api, agents, log, options),
-  );
+  const target = { upstream, upstreamTimeout: options.timeout, onEnding: log.onEnding };
+  const seen = await withServer(target, "private", ({ api }) => lookAt(api, agents, log, options));
 
   const preview = buildPreview(seen, { options, agents, baseline, startedAt });
   for (const { write, render } of files) write?.(render(preview));

@@ -4,6 +4,7 @@ import { groupBy } from "../../core/group.ts";
 import { figure } from "../../core/limits.ts";
 import { quoted } from "../../findings/words.ts";
 import type { AgentRecipe } from "../agents/agent.ts";
+import { breachesOf } from "../model-rules/index.ts";
 import { listSome } from "../report/words.ts";
 import type { Loss } from "./causes.ts";
 import { ownDescription } from "./compare/changes.ts";
@@ -57,12 +58,13 @@ export function lossesOfTool(
   return losses;
 }
 
-/** A clash of names, or a line in which the agent names both the tool and the server. */
+/** A clash of names, a line in which the agent names the tool and the server, or a doubtful schema. */
 function whyMissing(
-  { name }: ListedTool,
+  tool: ListedTool,
   { first, printed, matches }: Visit,
   { server }: AgentRecipe,
 ): string {
+  const { name } = tool;
   const plain = (text: string) => text.replace(/\W/g, "_");
   const twin = [...matches.keys()].find((other) => plain(other.name) === plain(name));
   if (twin) return `, whose name clashes with ${twin.name}`;
@@ -70,7 +72,9 @@ function whyMissing(
   const said = [...stringsIn(first.body), printed]
     .flatMap((text) => text.split("\n"))
     .find((line) => server && line.includes(server) && names.some((it) => line.includes(it)));
-  return said ? `, and says ${quoted(said.replace(/^\W+ /, ""))}` : "";
+  if (said) return `, and says ${quoted(said.replace(/^\W+ /, ""))}`;
+  const flaw = breachesOf([tool]).find(({ path }) => path?.startsWith("/inputSchema"));
+  return flaw ? `, perhaps because ${flaw.detail.replace(/\.$/, "")}` : "";
 }
 
 export function lossesOfInstructions({ instructions }: View): Loss[] {
@@ -93,5 +97,5 @@ export function lossesOfResult(
   if (!answer || told === undefined) return [];
   if (!sent) return [{ cause: "call_not_sent", detail: `told the model ${quoted(told)}` }];
   const inCode = [...matches].some(([{ name }, offer]) => name === tool && offer.inCode);
-  return lossesInResult(sent, answer, inCode);
+  return lossesInResult(sent, answer, { tool, inCode });
 }

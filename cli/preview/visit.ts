@@ -65,7 +65,7 @@ export async function visit(
   }
   const remedy = exit === null ? " If it needs longer, raise --timeout." : "";
   return {
-    failure: `${cause}${remedy} ${printed ? `It printed: ${printed}` : "It printed nothing."}`,
+    failure: `${cause}${remedy} ${printed ? `It printed:\n${printed}` : "It printed nothing."}`,
   };
 }
 

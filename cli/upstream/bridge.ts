@@ -87,7 +87,7 @@ export class Bridge {
       this.#send(socket, {
         id: message.id,
         is: "failure",
-        message: `The upstream ${this.#server.name} sent ${what}. Ask it for less.`,
+        message: `The server ${this.#server.name} sent ${what}. Ask it for less.`,
         timedOut: false,
         reached: true,
       });

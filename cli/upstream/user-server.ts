@@ -88,7 +88,7 @@ export class UserServer {
         return { is: "error", error: { ...sent, message: this.#credentials.hide(message) } };
       }
       if (forwarded.timedOut) {
-        const silence = `gave no answer in ${this.#timeoutMs / 1000} s. If it needs longer, raise --upstream-timeout.`;
+        const silence = `gave no answer in ${this.#timeoutMs / 1000} s. If it needs longer, raise --upstream-timeout, or --timeout in a preview.`;
         return this.#failure(forwarded, silence, true);
       }
       if (wasTurnedAway(error)) {
@@ -97,10 +97,7 @@ export class UserServer {
         // It may have been restarted, and have forgotten its session.
         if (mayReconnect) return await this.carryOut(forwarded, false);
       }
-      return this.#failure(
-        forwarded,
-        `failed. ${connection.explain(error)}. The next request tries it again.`,
-      );
+      return this.#failure(forwarded, `failed. ${connection.explain(error)}.`);
     } finally {
       this.#open.delete(forwarded);
       if (this.#connection !== opening) this.#closeIfIdle(connection);
@@ -113,7 +110,7 @@ export class UserServer {
   }
 
   #failure({ reached }: ForwardedCall, what: string, timedOut = false): Ending {
-    const message = this.#credentials.hide(`The upstream ${this.name} ${what}`);
+    const message = this.#credentials.hide(`The server ${this.name} ${what}`);
     return { is: "failure", message, timedOut, reached };
   }
 

@@ -154,6 +154,15 @@ test("with --tool each agent calls it once, and the result is shown as the model
   expect(unwrapped(done.stdout)).toContain("The model was told: One order.");
 });
 
+test("a tool that is dropped in silence gets a likely cause from its schema", async () => {
+  const me = author();
+  const agent = me.recipe("Picky", { design: "lossy", hides: ["plan"] });
+  const due = { type: "array", items: [{ type: "number" }, { type: "number" }] };
+  const tools = [tool("plan", "Plans.", { due }), tool("ping", "Pings.")];
+  const { findings } = await me.preview(["--agent", agent], { tools });
+  expect(findings[0].evidence).toMatch(/does not offer plan, perhaps because .*properties\/due/);
+});
+
 test("with no agent it gives the sizes and the rules, and says how to install one", async () => {
   const done = await author().preview(["--fail-on", "medium"]);
   expect(done).toMatchObject({ code: 1, agents: [] });
@@ -167,6 +176,7 @@ test("with no agent it gives the sizes and the rules, and says how to install on
     refused_name_characters: ["As listed: orders.tag"],
     refused_array_without_items: ["As listed: orders.tag"],
   });
+  expect(done.stdout).toContain("2 medium findings, with no agent run");
   expect(unwrapped(done.stdout)).toMatch(/npm install --global.*not tested against the APIs/s);
 });
 
@@ -195,13 +205,26 @@ test("a baseline fails on a known defect in a new tool, and on an agent that has
     failing: [],
   });
 
-  chmodSync(me.path("bin/gemini"), 0o644);
   const grown = {
     ...SHOP,
     tools: [...SHOP.tools, tool("refunds", `Refunds. ${LONG}`), tool("ping", "Pings.")],
   };
   const done = await me.preview(["--baseline", "base.json", "--fail-on", "medium"], grown);
-  expect(done).toMatchObject({ code: 1, failing: ["Claude Code: refunds", "Gemini CLI"] });
+  expect(done).toMatchObject({ code: 1, failing: ["Claude Code: refunds", "Gemini CLI: refunds"] });
+
+  const before = me.read("base.json");
+  for (const [agent, names] of [
+    ["gemini", "Gemini CLI"],
+    ["claude", "Claude Code, Gemini CLI"],
+  ]) {
+    chmodSync(me.path("bin", agent), 0o644);
+    for (const more of [[], ["--update-baseline"]])
+      expect(await me.preview(["--baseline", "base.json", ...more])).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining(`not found on PATH: ${names}. Install them`),
+      });
+  }
+  expect(me.read("base.json")).toBe(before);
 });
 
 test("an agent that does not run or cannot be read is no pass, and the others are still shown", async () => {
@@ -212,7 +235,10 @@ test("an agent that does not run or cannot be read is no pass, and the others ar
   ]);
   const done = await me.preview(agents);
   expect(done).toMatchObject({ code: 2, agents: [{ name: "searching" }] });
-  expect(done.stderr).toMatch(/broken could not be previewed.*unknown option --headless/);
+  expect(done.stderr).toMatch(
+    /broken could not be previewed.*\n {2}\| .*unknown option --headless/s,
+  );
+  expect(done.stdout).toContain("and 2 agents could not be previewed");
   expect(done.stderr).toMatch(/prompting could not be previewed.*a form that Misfire cannot read/);
 });
 

@@ -30,6 +30,7 @@ test.each([
 
 const x = (schema, more) => ({ type: "object", properties: { x: schema }, ...more });
 const STRING = { type: "string" };
+const ORDER = { enum: ["asc", "desc"], default: "desc" };
 const TREE = { $defs: { node: x({ $ref: "#/$defs/node" }) }, $ref: "#/$defs/node" };
 
 test.each([
@@ -51,6 +52,19 @@ test.each([
     x({ type: "array", items: STRING }),
     ["limit x[] type"],
   ],
+  [
+    "a default among choices",
+    x(ORDER),
+    x({ enum: ORDER.enum, description: "asc or desc" }),
+    ["limit x default"],
+  ],
+  [
+    "a default inside a word",
+    x(ORDER),
+    x({ enum: ORDER.enum, description: "A description" }),
+    ["limit x default"],
+  ],
+  ["a default in words", x(ORDER), x({ description: "asc, or desc by default" }), []],
   ["a value", x({ enum: ["a", "b"] }), x({ enum: ["a"] }), ["limit x enum"]],
   ["required", x(STRING, { required: ["x"] }), x(STRING), ["limit  required"]],
   ["a nested argument", x(x(STRING)), x({ type: "object" }), ["argument x.x"]],
@@ -112,6 +126,8 @@ test.each([
   ["the same facts in another order", both('{"city":"Oslo","id":7}'), '{"id":7,"city":"Oslo"}', []],
   ["the same facts in words", both("Order 7 goes to Oslo"), "Order 7 goes to Oslo", []],
   ["only the structure", both("It is late"), '{"id":7,"city":"Oslo"}', ["result_text_dropped"]],
+  ["the structure of a labelled text", both("Order 7\nCITY: Oslo"), '{"id":7,"city":"Oslo"}', []],
+  ["another number", both("Order 17, Oslo"), '{"id":7,"city":"Oslo"}', ["result_text_dropped"]],
   ["only the text", both("It is late"), "It is late", ["result_structure_dropped"]],
   ["a cut", { content: [text(TEXT)] }, TEXT.slice(0, 200), ["result_cut"]],
   [
@@ -134,8 +150,18 @@ test.each([
     ["result_block_dropped"],
   ],
 ])("of a result, the model is told %s", (_, sent, told, causes) => {
-  const losses = lossesInResult(sent, { flagged: false, parts: [text(told)] }, false);
+  const losses = lossesInResult(
+    sent,
+    { flagged: false, parts: [text(told)] },
+    { tool: "getOrder", inCode: false },
+  );
   expect(losses.map(({ cause }) => cause)).toEqual(causes);
+});
+
+test("a dropped text is shown by the words that the model lacks", () => {
+  const answer = { flagged: false, parts: [text('{"id":7,"city":"Oslo"}')] };
+  const [{ detail }] = lossesInResult(both("Oslo, 7: two days late"), answer, { tool: "get" });
+  expect(detail).toMatch(/lacks “two”, “days”, “late”$/);
 });
 
 test("padding, hex and paths are not taken for base64", () => {

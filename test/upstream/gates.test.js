@@ -63,7 +63,7 @@ test.each([
   [
     "adversarial",
     "long-crash",
-    /find, query with 5001 characters: .*exited with 1, and said: RangeError/,
+    /find, query with 5001 characters: .*exited with 1, and said: RangeError.* The arguments were \{"query":"/,
   ],
   ["adversarial", "deep-hang", /add, a as lists nested 120 deep: tools\/call of add got no answer/],
   ["adversarial", "logs-errors", /stdout has a line that is not an MCP message: Bad numbers/],

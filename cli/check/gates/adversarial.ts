@@ -7,7 +7,7 @@ import { UNKNOWN_TOOL } from "../requirements/missing.ts";
 import { type Evidence, findingOf, holdsIn } from "../requirements/requirement.ts";
 import { readSchema, type Validate } from "../requirements/schemas.ts";
 import type { Conversation } from "../wire/conversation.ts";
-import type { Exchange } from "../wire/exchange.ts";
+import { type Exchange, quote } from "../wire/exchange.ts";
 import { NoAnswer } from "../wire/peer.ts";
 import { Audit, CannotGoOn, type Setting } from "./audit.ts";
 import { type BadArguments, badArgumentsFor } from "./bad-arguments.ts";
@@ -166,7 +166,7 @@ class Adversary {
       else passes = size;
     }
     target.isDown = true;
-    const evidence = `${target.name}, ${bad.describe(fails)}: ${silence.message}`;
+    const evidence = `${target.name}, ${bad.describe(fails)}: ${silence.message} The arguments were ${quote(bad.make(fails))}`;
     this.#audit.recordSilence(this.#conversation, target.name, silence, evidence);
   }
 

@@ -10,7 +10,7 @@ export const CRASH: Defect = {
   title: "Dies, or stops working",
   why: "Every call in progress is lost, and most clients do not start a server again.",
   remedy:
-    "Run the server by hand and send it this request to see the error. Catch errors in each handler, and answer with a tool error or a JSON-RPC error.",
+    "Run the server by hand, and repeat the request that is named here to see the error. Catch errors in each handler, and answer with a tool error or a JSON-RPC error.",
 };
 
 export const HANG: Defect = {

@@ -5,12 +5,20 @@ import { base64In } from "../../../core/base64.ts";
 import { asObject, asString, isObject, type JsonObject, tryParse } from "../../../core/json.ts";
 import { figure } from "../../../core/limits.ts";
 import { withPlainNumbers } from "../../../core/numbers.ts";
+import { quoted } from "../../../findings/words.ts";
 import { objectsIn, type ToolAnswer } from "../../agents/model/api.ts";
+import { listSome } from "../../report/words.ts";
 import type { Loss } from "../causes.ts";
 import { gapsIn, keptOf, wordsOf } from "./passage.ts";
 
+const MAX_WORDS = 8;
+
 /** `inCode` says that our own script got the result, and printed it as JSON. */
-export function lossesInResult(sent: JsonObject, answer: ToolAnswer, inCode: boolean): Loss[] {
+export function lossesInResult(
+  sent: JsonObject,
+  answer: ToolAnswer,
+  { tool, inCode }: { tool: string; inCode: boolean },
+): Loss[] {
   const told = answer.parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
   const blocks = objectsIn(sent.content)
     .filter(isForModel)
@@ -30,7 +38,7 @@ export function lossesInResult(sent: JsonObject, answer: ToolAnswer, inCode: boo
   const isUnmarked = sent.isError === true && !answer.flagged && !/error|fail/i.test(told);
 
   const losses: (Loss | undefined | false)[] = [
-    lossOfWords(texts, sent.structuredContent, told),
+    lossOfWords(texts, sent.structuredContent, told, tool),
     !!base64 && {
       cause: "base64_as_text",
       detail: `told the model ${figure(base64.length)} characters of base64`,
@@ -56,35 +64,52 @@ function isForModel({ annotations }: JsonObject): boolean {
 const dataOf = ({ data, blob }: JsonObject) => asString(data ?? blob) ?? "";
 
 /** Either of the text and the structured content will do, if it has all that the other says. */
-function lossOfWords(texts: string[], structured: unknown, told: string): Loss | undefined {
+function lossOfWords(
+  texts: string[],
+  structured: unknown,
+  told: string,
+  tool: string,
+): Loss | undefined {
   const toldWords = new Set(wordsOf(told));
   const hasStructure =
     structured !== undefined &&
     leavesOf(structured)
       .flatMap(wordsOf)
       .every((word) => toldWords.has(word));
-  const repeats = (text: string) => isDeepStrictEqual(tryParse(text), withPlainNumbers(structured));
+  if (hasStructure) {
+    // The model knows what it has called, so "Ticket 7" from get_ticket says no more than the id.
+    const words = unknownWords(texts, structured, `${told} ${tool}`);
+    const some = listSome(
+      words.map((word) => quoted(word)),
+      MAX_WORDS,
+    );
+    const detail = `passed on only the structured content, which lacks ${some}`;
+    return words.length > 0 ? { cause: "result_text_dropped", detail } : undefined;
+  }
+
   const gapOf = gapsIn(told);
   const total = texts.join("").length;
-  const kept = texts
-    .map((text) => (hasStructure && repeats(text) ? text.length : keptOf(text, gapOf(text))))
-    .reduce((sum, count) => sum + count, 0);
-
-  if (kept < total && hasStructure)
-    return {
-      cause: "result_text_dropped",
-      detail: "passed on the structured content without the text",
-    };
+  const kept = texts.reduce((sum, text) => sum + keptOf(text, gapOf(text)), 0);
   if (kept < total)
     return {
       cause: "result_cut",
       detail: `passed on ${figure(kept)} of ${figure(total)} characters`,
     };
-  if (structured === undefined || hasStructure) return undefined;
+  if (structured === undefined) return undefined;
   return {
     cause: "result_structure_dropped",
     detail: "did not pass on all of the structured content",
   };
+}
+
+/** The words of the texts that are nowhere in `known`. Their order and their case do not count. */
+function unknownWords(texts: string[], structured: unknown, known: string): string[] {
+  // The key "dueDate" also stands for the label "Due date".
+  const spaced = known.replace(/(?<=[a-z])(?=[A-Z])/g, " ");
+  const has = new Set(wordsOf(`${known} ${spaced}`).map((word) => word.toLowerCase()));
+  const repeats = (text: string) => isDeepStrictEqual(tryParse(text), withPlainNumbers(structured));
+  const words = texts.filter((text) => !repeats(text)).flatMap(wordsOf);
+  return [...new Set(words.filter((word) => !has.has(word.toLowerCase())))];
 }
 
 /** The values in some JSON, without its keys. */

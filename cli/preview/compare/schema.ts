@@ -64,16 +64,20 @@ export function lossesInSchema(listed: unknown, got: unknown, description: strin
 
 /** A limit that a description gives in words has not been lost. */
 function lostLimits(schema: JsonObject, after: JsonObject[], words: string): string[] {
-  const isLost = (value: unknown, kept: unknown[]) =>
+  const isLost = (value: unknown, kept: unknown[], said = words) =>
     !SAYS_NOTHING.test(JSON.stringify(value)) &&
     !kept.some((it) => isDeepStrictEqual(it, value)) &&
-    !mentions(words, value);
+    !mentions(said, value);
+  // "Sort by name or size" has the value "name", and does not say that it is the default.
+  const namesChoices = valuesOf(schema).filter((value) => mentions(words, value)).length > 1;
+  const wordsOnDefault = namesChoices && !/default/i.test(words) ? "" : words;
   const keywords = LIMITS.filter(
     (keyword) =>
       keyword in schema &&
       isLost(
         schema[keyword],
         after.map((it) => it[keyword]),
+        keyword === "default" ? wordsOnDefault : words,
       ),
   );
   const allowed = after.flatMap(valuesOf);
@@ -102,7 +106,8 @@ const valuesOf = (schema: JsonObject): unknown[] =>
 
 /** Whether a description gives this value, as in "at most 10". */
 function mentions(words: string, value: unknown): boolean {
-  if (typeof value === "string" && value !== "") return words.includes(value);
+  if (typeof value === "string" && value !== "")
+    return /^\w+$/.test(value) ? words.split(/\W/).includes(value) : words.includes(value);
   const text = JSON.stringify(value);
   const tokens: string[] = words.match(/((?<!\w)-)?\d+(\.\d+)?|\w+/g) ?? [];
   return /^[\w.-]+$/.test(text) ? tokens.includes(text) : words.includes(text);

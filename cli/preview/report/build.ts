@@ -9,7 +9,7 @@ import { failingOf } from "../../sweep/report.ts";
 import { withoutQuery } from "../../sweep/rerun.ts";
 import { version } from "../../version.ts";
 import type { Chosen } from "../agents.ts";
-import { type Case, casesAsListed, findingsOf, isOfTool } from "../findings.ts";
+import { type Case, casesAsListed, findingsOf } from "../findings.ts";
 import type { Options } from "../options.ts";
 import { sizesOf } from "../size.ts";
 import type { Preview } from "./model.ts";
@@ -42,8 +42,7 @@ export function buildPreview(
   const groups = findingsOf(cases);
   const verdicts = cases.map(({ id }) => verdictOf(id, groups));
   // Without the results of every agent, a baseline would be neither compared nor written whole.
-  const comparison =
-    baseline && failures.length === 0 ? compare(baseline, verdicts, options) : undefined;
+  const comparison = baseline && failures.length === 0 ? compare(baseline, verdicts) : undefined;
   const definitions = server.tools.map((definition) => ({ name: definition.name, definition }));
   return {
     version,
@@ -71,24 +70,9 @@ function verdictOf(id: string, groups: FindingGroup[]): Verdict {
   return { id, status: findings.length > 0 ? "findings" : "clean", findings, unjudged: [] };
 }
 
-function compare(baseline: Baseline, verdicts: Verdict[], { agent, updateBaseline }: Options) {
+function compare(baseline: Baseline, verdicts: Verdict[]) {
   baseline.requireOverlap(verdicts);
-  // If an agent is no longer installed, the preview would pass whatever that agent does.
-  const gone = baseline.ids
-    .filter((id) => !isOfTool(id) && !verdicts.some((verdict) => verdict.id === id))
-    .map(
-      (id): Verdict => ({
-        id,
-        status: "unjudged",
-        reason: "It is not on PATH.",
-        findings: [],
-        unjudged: [],
-      }),
-    );
-  const comparison = baseline.compare([...verdicts, ...(agent || updateBaseline ? [] : gone)], {
-    controls: [],
-    notRun: [],
-  });
+  const comparison = baseline.compare(verdicts, { controls: [], notRun: [] });
   baseline.update({ cases: verdicts, notRun: [], baseline: comparison });
   return comparison;
 }

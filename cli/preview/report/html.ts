@@ -1,7 +1,7 @@
 import { type Markup, markup } from "../../markup.ts";
 import { baselineSection, findingCard, htmlPage } from "../../report/html/page.ts";
 import { anchorOf } from "../../report/html/parts.ts";
-import { describeFailure, describeFindings } from "../../report/words.ts";
+import { describeFailure } from "../../report/words.ts";
 import { ownDescription } from "../compare/changes.ts";
 import { AS_LISTED, caseId, resultId } from "../findings.ts";
 import type { Size } from "../size.ts";
@@ -14,6 +14,7 @@ import {
   describeInstructions,
   describeSize,
   describeView,
+  headlineOf,
   LEGEND,
   overview,
   sidesOf,
@@ -30,7 +31,7 @@ export function renderHtml(preview: Preview): string {
   const alarms = [...describeFailures(preview), describeFailure(preview)];
   const body = markup`<header>
 <p class="brand">Misfire preview</p>
-<h1>${describeFindings(preview)}</h1>
+<h1>${headlineOf(preview)}</h1>
 <pre>${server.name}</pre>
 <p class="muted">${startedAt.slice(0, 16).replace("T", " ")} UTC · Misfire ${version}</p>
 </header>
@@ -45,7 +46,7 @@ ${views.length > 0 && markup`<section><h2>Agents</h2><dl class="fields">${views.
 <p class="muted">The model did not get what is <del>struck out</del>, and the agent added what is <ins>underlined</ins>.</p>
 ${resultRow(views)}${instructionsRow(preview)}${toolNames(preview).map((name) => toolRow(preview, name))}</section>
 </main>`;
-  return htmlPage(`${describeFindings(preview)} · Misfire preview`, STYLE, body);
+  return htmlPage(`${headlineOf(preview)} · Misfire preview`, STYLE, body);
 }
 
 const state = (word: string) => markup`<span class="state" data-state="${word}">${word}</span>`;

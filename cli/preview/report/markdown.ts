@@ -1,11 +1,12 @@
 import { bullets, codeBlock, findingSection, table, text } from "../../report/markdown.ts";
-import { describeBaseline, describeFailure, describeFindings } from "../../report/words.ts";
+import { describeBaseline, describeFailure } from "../../report/words.ts";
 import type { View } from "../view.ts";
 import type { Preview } from "./model.ts";
 import {
   describeFailures,
   describeView,
   differencesOf,
+  headlineOf,
   overview,
   sidesOf,
   titleOf,
@@ -19,7 +20,7 @@ export function renderMarkdown(preview: Preview): string {
   const baseline = describeBaseline(preview);
   const blocks = [
     `# Misfire preview of ${text(server.name)}`,
-    `**${describeFindings(preview)}**`,
+    `**${headlineOf(preview)}**`,
     ...[...describeFailures(preview), describeFailure(preview)].map((it) => it && `> ${text(it)}`),
     table(overview(preview)),
     ...findings.map(findingSection),

@@ -1,18 +1,14 @@
 import { styleText } from "node:util";
 import { paragraph, printFindings } from "../../report/terminal.ts";
-import {
-  describeBaseline,
-  describeFailure,
-  describeFindings,
-  listSome,
-} from "../../report/words.ts";
-import { clip, inertLine, note, printTable } from "../../terminal.ts";
+import { describeBaseline, describeFailure, listSome } from "../../report/words.ts";
+import { clip, inertLine, inertLines, note, printTable } from "../../terminal.ts";
 import type { View } from "../view.ts";
 import type { Preview } from "./model.ts";
 import {
   describeFailures,
   describeView,
   differencesOf,
+  headlineOf,
   LEGEND,
   overview,
   sidesOf,
@@ -33,7 +29,7 @@ export function printPreview(preview: Preview): void {
   if (preview.views.length > 0) printBlock(paragraph(LEGEND, "", ""));
   for (const view of preview.views) printBlock(viewLines(view));
   printBlock(preview.notes.flatMap((text) => paragraph(text)));
-  printBlock([styleText("bold", describeFindings(preview))]);
+  printBlock([styleText("bold", headlineOf(preview))]);
   printFindings(preview.findings);
 
   const baseline = describeBaseline(preview);
@@ -43,7 +39,7 @@ export function printPreview(preview: Preview): void {
       ...baseline.lines.flatMap((line) => paragraph(line, "  ", "    ")),
     ]);
   printBlock(paragraph(describeFailure(preview) ?? ""));
-  for (const text of describeFailures(preview)) note(`\n${inertLine(text)}`);
+  for (const text of describeFailures(preview)) note(`\n${inertLines(text)}`);
 }
 
 function printBlock(lines: string[]) {

@@ -3,7 +3,7 @@
 import { groupBy } from "../../../core/group.ts";
 import { figure } from "../../../core/limits.ts";
 import { quoted } from "../../../findings/words.ts";
-import { listSome } from "../../report/words.ts";
+import { describeFindings, listSome } from "../../report/words.ts";
 import { clip, some } from "../../terminal.ts";
 import type { Change } from "../compare/changes.ts";
 import { gapsIn, keptOf } from "../compare/passage.ts";
@@ -189,3 +189,12 @@ export const sidesOf = ({ sent, told }: ResultView, length: number) => ({
 
 export const describeFailures = ({ failures }: Preview) =>
   failures.map(({ name, message }) => `${name} could not be previewed. ${message}`);
+
+/** "No findings" alone would pass for a verdict on agents that have told the model nothing. */
+export function headlineOf(preview: Preview): string {
+  const { views, failures, findings } = preview;
+  const failed = `${some(failures.length, "agent")} could not be previewed`;
+  if (failures.length > 0)
+    return findings.length > 0 ? `${describeFindings(preview)}, and ${failed}` : failed;
+  return `${describeFindings(preview)}${views.length > 0 ? "" : ", with no agent run"}`;
+}

@@ -17,7 +17,7 @@ export const upstreamRoute = route(
       return { name, tools: (await upstream.list("tools", signal)).items };
     } catch (error) {
       if (!(error instanceof UpstreamError)) throw error;
-      const message = `The upstream ${name} would not list its tools: ${error.message}`;
+      const message = `The server ${name} would not list its tools: ${error.message}`;
       throw upstreamFailed({ message, timedOut: false });
     }
   },
