@@ -42,7 +42,7 @@ export const CAUSES = {
     title: "Descriptions are cut or left out",
     why: "The model chooses a tool, and fills in its arguments, without the missing words.",
     remedy:
-      "Put what matters most first, and keep it shorter than the cut. Describe an argument on its own property, and move long guides to a resource.",
+      "Put what matters most first, and keep it shorter than the cut. Describe an argument on its own property and not on its type, and move long guides to a resource.",
   },
   instructions_cut: {
     severity: "medium",
@@ -58,7 +58,7 @@ export const CAUSES = {
   },
   limit_lost: {
     severity: "low",
-    title: "Limits, types or defaults of arguments are left out",
+    title: "Limits, types or defaults of arguments are lost",
     why: "The model may send a value that your server rejects, and then has to try again.",
     remedy:
       'Say the limit in the argument\'s description too, as in "From 1 to 100. The default is 20."',
@@ -68,6 +68,19 @@ export const CAUSES = {
     title: "Some tools get another name",
     why: "A description or an instruction that names the tool then points at nothing. The prefix comes from the recipe's name for the server, so with a longer one more names are shortened.",
     remedy: "Use only ASCII letters, digits and _, and at most 40 of them.",
+  },
+  result_refused: {
+    severity: "high",
+    title: "The model is told that a successful call failed",
+    why: "The agent rejected the result. The model may call again, although the tool has already run.",
+    remedy:
+      "Read the error that the model was told. Return structuredContent that is an object and fits the outputSchema. An agent may also read a text as JSON, so put a bare number or list in an object or a sentence.",
+  },
+  result_blocks_joined: {
+    severity: "medium",
+    title: "The result's text blocks are joined with nothing between them",
+    why: "Values run together, so that the blocks 1, 2 and 3 reach the model as 123.",
+    remedy: "Return one text block, or end each block with a newline.",
   },
   result_cut: {
     severity: "medium",

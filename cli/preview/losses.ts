@@ -52,7 +52,7 @@ export function lossesOfTool(
       [keyword, argument || (!keyword && "the schema")].filter(Boolean).join(" of "),
     );
     const some = listSome([...new Set(names)], MAX_NAMES);
-    const detail = `${what === "description" ? "cuts or drops the description of" : "leaves out"} ${some} in ${name}`;
+    const detail = `${what === "description" ? "cuts or drops the description of" : "loses"} ${some} in ${name}`;
     losses.push({ cause: `${what}_lost`, detail });
   }
   return losses;

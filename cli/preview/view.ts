@@ -37,6 +37,8 @@ export interface ResultView {
   sent: JsonObject | undefined;
   /** Absent if the model cannot reach the tool. */
   told: string | undefined;
+  /** The agent marked what it told as an error. */
+  flagged: boolean;
 }
 
 export interface View extends Pick<Visit, "api" | "model" | "reachedBy"> {
@@ -80,7 +82,10 @@ export function viewOf(agent: Pick<View, "name" | "version">, visit: Visit, tool
   return {
     ...agent,
     ...{ api, model, reachedBy, tools, refusals, instructions },
-    result: tool === undefined ? undefined : { tool, sent: sentIn(visit), told },
+    result:
+      tool === undefined
+        ? undefined
+        : { tool, sent: sentIn(visit), told, flagged: Boolean(answer?.flagged) },
     // Instructions that come with the tools are counted in those.
     size: sizesOf(definitions, instructions?.comesWithTools ? "" : instructions?.told),
   };

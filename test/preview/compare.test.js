@@ -65,6 +65,16 @@ test.each([
     ["limit x default"],
   ],
   ["a default in words", x(ORDER), x({ description: "asc, or desc by default" }), []],
+  ["an escaped pattern", x({ pattern: "^\\d$" }), x({ description: '{pattern: "^\\\\d$"}' }), []],
+  [
+    "a type's description",
+    x(
+      { $ref: "#/$defs/a", description: "Where." },
+      { $defs: { a: { description: "An address." } } },
+    ),
+    x({ description: "Where." }),
+    ["description x the type"],
+  ],
   ["a value", x({ enum: ["a", "b"] }), x({ enum: ["a"] }), ["limit x enum"]],
   ["required", x(STRING, { required: ["x"] }), x(STRING), ["limit  required"]],
   ["a nested argument", x(x(STRING)), x({ type: "object" }), ["argument x.x"]],
@@ -129,6 +139,9 @@ test.each([
   ["the structure of a labelled text", both("Order 7\nCITY: Oslo"), '{"id":7,"city":"Oslo"}', []],
   ["another number", both("Order 17, Oslo"), '{"id":7,"city":"Oslo"}', ["result_text_dropped"]],
   ["only the text", both("It is late"), "It is late", ["result_structure_dropped"]],
+  ["blocks as one", { content: ["1", "2", "3"].map(text) }, "123", ["result_blocks_joined"]],
+  ["blocks apart", { content: ["1", "2", "12"].map(text) }, "1\n2\n12", []],
+  ["lines as one", { content: ["1\n", "2\n"].map(text) }, "1\n2\n", []],
   ["a cut", { content: [text(TEXT)] }, TEXT.slice(0, 200), ["result_cut"]],
   [
     "a bare error",
@@ -162,6 +175,20 @@ test("a dropped text is shown by the words that the model lacks", () => {
   const answer = { flagged: false, parts: [text('{"id":7,"city":"Oslo"}')] };
   const [{ detail }] = lossesInResult(both("Oslo, 7: two days late"), answer, { tool: "get" });
   expect(detail).toMatch(/lacks “two”, “days”, “late”$/);
+});
+
+test.each([
+  [
+    "a success that the agent rejects",
+    { content: [text("0")] },
+    "Expected a record",
+    ["result_refused"],
+  ],
+  ["a success that reads as an error", { content: [text('{"error":1}')] }, '{"error":1}', []],
+  ["the server's own error", { content: [text("Gone")], isError: true }, "Gone", []],
+])("an answer marked as an error, for %s", (_, sent, told, causes) => {
+  const losses = lossesInResult(sent, { flagged: true, parts: [text(told)] }, { tool: "get" });
+  expect(losses.map(({ cause }) => cause)).toEqual(causes);
 });
 
 test("padding, hex and paths are not taken for base64", () => {

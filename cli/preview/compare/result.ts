@@ -37,8 +37,12 @@ export function lossesInResult(
   ].map(({ type, mimeType }) => (type === "resource_link" ? "a link" : `${mimeType ?? "a file"}`));
   const isUnmarked = sent.isError === true && !answer.flagged && !/error|fail/i.test(told);
 
+  const lostWords = lossOfWords(texts, sent.structuredContent, told, tool);
+  if (lostWords && answer.flagged && !sent.isError && !sent.error)
+    return [{ cause: "result_refused", detail: `told the model ${quoted(told)}` }];
+
   const losses: (Loss | undefined | false)[] = [
-    lossOfWords(texts, sent.structuredContent, told, tool),
+    lostWords,
     !!base64 && {
       cause: "base64_as_text",
       detail: `told the model ${figure(base64.length)} characters of base64`,
@@ -93,8 +97,14 @@ function lossOfWords(
   if (kept < total)
     return {
       cause: "result_cut",
-      detail: `passed on ${figure(kept)} of ${figure(total)} characters`,
+      detail: `passed on ${figure(kept)} of ${figure(total)} characters${kept > 0 ? "" : `, and told the model ${quoted(told)}`}`,
     };
+  const joined = texts.join("");
+  const mergesWords = texts.some((text, at) =>
+    /^[\p{L}\p{N}]{2}$/u.test(`${texts[at - 1]?.slice(-1) ?? ""}${text.slice(0, 1)}`),
+  );
+  if (mergesWords && told.includes(joined))
+    return { cause: "result_blocks_joined", detail: `told the model ${quoted(joined)}` };
   if (structured === undefined) return undefined;
   return {
     cause: "result_structure_dropped",

@@ -21,7 +21,7 @@ export interface SchemaLoss {
   what: "argument" | "description" | "limit";
   /** Such as `edits[].oldText`. It is empty for the arguments as a whole. */
   argument: string;
-  /** Of a limit. */
+  /** Which limit it is, or "the type" for the description of a schema that the argument refers to. */
   keyword?: string;
 }
 
@@ -42,7 +42,11 @@ export function lossesInSchema(listed: unknown, got: unknown, description: strin
       seen.add(schema);
       const { description: own, properties, items, prefixItems, additionalProperties } = schema;
       if (typeof own === "string" && !words.includes(own) && gapsIn(words)(own))
-        losses.push({ what: "description", argument });
+        losses.push({
+          what: "description",
+          argument,
+          ...(!place.before.includes(schema) && { keyword: "the type" }),
+        });
       for (const keyword of lostLimits(schema, after, words))
         losses.push({ what: "limit", argument, keyword });
       for (const name of Object.keys(asObject(properties))) {
@@ -106,9 +110,11 @@ const valuesOf = (schema: JsonObject): unknown[] =>
 
 /** Whether a description gives this value, as in "at most 10". */
 function mentions(words: string, value: unknown): boolean {
-  if (typeof value === "string" && value !== "")
-    return /^\w+$/.test(value) ? words.split(/\W/).includes(value) : words.includes(value);
   const text = JSON.stringify(value);
+  if (typeof value === "string" && value !== "")
+    return /^\w+$/.test(value)
+      ? words.split(/\W/).includes(value)
+      : words.includes(value) || words.includes(text);
   const tokens: string[] = words.match(/((?<!\w)-)?\d+(\.\d+)?|\w+/g) ?? [];
   return /^[\w.-]+$/.test(text) ? tokens.includes(text) : words.includes(text);
 }

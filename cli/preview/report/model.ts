@@ -34,6 +34,9 @@ function agentForJson({ name, version, api, model, reachedBy, size, ...view }: V
   return {
     ...{ name, version: version ?? null, api, model, reachedBy, tools, size },
     ...(instructions && { instructions: instructions.told }),
-    ...(result && { result: { told: result.told ?? null }, serverResult: result.sent ?? null }),
+    ...(result && {
+      result: { told: result.told ?? null, isError: result.flagged },
+      serverResult: result.sent ?? null,
+    }),
   };
 }

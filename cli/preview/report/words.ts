@@ -182,9 +182,12 @@ export function differencesOf(view: View): { subject: string; changes: string[] 
 }
 
 /** The two sides of a call, each cut to `length`. */
-export const sidesOf = ({ sent, told }: ResultView, length: number) => ({
+export const sidesOf = ({ sent, told, flagged }: ResultView, length: number) => ({
   sent: sent ? clip(JSON.stringify(sent), length) : "Nothing: the call did not reach it.",
-  told: told === undefined ? "Nothing: it cannot reach the tool." : clip(told, length),
+  told:
+    told === undefined
+      ? "Nothing: it cannot reach the tool."
+      : `${flagged ? "(marked as an error) " : ""}${clip(told, length)}`,
 });
 
 export const describeFailures = ({ failures }: Preview) =>
