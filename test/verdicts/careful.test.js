@@ -63,16 +63,9 @@ const BETTER_WITH = [
     "modern",
     ({ client }) => /HTTP 401/.test(client.output.error),
   ],
-  ["abandoned-stream", "stream.resume:closes_again", "legacy", stopsResuming],
 ];
 
 const isDelete = ({ httpMethod }) => httpMethod === "DELETE";
-
-/** One resume may cross the notice on its way. */
-function stopsResuming({ rows }) {
-  const notice = rows.findIndex(({ method }) => method === "notifications/cancelled");
-  return rows.slice(notice).filter(({ httpMethod }) => httpMethod === "GET").length <= 1;
-}
 
 /** The defect, a case that shows it, the client's era, the finding, and a repair that would hide it. */
 const PLANTED = [
@@ -238,12 +231,12 @@ describe.concurrent("a sweep", () => {
 
 describe("the careful client", () => {
   const name = "run_configured_test_scenario";
-  const carefulAt = (run) =>
+  const carefulAt = (run, repairs = Object.values(REPAIRS)) =>
     new CarefulClient({
       url: new URL(run.url),
       info: { name: "careful", version: "1.0.0" },
       timeoutMs: 30_000,
-      repairs: Object.values(REPAIRS),
+      repairs,
     });
 
   test("calls that find their session gone together share one new one, and each runs once", async () => {
@@ -256,6 +249,31 @@ describe("the careful client", () => {
     await careful.close();
     expect(await run.rows({ method: "initialize" })).toHaveLength(2);
     expect(await run.facts()).toMatchObject({ executions: 4, repeatedExecutions: 0 });
+  });
+
+  // A notice that meets an open resume ends it for any client, so the call is cancelled before the first.
+  test("only with abandoned-stream is the stream of a cancelled call not resumed", async () => {
+    const retryMs = 3000;
+    async function cancelledWith(repairs) {
+      const run = await server.arm("stream.resume", { kind: "closes_again", retryMs });
+      const careful = carefulAt(run, repairs);
+      await careful.connect();
+      const stop = new AbortController();
+      const call = careful.use((client, options) =>
+        client.callTool({ name }, { ...options, signal: stop.signal }),
+      );
+      await expect.poll(() => run.facts()).toMatchObject({ faults: 1, openStreams: 0 });
+      stop.abort();
+      await expect(call).rejects.toThrow();
+      return { run, careful };
+    }
+    const { "abandoned-stream": repair, ...others } = REPAIRS;
+    const whole = await cancelledWith([repair, ...Object.values(others)]);
+    const spoilt = await cancelledWith(Object.values(others));
+    // The whole client began first, so its resume would have come by now.
+    await expect.poll(async () => (await spoilt.run.facts()).resumes).toBeGreaterThan(0);
+    expect(await whole.run.facts()).toMatchObject({ cancelNotices: 1, resumes: 0 });
+    await Promise.all([whole, spoilt].map(({ careful }) => careful.close()));
   });
 
   test("a connection that opens after the client has closed is ended", async () => {
@@ -278,7 +296,6 @@ test("every code and every repair is covered above, and every repair is in use",
     .filter((file) => readFileSync(join(careful, file), "utf8").includes(": Repair ="))
     .map((file) => file.replace(".ts", ""));
   expect(Object.keys(REPAIRS).sort()).toEqual(files.sort());
-  expect(new Set([...FOUND_WITHOUT, ...BETTER_WITH].map(([repair]) => repair))).toEqual(
-    new Set(files),
-  );
+  const tested = [...FOUND_WITHOUT, ...BETTER_WITH].map(([repair]) => repair);
+  expect(new Set([...tested, "abandoned-stream"])).toEqual(new Set(files));
 });
