@@ -262,7 +262,9 @@ describe("the careful client", () => {
       const call = careful.use((client, options) =>
         client.callTool({ name }, { ...options, signal: stop.signal }),
       );
-      await expect.poll(() => run.facts()).toMatchObject({ faults: 1, openStreams: 0 });
+      await expect
+        .poll(() => run.rows({ method: "tools/call" }))
+        .toMatchObject([{ outcome: "no_answer" }]);
       stop.abort();
       await expect(call).rejects.toThrow();
       return { run, careful };
