@@ -6,7 +6,12 @@ import { inWords, planForModel, type Told } from "../../findings/from/model.ts";
 import type { Step } from "../../findings/transcript.ts";
 import { runCommand } from "../attempt/command.ts";
 import type { Diagnosis, Job, Launcher, Program, Seen } from "../attempt/launcher.ts";
-import { type AttemptSummary, type ClientResult, summarizeSteps } from "../attempt/result.ts";
+import {
+  type AttemptSummary,
+  type ClientResult,
+  describePrinted,
+  summarizeSteps,
+} from "../attempt/result.ts";
 import { clip } from "../terminal.ts";
 import type { Agent } from "./agent.ts";
 import type { Speaker } from "./model/speaker.ts";
@@ -95,10 +100,7 @@ export class ModelLauncher implements Launcher {
 
   diagnose(summary: AttemptSummary, { client: evidence }: Recording): Diagnosis {
     const cause = evidence.kind === "agent" && whyFailed(evidence, summary);
-    const { printed } = summary.client;
-    return cause
-      ? { failure: `${cause} ${printed ? `It printed:\n${printed}` : "It printed nothing."}` }
-      : {};
+    return cause ? { failure: `${cause} ${describePrinted(summary.client.printed)}` } : {};
   }
 
   close(): void {}

@@ -89,6 +89,10 @@ export interface CaseResult extends CaseFacts, AttemptResult {
 export const attemptsOf = <T>(result: T & { attempts?: T[] | undefined }): T[] =>
   result.attempts ?? [result];
 
+/** For a message that says why a program failed. */
+export const describePrinted = (printed: string | undefined): string =>
+  printed ? `It printed:\n${printed}` : "It printed nothing.";
+
 export const summarizeSteps = (steps: Step[]): StepSummary[] =>
   steps.map(({ call, outcome, start, end, tools, result, error, ...step }) => ({
     do: step.do,

@@ -5,7 +5,7 @@ import { type GatewayEvidence, LACKS_OF_GATEWAYS } from "../../findings/from/gat
 import type { Recording } from "../../findings/from/index.ts";
 import { DriverPool } from "../attempt/driver/pool.ts";
 import type { Diagnosis, Job, Launcher, Program, Seen } from "../attempt/launcher.ts";
-import type { AttemptSummary } from "../attempt/result.ts";
+import { type AttemptSummary, describePrinted } from "../attempt/result.ts";
 import { Slots } from "../attempt/slots.ts";
 import type { Gateway } from "./gateway.ts";
 import { GatewayProcess } from "./process.ts";
@@ -107,7 +107,7 @@ export class GatewayLauncher implements Launcher {
         ? `The step "${failed.do}" through it failed: ${failed.error ?? failed.outcome}.`
         : "It answered a call that it had not passed on.",
       facts.requests === 0 && `No request reached Misfire. ${where}`,
-      client.printed && `It printed:\n${client.printed}`,
+      client.printed && describePrinted(client.printed),
     ];
     return { failure: sentences.filter(Boolean).join(" ") };
   }

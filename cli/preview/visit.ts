@@ -5,6 +5,7 @@ import type { ArmingInput } from "../../worker/types.ts";
 import type { Agent } from "../agents/agent.ts";
 import { ModelLauncher } from "../agents/launcher.ts";
 import { attempt } from "../attempt/attempt.ts";
+import { describePrinted } from "../attempt/result.ts";
 import type { Runs } from "../attempt/runs.ts";
 import { transportOf } from "../recipes/recipe.ts";
 import { LEAST_CHARACTERS, stringsIn } from "./compare/passage.ts";
@@ -64,9 +65,7 @@ export async function visit(
     return { ...explorer.found, instructions, call, api: asked.api, model: asked.model, printed };
   }
   const remedy = exit === null ? " If it needs longer, raise --timeout." : "";
-  return {
-    failure: `${cause}${remedy} ${printed ? `It printed:\n${printed}` : "It printed nothing."}`,
-  };
+  return { failure: `${cause}${remedy} ${describePrinted(printed)}` };
 }
 
 const endingOf = (exit: number | null) =>

@@ -92,14 +92,14 @@ function lossOfWords(
   }
 
   const gapOf = gapsIn(told);
-  const total = texts.join("").length;
+  const joined = texts.join("");
+  const total = joined.length;
   const kept = texts.reduce((sum, text) => sum + keptOf(text, gapOf(text)), 0);
   if (kept < total)
     return {
       cause: "result_cut",
       detail: `passed on ${figure(kept)} of ${figure(total)} characters${kept > 0 ? "" : `, and told the model ${quoted(told)}`}`,
     };
-  const joined = texts.join("");
   const mergesWords = texts.some((text, at) =>
     /^[\p{L}\p{N}]{2}$/u.test(`${texts[at - 1]?.slice(-1) ?? ""}${text.slice(0, 1)}`),
   );

@@ -73,7 +73,8 @@ function lostLimits(schema: JsonObject, after: JsonObject[], words: string): str
     !kept.some((it) => isDeepStrictEqual(it, value)) &&
     !mentions(said, value);
   // "Sort by name or size" has the value "name", and does not say that it is the default.
-  const namesChoices = valuesOf(schema).filter((value) => mentions(words, value)).length > 1;
+  const namesChoices =
+    "default" in schema && valuesOf(schema).filter((value) => mentions(words, value)).length > 1;
   const wordsOnDefault = namesChoices && !/default/i.test(words) ? "" : words;
   const keywords = LIMITS.filter(
     (keyword) =>
